@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV := .venv
+RIG := .rig
+PY := $(VENV)/bin/python
+CORE := CMakeLists.txt $(shell find src -path '*/emu/core/*' -type f -o -path '*/emu/abi/*' -type f)
+CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
+BUILD_TOOLS := scikit-build-core nanobind
+
+.PHONY: env demo test lint format rig
+
+env: $(VENV)/.core
+
+demo: env
+	$(PY) -m xbench +exp=bcast2 -m sb=16384,49152
+
+test: env
+	$(PY) -m pytest -n auto $(ARGS)
+
+lint: $(VENV)/.dev
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+	$(VENV)/bin/clang-format --dry-run --Werror $(CPP)
+
+format: $(VENV)/.dev
+	$(PY) -m ruff check --fix-only .
+	$(PY) -m ruff format .
+	$(VENV)/bin/clang-format -i $(CPP)
+
+test: $(VENV)/.dev
+
+$(VENV)/.runtime: pyproject.toml
+	test -x $(PY) || $(PYTHON) -m venv $(VENV)
+	$(PY) -m pip install -q $(BUILD_TOOLS)
+	$(PY) -m pip install -q --no-build-isolation -e .
+	touch $@ $(VENV)/.core
+
+$(VENV)/.core: $(VENV)/.runtime $(CORE)
+	$(PY) -m pip install -q --no-build-isolation --no-deps -e .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.runtime
+	$(PY) -m pip install -q --no-build-isolation -e '.[dev]'
+	touch $@

@@ -1,0 +1,57 @@
+"""Devices. Only this package asks which one it has.
+
+A back end is a module with the functions of `Backend`. Importing one is cheap: heavy libraries load on opening.
+"""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, cast
+
+if TYPE_CHECKING:
+    from xbench.devices.base import Device, DeviceInfo, Placement
+    from xbench.devices.settings import DeviceSettings
+    from xbench.tensors import TensorSpec
+
+
+class Backend(Protocol):
+    def describe(self, settings: DeviceSettings) -> DeviceInfo:
+        """What opening is expected to give, without opening. Raises UserError for settings that make no sense."""
+
+    def open_device(self, settings: DeviceSettings, logs: Path, profile: bool) -> tuple[Device, Sequence[str]]:
+        """Opens `settings.id[0]`, in a worker whose folder is `logs`. Also gives warnings. Raises NoDevice."""
+
+
+def backend(settings: DeviceSettings) -> Backend:
+    package = "emu" if settings.kind == "emu" else "ttnn"
+    return cast(Backend, importlib.import_module(f"xbench.devices.{package}.backend"))
+
+
+def resolve(settings: DeviceSettings) -> tuple[DeviceSettings, str | None]:
+    """The settings with `auto` decided, and a line that says how. A card that cannot be used is still chosen."""
+    if settings.kind != "auto":
+        return settings, None
+    from xbench.devices.cards import find_cards
+
+    if cards := find_cards():
+        return settings.model_copy(update={"kind": "ttnn"}), f"device=auto: using ttnn, for {cards[0]}."
+    note = "device=auto: no Tenstorrent card here, so using the emulator. Its times are modelled, not measured."
+    return settings.model_copy(update={"kind": "emu"}), note
+
+
+def placeholders(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:
+    """Where a device like this would put the tensors, for dry runs."""
+    from xbench.devices.emu.allocator import place
+
+    return place(specs, info)
+
+
+def rehearsal_device(settings: DeviceSettings, info: DeviceInfo) -> Device | None:
+    """An emulator with this device's grid and banks, for preflight; None if the device is the emulator."""
+    if info.kind == "emu":
+        return None
+    from xbench.devices.emu.backend import open_like
+
+    return open_like(settings, info)

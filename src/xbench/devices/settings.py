@@ -1,0 +1,31 @@
+"""The keys under `device.`: which device to open, and how."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+class DeviceSettings(BaseModel):
+    """The files in conf/device/ say what each key means."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    kind: Literal["auto", "ttnn", "sim", "emu"] = "auto"
+
+    id: Annotated[tuple[NonNegativeInt, ...], BeforeValidator(_listed), Field(min_length=1)] = (0,)
+    dispatch: Literal["auto", "eth", "worker"] = "auto"
+    l1_small_size: NonNegativeInt = 32 * 1024
+    trace_region_size: NonNegativeInt = 32 * 1024 * 1024
+    path: str | None = None
+
+    reset: str | None = None
+    reset_timeout: PositiveFloat = 120
+    max_resets: NonNegativeInt = 3
+
+    chip: Literal["p150", "p100"] = "p150"
+    workers: Annotated[PositiveInt, Field(le=256)] = 1
+    unchecked: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()

@@ -1,0 +1,65 @@
+"""What can go wrong, by who has to act: the user, the machine's owner, or nobody but the one point."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Bad usage or configuration. The command line prints the message, with no traceback."""
+
+    exit_status = 2
+
+
+class NoDevice(UserError):
+    """The device that was asked for cannot be used."""
+
+    exit_status = 3
+
+
+class PointFailure(Exception):
+    """Ends one point with a status and a reason. The sweep goes on."""
+
+    status: str
+
+
+class Skip(PointFailure):
+    """Raise this from a host function to skip the point, with a reason."""
+
+    status = "skipped"
+
+
+class Invalid(PointFailure):
+    """The point's program cannot be built for this device."""
+
+    status = "invalid"
+
+
+class CompileError(PointFailure):
+    """A kernel does not compile, or uses something that the device lacks."""
+
+    status = "compile_error"
+
+
+class Mismatch(PointFailure):
+    """A check failed."""
+
+    status = "mismatch"
+
+
+class Fault(PointFailure):
+    """A kernel did something illegal."""
+
+    status = "fault"
+
+
+class Hang(PointFailure):
+    """The kernels can never finish."""
+
+    status = "hang"
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a space before it, that offers the nearest known name; empty if none is near."""
+    by_lower_case = {name.lower(): name for name in known}
+    nearest = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""

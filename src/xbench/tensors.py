@@ -1,0 +1,121 @@
+"""What a tensor is on any device: its element type, its pages and how they are spread over memory."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from xbench.errors import Invalid
+
+TILE_SIDE = 32
+TILE_VALUES = TILE_SIDE * TILE_SIDE
+# A bfloat8_b tile keeps a byte a value, and one shared exponent for each 16 values.
+BFLOAT8_BLOCK = 16
+
+DType = Literal["uint8", "uint16", "uint32", "int32", "bfloat16", "float32", "bfloat8_b"]
+VALUE_BYTES: dict[str, int] = {
+    "uint8": 1,
+    "uint16": 2,
+    "uint32": 4,
+    "int32": 4,
+    "bfloat16": 2,
+    "float32": 4,
+    "bfloat8_b": 1,
+}
+
+
+class Core(NamedTuple):
+    """A Tensix core's logical position."""
+
+    x: int
+    y: int
+
+    def __str__(self) -> str:
+        return f"({self.x}, {self.y})"
+
+
+def tile_bytes(dtype: DType) -> int:
+    exponents = TILE_VALUES // BFLOAT8_BLOCK if dtype == "bfloat8_b" else 0
+    return TILE_VALUES * VALUE_BYTES[dtype] + exponents
+
+
+def ceil_div(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+def round_up(value: int, multiple: int) -> int:
+    return ceil_div(value, multiple) * multiple
+
+
+@dataclass(frozen=True)
+class Sharding:
+    """An L1 tensor, seen as a matrix, cut into shards of `shape` values, one shard a core."""
+
+    strategy: Literal["height", "width", "block"]
+    shape: tuple[int, int]
+    cores: tuple[Core, ...]  # sorted by row, then by column
+    orientation: Literal["row_major", "col_major"] = "row_major"
+
+
+@dataclass(frozen=True)
+class TensorSpec:
+    name: str
+    shape: tuple[int, ...]
+    dtype: DType
+    layout: Literal["row_major", "tile"] = "row_major"
+    memory: Literal["dram", "l1"] = "dram"
+    sharding: Sharding | None = None
+
+    def __post_init__(self) -> None:
+        if not self.shape or min(self.shape) < 1:
+            raise Invalid(f"tensor '{self.name}' is empty: its shape is {list(self.shape)}")
+        if self.dtype == "bfloat8_b" and self.layout != "tile":
+            raise Invalid(f"tensor '{self.name}' is bfloat8_b, which needs `layout: tile`")
+        if self.sharding:
+            self._check_sharding(self.sharding)
+
+    @property
+    def matrix(self) -> tuple[int, int]:
+        """Rows and columns once leading dimensions are folded into rows, tile padding included."""
+        *leading, rows, columns = (1, *self.shape)
+        if self.layout == "tile":
+            rows, columns = round_up(rows, TILE_SIDE), round_up(columns, TILE_SIDE)
+        return math.prod(leading) * rows, columns
+
+    @property
+    def page_shape(self) -> tuple[int, int]:
+        if self.layout == "tile":
+            return TILE_SIDE, TILE_SIDE
+        return 1, self.sharding.shape[1] if self.sharding else self.shape[-1]
+
+    @property
+    def page_bytes(self) -> int:
+        """Before the padding that aligns a page in memory."""
+        return tile_bytes(self.dtype) if self.layout == "tile" else self.page_shape[1] * VALUE_BYTES[self.dtype]
+
+    @property
+    def pages(self) -> int:
+        return math.prod(map(ceil_div, self.matrix, self.page_shape))
+
+    def _check_sharding(self, sharding: Sharding) -> None:
+        about = f"tensor '{self.name}' of {self.matrix[0]}x{self.matrix[1]} values in shards of {list(sharding.shape)}"
+        if self.memory != "l1":
+            raise Invalid(f"{about}: a sharded tensor needs `memory: l1`")
+        if min(sharding.shape) < 1:
+            raise Invalid(f"{about}: a shard is empty")
+        if self.layout == "tile" and any(side % TILE_SIDE for side in sharding.shape):
+            raise Invalid(f"{about}: a shard must be whole {TILE_SIDE}x{TILE_SIDE} tiles")
+        if sharding.strategy == "height" and sharding.shape[1] != self.matrix[1]:
+            raise Invalid(f"{about}: a height shard must be as wide as the tensor")
+        if sharding.strategy == "width" and sharding.shape[0] != self.matrix[0]:
+            raise Invalid(f"{about}: a width shard must be as tall as the tensor")
+        down, across = map(ceil_div, self.matrix, sharding.shape)
+        if down * across > len(sharding.cores):
+            raise Invalid(f"{about}: {down * across} shards, but only {len(sharding.cores)} cores")
+        if sharding.strategy == "block":
+            xs, ys = ({core[axis] for core in sharding.cores} for axis in (0, 1))
+            cols, rows = max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
+            if cols * rows != len(sharding.cores):
+                raise Invalid(f"{about}: the cores of a block-sharded tensor must fill a rectangle")
+            need_cols, need_rows = (across, down) if sharding.orientation == "row_major" else (down, across)
+            if need_cols > cols or need_rows > rows:
+                raise Invalid(f"{about}: needs {need_cols}x{need_rows} cores, but has {cols}x{rows}")
