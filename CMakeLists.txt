@@ -15,3 +15,8 @@ nanobind_add_module(_core NOMINSIZE ${CORE_SOURCES})
 target_include_directories(_core PRIVATE ${EMU}/core ${EMU}/abi)
 target_compile_options(_core PRIVATE -Wall -Wextra)
 install(TARGETS _core LIBRARY DESTINATION xbench/devices/emu)
+
+# An editable install reads the bundled workspace from the checkout instead.
+if(NOT SKBUILD_STATE STREQUAL "editable")
+    install(DIRECTORY conf kernels DESTINATION xbench/bundled PATTERN __pycache__ EXCLUDE)
+endif()

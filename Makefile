@@ -6,7 +6,7 @@ CORE := CMakeLists.txt $(shell find src -path '*/emu/core/*' -type f -o -path '*
 CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
 BUILD_TOOLS := scikit-build-core nanobind
 
-.PHONY: env demo test lint format rig
+.PHONY: env demo test lint format
 
 env: $(VENV)/.core
 
@@ -42,3 +42,5 @@ $(VENV)/.core: $(VENV)/.runtime $(CORE)
 $(VENV)/.dev: $(VENV)/.runtime
 	$(PY) -m pip install -q --no-build-isolation -e '.[dev]'
 	touch $@
+
+include tools/rig.mk
