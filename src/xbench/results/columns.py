@@ -1,0 +1,50 @@
+"""The columns that xbench itself stores. Parameters, metrics and device counters come on top of these."""
+
+from typing import Literal, NamedTuple
+
+FORMAT_VERSION = 1
+
+STATUSES = ("ok", "skipped", "invalid", "mismatch", "compile_error", "fault", "hang", "crash", "not_run")
+# `not_run` is neither: it says nothing of the kernel.
+FAILURES = tuple(status for status in STATUSES if status not in ("ok", "skipped", "not_run"))
+
+
+class Column(NamedTuple):
+    type: Literal["text", "int", "float", "time", "list of text", "list of float"]
+    unit: str
+    meaning: str
+
+
+COLUMNS: dict[str, Column] = {
+    "exp": Column("text", "", "the experiment's name"),
+    "round": Column("text", "", "the round's name, as typed"),
+    "note": Column("text", "", "the run's note"),
+    "run_id": Column("text", "", "the same for all rows of one command"),
+    "point_id": Column("text", "", "a hash of the resolved parameters"),
+    "status": Column("text", "", "how the point ended"),
+    "message": Column("text", "", "why, unless it is ok"),
+    "verified": Column("list of text", "", "the checks that ran and passed"),
+    "total_us": Column("float", "us", "the median time of the program"),
+    "baseline_us": Column("float", "us", "the median time of its baseline"),
+    "time_us": Column("float", "us", "the difference of the two"),
+    "samples_us": Column("list of float", "us", "the program's samples"),
+    "baseline_samples_us": Column("list of float", "us", "the baseline's samples"),
+    "timing": Column("text", "", "trace, profiler, kernel, host, model or none"),
+    "source_digest": Column("text", "", "what was built: the name of its snapshot"),
+    "output_digest": Column("text", "", "a hash of what it produced from the seeded inputs"),
+    "device": Column("text", "", "ttnn, sim or emu"),
+    "device_id": Column("int", "", "the chip"),
+    "device_grid": Column("text", "", "columns x rows, such as 12x10"),
+    "arch": Column("text", "", "the chip's architecture"),
+    "dispatch": Column("text", "", "eth, worker, slow or none"),
+    "device_version": Column("text", "", "the version of ttnn, or of the emulator's model"),
+    "seed": Column("int", "", "the seed of the inputs"),
+    "hostname": Column("text", "", "the machine that ran the point"),
+    "git_commit": Column("text", "", "the workspace's commit"),
+    "started_at": Column("time", "", "when the point started, in UTC"),
+    "xb_params": Column("text", "", "the resolved parameters and dotted overrides, as a JSON object"),
+    "xb_metrics": Column("text", "", "each metric's unit and which way is better, as a JSON object"),
+    "xb_settings": Column("text", "", "a hash of the run and device options"),
+    "xb_noise": Column("float", "", "the relative standard error of total_us"),
+    "xb_notes": Column("text", "", "warnings"),
+}

@@ -1,0 +1,147 @@
+"""Rows as lines of JSON and as typed Arrow tables. Nothing here makes pyarrow import pandas."""
+
+from __future__ import annotations
+
+import json
+from array import array
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from datetime import datetime, timedelta, timezone
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from xbench.results.columns import COLUMNS, FORMAT_VERSION
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Row = dict[str, Any]
+
+VERSION_KEY = b"xbench.format"
+# Marks a column whose values share no type, such as 1 and "auto". It holds each value's JSON.
+JSON_FIELD = {b"xbench.encoding": b"json"}
+LIST = "list of "
+# Doubles hold every integer up to here.
+EXACT_IN_FLOAT = 2**53
+EPOCH = datetime.fromtimestamp(0, timezone.utc)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain)
+
+
+def to_line(row: Mapping[str, Any]) -> bytes:
+    return _ENCODER.encode(row).encode(errors="replace") + b"\n"
+
+
+def shared_type(values: Iterable[Any]) -> str | None:
+    """The type that holds all of `values` without loss: "json" if there is none, None if they are all null."""
+    present = [value for value in values if value is not None]
+    types = set(map(type, present))
+    if not types:
+        return None
+    if types == {str}:
+        return "text"
+    if types == {bool}:
+        return "bool"
+    if types == {float}:
+        return "float"
+    if types == {int}:
+        return "int" if min(present) >= -(2**63) and max(present) < 2**63 else "json"
+    if types == {int, float}:
+        return "float" if all(abs(value) <= EXACT_IN_FLOAT for value in present if type(value) is int) else "json"
+    if types == {list}:
+        items = [item for value in present for item in value]
+        inner = shared_type(items) or "text"
+        # pandas turns a null inside a list into NaN, and the integers beside it into floats.
+        return "json" if inner == "json" or None in items else LIST + inner
+    return "json"
+
+
+def _column_type(name: str, values: Sequence[Any]) -> str | None:
+    found = shared_type(values)
+    if name not in COLUMNS:
+        return found
+    declared = COLUMNS[name].type
+    fits = (
+        found is None
+        or (declared, found) in (("time", "text"), ("float", "int"), (LIST + "float", LIST + "int"))
+        or (declared.startswith(LIST) and found.startswith(LIST) and not any(values))
+    )
+    return declared if fits else found
+
+
+def arrow_type(name: str | None) -> pa.DataType:
+    import pyarrow as pa
+
+    if name is None:
+        return pa.null()
+    if name.startswith(LIST):
+        return pa.list_(arrow_type(name.removeprefix(LIST)))
+    types = {"bool": pa.bool_(), "int": pa.int64(), "float": pa.float64(), "time": pa.timestamp("us", "UTC")}
+    return types.get(name, pa.string())
+
+
+def _bitmap(flags: Sequence[bool]) -> bytes:
+    return sum(1 << index for index, flag in enumerate(flags) if flag).to_bytes((len(flags) + 7) // 8, "little")
+
+
+def _offsets(values: Iterable[Sized]) -> array[int]:
+    return array("i", accumulate(map(len, values), initial=0))
+
+
+def _to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
+    """Built from buffers, because pyarrow's converters of Python objects import pandas, which takes half a second."""
+    import pyarrow as pa
+
+    if kind is None:
+        return pa.nulls(len(values))
+    children = None
+    data: list[Any]
+    if kind.startswith(LIST):
+        lists = [value or () for value in values]
+        data = [_offsets(lists)]
+        children = [_to_array([item for items in lists for item in items], kind.removeprefix(LIST))]
+    elif kind in ("text", "json"):
+        write = _ENCODER.encode if kind == "json" else str
+        texts = [b"" if value is None else write(value).encode(errors="replace") for value in values]
+        data = [_offsets(texts), b"".join(texts)]
+    elif kind == "bool":
+        data = [_bitmap(values)]
+    elif kind == "time":
+        data = [array("q", [_microseconds(value) if value else 0 for value in values])]
+    else:
+        data = [array("q" if kind == "int" else "d", [0 if value is None else value for value in values])]
+    valid = pa.py_buffer(_bitmap([value is not None for value in values])) if None in values else None
+    return pa.Array.from_buffers(arrow_type(kind), len(values), [valid, *map(pa.py_buffer, data)], children=children)
+
+
+def _microseconds(text: str) -> int:
+    return (datetime.fromisoformat(text).astimezone(timezone.utc) - EPOCH) // timedelta(microseconds=1)
+
+
+def to_table(rows: Sequence[Row]) -> pa.Table:
+    """A table of rows that were parsed from lines. It has all of COLUMNS, then the others as first seen."""
+    import pyarrow as pa
+
+    fields, arrays = [], []
+    for name in dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]):
+        values = [row.get(name) for row in rows]
+        kind = _column_type(name, values)
+        fields.append(pa.field(name, arrow_type(kind), metadata=JSON_FIELD if kind == "json" else None))
+        arrays.append(_to_array(values, kind))
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields, metadata={VERSION_KEY: str(FORMAT_VERSION)}))
+
+
+def is_json(field: pa.Field) -> bool:
+    return bool(field.metadata == JSON_FIELD)
+
+
+def python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
+    """A column's values as they were appended."""
+    values: list[Any] = column.to_pylist()
+    return [None if text is None else json.loads(text) for text in values] if is_json(field) else values
