@@ -13,11 +13,11 @@ source: bcast2/bcast2.cpp  # any kernel that takes the args below
 host: bcast2/host.py
 let:
   by_rows: =mode == "rc"
-  shards: =rows if by_rows else nsh
+  shards: =grid.rows if by_rows else nsh
   sent: =shards  # 0 in the baseline
   # A line is a rectangle in NoC coordinates, then how many cores it holds.
-  my_row: =[*rect(0, core.y, cols - 1, core.y), cols]
-  my_column: =[*rect(core.x, 0, core.x, rows - 1), rows]
+  my_row: =[*rect(0, core.y, grid.cols - 1, core.y), grid.cols]
+  my_column: =[*rect(core.x, 0, core.x, grid.rows - 1), grid.rows]
   line_a: =my_row if by_rows else my_column
   line_b: =my_column if by_rows else my_row
   place_a: =core.x if by_rows else core.y
@@ -28,11 +28,11 @@ require:
   noc is 0 or 1: =noc in (0, 1)
   a shard is a positive multiple of 16 bytes: =sb > 0 and sb % 16 == 0
   there are 1 to 14 shards, since each takes a semaphore: =1 <= shards <= 14
-  mode cr needs nsh <= cols: =by_rows or nsh <= cols
+  mode cr needs nsh <= cols: =by_rows or nsh <= grid.cols
 
 grid: [=cols, =rows]
 tensors:
-  report: {shape: [=cols * rows, 8], dtype: uint32}
+  report: {shape: [=len(cores), 8], dtype: uint32}
 cbs:
   payload: {index: 0, pages: =sent or 1, page_bytes: =sb if sent else 2048, dtype: uint32}
   scratch: {index: 1, pages: 1, page_bytes: 256, dtype: uint32}
@@ -65,13 +65,13 @@ baseline: {sent: 0}
 checks:
   all_reported:
     actual: =report.data[:, 1] >> 16
-    expect: =np.full(cols * rows, 0xC0DE)
-    explain: =host.silent_cores(wrong, cols)
+    expect: =np.full(len(cores), 0xC0DE)
+    explain: =host.silent_cores(wrong, grid.cols)
   payload:
     when: =not nodata
     actual: =report.data[:, 0]
-    expect: =np.zeros(cols * rows, int)
-    explain: =host.wrong_words(actual, cols)
+    expect: =np.zeros(len(cores), int)
+    explain: =host.wrong_words(actual, grid.cols)
 metrics:
   gbps: {value: =shards * sb / time_us / 1e3, unit: GB/s, better: higher, when: =not nodata}  # for each receiver
 sweep:
