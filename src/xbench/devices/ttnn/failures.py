@@ -1,0 +1,45 @@
+"""ttnn's exceptions, which run to pages, as short reasons. The whole text stays in the log."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from xbench.errors import CompileError, Invalid, PointFailure
+from xbench.program import Kernel
+
+# nanobind maps C++ exceptions to these.
+TTNN_ERRORS = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
+MAX_REASON_CHARS = 500
+# Later errors mostly follow from the first.
+MAX_COMPILER_ERRORS = 3
+BUILD_FAILURE = re.compile(r"(build|compile|link) fail|Failed to generate binaries")
+COMPILER_ERROR = re.compile(r"\berror: |undefined reference|overflow|will not fit")
+
+
+def _without_frame(error: Exception) -> str:
+    """TT_FATAL and TT_THROW put their message between a source position and a backtrace."""
+    return str(error).split("\nbacktrace:")[0].rpartition("\ninfo:\n")[2]
+
+
+def reason(error: Exception) -> str:
+    text = " ".join(_without_frame(error).split())
+    return text if len(text) <= MAX_REASON_CHARS else f"{text[:MAX_REASON_CHARS]}..."
+
+
+def point_failure(error: Exception, doing: str, kernels: Sequence[Kernel] = ()) -> PointFailure:
+    if not BUILD_FAILURE.search(str(error)):
+        return Invalid(f"ttnn could not {doing}: {reason(error)}")
+    lines = _without_frame(error).splitlines()
+    errors = list(dict.fromkeys(line.split("Log: ")[-1].strip() for line in lines if COMPILER_ERROR.search(line)))
+    text = "\n".join(errors[:MAX_COMPILER_ERRORS]) or reason(error)
+    for root in {kernel.root for kernel in kernels if kernel.root}:
+        text = text.replace(f"{root}/", "")
+    return CompileError(f"a kernel does not compile:\n{text}")
+
+
+@contextmanager
+def ending_the_point(doing: str, kernels: Sequence[Kernel] = ()) -> Iterator[None]:
+    try:
+        yield
+    except TTNN_ERRORS as error:
+        raise point_failure(error, doing, kernels) from error
