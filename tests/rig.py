@@ -1,0 +1,127 @@
+"""Running xbench on real ttnn, in the rig that `make rig` sets up.
+
+Tests marked `rig` run on ttsim when XBENCH_TTSIM names its library, and on wolfpine otherwise. Tests marked `ttsim`
+need that library.
+"""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from multiprocessing import Pipe
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+RIG = ROOT / ".rig"
+PYTHON = RIG / "bin/python"
+TTSIM = os.environ.get("XBENCH_TTSIM")
+# A first open builds ttnn's firmware, perhaps on a busy machine.
+TIMEOUT_S = 400
+
+
+def pytest_runtest_setup(item):
+    markers = {marker.name for marker in item.iter_markers()}
+    if markers & {"rig", "ttsim"} and not PYTHON.exists():
+        pytest.skip("needs real ttnn: run `make rig`")
+    if "ttsim" in markers and not TTSIM:
+        pytest.skip("needs ttsim: set XBENCH_TTSIM to the path of its Blackhole library")
+
+
+def wolfpine():
+    return next(RIG.glob("lib/python3*/site-packages/framework/sim/blackhole"))
+
+
+def simulator():
+    return Path(TTSIM).absolute() if TTSIM else wolfpine()
+
+
+def environment(**extra):
+    """Without the developer's own ttnn settings, and with the stand-in compiler's binaries kept to the rig."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("TT_", "SP_DISPATCH", "PYTHONPATH", "WOLFPINE"))}
+    return {**kept, "TT_METAL_CACHE": str(RIG / "jit-cache"), **extra}
+
+
+def xbench(*arguments, cwd, env=None):
+    """The rig's command line, exactly as given."""
+    command = [PYTHON, "-m", "xbench", *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=cwd, env=environment(**env or {}), capture_output=True, text=True, timeout=TIMEOUT_S
+    )
+
+
+def run(*overrides, outputs, workspace=None, path=None, env=None):
+    """The rows, as dicts, that `xbench OVERRIDES device=sim` adds to `outputs`. Failed points are rows like others."""
+    from xbench.results.store import read_rows
+
+    outputs = Path(outputs).absolute()
+    outputs.mkdir(parents=True, exist_ok=True)
+    earlier = {row["run_id"] for row in read_rows(outputs)} if (outputs / "results").exists() else set()
+    device = ("device=sim", f"device.path={path or simulator()}")
+    done = xbench(*device, *overrides, f"outputs={outputs}", cwd=workspace or outputs, env=env)
+    assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stdout + done.stderr
+    return [row for row in read_rows(outputs) if row["run_id"] not in earlier]
+
+
+@contextmanager
+def open_device(logs, env=None, **settings):
+    """A Device for hand-built Programs. Keywords are DeviceSettings. Opening takes seconds, so share it."""
+    device = RemoteDevice(Path(logs), environment(**env or {}))
+    try:
+        device.open({"kind": "sim", "path": str(simulator()), **settings})
+        yield device
+        if device.process.poll() is None:
+            device.close()
+    finally:
+        device.process.kill()
+        device.process.wait()
+
+
+class RemoteDevice:
+    """Forwards the Device and Memory protocols to tests/rig_server.py, since the tests' Python has no ttnn."""
+
+    def __init__(self, logs, env):
+        logs.mkdir(parents=True, exist_ok=True)
+        self.log = logs / "rig.log"
+        self._connection, theirs = Pipe()
+        with theirs, self.log.open("w") as log:
+            command = [PYTHON, Path(__file__).with_name("rig_server.py"), str(theirs.fileno())]
+            self.process = subprocess.Popen(
+                command, cwd=logs, env=env, stdout=log, stderr=log, pass_fds=[theirs.fileno()]
+            )
+
+    def open(self, settings):
+        self.info, self.warnings = self._call("open", settings)
+
+    def allocate(self, specs):
+        self.placements = self._call("allocate", specs)
+        return self
+
+    def write(self, name, values):
+        self._call("write", name, values)
+
+    def read(self, name):
+        return self._call("read", name)
+
+    def launch(self, program):
+        return self._call("launch", program)
+
+    def time(self, program, baseline, request):
+        return self._call("time", program, baseline, request)
+
+    def close(self):
+        self._call("close")
+
+    def _call(self, *message):
+        self._connection.send(message)
+        try:
+            if not self._connection.poll(TIMEOUT_S):
+                self.process.kill()
+            result = self._connection.recv()
+        except EOFError:
+            print(self.log.read_text(errors="replace")[-3000:], file=sys.stderr)
+            pytest.fail(f"ttnn died or hung in {message[0]}(); see {self.log}")
+        if isinstance(result, Exception):
+            raise result
+        return result
