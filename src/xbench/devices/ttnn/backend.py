@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from xbench.devices.base import DeviceInfo, blackhole_coordinates
 from xbench.devices.cards import find_cards
 from xbench.devices.ttnn import dispatch as dispatching
-from xbench.devices.ttnn import installation, profiler, simulators
+from xbench.devices.ttnn import chips, installation, profiler, simulators
 from xbench.devices.ttnn.failures import TTNN_ERRORS, reason
 from xbench.errors import NoDevice
 
@@ -61,8 +61,10 @@ def open_device(settings: DeviceSettings, logs: Path, profile: bool) -> tuple[De
     if simulator:
         simulator.set_environment(logs)
     else:
-        _require_card()
+        _refuse_stand_ins()
+        chips.confine_to(settings.id[0])
         warnings += _instrumentation_warnings(profile)
+    chips.separate_kernel_cache(settings.id[0])
     dispatching.set_environment(dispatch, simulator is not None)
     os.environ["TT_METAL_LOGS_PATH"] = str(logs.absolute())
     if profile:
@@ -80,7 +82,7 @@ def _simulator(settings: DeviceSettings) -> simulators.Simulator | None:
     return simulators.locate(settings.path) if settings.kind == "sim" else None
 
 
-def _require_card() -> None:
+def _refuse_stand_ins() -> None:
     for variable in NOT_A_CARD:
         if variable in os.environ:
             raise NoDevice(

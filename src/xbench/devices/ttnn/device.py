@@ -12,6 +12,7 @@ from xbench.devices.base import DeviceInfo, Observations, Timing, TimingRequest
 from xbench.devices.sampling import sample
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn import installation, timing
+from xbench.devices.ttnn.chips import OWN_CHIP
 from xbench.devices.ttnn.descriptors import describe_program
 from xbench.devices.ttnn.failures import ending_the_point
 from xbench.devices.ttnn.memory import TtnnMemory
@@ -30,7 +31,7 @@ class TtnnDevice:
         core_type = ttnn.DispatchCoreType.ETH if dispatch == "eth" else ttnn.DispatchCoreType.WORKER
         self._trace_region_size = settings.trace_region_size
         self._device = ttnn.open_device(
-            device_id=settings.id[0],
+            device_id=OWN_CHIP,
             l1_small_size=settings.l1_small_size,
             trace_region_size=settings.trace_region_size,
             num_command_queues=1,  # Ethernet dispatch has no second one
@@ -102,7 +103,7 @@ class TtnnDevice:
                 ends.update(dict.fromkeys(cb.cores, span.stop))
         cluster = ttnn._ttnn.cluster
         for core, end in ends.items():
-            target = (self.info.id, self.info.noc_x[core.x], self.info.noc_y[core.y])
+            target = (OWN_CHIP, self.info.noc_x[core.x], self.info.noc_y[core.y])
             poison = POISON_WORD.to_bytes(WORD_BYTES, "little") * ceil_div(end - base, WORD_BYTES)
             cluster.write_to_core(*target, base, poison)
             # Writes are posted: the read returns only once they have landed.

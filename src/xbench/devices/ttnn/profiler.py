@@ -1,6 +1,7 @@
 """What tt-metal's device profiler needs, and what it must give back."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from xbench.errors import Invalid
@@ -17,9 +18,13 @@ ABSENT_ADVICE = "The wheel has none: build tt-metal from source with Tracy enabl
 DURATION = "DEVICE KERNEL DURATION [ns]"
 
 
-def launch_duration_us(records_by_chip: Mapping[int, Iterable[Any]]) -> float:
-    """The time in `get_latest_programs_perf_data()` after one launch. The profiler drops records without a word."""
-    records = [record for records in records_by_chip.values() for record in records]
+def launch_duration_us(before: Mapping[int, Iterable[Any]], after: Mapping[int, Iterable[Any]]) -> float:
+    """The time of one launch, from what `get_latest_programs_perf_data()` gave before it and after it.
+
+    The profiler drops records without a word, and its "latest" may then be those of an earlier launch.
+    """
+    earlier = {record.program_execution_uid.runtime_id for record in chain(*before.values())}
+    records = [record for record in chain(*after.values()) if record.program_execution_uid.runtime_id not in earlier]
     if len(records) != 1:
         raise Invalid(f"the device profiler gave {len(records)} records for one launch, so its times cannot be trusted")
     result = records[0].program_analyses_results.get(DURATION)

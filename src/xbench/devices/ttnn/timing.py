@@ -45,10 +45,11 @@ def by_profiler(device: ttnn.MeshDevice, enqueue: Enqueue) -> Iterator[Sampler]:
     """The device's clock, from the first kernel's start to the last one's end."""
 
     def sample() -> float:
+        before = ttnn.get_latest_programs_perf_data()
         enqueue()
         ttnn.synchronize_device(device)
         ttnn.ReadDeviceProfiler(device)  # after every launch, so that its buffer cannot fill
-        return launch_duration_us(ttnn.get_latest_programs_perf_data())
+        return launch_duration_us(before, ttnn.get_latest_programs_perf_data())
 
     ttnn.ReadDeviceProfiler(device)  # drops the records of earlier launches
     yield sample
