@@ -1,0 +1,141 @@
+// The traps of compute kernels. Both the core and the kernel headers include this file.
+//
+// None blocks or has a result. "tile" is an index from a CB's read pointer; "register" is a tile register's index.
+#pragma once
+
+#include <stdint.h>
+
+namespace xbench::abi::compute {
+
+enum class Trap : uint32_t {
+    kStartup = 0x100,  // a0 SrcA's CB, a1 SrcB's, a2 the packer's, a3 fidelity phases, a4 32-bit, a5 full sync
+    kInit,             // a0 Mode, a1-a4 Details
+    kSetFormat,        // a0 Port, a1 old CB or kNoCb, a2 new CB. Does nothing if the two have the same format.
+    kSetPackLayout,    // a0 PackLayout
+    kSetPackMask,      // a0 Axis
+    kSetRelu,          // a0 Relu, a1 the threshold as bfloat16
+    kSetL1Accumulate,  // a0 0 or 1
+
+    kAcquire,
+    kCommit,
+    kWait,
+    kRelease,
+
+    kLoad,           // a0 Mode (kCopy, kBroadcast or kTranspose), a1 CB, a2 tile, a3 register
+    kBinary,         // a0 Mode, a1 and a2 CBs, a3 and a4 tiles, a5 register, a6 the row to broadcast
+    kMatmul,         // a0 and a1 CBs, a2 and a3 tiles, a4 register, a5 columns, a6 rows, a7 a0's tiles in a row
+    kReduce,         // a0 Mode, a1 CB, a2 the scaler's CB, a3 and a4 tiles, a5 register
+    kTransposeHeld,  // a0 register
+    kVectorInit,     // a0 Function
+    kVector,         // a0 Function, a1 and a2 input registers, a3 output register, a4 and a5 parameters, a6 Faces
+
+    kPack,      // a0 register, a1 CB, a2 page or kNextPage
+    kPackRows,  // a0 register, a1 CB, a2 and a3 the tile's row and column in the block, a4 the block's width in tiles
+    kTilize,    // a0 input CB, a1 width in tiles, a2 output CB, a3 first input tile, a4 first output page
+    kUntilize,  // a0 input CB, a1 width in tiles, a2 output CB
+};
+
+constexpr uint32_t kNoCb = 0xFFFF'FFFF;
+constexpr uint32_t kNextPage = 0xFFFF'FFFF;
+
+enum class Port : uint32_t { kSrcA, kSrcB, kPacker };
+enum class PackLayout : uint32_t { kTiles, kTilize, kRows };
+enum class Relu : uint32_t { kOff, kZero, kAboveThreshold, kUpToThreshold };
+enum class Faces : uint32_t { kFirst = 0, kTop = 1, kLeft = 2, kAll = 4 };
+
+enum class Family : uint8_t { kNone, kCopy, kBroadcast, kTranspose, kBinary, kMatmul, kReduce, kTilize, kUntilize };
+enum class Operator : uint8_t { kNone, kAdd, kSubtract, kMultiply, kMax };
+// The part of a tile that is broadcast, or that a reduction leaves: its first column, its first row or its first value.
+enum class Axis : uint8_t { kNone, kColumn, kRow, kScalar };
+// Which operand comes from the tile register in place of a CB.
+enum class Reuse : uint8_t { kNone, kFirst, kSecond };
+
+// What an init sets the unpackers and the matrix unit up for, and what an operation needs them set up for.
+struct Mode {
+    Family family = Family::kNone;
+    Operator op = Operator::kNone;
+    Axis axis = Axis::kNone;
+    Reuse reuse = Reuse::kNone;
+
+    constexpr uint32_t word() const { return __builtin_bit_cast(uint32_t, *this); }
+};
+
+// The rest of an init.
+struct Details {
+    uint32_t flags = 0;
+    uint32_t columns = 1;  // of a matmul or tilize block, in tiles
+    uint32_t rows = 1;
+    uint32_t depth = 1;
+};
+constexpr uint32_t kAccumulate = 1;
+constexpr uint32_t kTransposeFaces = 2;
+constexpr uint32_t kTransposeWithinFaces = 4;
+
+// The vector unit's functions of x and y (registers) and of p and q (parameters, as float bits), one row each:
+// its name, its value, whether its init loads constants that it needs, and about how many cycles 32 values take.
+// clang-format off
+#define XBENCH_VECTOR_FUNCTIONS(F)                                                       \
+    F(identity,       x,                                                      false, 2)  \
+    F(fill,           p,                                                      false, 1)  \
+    F(abs,            std::fabs(x),                                           false, 3)  \
+    F(negative,       -x,                                                     false, 3)  \
+    F(sign,           (x > 0) - (x < 0),                                      false, 8)  \
+    F(signbit,        std::signbit(x),                                        false, 4)  \
+    F(square,         x * x,                                                  false, 4)  \
+    F(heaviside,      x == 0 ? p : x > 0,                                     false, 8)  \
+    F(relu,           x < 0 ? 0 : x,                                          false, 4)  \
+    F(relu_max,       x < 0 ? 0 : std::min(x, p),                             false, 8)  \
+    F(leaky_relu,     x < 0 ? x * p : x,                                      false, 6)  \
+    F(clamp,          std::min(std::max(x, p), q),                            false, 8)  \
+    F(hardsigmoid,    std::min(std::max(x / 6 + 0.5f, 0.0f), 1.0f),           false, 10) \
+    F(floor,          std::floor(x),                                          false, 14) \
+    F(ceil,           std::ceil(x),                                           false, 14) \
+    F(trunc,          std::trunc(x),                                          false, 10) \
+    F(frac,           x - std::trunc(x),                                      false, 12) \
+    F(add,            x + y,                                                  false, 5)  \
+    F(sub,            x - y,                                                  false, 5)  \
+    F(rsub,           y - x,                                                  false, 5)  \
+    F(mul,            x * y,                                                  false, 5)  \
+    F(max,            std::max(x, y),                                         false, 5)  \
+    F(min,            std::min(x, y),                                         false, 5)  \
+    F(eq,             x == y,                                                 false, 8)  \
+    F(ne,             x != y,                                                 false, 8)  \
+    F(lt,             x < y,                                                  false, 8)  \
+    F(le,             x <= y,                                                 false, 8)  \
+    F(gt,             x > y,                                                  false, 8)  \
+    F(ge,             x >= y,                                                 false, 8)  \
+    F(div,            x / y,                                                  true, 20)  \
+    F(power,          std::pow(x, y),                                         true, 60)  \
+    F(recip,          1 / x,                                                  true, 12)  \
+    F(sqrt,           std::sqrt(x),                                           true, 20)  \
+    F(rsqrt,          1 / std::sqrt(x),                                       true, 24)  \
+    F(exp,            std::exp(x * p),                                        true, 24)  \
+    F(exp2,           std::exp2(x),                                           true, 24)  \
+    F(expm1,          std::expm1(x),                                          true, 32)  \
+    F(log,            std::log(x) * p,                                        true, 28)  \
+    F(log1p,          std::log1p(x),                                          true, 32)  \
+    F(tanh,           std::tanh(x),                                           true, 24)  \
+    F(sigmoid,        1 / (1 + std::exp(-x)),                                 true, 36)  \
+    F(silu,           x / (1 + std::exp(-x)),                                 true, 38)  \
+    F(gelu,           x * std::erfc(x * -0.70710678f) / 2,                    true, 32)  \
+    F(erf,            std::erf(x),                                            true, 32)  \
+    F(erfc,           std::erfc(x),                                           true, 32)  \
+    F(elu,            x < 0 ? p * std::expm1(x) : x,                          false, 32) \
+    F(softplus,       x * p > q ? x : std::log1p(std::exp(x * p)) / p,        false, 60) \
+    F(softsign,       x / (1 + std::fabs(x)),                                 true, 18)  \
+    F(sin,            std::sin(x),                                            true, 28)  \
+    F(cos,            std::cos(x),                                            true, 28)  \
+    F(tan,            std::tan(x),                                            true, 40)  \
+    F(atan,           std::atan(x),                                           true, 40)
+// clang-format on
+
+enum class Function : uint32_t {
+#define XBENCH_NAME(name, ...) name,
+    XBENCH_VECTOR_FUNCTIONS(XBENCH_NAME)
+#undef XBENCH_NAME
+};
+
+// As kVector's a2: y is the parameter p.
+constexpr uint32_t kScalarOperand = 0xFFFF'FFFF;
+
+}  // namespace xbench::abi::compute

@@ -1,0 +1,70 @@
+#include "compute/buffers.h"
+
+#include <algorithm>
+
+namespace xbench::compute {
+namespace {
+
+// The unpackers and the packer address L1 in these units.
+constexpr uint32_t kAddressUnit = 16;
+
+}  // namespace
+
+void Buffers::declare(uint32_t cb, Format format, bool backed_by_tensor) {
+    buffers_.at(cb) = {.declared = true, .backed_by_tensor = backed_by_tensor, .format = format};
+}
+
+void Buffers::note(abi::Trap call, uint32_t cb, uint32_t pages) {
+    Buffer& it = buffer(cb);
+    if (call == abi::Trap::kCbWait) it.waited = std::max(it.waited, pages);
+    if (call == abi::Trap::kCbPop) it.waited -= std::min(it.waited, pages);
+    if (call == abi::Trap::kCbReserve) it.reserved = std::max(it.reserved, pages);
+    if (call == abi::Trap::kCbPush) {
+        it.reserved -= std::min(it.reserved, pages);
+        it.packed = 0;
+    }
+}
+
+uint64_t Buffers::page_offset(uint32_t cb, uint32_t page) {
+    buffer(cb);
+    return uint64_t{page} * host_.cb_interface(cb).fifo_page_size;
+}
+
+Buffers::Buffer& Buffers::buffer(uint32_t cb) {
+    if (!declared(cb)) throw Fault(join("CB ", cb, " is not declared on this core"));
+    return buffers_[cb];
+}
+
+uint8_t* Buffers::window(uint32_t cb, uint64_t offset, uint64_t bytes, bool write) {
+    const abi::CbInterface& fifo = host_.cb_interface(cb);
+    const uint64_t pointer = write ? fifo.fifo_wr_ptr : fifo.fifo_rd_ptr;
+    if (check_) {
+        if (fifo.fifo_page_size % kAddressUnit) {
+            throw Fault(join("CB ", cb, " has pages of ", fifo.fifo_page_size,
+                             " bytes, but a compute kernel needs a multiple of ", kAddressUnit));
+        }
+        check_owned(cb, (offset + bytes - 1) / fifo.fifo_page_size, write);
+    }
+    const uint64_t limit = check_ ? fifo.fifo_limit : UINT32_MAX;
+    if (pointer + offset + bytes > limit) {
+        throw Fault(join("a ", name_of(format(cb)), " tile ends ", pointer + offset + bytes - fifo.fifo_limit,
+                         " bytes past the end of CB ", cb, ", which has ", fifo.fifo_num_pages, " pages of ",
+                         fifo.fifo_page_size, " bytes. Tile indices do not wrap"));
+    }
+    return host_.l1(static_cast<uint32_t>(pointer + offset), static_cast<uint32_t>(bytes), write);
+}
+
+// A kernel that has made no call for this CB may know by other means that its pages are ready. It is wrong only if
+// they are not. A tensor's shard is there from the start, and needs no call at all.
+void Buffers::check_owned(uint32_t cb, uint64_t last_page, bool write) {
+    const Buffer& it = buffer(cb);
+    const uint32_t owned = write ? it.reserved : it.waited;
+    if (last_page < owned || it.backed_by_tensor) return;
+    const uint32_t filled = host_.cb_state(cb).filled;
+    if (!owned && last_page < (write ? host_.cb_interface(cb).fifo_num_pages - filled : filled)) return;
+    throw Fault(join("page ", last_page, " of CB ", cb,
+                     write ? " is packed, but cb_reserve_back" : " is read, but cb_wait_front", " covers ", owned,
+                     owned == 1 ? " page" : " pages"));
+}
+
+}  // namespace xbench::compute

@@ -1,0 +1,90 @@
+#include "compute/registers.h"
+
+namespace xbench::compute {
+
+void Registers::configure(bool wide, bool full_sync) {
+    wide_ = wide;
+    sections_ = full_sync ? 1 : 2;
+}
+
+void Registers::acquire() {
+    if (check_ && commits_ >= releases_ + sections_) {
+        throw Fault(join("the tile registers never come free: ", commits_, " calls of tile_regs_commit, but ",
+                         releases_, " of tile_regs_release"));
+    }
+    acquired_ = true;
+    pipeline_.hold(Engine::kMath, released_at_[commits_ % sections_]);
+}
+
+void Registers::commit() {
+    if (check_ && !acquired_) throw Fault("tile_regs_commit without tile_regs_acquire");
+    acquired_ = false;
+    committed_at_[commits_++ % sections_] = pipeline_.free_at(Engine::kMath) + rates::kMathLatency;
+}
+
+void Registers::wait() { waited_ = true; }
+
+void Registers::release() {
+    if (check_ && !waited_) throw Fault("tile_regs_release without tile_regs_wait");
+    waited_ = false;
+    const uint32_t section = releases_++ % sections_;
+    for (uint32_t i = 0; i < capacity(); ++i) {
+        if (auto& held = registers_[section * capacity() + i]) held->written = held->packed = false;
+    }
+    released_at_[section] = std::max(pipeline_.free_at(Engine::kPack), committed_at_[section]);
+}
+
+void Registers::finish() const {
+    if (check_ && releases_ + waited_ > commits_) {
+        throw Fault(join("the packer waits for ever: ", releases_ + waited_, " calls of tile_regs_wait, but ", commits_,
+                         " of tile_regs_commit"));
+    }
+}
+
+const Register& Registers::read(uint32_t index) { return for_math(index); }
+
+Register& Registers::write(uint32_t index) {
+    Register& held = for_math(index);
+    if (check_ && held.packed) {
+        throw Fault(join("tile register ", index,
+                         " is changed after it was packed. The packer starts only at tile_regs_commit, so it would "
+                         "pack the new values"));
+    }
+    held.written = true;
+    return held;
+}
+
+const Register& Registers::pack(uint32_t index) {
+    if (check_ && !waited_) throw Fault(join("tile register ", index, " is packed without tile_regs_wait"));
+    if (check_ && commits_ + acquired_ <= releases_) {
+        throw Fault(join("tile register ", index, " is packed, but math has not acquired or committed any"));
+    }
+    // With acquire_dst, the commit comes after the pack in the kernel's text.
+    pipeline_.hold(Engine::kPack, commits_ > releases_ ? committed_at_[releases_ % sections_]
+                                                       : pipeline_.free_at(Engine::kMath) + rates::kMathLatency);
+    Register& held = at(releases_, index);
+    held.packed = true;
+    return held;
+}
+
+Register& Registers::for_math(uint32_t index) {
+    if (check_ && !acquired_) throw Fault(join("tile register ", index, " is used without tile_regs_acquire"));
+    return at(commits_, index);
+}
+
+Register& Registers::at(uint64_t turn, uint32_t index) {
+    if (check_ && index >= capacity()) {
+        throw Fault(join("tile register ", index, " does not exist: there are ", capacity(), " with ", wide_ ? 32 : 16,
+                         "-bit accumulation and ", sections_ == 1 ? "full" : "half", " sync"));
+    }
+    auto& held = registers_[(turn % sections_ * capacity() + index) % total()];
+    if (!held) held = std::make_unique<Register>();
+    if (!held->written) {
+        held->tile = {};
+        held->format = Format::kFloat32;
+        held->reduced = false;
+    }
+    return *held;
+}
+
+}  // namespace xbench::compute

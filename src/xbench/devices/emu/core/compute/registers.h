@@ -1,0 +1,55 @@
+// The tile registers, and the handshake by which math and the packer take turns with each half of them.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "compute/host.h"
+#include "compute/pipeline.h"
+#include "compute/tile.h"
+
+namespace xbench::compute {
+
+struct Register {
+    Tile tile;
+    Format format;  // kFloat32 for any floats
+    bool written;   // since it was last released; until then it reads as zero
+    bool packed;
+    bool reduced;  // the matrix unit's last work on it was a reduction
+};
+
+class Registers {
+public:
+    Registers(Pipeline& pipeline, bool check) : pipeline_(pipeline), check_(check) {}
+
+    void configure(bool wide, bool full_sync);
+
+    void acquire();
+    void commit();
+    void wait();
+    void release();
+    void finish() const;
+
+    const Register& read(uint32_t index);  // by math
+    Register& write(uint32_t index);
+    const Register& pack(uint32_t index);
+
+private:
+    static constexpr uint32_t kNarrowTiles = 16;
+
+    uint32_t total() const { return wide_ ? kNarrowTiles / 2 : kNarrowTiles; }
+    uint32_t capacity() const { return total() / sections_; }
+    Register& at(uint64_t turn, uint32_t index);
+    Register& for_math(uint32_t index);
+
+    Pipeline& pipeline_;
+    bool check_;
+    bool wide_ = false;
+    uint32_t sections_ = 2;
+    uint64_t commits_ = 0, releases_ = 0;
+    bool acquired_ = false, waited_ = false;
+    std::array<Cycle, 2> committed_at_{}, released_at_{};
+    std::array<std::unique_ptr<Register>, kNarrowTiles> registers_;  // made when first used
+};
+
+}  // namespace xbench::compute

@@ -1,0 +1,113 @@
+#include "compute/setup.h"
+
+namespace xbench::compute {
+namespace {
+
+template <typename Enum>
+const char* pick(Enum value, std::initializer_list<const char*> words) {
+    return static_cast<size_t>(value) < words.size() ? words.begin()[static_cast<size_t>(value)] : "?";
+}
+
+// The call that sets this mode up, as a kernel writes it.
+std::string init_call(Mode mode) {
+    const char* op = pick(mode.op, {"", "add", "sub", "mul"});
+    switch (mode.family) {
+        case Family::kBinary:
+            if (mode.reuse != Reuse::kNone)
+                return join(op, "_reuse_dest_init<DEST_TO_SRC", pick(mode.reuse, {"", "A", "B"}), ">");
+            return join(op, pick(mode.axis, {"", "_bcast_cols", "_bcast_rows", "_bcast_scalar"}), "_init");
+        case Family::kBroadcast:
+            return join("unary_bcast_init<", pick(mode.axis, {"NONE", "COL", "ROW", "SCALAR"}), ">");
+        case Family::kReduce:
+            return join("reduce_init<", mode.op == Operator::kMax ? "MAX" : "SUM", ", REDUCE_",
+                        pick(mode.axis, {"", "ROW", "COL", "SCALAR"}), ">");
+        case Family::kCopy:
+            return "copy_init";
+        case Family::kTranspose:
+            return "transpose_init";
+        case Family::kMatmul:
+            return "matmul_init";
+        case Family::kTilize:
+            return "tilize_init";
+        case Family::kUntilize:
+            return "untilize_init";
+        default:
+            return "none";
+    }
+}
+
+}  // namespace
+
+void Setup::start_up(uint32_t src_a_cb, uint32_t src_b_cb, uint32_t packer_cb) {
+    format_cbs_ = {src_a_cb, src_b_cb, packer_cb};
+    pack_layout_ = PackLayout::kTiles;
+    started_ = true;
+}
+
+void Setup::init(Mode mode, const Details& details) {
+    require_started();
+    const bool rearranges = mode_.family == Family::kTilize || mode_.family == Family::kUntilize;
+    if (check_ && rearranges && mode.family != mode_.family && mode.family != Family::kNone) {
+        throw Fault(join(init_call(mode), " follows ", init_call(mode_), " without ",
+                         mode_.family == Family::kTilize ? "tilize_uninit" : "untilize_uninit"));
+    }
+    mode_ = mode;
+    details_ = details;
+}
+
+void Setup::init_vector(uint32_t function) {
+    vector_function(function);
+    vector_inits_.set(function);
+}
+
+bool Setup::set_format(Port port, uint32_t old_cb, uint32_t new_cb) {
+    if (old_cb != kNoCb && buffers_.same_format(old_cb, new_cb)) return false;
+    format_cbs_.at(static_cast<size_t>(port)) = new_cb;
+    return true;
+}
+
+void Setup::require_started() const {
+    if (check_ && !started_) throw Fault("the kernel has not called compute_kernel_hw_startup, which must come first");
+}
+
+void Setup::require(Mode mode) const {
+    if (mode.word() == mode_.word() || !check_) return;
+    require_started();
+    throw Fault(join("this operation needs ", init_call(mode), ", but the init in force is ", init_call(mode_)));
+}
+
+void Setup::require_block(uint32_t columns, uint32_t rows) const {
+    if (check_ && (columns != details_.columns || rows != details_.rows)) {
+        throw Fault(join("the block is ", rows, "x", columns, " tiles, but its init was for ", details_.rows, "x",
+                         details_.columns));
+    }
+}
+
+void Setup::require_vector(uint32_t function) const {
+    require_started();
+    const VectorFunction& it = vector_function(function);
+    if (check_ && it.needs_init && !vector_inits_[function]) {
+        throw Fault(join("the kernel has not called the init for ", it.name, ", which loads constants that it needs"));
+    }
+}
+
+void Setup::require_pack_layout(PackLayout layout) const {
+    if (layout == pack_layout_ || !check_) return;
+    throw Fault(join("the packer is set up to ", pick(pack_layout_, {"pack tiles", "tilize", "untilize"}), ": call ",
+                     layout == PackLayout::kTiles ? pick(pack_layout_, {"", "tilize_uninit", "pack_untilize_uninit"})
+                                                  : pick(layout, {"", "tilize_init", "pack_untilize_dest_init"}),
+                     " first"));
+}
+
+Format Setup::require_format(Port port, uint32_t cb) const {
+    const Format format = buffers_.format(cb);
+    const uint32_t set_from = format_cbs_[static_cast<size_t>(port)];
+    if (!check_ || buffers_.same_format(set_from, cb)) return format;
+    require_started();
+    throw Fault(join(
+        "CB ", cb, " holds ", name_of(format), ", but ", pick(port, {"SrcA", "SrcB", "the packer"}),
+        " is set up for CB ", set_from, ", which ", buffers_.describe(set_from), ": call ",
+        pick(port, {"reconfig_data_format_srca", "reconfig_data_format_srcb", "pack_reconfig_data_format"}), " first"));
+}
+
+}  // namespace xbench::compute

@@ -1,0 +1,47 @@
+// What the kernel's init and reconfig calls have set the hardware up for. On a card, an operation that does not match
+// gives wrong values or hangs.
+#pragma once
+
+#include <array>
+#include <bitset>
+
+#include "compute/buffers.h"
+#include "compute/host.h"
+#include "compute/vector.h"
+
+namespace xbench::compute {
+
+class Setup {
+public:
+    Setup(Buffers& buffers, bool check) : buffers_(buffers), check_(check) {}
+
+    void start_up(uint32_t src_a_cb, uint32_t src_b_cb, uint32_t packer_cb);
+    void init(Mode mode, const Details& details);
+    void init_vector(uint32_t function);
+    // Gives whether anything was done.
+    bool set_format(Port port, uint32_t old_cb, uint32_t new_cb);
+    void set_pack_layout(PackLayout layout) { pack_layout_ = layout; }
+
+    const Details& details() const { return details_; }
+
+    void require(Mode mode) const;
+    void require_block(uint32_t columns, uint32_t rows) const;
+    void require_vector(uint32_t function) const;
+    void require_pack_layout(PackLayout layout) const;
+    // Gives the CB's format.
+    Format require_format(Port port, uint32_t cb) const;
+
+private:
+    void require_started() const;
+
+    Buffers& buffers_;
+    bool check_;
+    bool started_ = false;
+    Mode mode_;
+    Details details_;
+    std::array<uint32_t, 3> format_cbs_{};  // by Port
+    PackLayout pack_layout_ = PackLayout::kTiles;
+    std::bitset<128> vector_inits_;
+};
+
+}  // namespace xbench::compute

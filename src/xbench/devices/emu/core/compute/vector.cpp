@@ -1,0 +1,58 @@
+#include "compute/vector.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+namespace xbench::compute {
+namespace {
+
+constexpr VectorFunction kFunctions[] = {
+#define XBENCH_ROW(name, value, needs_init, cycles)                                                             \
+    {#name,                                                                                                     \
+     [](const float* xs, const float* ys, [[maybe_unused]] float p, [[maybe_unused]] float q, float* results) { \
+         for (size_t i = 0; i < kFaceSide; ++i) {                                                               \
+             [[maybe_unused]] const float x = xs[i], y = ys[i];                                                 \
+             results[i] = static_cast<float>(value);                                                            \
+         }                                                                                                      \
+     },                                                                                                         \
+     needs_init, cycles},
+    XBENCH_VECTOR_FUNCTIONS(XBENCH_ROW)
+#undef XBENCH_ROW
+};
+
+// One bit a face.
+uint32_t face_bits(Faces faces) {
+    switch (faces) {
+        case Faces::kAll:
+            return 0b1111;
+        case Faces::kTop:
+            return 0b0011;
+        case Faces::kLeft:
+            return 0b0101;
+        default:
+            return 0b0001;
+    }
+}
+
+}  // namespace
+
+const VectorFunction& vector_function(uint32_t number) {
+    if (number >= std::size(kFunctions)) throw Fault(join("there is no vector function ", number));
+    return kFunctions[number];
+}
+
+uint32_t apply(const VectorFunction& function, const Tile& x, const Tile& y, float p, float q, Faces faces, bool wide,
+               Tile& result) {
+    const uint32_t chosen = face_bits(faces);
+    for (uint32_t first = 0; first < kValues; first += kFaceSide) {
+        const uint32_t face = first / (kValues / 2) * 2 + first / kFaceSide % 2;
+        if (!(chosen >> face & 1)) continue;
+        float* row = result.values + first;
+        function.apply(x.values + first, y.values + first, p, q, row);
+        for (size_t i = 0; i < kFaceSide && !wide; ++i) row[i] = rounded(row[i], kBfloat16Places);
+    }
+    return std::popcount(chosen);
+}
+
+}  // namespace xbench::compute
