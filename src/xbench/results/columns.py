@@ -42,6 +42,7 @@ COLUMNS: dict[str, Column] = {
     "hostname": Column("text", "", "the machine that ran the point"),
     "git_commit": Column("text", "", "the workspace's commit"),
     "started_at": Column("time", "", "when the point started, in UTC"),
+    "xb_index": Column("int", "", "the point's position in its run, from 0"),
     "xb_params": Column("text", "", "the resolved parameters and dotted overrides, as a JSON object"),
     "xb_metrics": Column("text", "", "each metric's unit and which way is better, as a JSON object"),
     "xb_settings": Column("text", "", "a hash of the run and device options"),

@@ -74,12 +74,13 @@ def read_rows(
     exp: str | None = None,
     round: str | None = None,
     columns: Collection[str] | None = None,
+    run_id: str | None = None,
 ) -> Iterator[Row]:
     """The stored rows, a run's in the order it appended them. A column that was asked for and is absent is None."""
     from xbench.results.scan import tables
 
     absent = dict.fromkeys(columns or ())
-    for table in tables(Path(outputs), columns and ["exp", *columns], exp=exp, round=round):
+    for table in tables(Path(outputs), columns and ["exp", *columns], exp=exp, round=round, run_id=run_id):
         fields = [field for field in table.schema if not columns or field.name in absent]
         values = {field.name: python_values(field, table[field.name]) for field in fields}
         for index in range(len(table)):
