@@ -11,7 +11,7 @@ from xbench.arrays import POISON_WORD
 from xbench.devices.base import DeviceInfo, Observations, Timing, TimingRequest
 from xbench.devices.sampling import sample
 from xbench.devices.settings import DeviceSettings
-from xbench.devices.ttnn import installation, timing
+from xbench.devices.ttnn import installation, timing, traces
 from xbench.devices.ttnn.chips import OWN_CHIP
 from xbench.devices.ttnn.descriptors import describe_program
 from xbench.devices.ttnn.failures import ending_the_point
@@ -68,8 +68,7 @@ class TtnnDevice:
             # Both are built and loaded before any capture, since nothing may be allocated while a trace exists.
             warmed = [self._run_once(each) for each in programs]
             if method == "trace":
-                room = self._trace_region_size // sum(map(timing.trace_bytes, programs))
-                start = partial(timing.by_trace, room=room)
+                start = partial(timing.by_trace, share=traces.share_of_region(programs, self._trace_region_size))
             else:
                 start = partial(timing.by_profiler if method == "profiler" else timing.by_host)
             samplers = [stack.enter_context(start(self._device, enqueue)) for enqueue in warmed]

@@ -6,10 +6,10 @@ import numpy as np
 import ttnn
 
 from xbench.arrays import numpy_dtype
-from xbench.devices.base import DeviceInfo, Placement
+from xbench.devices.base import DRAM_ALIGNMENT, DeviceInfo, Placement
 from xbench.devices.ttnn.descriptors import shard_grid
 from xbench.devices.ttnn.failures import ending_the_point
-from xbench.tensors import VALUE_BYTES, TensorSpec, ceil_div
+from xbench.tensors import VALUE_BYTES, TensorSpec, ceil_div, round_up
 
 
 class TtnnMemory:
@@ -35,7 +35,7 @@ class TtnnMemory:
                 self._placements[spec.name] = Placement(
                     address=tensor.buffer_address(),
                     accessor=tuple(ttnn.TensorAccessorArgs(tensor).get_compile_time_args()),
-                    bank_bytes=self._pages_per_bank(spec) * tensor.buffer_aligned_page_size(),
+                    bank_bytes=round_up(self._pages_per_bank(spec) * tensor.buffer_aligned_page_size(), DRAM_ALIGNMENT),
                 )
 
     def free(self) -> None:
@@ -49,7 +49,9 @@ class TtnnMemory:
         if spec.dtype != "bfloat8_b":
             carried = carried.view(_unsigned(spec))
         with ending_the_point(f"write tensor '{name}'"):
-            host = ttnn.Tensor(carried, _carrier(spec), layout=_layout(spec), mem_config=_memory_config(spec))
+            # Only rows are cut into pages by their shards. Told of shards, ttnn fails to convert to bfloat8_b.
+            config = _memory_config(spec) if spec.layout == "row_major" else None
+            host = ttnn.Tensor(carried, _carrier(spec), layout=_layout(spec), mem_config=config)
             ttnn.copy_host_to_device_tensor(host, self.tensors[name])
             ttnn.synchronize_device(self._device)
 

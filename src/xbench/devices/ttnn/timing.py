@@ -2,25 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 import ttnn
 
 from xbench.devices.ttnn.profiler import launch_duration_us
-from xbench.program import Program
+from xbench.devices.ttnn.traces import Sampler, time_per_launch
 
 Enqueue = Callable[[], object]
-Sampler = Callable[[], float]
-
-# Long enough that the host's jitter, some tens of microseconds, is about 1% of a sample.
-LONG_TRACE_US = 3000.0
-# The long trace holds this many times the launches of the short one.
-TRACE_RATIO = 4
-# Enough to fill LONG_TRACE_US with the quickest program.
-MAX_TRACE_LAUNCHES = 1024
-# Generous sizes of what a trace holds for each launch, besides args.
-LAUNCH_COMMAND_BYTES = 4096
-CORE_COMMAND_BYTES = 64
 
 
 def _elapsed_us(action: Callable[[], object]) -> float:
@@ -55,34 +45,17 @@ def by_profiler(device: ttnn.MeshDevice, enqueue: Enqueue) -> Iterator[Sampler]:
     yield sample
 
 
-@contextmanager
-def by_trace(device: ttnn.MeshDevice, enqueue: Enqueue, room: int) -> Iterator[Sampler]:
-    """The time that each further launch adds to a trace, so the cost of starting and awaiting one cancels.
-
-    The traces may hold `room` launches between them.
-    """
-    with ExitStack() as stack:
-        short, long = 1, TRACE_RATIO
-        replay_long = stack.enter_context(_trace(device, enqueue, long))
-        # Twice, since a first replay is slow and any one may be interrupted.
-        while any(replay_long() < LONG_TRACE_US for _ in range(2)):
-            if long * TRACE_RATIO > min(MAX_TRACE_LAUNCHES, room - long):
-                break
-            stack.close()
-            short, long = long, long * TRACE_RATIO
-            replay_long = stack.enter_context(_trace(device, enqueue, long))
-        replay_short = stack.enter_context(_trace(device, enqueue, short))
-        replay_short()
-        yield lambda: (replay_long() - replay_short()) / (long - short)
+def by_trace(device: ttnn.MeshDevice, enqueue: Enqueue, share: int) -> AbstractContextManager[Sampler]:
+    """The host's clock around replays of two traces, which may fill `share` bytes of the trace region."""
+    before = _trace_bytes(device)
+    with _trace(device, enqueue, 1):
+        launch_bytes = _trace_bytes(device) - before  # with padding, so a longer trace takes less for each
+    return time_per_launch(partial(_trace, device, enqueue), room=share // launch_bytes)
 
 
-def trace_bytes(program: Program) -> int:
-    """More than one launch takes in the trace region: its args, and commands for each core that it configures."""
-    words = sum(
-        len(k.cores) * (len(k.common_args) + max(map(len, k.runtime_args.values()), default=0)) for k in program.kernels
-    )
-    targets = sum(len(part.cores) for parts in (program.kernels, program.cbs, program.semaphores) for part in parts)
-    return LAUNCH_COMMAND_BYTES + CORE_COMMAND_BYTES * targets + 4 * words
+def _trace_bytes(device: ttnn.MeshDevice) -> int:
+    view = ttnn.get_memory_view(device, ttnn.BufferType.TRACE)
+    return view.num_banks * view.total_bytes_allocated_per_bank
 
 
 @contextmanager
