@@ -98,6 +98,9 @@ enum class Trap : uint32_t {
     kCommonArgAddress = 2,  // a0 index -> Context::common_args + 4 * index; checks the index
     kCbAddress = 3,         // a0 CB -> the address of Context::cbs[CB]; checks that the CB is declared
     kSemaphoreAddress = 4,  // a0 id -> kSemaphoreBase + kSemaphoreStride * id
+    // a0 the low word of a page's NoC address, a1 its tensor's address -> a0. Tensors are adjacent, so only this tells
+    // a page past the end of one from a page of the next.
+    kPageAddress = 5,
 
     // a0 CB, a1 pages. Compute kernels use these too.
     kCbReserve = 8,

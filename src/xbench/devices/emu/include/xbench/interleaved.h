@@ -1,0 +1,108 @@
+// The address generators for interleaved buffers that came before TensorAccessor.
+#pragma once
+
+#include "xbench/noc_addresses.h"
+
+namespace xbench {
+
+template <bool Dram>
+constexpr uint32_t kBanks = Dram ? NUM_DRAM_BANKS : NUM_L1_BANKS;
+template <bool Dram>
+constexpr uint32_t kPageAlignment = Dram ? DRAM_ALIGNMENT : L1_ALIGNMENT;
+
+template <bool Dram>
+XBENCH_API uint64_t interleaved_address(uint32_t page, uint32_t stride, uint32_t base, uint32_t offset, uint8_t noc) {
+    const uint32_t address = address_in_tensor(base + page / kBanks<Dram> * stride + offset, base);
+    return get_noc_addr_from_bank_id<Dram>(page % kBanks<Dram>, address, noc);
+}
+
+template <typename T>
+concept AddressGenerator = requires(const T& pages) { pages.get_noc_addr(uint32_t{}, uint32_t{}, uint8_t{}); };
+
+template <AddressGenerator T>
+XBENCH_API uint32_t page_bytes(const T& pages) {
+    if constexpr (requires { pages.get_aligned_page_size(); }) {
+        return pages.get_aligned_page_size();
+    } else if constexpr (requires { pages.page_size; }) {
+        return pages.page_size;
+    } else {
+        return 1u << pages.log_base_2_of_page_size;
+    }
+}
+
+}  // namespace xbench
+
+template <bool Dram>
+struct InterleavedAddrGen {
+    static constexpr bool is_dram = Dram;
+    uint32_t bank_base_address;
+    const uint32_t page_size;
+    const uint32_t aligned_page_size = align_power_of_2(page_size, xbench::kPageAlignment<Dram>);
+
+    XBENCH_API uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t noc = noc_index) const {
+        return xbench::interleaved_address<Dram>(page, aligned_page_size, bank_base_address, offset, noc);
+    }
+};
+
+template <bool Dram>
+struct InterleavedPow2AddrGen {
+    static constexpr bool is_dram = Dram;
+    uint32_t bank_base_address;
+    const uint32_t log_base_2_of_page_size;
+
+    XBENCH_API uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t noc = noc_index) const {
+        const uint32_t stride = align_power_of_2(1u << log_base_2_of_page_size, xbench::kPageAlignment<Dram>);
+        return xbench::interleaved_address<Dram>(page, stride, bank_base_address, offset, noc);
+    }
+};
+
+template <bool Dram>
+using InterleavedPow2AddrGenFast = InterleavedPow2AddrGen<Dram>;
+
+// Its pages are a tile of `data_format` apart, whatever `page_size` says.
+template <bool Dram, uint32_t TileValues = 1024>
+struct InterleavedAddrGenFast {
+    static constexpr bool is_dram = Dram;
+    uint32_t bank_base_address;
+    uint32_t page_size;
+    DataFormat data_format;
+
+    XBENCH_API uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t noc = noc_index) const {
+        const uint32_t stride = xbench::tile_bytes(data_format, TileValues);
+        return xbench::interleaved_address<Dram>(page, stride, bank_base_address, offset, noc);
+    }
+};
+
+template <xbench::AddressGenerator Pages>
+XBENCH_API uint64_t get_noc_addr(uint32_t page, const Pages& pages, uint32_t offset = 0, uint8_t noc = noc_index) {
+    return pages.get_noc_addr(page, offset, noc);
+}
+
+XBENCH_API uint64_t get_dram_noc_addr(uint32_t page, uint32_t page_bytes, uint32_t base, uint32_t offset = 0,
+                                      uint8_t noc = noc_index) {
+    return InterleavedAddrGen<true>{base, page_bytes}.get_noc_addr(page, offset, noc);
+}
+
+XBENCH_API uint64_t get_l1_noc_addr(uint32_t page, uint32_t page_bytes, uint32_t base, uint32_t offset = 0,
+                                    uint8_t noc = noc_index) {
+    return InterleavedAddrGen<false>{base, page_bytes}.get_noc_addr(page, offset, noc);
+}
+
+template <bool Dram, uint32_t PageBytes>
+XBENCH_API auto get_interleaved_addr_gen(uint32_t base) {
+    return InterleavedAddrGen<Dram>{base, PageBytes};
+}
+
+template <bool Dram, bool PowerOfTwo>
+XBENCH_API auto get_interleaved_addr_gen(uint32_t base, uint32_t page_bytes, uint32_t log2_page_bytes) {
+    if constexpr (PowerOfTwo) {
+        return InterleavedPow2AddrGen<Dram>{base, log2_page_bytes};
+    } else {
+        return InterleavedAddrGen<Dram>{base, page_bytes};
+    }
+}
+
+template <bool Dram, bool PowerOfTwo>
+XBENCH_API auto get_interleaved_addr_gen(uint32_t base, uint32_t bytes_or_log2) {
+    return get_interleaved_addr_gen<Dram, PowerOfTwo>(base, bytes_or_log2, bytes_or_log2);
+}

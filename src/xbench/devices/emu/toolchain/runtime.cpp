@@ -1,0 +1,91 @@
+// The start of every kernel, and the few library routines that compilers call unasked.
+// Anything else, such as soft-float, comes from zig's compiler-rt, which is slow to build and so built on demand.
+
+#include <stddef.h>
+
+#include "xbench/trap.h"
+
+using namespace xbench::abi;
+using Constructor = void (*)();
+using Word = uint32_t;
+
+extern "C" {
+
+extern const Constructor xbench_constructors[], xbench_constructors_end[];
+void xbench_main();
+
+void xbench_run() {
+    for (const Constructor* each = xbench_constructors; each != xbench_constructors_end; ++each) (*each)();
+    xbench_main();
+    xbench::trap<xbench::Trap::kExit>();
+}
+
+// It also gives the linker script the memory map.
+__attribute__((naked)) void _start() {
+    asm(".globl xbench_code_base, xbench_code_bytes, xbench_ram_base, xbench_context\n"
+        ".set xbench_code_base, %0\n"
+        ".set xbench_code_bytes, %1\n"
+        ".set xbench_ram_base, %2 & 0xFFFFFFFF\n"
+        ".set xbench_context, %3 & 0xFFFFFFFF\n"
+        "lla sp, xbench_stack_top\n"
+        "j xbench_run\n" ::"i"(kCodeBase),
+        "i"(kCodeBytes), "i"(kRamBase), "i"(kContextBase));
+}
+
+// Weak, so that a kernel may bring its own.
+__attribute__((weak)) void* memcpy(void* to, const void* from, size_t bytes) {
+    auto* target = static_cast<char*>(to);
+    auto* source = static_cast<const char*>(from);
+    char* const end = target + bytes;
+    if ((xbench::word(to) | xbench::word(from)) % sizeof(Word) == 0) {
+        for (char* const words_end = end - bytes % sizeof(Word); target != words_end;
+             target += sizeof(Word), source += sizeof(Word)) {
+            *reinterpret_cast<Word*>(target) = *reinterpret_cast<const Word*>(source);
+        }
+    }
+    while (target != end) *target++ = *source++;
+    return to;
+}
+
+__attribute__((weak)) void* memmove(void* to, const void* from, size_t bytes) {
+    if (xbench::word(to) - xbench::word(from) >= bytes) [[clang::musttail]]
+        return memcpy(to, from, bytes);
+    while (bytes-- > 0) static_cast<char*>(to)[bytes] = static_cast<const char*>(from)[bytes];
+    return to;
+}
+
+__attribute__((weak)) void* memset(void* to, int value, size_t bytes) {
+    auto* target = static_cast<uint8_t*>(to);
+    uint8_t* const end = target + bytes;
+    if (xbench::word(to) % sizeof(Word) == 0) {
+        for (uint8_t* const words_end = end - bytes % sizeof(Word); target != words_end; target += sizeof(Word)) {
+            *reinterpret_cast<Word*>(target) = static_cast<uint8_t>(value) * 0x01010101u;
+        }
+    }
+    while (target != end) *target++ = value;
+    return to;
+}
+
+__attribute__((weak)) int memcmp(const void* left, const void* right, size_t bytes) {
+    for (size_t i = 0; i < bytes; ++i) {
+        if (int difference = static_cast<const uint8_t*>(left)[i] - static_cast<const uint8_t*>(right)[i])
+            return difference;
+    }
+    return 0;
+}
+
+__attribute__((weak)) int bcmp(const void* left, const void* right, size_t bytes) { return memcmp(left, right, bytes); }
+
+__attribute__((weak)) size_t strlen(const char* text) {
+    size_t length = 0;
+    while (text[length]) ++length;
+    return length;
+}
+
+// What <cassert> and abort() end in.
+void __assert_fail(const char* condition, const char*, int, const char*) {
+    xbench::trap<xbench::Trap::kAssertFailed>(condition);
+    __builtin_trap();
+}
+void abort() { __assert_fail("abort() is not called", nullptr, 0, nullptr); }
+}
