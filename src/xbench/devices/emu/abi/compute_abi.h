@@ -27,7 +27,7 @@ enum class Trap : uint32_t {
     kReduce,         // a0 Mode, a1 CB, a2 the scaler's CB, a3 and a4 tiles, a5 register
     kTransposeHeld,  // a0 register
     kVectorInit,     // a0 Function
-    kVector,         // a0 Function, a1 and a2 input registers, a3 output register, a4 and a5 parameters, a6 Faces
+    kVector,         // a0 Function, a1 and a2 registers to read, a3 to write, a4 and a5 parameters, a6 Faces, a7 Store
 
     kPack,      // a0 register, a1 CB, a2 page or kNextPage
     kPackRows,  // a0 register, a1 CB, a2 and a3 the tile's row and column in the block, a4 the block's width in tiles
@@ -42,8 +42,20 @@ enum class Port : uint32_t { kSrcA, kSrcB, kPacker };
 enum class PackLayout : uint32_t { kTiles, kTilize, kRows };
 enum class Relu : uint32_t { kOff, kZero, kAboveThreshold, kUpToThreshold };
 enum class Faces : uint32_t { kFirst = 0, kTop = 1, kLeft = 2, kAll = 4 };
+enum class Store : uint32_t { kRound, kTruncate };  // how a vector function's result enters a 16-bit register
 
-enum class Family : uint8_t { kNone, kCopy, kBroadcast, kTranspose, kBinary, kMatmul, kReduce, kTilize, kUntilize };
+enum class Family : uint8_t {
+    kNone,
+    kCopy,
+    kBroadcast,
+    kTranspose,
+    kBinary,
+    kMatmul,
+    kReduce,
+    kTransposeHeld,
+    kTilize,
+    kUntilize
+};
 enum class Operator : uint8_t { kNone, kAdd, kSubtract, kMultiply, kMax };
 // The part of a tile that is broadcast, or that a reduction leaves: its first column, its first row or its first value.
 enum class Axis : uint8_t { kNone, kColumn, kRow, kScalar };

@@ -119,7 +119,7 @@ void Unit::reduce_tile(Mode mode, const uint32_t* cbs, const uint32_t* tiles, ui
     pipeline_.unpack_and_compute(data_bytes, scaler_bytes, pooling + (turns ? rates::kTransposeCycles / 2 : 0));
 }
 
-void Unit::vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, float p, float q, Faces faces) {
+void Unit::vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, const VectorOptions& options) {
     const bool scalar = y == kScalarOperand;
     setup_.require_vector(function);
     Register& held = float_register(to);
@@ -129,9 +129,9 @@ void Unit::vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, float 
         return source.tile;
     };
     Tile constant;
-    if (scalar) std::fill_n(constant.values, kValues, p);
+    if (scalar) std::fill_n(constant.values, kValues, options.p);
     const VectorFunction& it = vector_function(function);
-    const Cycle count = apply(it, input(x), scalar ? constant : input(y), p, q, faces, precision_.wide, held.tile);
+    const Cycle count = apply(it, input(x), scalar ? constant : input(y), options, precision_.wide, held.tile);
     pipeline_.run(Engine::kMath, count * rates::kVectorsPerFace * it.cycles_per_vector);
 }
 

@@ -25,6 +25,8 @@ std::string init_call(Mode mode) {
             return "copy_init";
         case Family::kTranspose:
             return "transpose_init";
+        case Family::kTransposeHeld:
+            return "transpose_dest_init";
         case Family::kMatmul:
             return "matmul_init";
         case Family::kTilize:

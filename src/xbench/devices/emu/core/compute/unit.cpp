@@ -69,13 +69,14 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
         case Trap::kReduce:
             return reduce_tile(mode, a + 1, a + 3, a[5]);
         case Trap::kTransposeHeld:
+            setup_.require({Family::kTransposeHeld});
             transpose(registers_.write(a[0]).tile, true, true);
             return pipeline_.run(Engine::kMath, rates::kTransposeCycles);
         case Trap::kVectorInit:
             setup_.init_vector(a[0]);
             return pipeline_.run(Engine::kMath, rates::kCallCycles);
         case Trap::kVector:
-            return vector(a[0], a[1], a[2], a[3], from_bits(a[4]), from_bits(a[5]), Faces{a[6]});
+            return vector(a[0], a[1], a[2], a[3], {from_bits(a[4]), from_bits(a[5]), Faces{a[6]}, Store{a[7]}});
 
         case Trap::kPack:
             setup_.require_pack_layout(PackLayout::kTiles);

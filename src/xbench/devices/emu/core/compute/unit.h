@@ -46,7 +46,7 @@ private:
     void matmul_block(const uint32_t* cbs, const uint32_t* tiles, uint32_t to, uint32_t columns, uint32_t rows,
                       uint32_t depth);
     void reduce_tile(Mode mode, const uint32_t* cbs, const uint32_t* tiles, uint32_t to);
-    void vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, float p, float q, Faces faces);
+    void vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, const VectorOptions& options);
 
     // pack.cpp
     void pack(uint32_t from, uint32_t cb, uint64_t offset, uint32_t row_bytes);

@@ -21,6 +21,11 @@ constexpr VectorFunction kFunctions[] = {
 #undef XBENCH_ROW
 };
 
+float rounded_to_even(float value) {
+    const uint32_t bits = bits_of(value);
+    return truncated(from_bits(value == value ? bits + 0x7FFF + (bits >> 16 & 1) : bits), kBfloat16Places);
+}
+
 // One bit a face.
 uint32_t face_bits(Faces faces) {
     switch (faces) {
@@ -42,15 +47,17 @@ const VectorFunction& vector_function(uint32_t number) {
     return kFunctions[number];
 }
 
-uint32_t apply(const VectorFunction& function, const Tile& x, const Tile& y, float p, float q, Faces faces, bool wide,
+uint32_t apply(const VectorFunction& function, const Tile& x, const Tile& y, const VectorOptions& options, bool wide,
                Tile& result) {
-    const uint32_t chosen = face_bits(faces);
+    const uint32_t chosen = face_bits(options.faces);
     for (uint32_t first = 0; first < kValues; first += kFaceSide) {
         const uint32_t face = first / (kValues / 2) * 2 + first / kFaceSide % 2;
         if (!(chosen >> face & 1)) continue;
         float* row = result.values + first;
-        function.apply(x.values + first, y.values + first, p, q, row);
-        for (size_t i = 0; i < kFaceSide && !wide; ++i) row[i] = rounded(row[i], kBfloat16Places);
+        function.apply(x.values + first, y.values + first, options.p, options.q, row);
+        for (size_t i = 0; i < kFaceSide && !wide; ++i) {
+            row[i] = options.store == Store::kRound ? rounded_to_even(row[i]) : truncated(row[i], kBfloat16Places);
+        }
     }
     return std::popcount(chosen);
 }

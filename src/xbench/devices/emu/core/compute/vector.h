@@ -15,10 +15,16 @@ struct VectorFunction {
     uint32_t cycles_per_vector;
 };
 
+struct VectorOptions {
+    float p, q;
+    Faces faces;
+    Store store;
+};
+
 const VectorFunction& vector_function(uint32_t number);
 
 // Gives how many faces it worked on. `result` may be an input.
-uint32_t apply(const VectorFunction& function, const Tile& x, const Tile& y, float p, float q, Faces faces, bool wide,
+uint32_t apply(const VectorFunction& function, const Tile& x, const Tile& y, const VectorOptions& options, bool wide,
                Tile& result);
 
 }  // namespace xbench::compute
