@@ -17,7 +17,7 @@ CLOCK_MHZ = 1350.0
 TENSIX_COLUMNS = (1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16)
 TENSIX_ROWS = tuple(range(2, 12))
 DRAM_COLUMNS = (0, 9)
-# Which columns are fused off varies by card. These are one real card's.
+# Which columns are fused off varies by card. These are one real p150's.
 FUSED_COLUMNS = (7, 10)
 # Each bank's router on NoC 0 and on NoC 1.
 BANK_ROUTERS = (

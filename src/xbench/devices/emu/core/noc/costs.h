@@ -1,0 +1,56 @@
+// The network's constants, looked up once. emu/costs.py gives their values and meanings.
+#pragma once
+
+#include <cmath>
+
+#include "noc/chip.h"
+
+namespace xbench::noc {
+
+struct Costs {
+    explicit Costs(const Chip& chip) : chip(chip) {}
+
+    const Chip chip;
+
+#define XBENCH_WHOLE(name) const uint32_t name = uint32_t(std::lround(chip.cost(#name)))
+#define XBENCH_REAL(name) const double name = chip.cost(#name)
+    XBENCH_WHOLE(flit_bytes);
+    XBENCH_WHOLE(packet_bytes);
+    XBENCH_WHOLE(hop);
+    XBENCH_WHOLE(tile_hop);
+    XBENCH_REAL(flit);
+    XBENCH_REAL(packet_gap);
+    XBENCH_WHOLE(buffer_flits);
+    XBENCH_WHOLE(credit);
+    XBENCH_REAL(starved_flit);
+
+    XBENCH_WHOLE(write_issue);
+    XBENCH_WHOLE(read_issue);
+    XBENCH_WHOLE(dram_write_issue);
+    XBENCH_WHOLE(dram_read_issue);
+    XBENCH_WHOLE(stateful_saving);
+    XBENCH_WHOLE(l1_latency);
+    XBENCH_REAL(read_service);
+    XBENCH_WHOLE(pending_responses);
+
+    XBENCH_WHOLE(reserve);
+    XBENCH_WHOLE(reserve_hop);
+    XBENCH_WHOLE(reserved_hop);
+    XBENCH_WHOLE(backoff);
+    XBENCH_WHOLE(longest_backoff);
+
+    XBENCH_WHOLE(dram_read_latency);
+    XBENCH_WHOLE(dram_write_latency);
+    XBENCH_REAL(dram_bytes_per_cycle);
+    XBENCH_REAL(dram_access);
+    XBENCH_REAL(dram_read_service);
+    XBENCH_REAL(dram_write_backlog);
+    XBENCH_WHOLE(dram_pending_responses);
+#undef XBENCH_WHOLE
+#undef XBENCH_REAL
+
+    // A header, then the data.
+    uint32_t flits(uint32_t bytes) const { return 1 + (bytes + flit_bytes - 1) / flit_bytes; }
+};
+
+}  // namespace xbench::noc
