@@ -49,6 +49,9 @@ ALIASES: dict[str, tuple[str, ...]] = {
         "noc_nonblocking_api.h",
         "noc_parameters.h",
     ),
+    "api/dataflow/noc.h": ("api/tensor/noc_traits.h",),
+    "api/semaphore.h": ("api/dataflow/noc_semaphore.h",),
+    "xbench/numeric.h": ("api/numeric/bfloat16.h", "api/numeric/float32.h", "api/numeric/int32.h"),
 }
 
 

@@ -94,7 +94,8 @@ class Recipe(NamedTuple):
                 "XBENCH_NOC": config.noc,
             }
         return {
-            "COMPILE_FOR_TRISC": 1,
+            # One processor stands for all three threads, so no thread's code is left out in silence.
+            **dict.fromkeys(("COMPILE_FOR_TRISC", "TRISC_UNPACK", "TRISC_MATH", "TRISC_PACK"), 1),
             "XBENCH_NOC": -1,
             "XBENCH_FIDELITY": _FIDELITIES[config.fidelity],
             "XBENCH_FP32_ACCUMULATION": int(config.fp32_accumulation),

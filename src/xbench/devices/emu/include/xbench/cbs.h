@@ -83,13 +83,23 @@ XBENCH_API constexpr uint32_t get_tile_hw(int32_t) { return 1024; }
 XBENCH_API constexpr uint32_t get_tile_num_faces(int32_t) { return 4; }
 
 using LocalCBInterface = xbench::abi::CbInterface;
-constexpr uint32_t cb_addr_shift = 0;
 
-XBENCH_API LocalCBInterface& get_local_cb_interface(uint32_t cb) {
-    return *reinterpret_cast<LocalCBInterface*>(xbench::look_up<xbench::Trap::kCbAddress>(cb));
+namespace xbench {
+XBENCH_API LocalCBInterface& fifo(uint32_t cb) {
+    return *reinterpret_cast<LocalCBInterface*>(look_up<Trap::kCbAddress>(cb));
 }
-XBENCH_API uint32_t get_write_ptr(uint32_t cb) { return get_local_cb_interface(cb).fifo_wr_ptr; }
-XBENCH_API uint32_t get_read_ptr(uint32_t cb) { return get_local_cb_interface(cb).fifo_rd_ptr; }
+}  // namespace xbench
+
+// A compute kernel counts addresses and sizes in units of 16 bytes, so it cannot be shown the interface, in bytes.
+#ifdef COMPILE_FOR_TRISC
+constexpr uint32_t cb_addr_shift = 4;
+XBENCH_UNSUPPORTED(get_local_cb_interface);
+#else
+constexpr uint32_t cb_addr_shift = 0;
+XBENCH_API LocalCBInterface& get_local_cb_interface(uint32_t cb) { return xbench::fifo(cb); }
+XBENCH_API uint32_t get_write_ptr(uint32_t cb) { return xbench::fifo(cb).fifo_wr_ptr; }
+XBENCH_API uint32_t get_read_ptr(uint32_t cb) { return xbench::fifo(cb).fifo_rd_ptr; }
+#endif
 
 XBENCH_API void cb_reserve_back(int32_t cb, int32_t pages) { xbench::trap<xbench::Trap::kCbReserve>(cb, pages); }
 XBENCH_API void cb_push_back(int32_t cb, int32_t pages) { xbench::trap<xbench::Trap::kCbPush>(cb, pages); }
