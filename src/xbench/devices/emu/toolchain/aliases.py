@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+from xbench.devices.emu.toolchain.compute_aliases import COMPUTE_ALIASES
+
 # Our header -> the paths that forward to it.
 ALIASES: dict[str, tuple[str, ...]] = {
+    **COMPUTE_ALIASES,
     "xbench/common.h": (
         "api/alignment.h",
         "api/compile_time_args.h",
