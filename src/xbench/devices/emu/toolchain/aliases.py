@@ -13,6 +13,8 @@ ALIASES: dict[str, tuple[str, ...]] = {
         "api/debug/assert.h",
         "api/debug/device_print.h",
         "api/debug/dprint.h",
+        "api/debug/dprint_pages.h",
+        "api/debug/dprint_tile.h",
         "api/debug/kernel_profiler.hpp",
         "api/debug/ring_buffer.h",
         "api/debug/waypoint.h",
@@ -53,7 +55,8 @@ ALIASES: dict[str, tuple[str, ...]] = {
         "noc_parameters.h",
     ),
     "api/dataflow/noc.h": ("api/tensor/noc_traits.h",),
-    "api/semaphore.h": ("api/dataflow/noc_semaphore.h",),
+    "api/semaphore.h": ("api/dataflow/noc_semaphore.h", "api/dataflow/semaphore_binding_token.h"),
+    "xbench/ckernel.h": ("ckernel.h", "ckernel_defs.h", "llk_defs.h"),
     "xbench/numeric.h": ("api/numeric/bfloat16.h", "api/numeric/float32.h", "api/numeric/int32.h"),
 }
 

@@ -35,7 +35,7 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
     if groups:
         lines = list(dict.fromkeys(_describe(group, source, recipe) for group in groups))
         lacking = [name for group in groups for found in _LACKING.findall(group[0].text) for name in found if name]
-        lacking = [name for name in lacking if name != "kernel_main"]
+        lacking = [name for name in lacking if name not in ("kernel_main", "DPRINT")]
     elif undefined := _UNDEFINED.findall(output):
         lines = [f"{_referrer(where, source)}: '{name}' is not defined anywhere" for name, where in undefined]
         lacking = [name for name, _ in undefined]
@@ -70,6 +70,8 @@ def _describe(group: list[_Diagnostic], source: str, recipe: Recipe) -> str:
     if "no_such_named_arg" in notes:
         given = ", ".join(name for name, _ in recipe.named_args) or "none"
         text = f"get_named_compile_time_arg_val asks for a name that is not in named_args (given: {given})"
+    elif text.startswith("use of undeclared identifier 'DPRINT'"):
+        text = 'tt-metal no longer has `DPRINT << value`; write DPRINT("{}\\n", value)'
     elif past := re.search(r"requirement '(\d+)U? < (\d+)': the kernel reads a compile-time arg", text):
         text = f"compile-time arg {past[1]} is read, but compile_args has {past[2]}"
     # An error inside one of our templates is followed by notes that lead back to the kernel's line.

@@ -74,7 +74,7 @@ def identity() -> str:
     """Changes with zig, and with any file of ours that takes part in a build."""
     ours = sorted(path for top in (API, ABI, HERE) for path in top.rglob("*") if path.suffix in _BUILD_SUFFIXES)
     contents = (part for path in ours for part in (str(path.relative_to(HERE.parent)), path.read_bytes()))
-    return cache.digest(_zig_identity(), *contents)
+    return cache.digest(_zig_identity(), repr(aliases.ALIASES), *contents)
 
 
 _BUILD_SUFFIXES = {".h", ".hpp", ".inl", ".cpp", ".ld", ".py"}

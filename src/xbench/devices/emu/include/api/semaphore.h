@@ -3,9 +3,18 @@
 
 #include "api/dataflow/noc.h"
 
+// Blackhole's readers and writers have only this scope.
+enum class SemScope : uint8_t { LOCAL_NONATOMIC };
+
+struct SemaphoreBindingToken {
+    uint32_t id;
+    SemScope scope;
+};
+
 template <ProgrammableCoreType CoreType = ProgrammableCoreType::TENSIX>
 class Semaphore {
 public:
+    XBENCH_API explicit Semaphore(SemaphoreBindingToken token) : Semaphore(token.id) {}
     XBENCH_API explicit Semaphore(uint32_t id) : address_(get_semaphore(id)) {}
 
     // On this core. As on silicon, `up` and `down` are a load and a store, so they race with remote increments.

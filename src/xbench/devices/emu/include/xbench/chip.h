@@ -59,6 +59,8 @@ XBENCH_API constexpr uint32_t get_my_thread_id() { return 0; }
 
 XBENCH_API void invalidate_l1_cache() { asm volatile("fence" ::: "memory"); }
 
+XBENCH_API void clobber_all_memory() { asm volatile("" ::: "memory"); }
+
 XBENCH_API uint32_t reg_read(uint32_t address) { return *reinterpret_cast<volatile uint32_t*>(address); }
 XBENCH_API uint32_t get_timestamp_32b() { return reg_read(RISCV_DEBUG_REG_WALL_CLOCK_L); }
 XBENCH_API uint64_t get_timestamp() {

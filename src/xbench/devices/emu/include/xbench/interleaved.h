@@ -3,6 +3,11 @@
 
 #include "xbench/noc_addresses.h"
 
+template <typename T>
+constexpr bool has_get_aligned_page_size_v = requires(T pages) { pages.get_aligned_page_size(); };
+template <typename T>
+constexpr bool has_page_size_v = requires(T pages) { pages.page_size; };
+
 namespace xbench {
 
 template <bool Dram>
@@ -21,9 +26,9 @@ concept AddressGenerator = requires(const T& pages) { pages.get_noc_addr(uint32_
 
 template <AddressGenerator T>
 XBENCH_API uint32_t page_bytes(const T& pages) {
-    if constexpr (requires { pages.get_aligned_page_size(); }) {
+    if constexpr (has_get_aligned_page_size_v<T>) {
         return pages.get_aligned_page_size();
-    } else if constexpr (requires { pages.page_size; }) {
+    } else if constexpr (has_page_size_v<T>) {
         return pages.page_size;
     } else {
         return 1u << pages.log_base_2_of_page_size;
@@ -44,20 +49,27 @@ struct InterleavedAddrGen {
     }
 };
 
-template <bool Dram>
-struct InterleavedPow2AddrGen {
+namespace xbench {
+
+// The flag only makes two types of it, since kernels overload on them.
+template <bool Dram, bool>
+struct PowerOfTwoPages {
     static constexpr bool is_dram = Dram;
     uint32_t bank_base_address;
     const uint32_t log_base_2_of_page_size;
 
     XBENCH_API uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t noc = noc_index) const {
-        const uint32_t stride = align_power_of_2(1u << log_base_2_of_page_size, xbench::kPageAlignment<Dram>);
-        return xbench::interleaved_address<Dram>(page, stride, bank_base_address, offset, noc);
+        const uint32_t stride = align_power_of_2(1u << log_base_2_of_page_size, kPageAlignment<Dram>);
+        return interleaved_address<Dram>(page, stride, bank_base_address, offset, noc);
     }
 };
 
+}  // namespace xbench
+
 template <bool Dram>
-using InterleavedPow2AddrGenFast = InterleavedPow2AddrGen<Dram>;
+using InterleavedPow2AddrGen = xbench::PowerOfTwoPages<Dram, false>;
+template <bool Dram>
+using InterleavedPow2AddrGenFast = xbench::PowerOfTwoPages<Dram, true>;
 
 // Its pages are a tile of `data_format` apart, whatever `page_size` says.
 template <bool Dram, uint32_t TileValues = 1024>

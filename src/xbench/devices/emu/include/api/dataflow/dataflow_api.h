@@ -7,6 +7,7 @@
 
 #include "api/tensor/tensor_accessor.h"
 #include "xbench/barriers.h"
+#include "xbench/low_level.h"
 #include "xbench/reads.h"
 #include "xbench/semaphores.h"
 #include "xbench/writes.h"
