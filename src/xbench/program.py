@@ -1,4 +1,4 @@
-"""A program, ready to launch on any device. Building one validates it, since ttnn's descriptors check almost nothing."""
+"""A program for any device. Building one validates it, since ttnn's descriptors check almost nothing."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

@@ -6,9 +6,13 @@ A back end is a module with the functions of `Backend`. Importing one is cheap: 
 from __future__ import annotations
 
 import importlib
+import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
+
+from xbench.errors import UserError
 
 if TYPE_CHECKING:
     from xbench.devices.base import Device, DeviceInfo, Placement
@@ -39,6 +43,29 @@ def resolve(settings: DeviceSettings) -> tuple[DeviceSettings, str | None]:
         return settings.model_copy(update={"kind": "ttnn"}), f"device=auto: using ttnn, for {cards[0]}."
     note = "device=auto: no Tenstorrent card here, so using the emulator. Its times are modelled, not measured."
     return settings.model_copy(update={"kind": "emu"}), note
+
+
+def one_for_each_worker(settings: DeviceSettings) -> list[DeviceSettings]:
+    ids = range(settings.workers) if settings.kind == "emu" else dict.fromkeys(settings.id)
+    return [settings.model_copy(update={"id": (number,)}) for number in ids]
+
+
+def reset_command(settings: DeviceSettings) -> list[str]:
+    """What to run after a hang; empty for nothing."""
+    default = "tt-smi -r {id}" if settings.kind == "ttnn" else ""
+    try:
+        words = shlex.split(default if settings.reset is None else settings.reset)
+    except ValueError as error:
+        raise UserError(f"device.reset is not a command: {error}.") from None
+    return [word.replace("{id}", str(settings.id[0])) for word in words]
+
+
+def card_name(settings: DeviceSettings) -> str | None:
+    """The card that only one process may use at a time, as the whole machine knows it. None if there is none."""
+    if settings.kind != "ttnn":
+        return None
+    visible = os.environ.get("TT_VISIBLE_DEVICES", "").replace(",", " ").split()
+    return visible[settings.id[0]] if settings.id[0] < len(visible) else str(settings.id[0])
 
 
 def placeholders(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:

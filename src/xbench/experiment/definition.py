@@ -2,17 +2,19 @@
 
 import builtins
 import difflib
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from xbench.errors import suggest
-from xbench.experiment.formulas import ExperimentError, find_formulas, is_formula, names_in
-from xbench.experiment.names import FORMULA_NAMES, RESERVED_PREFIX, RUN_OPTIONS, SECTIONS, SWEEP
+from xbench.experiment.formulas import ExperimentError, find_formulas, has_formula, is_formula, names_in
+from xbench.experiment.names import FORMULA_NAMES, RESERVED_PREFIX, RUN_OPTIONS, SECTIONS, SWEEP, is_parameter
 from xbench.experiment.schema import Sections
+from xbench.experiment.tree import interpolations
 from xbench.experiment.validation import validated
 from xbench.results.columns import COLUMNS
 
-# How alike an unread parameter and a reserved key must be to count as a misspelling: `semaphore`, but not `rounds_`.
+# How alike an unread parameter and a reserved key must be to count as a misspelling: `semaphore`, but not `cols`.
 MISSPELLING_SIMILARITY = 0.85
 
 
@@ -21,11 +23,12 @@ class Definition:
         # Before the schema, which would see a formula that YAML split as a stray key.
         self.formulas = list(find_formulas({**parameters, **sections}, ""))
         self.sections = validated(Sections, dict(sections))
+        self._given = _outline(sections, parameters)
         self.kinds = _namespace(self.sections, parameters)
 
         # Names whose value is worked out when first used, each with its key.
         self.derived: dict[str, tuple[str, Any]] = {
-            **{name: (name, value) for name, value in parameters.items() if names_in(value)},
+            **{name: (name, value) for name, value in parameters.items() if has_formula(value)},
             **{name: (f"let.{name}", value) for name, value in self.sections.let.items()},
         }
         uses = {name: names_in(value) for name, (_, value) in self.derived.items()}
@@ -37,6 +40,10 @@ class Definition:
             if self.kinds.get(name) not in ("a parameter", "a `let` entry"):
                 known = [*parameters, *self.sections.let]
                 raise ExperimentError("baseline", f"'{name}' is no parameter or `let` entry.{suggest(name, known)}")
+
+    def describes(self, sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> bool:
+        """Whether it can serve another point, which saves checking everything again."""
+        return _outline(sections, parameters) == self._given
 
     def reached_by(self, value: Any) -> frozenset[str]:
         """The names that a value's formulas use, directly or through others."""
@@ -51,14 +58,22 @@ class Definition:
                     raise ExperimentError(where, f"there is no '{name}' for a formula to use.{suggest(name, known)}")
 
 
-def check_parameters_are_meant(parameters: Mapping[str, Any], read: Iterable[str]) -> None:
+def check_parameters_are_meant(config: Mapping[str, Any]) -> None:
     """Any unknown top-level key is a parameter, so a misspelt section would otherwise pass in silence."""
+    read = {name for _, formula in find_formulas(dict(config), "") for name in formula.names}
+    read |= {word for _, text in interpolations(dict(config)) for word in re.findall(r"\$\{[^}\w]*(\w+)", text)}
     reserved = [*SECTIONS, SWEEP, *RUN_OPTIONS]
-    for name in [name for name in parameters if name not in set(read)]:
-        looks_reserved = difflib.get_close_matches(name.lower(), reserved, cutoff=MISSPELLING_SIMILARITY)
-        if isinstance(parameters[name], dict) or looks_reserved:
+    for name, value in config.items():
+        if not is_parameter(name) or name in read:
+            continue
+        if isinstance(value, dict) or difflib.get_close_matches(name.lower(), reserved, cutoff=MISSPELLING_SIMILARITY):
             hint = suggest(name, reserved) or f" The sections are {', '.join([*SECTIONS, SWEEP])}."
             raise ExperimentError(name, f"this is no section, and no formula reads it as a parameter.{hint}")
+
+
+def _outline(sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> str:
+    # As text, since 1 == 1.0 == True.
+    return repr((sections, {name: value if has_formula(value) else None for name, value in parameters.items()}))
 
 
 def _namespace(sections: Sections, parameters: Mapping[str, Any]) -> dict[str, str]:
@@ -87,7 +102,9 @@ def _closure(uses: Mapping[str, frozenset[str]], kinds: Mapping[str, str]) -> di
     def visit(name: str, path: list[str]) -> frozenset[str]:
         if name in path:
             where = {"a `let` entry": "let.", "a metric": "metrics."}.get(kinds[name], "") + name
-            raise ExperimentError(where, f"the formula refers to itself: {' -> '.join([*path[path.index(name) :], name])}.")
+            raise ExperimentError(
+                where, f"the formula refers to itself: {' -> '.join([*path[path.index(name) :], name])}."
+            )
         if name in uses and name not in reach:
             reach[name] = uses[name].union(*(visit(used, [*path, name]) for used in sorted(uses[name])))
         return reach.get(name, frozenset())

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from xbench.devices.base import DeviceInfo
-from xbench.errors import Skip
+from xbench.errors import Invalid, Skip
 from xbench.experiment import schema, values
 from xbench.experiment.cores import Grid, noc_coordinates
 from xbench.experiment.definition import Definition
@@ -44,12 +44,19 @@ class PlannedTensor:
     def __getattr__(self, attribute: str) -> Any:
         if attribute in ("address", "accessor", "initial", "data"):
             raise AttributeError(f"{self._name}.{attribute} is not known yet when sizes and cores are planned")
-        raise AttributeError(f"a tensor has shape, pages, page_bytes, address, accessor, initial and data, not {attribute}")
+        raise AttributeError(
+            f"a tensor has shape, pages, page_bytes, address, accessor, initial and data, not {attribute}"
+        )
 
 
 class Point:
     def __init__(
-        self, definition: Definition, parameters: Mapping[str, Any], device: DeviceInfo, seed: int, host: Callable[[], Any]
+        self,
+        definition: Definition,
+        parameters: Mapping[str, Any],
+        device: DeviceInfo,
+        seed: int,
+        host: Callable[[], Any],
     ) -> None:
         self.definition = definition
         self.sections = definition.sections
@@ -99,6 +106,14 @@ class Point:
             definition.reach[name] = added
         return Point(definition, self.parameters, self.device, self._seed, self._host)
 
+    def borrow_empty_tensors(self, other: "Point") -> None:
+        """A baseline that sets a size to 0 cannot have tensors of that size, and has no use for them."""
+        for name in other.tensors:
+            try:
+                self.tensor(name)
+            except Invalid:
+                self._specs[name] = other.tensors[name]
+
     @cached_property
     def grid(self) -> Grid:
         if "grid" not in self.definition.kinds and "grid" in self._planning:
@@ -125,7 +140,9 @@ class Point:
         if value is None:
             return self.grid.cores
         if is_formula(value) and "core" in self.definition.reached_by(value) and "core" not in self.definition.kinds:
-            return tuple(core for core in self.grid.cores if self.on_core(self.scope, core).read(value, where, values.truth))
+            return tuple(
+                core for core in self.grid.cores if self.on_core(self.scope, core).read(value, where, values.truth)
+            )
         return self.scope.read(value, where, self.grid.select)
 
     def on_core(self, scope: Scope, core: Core) -> Scope:

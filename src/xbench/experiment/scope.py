@@ -44,10 +44,14 @@ class Scope(dict[str, Any]):
         self.seed = seed
         self.parent = parent
 
-    def within(self, provided: Mapping[str, Any], own: Mapping[str, Any] | None = None, salt: int | None = None) -> "Scope":
+    def within(
+        self, provided: Mapping[str, Any], own: Mapping[str, Any] | None = None, salt: int | None = None
+    ) -> "Scope":
         """An inner scope. The user's names shadow those that xbench has `provided`; `own` binds the user's."""
         bindings = {name: value for name, value in provided.items() if name not in self.definition.kinds}
-        return Scope(self.definition, {**bindings, **(own or {})}, self.seed if salt is None else (*self.seed, salt), self)
+        return Scope(
+            self.definition, {**bindings, **(own or {})}, self.seed if salt is None else (*self.seed, salt), self
+        )
 
     def __missing__(self, name: str) -> Any:
         derived = self.definition.derived.get(name)

@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from xbench.errors import suggest
 from xbench.experiment.formulas import ExperimentError
@@ -42,7 +43,9 @@ class SourceTree:
         self._is_snapshot = is_snapshot
         self._read: dict[str, bytes | None] = {}
 
-    def kernel_files(self, source: str, include_paths: Sequence[str], also: Iterable[str], where: str) -> dict[str, bytes]:
+    def kernel_files(
+        self, source: str, include_paths: Sequence[str], also: Iterable[str], where: str
+    ) -> dict[str, bytes]:
         """The source and all that it may include. `also` holds defines' values, which `#include MACRO` may name."""
         folders = [*map(snapshot_name, include_paths), KERNELS]
         start = self._required(source, where)
@@ -68,6 +71,11 @@ class SourceTree:
                     if (path := self._path(beside)) and path.stat().st_size <= MAX_DATA_BYTES:
                         pending.append(beside)
         return files
+
+    def path(self, written: str, where: str) -> Path:
+        found = self._path(self._required(written, where))
+        assert found
+        return found
 
     def _included(self, written: str, by: str, folders: Sequence[str]) -> list[str]:
         for folder in (posixpath.dirname(by), *folders):
@@ -109,7 +117,7 @@ class SourceTree:
         return self._read[name]
 
 
-def quoted_names(defines: Mapping[str, object]) -> tuple[str, ...]:
+def quoted_names(defines: Mapping[Any, object]) -> tuple[str, ...]:
     return tuple(v[1:-1] for v in defines.values() if isinstance(v, str) and v[:1] + v[-1:] in ('""', "<>"))
 
 

@@ -1,0 +1,5 @@
+import sys
+
+from xbench.cli.main import main
+
+sys.exit(main())

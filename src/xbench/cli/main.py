@@ -1,0 +1,45 @@
+"""Chooses the verb, and turns a user's error into one message."""
+
+import importlib
+import os
+import signal
+import sys
+import warnings
+
+from xbench.errors import UserError, suggest
+from xbench.terminal import say
+
+VERBS = ("list", "show", "doctor", "compare", "report", "rerun")
+INTERRUPTED = 128 + signal.SIGINT
+PIPE_CLOSED = 128 + signal.SIGPIPE
+
+
+def main(argv: list[str] | None = None) -> int:
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    try:
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+        return status
+    except UserError as error:
+        say(f"error: {error}")
+        return error.exit_status
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Or Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+
+
+def _dispatch(argv: list[str]) -> int:
+    verb = "run"
+    for index, word in enumerate(argv):
+        is_a_flags_value = index > 0 and argv[index - 1] in ("--config-dir", "-cd", "--cfg", "-c")
+        if not is_a_flags_value and not word.startswith("-"):
+            if word in VERBS:
+                verb, argv = word, argv[:index] + argv[index + 1 :]
+            elif "=" not in word and not word.startswith("~"):
+                hint = suggest(word, VERBS) or f" To run an experiment, write +exp={word}."
+                raise UserError(f"There is no command '{word}'.{hint}")
+            break
+    return importlib.import_module(f"xbench.cli.{verb}").main(argv)

@@ -1,0 +1,101 @@
+"""`xbench +exp=NAME ...`: runs an experiment or a campaign."""
+
+from __future__ import annotations
+
+import shlex
+import signal
+from typing import TYPE_CHECKING
+
+from xbench.cli.arguments import Parser, requested
+from xbench.terminal import printable, say
+
+if TYPE_CHECKING:
+    from xbench.experiment.variant import Variant
+    from xbench.runner.tally import Tally
+
+DESCRIPTION = """\
+Sweep, verify and time Tenstorrent kernels, on a card or on the embedded emulator.
+
+  xbench +exp=bcast2 -m sb=16384,49152   run an experiment, and store a row for each point
+  xbench +campaign=nightly               run several as one round
+  xbench list                            the experiments and campaigns
+  xbench show +exp=NAME                  a dry run: points, a core's args, L1 use
+  xbench compare EXP [A B]               what changed between two rounds
+  xbench report [EXP]                    one HTML page of all rounds
+  xbench rerun EXP [A B]                 measure stored rounds again, interleaved
+  xbench doctor                          what this machine has and lacks"""
+
+EPILOG = """\
+run options:
+  device=auto|ttnn|sim|emu   round=NAME   note=TEXT   outputs=DIR   seed=N
+  verify=0   time=0   reps=N   prof=1   timeout=SECONDS   resume=1   preflight=1
+  launcher=slurm   search=METRIC   run.budget=SECONDS   run.fail_fast=1
+`--cfg job` shows them all with their values.
+
+exit status: 0 all ok or skipped, 1 a point failed, 2 bad usage or config, 3 no usable device"""
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("xbench", DESCRIPTION, EPILOG)
+    parser.take_experiment()
+    parser.add_argument("-c", "--cfg", choices=["job"], help="print the composed config, and run nothing")
+    parser.add_argument("--resolve", action="store_true", help="with --cfg: resolve ${...}")
+    if not argv:
+        parser.print_help()
+        return 2
+    args = parser.parse_intermixed_args(argv)
+    if args.cfg and not any(word.lstrip("+").startswith(("exp=", "campaign=")) for word in args.overrides):
+        return _print_defaults(args.config_dir, args.overrides)
+    workspace, variants = requested(args)
+    if args.cfg:
+        return _print_configs(variants, args.resolve)
+
+    from xbench.cli.table import print_outcome
+    from xbench.runner.session import run_variants
+    from xbench.runner.tally import Interrupted
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        tally = run_variants(workspace, variants)
+    except Interrupted as interruption:
+        print_outcome(interruption.tally)
+        say(f"Interrupted. To go on: {_resume_command(argv, interruption.tally)}")
+        raise
+    print_outcome(tally)
+    for _, overrides in tally.winners:
+        print(
+            printable(
+                shlex.join(["xbench", *overrides, *(["--config-dir", args.config_dir] if args.config_dir else [])])
+            )
+        )
+    if tally.done < tally.total or tally.statuses["not_run"] or tally.statuses["crash"]:
+        say(f"To run the rest: {_resume_command(argv, tally)}")
+    return tally.exit_status
+
+
+def _resume_command(argv: list[str], tally: Tally) -> str:
+    kept = [word for word in argv if not word.lstrip("+").startswith(("resume=", "round="))]
+    return shlex.join(["xbench", *kept, f"round={tally.rounds[0]}", "resume=1"])
+
+
+def _print_configs(variants: list[Variant], resolve: bool) -> int:
+    import yaml
+
+    from xbench.experiment.request import in_file
+
+    documents = []
+    for variant in variants:
+        with in_file(variant.file):
+            documents.append(variant.as_config(resolve))
+    print(yaml.safe_dump_all(documents, sort_keys=False, allow_unicode=True), end="")
+    return 0
+
+
+def _print_defaults(config_dir: str | None, words: list[str]) -> int:
+    from xbench.experiment.overrides import parse_override
+    from xbench.experiment.request import without_experiment
+    from xbench.experiment.workspace import Workspace
+
+    return _print_configs(
+        [without_experiment(Workspace.find(config_dir), [parse_override(word) for word in words])], False
+    )

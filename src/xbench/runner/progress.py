@@ -1,0 +1,78 @@
+"""Showing a run as it goes: a bar on a terminal, plain lines elsewhere, and failures as they happen."""
+
+import sys
+import textwrap
+import time
+from datetime import timedelta
+from typing import Any
+
+from xbench.experiment.overrides import as_override_text
+from xbench.results.columns import FAILURES
+from xbench.runner.tally import Tally
+from xbench.terminal import say
+
+LINE_INTERVAL_S = 10
+# So that remembering what was said does not grow with the sweep.
+REMEMBERED = 1000
+
+
+class Progress:
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._started = self._last_line = time.monotonic()
+        self._said: set[str] = set()
+        self._bar: Any = None
+
+    def __enter__(self) -> "Progress":
+        if sys.stderr.isatty():
+            from rich import progress
+            from rich.console import Console
+
+            columns = (progress.BarColumn(), progress.TextColumn("{task.description}"))
+            self._bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._task = self._bar.add_task(self._state(), total=self._tally.total)
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def once(self, text: str) -> None:
+        if self._is_new(text):
+            say(text)
+
+    def row(self, row: dict[str, Any]) -> None:
+        keys = [key for key in self._tally.shown_keys.get(row["exp"], ()) if key in row]
+        label = " ".join([row["exp"], *(f"{key}={as_override_text(row[key])}" for key in keys)])
+        if row["status"] in FAILURES:
+            message = row["message"] if self._is_new(row["message"]) else "as above"
+            first, _, rest = message.partition("\n")
+            say(f"{row['status']}: {label}: {first}" + f"\n{textwrap.indent(rest, '    ')}" * bool(rest))
+        for note in (row.get("xb_notes") or "").splitlines():
+            if self._is_new(note):
+                say(f"warning: {label}: {note}")
+        self.update()
+
+    def update(self) -> None:
+        if self._bar:
+            self._bar.update(self._task, completed=self._tally.done, description=self._state())
+        elif time.monotonic() - self._last_line >= LINE_INTERVAL_S and self._tally.done < self._tally.total:
+            self._last_line = time.monotonic()
+            say(self._state())
+
+    def _state(self) -> str:
+        tally = self._tally
+        text = f"{tally.done:,}/{tally.total:,} points"
+        if ran := tally.statuses.total():
+            left = (time.monotonic() - self._started) / ran * (tally.total - tally.done)
+            text += f": {tally.summary}; {timedelta(seconds=round(left))} left"
+        return text
+
+    def _is_new(self, text: str) -> bool:
+        if text in self._said:
+            return False
+        if len(self._said) >= REMEMBERED:
+            self._said.clear()
+        self._said.add(text)
+        return True

@@ -1,0 +1,56 @@
+"""What a run has done so far."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from xbench.results.columns import STATUSES
+
+# A table longer than this is not read, and memory must not grow with the sweep.
+KEPT_ROWS = 200
+
+
+@dataclass
+class Tally:
+    run_id: str
+    outputs: Path
+    rounds: list[str]
+    total: int
+    statuses: Counter[str] = field(default_factory=Counter)
+    earlier: Counter[str] = field(default_factory=Counter)  # points that resume found done
+    rows: list[dict[str, Any]] = field(default_factory=list)  # the first ones
+    shown_keys: dict[str, list[str]] = field(default_factory=dict)  # by experiment: what the run set or swept
+    has_experiment_error: bool = False
+    winners: list[tuple[dict[str, Any], list[str]]] = field(default_factory=list)  # a search's row, and its overrides
+    has_fruitless_search: bool = False
+
+    def add(self, row: dict[str, Any]) -> None:
+        self.statuses[row["status"]] += 1
+        if len(self.rows) < KEPT_ROWS:
+            self.rows.append(row)
+
+    @property
+    def done(self) -> int:
+        return self.statuses.total() + self.earlier.total()
+
+    @property
+    def summary(self) -> str:
+        parts = [f"{self.statuses[status]:,} {status}" for status in STATUSES if self.statuses[status]]
+        if self.earlier:
+            failed = self.earlier.total() - self.earlier["ok"] - self.earlier["skipped"]
+            parts.append(f"{self.earlier.total():,} done before" + f" ({failed:,} of them failed)" * bool(failed))
+        return ", ".join(parts)
+
+    @property
+    def exit_status(self) -> int:
+        failed = set(self.statuses + self.earlier) - {"ok", "skipped"}
+        return 2 if self.has_experiment_error else int(bool(failed) or self.has_fruitless_search)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, after what was done has been stored."""
+
+    def __init__(self, tally: Tally) -> None:
+        super().__init__()
+        self.tally = tally
