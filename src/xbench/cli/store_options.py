@@ -1,0 +1,66 @@
+"""What the verbs that read the store share."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xbench.report.text import printable
+from xbench.results.files import StoreWarning
+
+if TYPE_CHECKING:
+    from xbench.report.statistics import Thresholds
+
+LIMITS = ("min_change", "min_change_us", "confidence", "drift")
+
+
+def fraction(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """Adds the shared options first."""
+    parser.add_argument(
+        "--outputs", type=Path, default="outputs", metavar="DIR", help="where the results are; also outputs=DIR"
+    )
+    parser.add_argument(
+        "--ignore",
+        type=lambda names: names.split(","),
+        action="extend",
+        default=[],
+        metavar="NAME,...",
+        help="parameters to leave out when matching points",
+    )
+    limits = parser.add_argument_group("what counts as a change (write 0.02 or 2%)")
+    limits.add_argument("--min-change", type=fraction, metavar="X", help="the relative floor (2%%)")
+    limits.add_argument("--min-change-us", type=float, metavar="US", help="the absolute floor (0.022, or 30 cycles)")
+    limits.add_argument("--confidence", type=fraction, metavar="X", help="of the interval (99%%)")
+    limits.add_argument("--drift", type=fraction, metavar="X", help="the least drift assumed between runs (1%%)")
+    args = parser.parse_intermixed_args([f"--{arg}" if arg.startswith("outputs=") else arg for arg in argv])
+    args.outputs = args.outputs.expanduser()
+    return args
+
+
+def thresholds(args: argparse.Namespace) -> "Thresholds":
+    from xbench.report.statistics import Thresholds
+
+    return Thresholds(**{name: getattr(args, name) for name in LIMITS if getattr(args, name) is not None})
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def store_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Collects warnings, and prints each once at the end, also before an error."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", StoreWarning)
+        try:
+            yield caught
+        finally:
+            for message in dict.fromkeys(str(warning.message) for warning in caught):
+                say(f"Warning: {message}")

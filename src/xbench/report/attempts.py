@@ -1,0 +1,144 @@
+"""Stored rows as reports need them. Whole columns are converted at once, since there may be 100,000 rows."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby, pairwise, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from xbench.report.statistics import median_errors
+from xbench.results.encoding import is_json, python_values
+from xbench.results.scan import Filters, Part
+
+# Enough files to make conversion cheap for each, and few enough that their samples fit in memory.
+BATCH_FILES = 64
+
+
+class Metric(NamedTuple):
+    name: str
+    unit: str
+    better: str | None
+    timed: bool  # worked out from time_us, so it shares that error
+
+
+class Attempt(NamedTuple):
+    """One row. All but the last three fields are the columns of those names."""
+
+    started_at: int  # microseconds since 1970
+    round: str
+    run_id: str
+    status: str
+    message: str | None
+    verified: str | None  # joined with commas
+    total_us: float | None
+    timing: str | None
+    output_digest: str | None
+    seed: int | None
+    device: str | None
+    arch: str | None
+    device_grid: str | None
+    dispatch: str | None
+    device_version: str | None
+    hostname: str | None
+    device_id: int | None
+    xb_params: str | None
+    note: str | None
+    source_digest: str | None
+    baseline_us: float | None
+    time_us: float | None
+    xb_notes: str | None
+    xb_bound: str | None
+    xb_chip_file: str | None
+    noise: float  # the relative standard error of total_us; NaN if the samples cannot tell
+    metrics: tuple[Metric, ...]
+    values: tuple[float | None, ...]  # of the metrics
+
+
+STORED = Attempt._fields[:-3]
+# A comparison does without the columns from `note` on.
+FOR_COMPARING = STORED[: STORED.index("note")]
+
+
+@cache
+def _metrics(text: str | None) -> tuple[Metric, ...]:
+    return tuple(
+        Metric(name, spec.get("unit") or "", spec.get("better"), bool(spec.get("timed")))
+        for name, spec in json.loads(text or "{}").items()
+    )
+
+
+class AttemptReader:
+    def __init__(self, columns: Sequence[str]) -> None:
+        # Metrics are added as they are met: a file's other columns are parameters, which xb_params has too.
+        self._columns = {*columns, "samples_us", "xb_metrics"}
+
+    def read(self, parts: Sequence[Part], filters: Filters) -> list[Attempt]:
+        batches = [parts[:1], *(parts[start : start + BATCH_FILES] for start in range(1, len(parts), BATCH_FILES))]
+        return [attempt for batch in batches for attempt in self._read_batch(batch, filters)]
+
+    def _read_batch(self, parts: Sequence[Part], filters: Filters) -> list[Attempt]:
+        tables = [table for part in parts if (table := part.read(self._columns, filters)) is not None]
+        blocks = [pa.concat_tables(alike).combine_chunks() for _, alike in groupby(tables, lambda table: table.schema)]
+        metrics = [[_metrics(text) for text in _values(block, "xb_metrics")] for block in blocks]
+        names = {metric.name for block in metrics for listed in set(block) for metric in listed}
+        if not names <= self._columns:
+            self._columns |= names
+            return self._read_batch(parts, filters)
+        return [attempt for pair in zip(blocks, metrics, strict=True) for attempt in _attempts(*pair)]
+
+
+def _attempts(block: pa.Table, metrics: list[tuple[Metric, ...]]) -> Iterator[Attempt]:
+    columns = [_values(block, name) for name in STORED]
+    by_kind = {
+        listed: list(zip(*(_numbers(block, metric.name) for metric in listed), strict=True)) for listed in set(metrics)
+    }
+    values = [by_kind[listed][index] if listed else () for index, listed in enumerate(metrics)]
+    return map(tuple.__new__, repeat(Attempt), zip(*columns, _noise(block), metrics, values, strict=True))
+
+
+def _values(block: pa.Table, name: str) -> list[Any]:
+    if block.schema.get_field_index(name) < 0:
+        return [None] * len(block)
+    field, column = block.field(name), block[name].chunk(0)
+    if name == "started_at":
+        return [moment or 0 for moment in column.view(pa.int64()).to_pylist()]
+    if name == "verified":
+        return _joined(column)
+    if is_json(field) or field.type != pa.string():
+        return python_values(field, column)
+    # Text repeats from row to row, so make each string once.
+    coded = pc.dictionary_encode(column, null_encoding="encode")
+    texts = coded.dictionary.to_pylist()
+    return [texts[index] for index in _view(coded.indices, np.int32).tolist()]
+
+
+def _joined(lists: pa.ListArray) -> list[str]:
+    names, ends = lists.values.to_pylist(), _view(lists.offsets, np.int32).tolist()
+    return [", ".join(names[start:end]) for start, end in pairwise(ends)]
+
+
+def _numbers(block: pa.Table, name: str) -> list[float | None]:
+    return [value if isinstance(value, int | float) and value - value == 0 else None for value in _values(block, name)]
+
+
+def _view(array: pa.Array, dtype: type) -> np.ndarray:
+    """Nulls read as anything. pyarrow's own conversion would import pandas."""
+    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
+
+
+def _noise(block: pa.Table) -> list[float]:
+    errors = np.full(len(block), np.nan)
+    lists = block["samples_us"].chunk(0)
+    if lists.type == pa.list_(pa.float64()):
+        samples, offsets = _view(lists.values, np.float64), _view(lists.offsets, np.int32)
+        counts = np.diff(offsets)
+        with np.errstate(all="ignore"):
+            for count in set(counts.tolist()):
+                rows = np.flatnonzero(counts == count)
+                errors[rows] = median_errors(samples[offsets[rows, None] + np.arange(count)])
+            errors /= np.abs(_view(block["total_us"].chunk(0), np.float64))
+    return list(errors.tolist())

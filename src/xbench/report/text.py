@@ -1,0 +1,54 @@
+"""Values as people read them, and users' text made harmless for a terminal, Markdown and spreadsheets."""
+
+import html
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+MAX_LISTED = 12
+
+
+def show(value: Any) -> str:
+    """A parameter's value, as it is typed on the command line."""
+    if isinstance(value, str) or type(value) is int:
+        return str(value)
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def label(params: Mapping[str, Any], names: Sequence[str]) -> str:
+    return " ".join(f"{name}={show(params[name])}" for name in names if name in params)
+
+
+def number(value: float | None) -> str:
+    """Four significant digits, or all of the whole part."""
+    if value is None:
+        return "-"
+    return f"{value:.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
+    return ", ".join(names[:MAX_LISTED]) + more
+
+
+def printable(text: str) -> str:
+    """One line, with escape sequences and other control characters spelt out."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def markdown(text: str) -> str:
+    escaped = re.sub(r"[\\`*_\[\]|~$@#]|:(?=\S)|(?<=www)\.", r"\\\g<0>", printable(text))
+    return html.escape(escaped, quote=False)
+
+
+def spreadsheet(text: str) -> str:
+    """A cell that spreadsheets take as text, not as a formula."""
+    text = printable(text)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
