@@ -1,0 +1,198 @@
+"""The page's data. A track is one experiment's rounds on one device; the scripts in assets/ draw it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from xbench.report.attempts import Attempt, Metric
+from xbench.report.catalog import History
+from xbench.report.chips import Chips
+from xbench.report.comparison import MODELLED, Comparison, compare_sides
+from xbench.report.diffs import Sources
+from xbench.report.points import Key, Point, collect, hashable, metric_values, repeats
+from xbench.report.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
+from xbench.report.statistics import Drift, Repeats, Thresholds, margin, pool_drift
+from xbench.report.summary import best_points, nature, speed_up
+from xbench.report.text import show
+
+TOTAL = Metric("total_us", "µs", "lower", True)
+NET = Metric("time_us", "µs", "lower", True)
+# A compiler's errors can run to megabytes. The rows keep all of it.
+MAX_MESSAGE = 4000
+
+
+def _short(value: float | None) -> float | None:
+    if value is None or not math.isfinite(value):
+        return None
+    return round(value) if 1e5 <= abs(value) < 1e15 else float(f"{value:.5g}")
+
+
+def tracks(history: History, outputs: Path, thresholds: Thresholds, ignore: Sequence[str]) -> Iterator[dict[str, Any]]:
+    history.fetch(history.rounds)
+    rounds = {name: rows for name in history.rounds if (rows := history.attempts(name))}
+    ran_on = {name: setups(rows) for name, rows in rounds.items()}
+    everywhere = setups([row for rows in rounds.values() for row in rows])
+    sources = Sources(outputs)
+    # A new version of the model continues the track, though no comparison crosses it.
+    for setup in dict.fromkeys(setup._replace(model=None) for setup in everywhere):
+        own = {
+            name: side(name, rows, setup).attempts
+            for name, rows in rounds.items()
+            if any(not found.differences(setup) for found in ran_on[name])
+        }
+        yield _Track(history, sources, Chips(outputs), thresholds, ignore).describe(setup, own)
+
+
+class _Track:
+    def __init__(
+        self, history: History, sources: Sources, chips: Chips, thresholds: Thresholds, ignore: Sequence[str]
+    ) -> None:
+        self._history = history
+        self._sources = sources
+        self._chips = chips
+        self._thresholds = thresholds
+        self._ignore = ignore
+        # Rounds name points and messages by number, since most recur.
+        self._points: dict[Key, tuple[int, dict[str, Any]]] = {}
+        self._texts: dict[str, int] = {"": 0}
+
+    def describe(self, setup: Setup, rounds: dict[str, list[Attempt]]) -> dict[str, Any]:
+        names = list(rounds)
+        shown = {name: side(f"round {name}", rows, setups(rows)[0]) for name, rows in rounds.items()}
+        points = {name: collect(shown[name].attempts) for name in names}
+        described = []
+        for index in reversed(range(len(names))):  # the latest get the chip drawings
+            name = names[index]
+            described.append(self._round(name, shown[name], points[name]))
+            if index:
+                last = names[index - 1]
+                a, b = shown[last], shown[name]
+                known: tuple[list[Point], list[Point]] | None = (points[last], points[name])
+                if a.setup != b.setup:  # perhaps they also ran on one version of the model
+                    (a, b), known = sides([a.name, b.name], [rounds[last], rounds[name]], None), None
+                comparison = compare_sides(a, b, self._thresholds, ignore=self._ignore, points=known)
+                described[-1]["step"] = self._step(comparison) | {"overlay": bool(known) and not comparison.obstacles}
+        parameters = list(dict.fromkeys(name for _, params in self._points.values() for name in params))
+        values: list[dict[Any, tuple[int, str]]] = [{} for _ in parameters]
+        coded = [
+            [
+                seen.setdefault(hashable(params[name]), (len(seen), show(params[name])))[0] if name in params else -1
+                for name, seen in zip(parameters, values, strict=True)
+            ]
+            for _, params in self._points.values()
+        ]
+        return {
+            "exp": self._history.exp,
+            "device": setup.device or "unknown",
+            "setup": setup.describe(),
+            "modelled": setup.device == MODELLED_DEVICE or any("modelled" in r["times"] for r in described),
+            "parameters": parameters,
+            "values": [[text for _, text in seen.values()] for seen in values],
+            "points": coded,
+            "texts": list(self._texts),
+            "layouts": self._chips.layouts,
+            "rounds": described[::-1],
+        }
+
+    def _point(self, point: Point | None) -> int | None:
+        return self._points.setdefault(point.key, (len(self._points), point.params))[0] if point else None
+
+    def _text(self, text: str | None) -> int:
+        text = text or ""
+        if len(text) > MAX_MESSAGE:
+            text = f"{text[: MAX_MESSAGE // 2]}\n[...]\n{text[-MAX_MESSAGE // 2 :]}"
+        return self._texts.setdefault(text, len(self._texts))
+
+    def _round(self, name: str, shown: Side, points: list[Point]) -> dict[str, Any]:
+        good = [(point, next(iter(point.timed().values()), [])) for point in points if point.status == "ok"]
+        times = [repeats(rows) if rows else None for _, rows in good]
+        drift = pool_drift(([time] for time in times if time), self._thresholds.drift)
+        readings = [self._readings(point, rows, time, drift) for (point, rows), time in zip(good, times, strict=True)]
+        quantities = {metric.name: metric for reading in readings for metric in reading}
+        by_name = [{metric.name: found for metric, found in reading.items()} for reading in readings]
+        notes = [self._history.notes.get(name), *(row.note for row in shown.attempts)]
+        moment = datetime.fromtimestamp(shown.attempts[0].started_at / 1e6, timezone.utc)
+        return {
+            "name": name,
+            "note": "; ".join(dict.fromkeys(filter(None, notes))),
+            "date": f"{moment:%Y-%m-%d %H:%M}",
+            "model": shown.setup.model,
+            "times": nature({rows[0].timing for _, rows in good if rows}),
+            "count": len(points),
+            "statuses": Counter(point.status for point in points),
+            "verified": sum(point.verified for point in points),
+            "best": [[b.quantity, _short(b.value), b.unit, self._point(b.point)] for b in best_points(points)],
+            "ok": [self._point(point) for point, _ in good],
+            "quantities": [
+                {**metric._asdict(), "readings": [reading.get(metric.name) for reading in by_name]}
+                for metric in quantities.values()
+            ],
+            "others": [[self._point(p), p.status, self._text(p.rows[-1].message)] for p in points if p.status != "ok"],
+            "warnings": [[self._point(p), self._text(p.rows[-1].xb_notes)] for p in points if p.rows[-1].xb_notes],
+            "profiles": [profile for point, _ in good if (profile := self._profile(point))],
+        }
+
+    def _readings(
+        self, point: Point, rows: list[Attempt], time: Repeats | None, drift: Drift
+    ) -> dict[Metric, tuple[float | None, float | None]]:
+        """Each quantity's value, and the half width of its error bar."""
+        readings = {}
+        net_error = 0.0
+        if time:
+            error = 0.0 if rows[0].timing == MODELLED else margin([time], drift, self._thresholds)
+            readings[TOTAL] = (_short(time.time), _short(error * time.time))
+            net_error = error
+            nets = [row.time_us for row in rows if row.baseline_us is not None and row.time_us is not None]
+            if nets:
+                net = fmean(nets)
+                # The baseline's error is taken as the same share of it, and as independent, which errs wide.
+                absolute = error * math.hypot(time.time, time.time - net)
+                readings[NET] = (_short(net), _short(absolute))
+                net_error = absolute / abs(net) if net else math.inf
+        for metric, values in metric_values(rows or point.rows).items():
+            value = values[0] if len(values) == 1 else fmean(values)
+            error = abs(value) * net_error if metric.timed else max(max(values) - value, value - min(values))
+            readings[metric] = (_short(value), _short(error))
+        return readings
+
+    def _profile(self, point: Point) -> list[Any] | None:
+        row = next((row for row in reversed(point.rows) if row.xb_bound or row.xb_chip_file), None)
+        if row is None:
+            return None
+        drawing = self._chips.drawing(row.xb_chip_file) if row.xb_chip_file else "No link loads were stored."
+        return [
+            self._point(point),
+            self._text(row.xb_bound),
+            self._text(drawing) if isinstance(drawing, str) else drawing,
+        ]
+
+    def _step(self, comparison: Comparison) -> dict[str, Any]:
+        mean = comparison.geometric_mean
+        identical = Counter(outcome.bit_identical for outcome in comparison.outcomes)
+        return {
+            "ratio": mean,
+            "speedUp": speed_up(mean).replace("x ", "\N{MULTIPLICATION SIGN} ") if mean else None,
+            "counts": comparison.counts,
+            "identical": identical[True],
+            "differing": identical[False],
+            "obstacles": comparison.obstacles,
+            "notes": comparison.notes,
+            "diff": self._sources.changes(comparison.a.attempts, comparison.b.attempts),
+            "outcomes": [
+                [
+                    self._point(o.a),
+                    self._point(o.b),
+                    o.verdict,
+                    *map(_short, (o.time_a and o.time_a.time, o.time_b and o.time_b.time)),
+                    *map(_short, (o.ratio, o.ratio_low, o.ratio_high)),
+                    o.bit_identical,
+                    bool(o.a and o.a.verified) + 2 * bool(o.b and o.b.verified),
+                    self._text(o.message),
+                ]
+                for o in comparison.outcomes
+            ],
+        }
