@@ -38,6 +38,11 @@ Register& Unit::float_register(uint32_t index) {
 
 void Unit::load(Mode mode, uint32_t cb, uint32_t index, uint32_t to) {
     setup_.require(mode);
+    // ttnn 0.81.1 gives wrong values for this on ttsim, so a pass here would mislead.
+    if (mode.axis == Axis::kRow && precision_.wide && value_bytes(buffers_.format(cb)) < 4) {
+        throw Unsupported(
+            join("unary_bcast<ROW> of ", name_of(buffers_.format(cb)), " tiles with 32-bit accumulation"));
+    }
     Register& held = registers_.write(to);
     const Port port = mode.axis == Axis::kNone ? Port::kSrcA : Port::kSrcB;
     const Format format = unpack(port, cb, buffers_.page_offset(cb, index), 0, held.tile);
@@ -51,6 +56,8 @@ void Unit::load(Mode mode, uint32_t cb, uint32_t index, uint32_t to) {
 void Unit::binary(Mode mode, const uint32_t* cbs, const uint32_t* tiles, uint32_t to, uint32_t row) {
     setup_.require(mode);
     if (row >= kSide) throw Fault(join("a tile has no row ", row, " to broadcast"));
+    if (row && buffers_.format(cbs[1]) == Format::kBfloat8)
+        throw Fault("only row 0 of a bfloat8_b tile can be broadcast");
     Register& held = float_register(to);
     Tile operands[2];
     Cycle bytes[2] = {};

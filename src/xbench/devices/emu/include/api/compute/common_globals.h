@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute_abi.h"
+#include "xbench/ckernel.h"
 #include "xbench/common.h"
 
 #define ALWI XBENCH_API
@@ -14,23 +15,6 @@
 // The older entry point: namespace NAMESPACE { void MAIN { ... } }
 #define NAMESPACE xbench_compute
 #define MAIN math_main()
-
-namespace ckernel {
-
-enum class MathFidelity : uint8_t { LoFi = 0, HiFi2 = 2, HiFi3 = 3, HiFi4 = 4 };
-enum class DstSync { SyncHalf, SyncFull };
-enum class SrcOrder : uint8_t { Regular, Reverse };
-enum class BroadcastType : uint8_t { NONE, COL, ROW, SCALAR };
-enum class EltwiseBinaryType : uint8_t { ELWMUL = 0, ELWADD = 2, ELWSUB = 3 };
-enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
-enum class PoolType : uint8_t { SUM, AVG, MAX };
-enum class ReduceDim : uint8_t { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
-enum class VectorMode : uint8_t { None = 0, R = 1, C = 2, RC = 4 };
-
-constexpr uint32_t TILE_R_DIM = 32, TILE_C_DIM = 32, FACE_R_DIM = 16, FACE_C_DIM = 16;
-constexpr uint32_t TILE_HEIGHT = 32, TILE_WIDTH = 32, FACE_HEIGHT = 16, FACE_WIDTH = 16;
-
-}  // namespace ckernel
 
 using namespace ckernel;
 
