@@ -59,18 +59,24 @@ def main(argv: list[str]) -> int:
         tally = run_variants(workspace, variants)
     except Interrupted as interruption:
         print_outcome(interruption.tally)
+        _print_winners(interruption.tally, args.config_dir)
         say(f"Interrupted. To go on: {_resume_command(argv, interruption.tally)}")
         raise
     print_outcome(tally)
-    for _, overrides in tally.winners:
-        print(
-            printable(
-                shlex.join(["xbench", *overrides, *(["--config-dir", args.config_dir] if args.config_dir else [])])
-            )
-        )
+    _print_winners(tally, args.config_dir)
     if tally.done < tally.total or tally.statuses["not_run"] or tally.statuses["crash"]:
         say(f"To run the rest: {_resume_command(argv, tally)}")
     return tally.exit_status
+
+
+def _print_winners(tally: Tally, config_dir: str | None) -> None:
+    for winner in tally.winners:
+        if winner.value is None:
+            say(f"No trial of {winner.exp} gave a value for {winner.metric}.")
+        else:
+            words = ["xbench", *winner.overrides, *(["--config-dir", config_dir] if config_dir else [])]
+            print(printable(f"\nBest {winner.metric}: {winner.value:.6g}{' (modelled)' * winner.is_modelled}, from"))
+            print(printable(shlex.join(words)))
 
 
 def _resume_command(argv: list[str], tally: Tally) -> str:

@@ -80,6 +80,7 @@ class Measurement:
                 "baseline_us": times.baseline_us,
                 "time_us": times.time_us,
                 "xb_noise": times.noise,
+                "xb_within_noise": times.is_within_noise,
                 "samples_us": list(timing.samples_us),
                 "baseline_samples_us": list(timing.baseline_samples_us),
             }

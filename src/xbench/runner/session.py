@@ -39,6 +39,10 @@ def run_variants(workspace: Workspace, variants: Sequence[Variant]) -> Tally:
         from xbench.runner.search import check_search
 
         check_search(variants, options)
+    if options.launcher.kind == "slurm":
+        from xbench.runner.slurm import check_slurm
+
+        check_slurm()
 
     run = new_run(options)
     every_file = {name: content for found in used for files in found.files.values() for name, content in files.items()}

@@ -11,6 +11,17 @@ from xbench.results.columns import STATUSES
 KEPT_ROWS = 200
 
 
+@dataclass(frozen=True)
+class Winner:
+    """The best point of a search."""
+
+    exp: str
+    metric: str
+    value: float | None  # None if no trial gave one
+    is_modelled: bool
+    overrides: list[str]
+
+
 @dataclass
 class Tally:
     run_id: str
@@ -22,8 +33,7 @@ class Tally:
     rows: list[dict[str, Any]] = field(default_factory=list)  # the first ones
     shown_keys: dict[str, list[str]] = field(default_factory=dict)  # by experiment: what the run set or swept
     has_experiment_error: bool = False
-    winners: list[tuple[dict[str, Any], list[str]]] = field(default_factory=list)  # a search's row, and its overrides
-    has_fruitless_search: bool = False
+    winners: list[Winner] = field(default_factory=list)
 
     def add(self, row: dict[str, Any]) -> None:
         self.statuses[row["status"]] += 1
@@ -45,7 +55,11 @@ class Tally:
     @property
     def exit_status(self) -> int:
         failed = set(self.statuses + self.earlier) - {"ok", "skipped"}
-        return 2 if self.has_experiment_error else int(bool(failed) or self.has_fruitless_search)
+        return (
+            2
+            if self.has_experiment_error
+            else int(bool(failed) or any(winner.value is None for winner in self.winners))
+        )
 
 
 class Interrupted(KeyboardInterrupt):
