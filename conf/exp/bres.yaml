@@ -1,6 +1,7 @@
 # @package _global_
-# Doubles a map's height and width by bilinear interpolation. An output block (32 pixels by block_tiles channel tiles)
-# is a sum over a few entries, each a 32x32 weight tile times an input block.
+# Bilinear x2 resize as block matmuls, with two versions of the reader.
+# An output block (32 pixels by block_tiles channel tiles) is a sum over a few entries, each a 32x32 weight tile times
+# an input block.
 reader: v2  # v1 reads every entry from DRAM; v2 keeps caches in L1
 height: 120
 width: 64

@@ -11,7 +11,7 @@ rows: =device.rows
 
 host: mcast/host.py
 let:
-  sends: =host.plan(plan, sender, receivers, grid.cols, grid.rows)  # refuses a list that cannot be served, with the reason
+  sends: =host.plan(plan, sender, receivers, grid.cols, grid.rows)  # skips the point if there is no plan
   start: =repeat * offset
   row_words: =(count + 3) // 4 * 4  # rows in L1 are whole 16-byte units
   source_words: =row_words + 2 * offset

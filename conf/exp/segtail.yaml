@@ -1,6 +1,6 @@
 # @package _global_
-# Two zero-padded 3x3 convolutions in one program: 128 channels to 64 with bias and ReLU, then to 32 with bias.
-# Each core owns one to three rows of the image. The 64-channel map never leaves L1.
+# Two fused 3x3 convolutions, with the map between them kept in L1.
+# 128 channels go to 64 with bias and ReLU, then to 32 with bias. Each core owns one to three rows of the image.
 height: 160
 width: 64
 phase_one_only: false  # stop after the first convolution and the exchange of edge rows

@@ -3,7 +3,7 @@
 
 #include "api/compute/common.h"
 #include "api/compute/matmul.h"
-#include "bres/blocks.h"
+#include "blocks.h"
 
 void kernel_main() {
     const uint32_t count = get_arg_val<uint32_t>(0);

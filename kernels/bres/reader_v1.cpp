@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "api/dataflow/dataflow_api.h"
-#include "bres/reading.h"
+#include "reading.h"
 
 void kernel_main() {
     const auto weights = weight_tensor();

@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "api/dataflow/dataflow_api.h"
-#include "bres/reading.h"
+#include "reading.h"
 
 constexpr uint32_t kWeightCacheCb = 3;
 constexpr uint32_t kInputCacheCb = 4;

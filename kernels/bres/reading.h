@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "api/dataflow/dataflow_api.h"
-#include "bres/blocks.h"
+#include "blocks.h"
 
 constexpr uint32_t kTableCb = 2;
 constexpr uint32_t kTileBytes = 2048;

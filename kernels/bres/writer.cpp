@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "api/dataflow/dataflow_api.h"
-#include "bres/blocks.h"
+#include "blocks.h"
 
 void kernel_main() {
     const uint32_t tile_bytes = get_tile_size(kOutputCb);

@@ -4,7 +4,7 @@
 
 #include "api/compute/common.h"
 #include "api/compute/matmul.h"
-#include "segtail/layout.h"
+#include "layout.h"
 
 template <uint32_t kIn, uint32_t kOut>
 void convolve(uint32_t rows, uint32_t bias_tile) {

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "api/dataflow/dataflow_api.h"
-#include "segtail/layout.h"
-#include "segtail/zeros.h"
+#include "layout.h"
+#include "zeros.h"
 
 // A fetched strip is a column's 32 pixels and a halo pixel each side. The left halo is the last pixel of a face, 32
 // bytes past a multiple of 64 in DRAM, so a pixel of padding at each end keeps all four reads congruent.

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "api/dataflow/dataflow_api.h"
-#include "segtail/layout.h"
-#include "segtail/zeros.h"
+#include "layout.h"
+#include "zeros.h"
 
 // Counts the neighbours whose edge row has arrived.
 constexpr uint32_t kHalosArrived = 0;

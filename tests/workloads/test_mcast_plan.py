@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.workloads.hosts import shipped_host
+from tests.workloads.shipped import shipped_host
 from xbench.errors import Skip
 
 host = shipped_host("mcast")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.workloads.hosts import shipped_host
+from tests.workloads.shipped import shipped_host
 
 torch = pytest.importorskip("torch")
 
