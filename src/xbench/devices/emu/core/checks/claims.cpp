@@ -1,0 +1,96 @@
+#include "checks/claims.h"
+
+#include <algorithm>
+
+#include "abi.h"
+
+namespace xbench {
+
+void Claims::reset(L1& l1) {
+    for (Queue& queue : queues_) end_if(queue, [](const Claim&) { return true; });
+    queues_.clear();
+    l1_ = &l1;
+}
+
+void Claims::add(Owner owner, const Claim& claim) {
+    auto queue = std::ranges::find(queues_, owner, &Queue::owner);
+    if (queue == queues_.end()) queue = queues_.insert(queue, Queue{owner});
+    // Sending one buffer again and again needs only one claim.
+    if (!queue->claims.empty()) {
+        Claim& last = queue->claims.back();
+        if (last.range == claim.range && last.role == claim.role && last.trid == claim.trid &&
+            last.ended_by == claim.ended_by) {
+            last = claim;
+            return;
+        }
+    }
+    queue->claims.push_back(claim);
+    mark(claim, +1);
+}
+
+void Claims::note_delivery(Owner owner, uint64_t serial) {
+    const auto queue = std::ranges::find(queues_, owner, &Queue::owner);
+    if (queue != queues_.end()) queue->delivered = std::max(queue->delivered, serial);
+}
+
+void Claims::end_awaited(const Processor& processor, uint8_t noc, uint32_t pending, uint32_t trid) {
+    for (Queue& queue : queues_) {
+        const uint32_t relevant = queue.owner.reads ? pending & abi::pending::kReads : pending & ~abi::pending::kReads;
+        if (queue.owner.processor != &processor || queue.owner.noc != noc || !relevant) continue;
+        end_if(queue, [&](const Claim& claim) {
+            return claim.ended_by & pending && (trid == abi::kAnyTrid || trid == claim.trid);
+        });
+    }
+}
+
+void Claims::end_delivered_writes() {
+    for (Queue& queue : queues_) {
+        if (queue.owner.reads) continue;
+        for (; !queue.claims.empty() && queue.claims.front().serial <= queue.delivered; queue.claims.pop_front())
+            mark(queue.claims.front(), -1);
+    }
+}
+
+void Claims::end_delivered_reads(Range range) {
+    while (const Claim* seen = find(Claim::Role::kDestination, range)) {
+        const uint64_t serial = seen->serial;
+        const auto before = counts_;
+        for (Queue& queue : queues_)
+            if (serial <= queue.delivered) end_if(queue, [&](const Claim& claim) { return claim.serial == serial; });
+        if (before == counts_) return;
+    }
+}
+
+const Claim* Claims::oldest(const Processor& processor, bool reads) const {
+    for (const Queue& queue : queues_)
+        if (queue.owner.processor == &processor && queue.owner.reads == reads && !queue.claims.empty())
+            return &queue.claims.front();
+    return nullptr;
+}
+
+const Claim* Claims::search(Claim::Role role, Range range, const Processor* only) const {
+    if (!range.size() || !L1::any_guard(role == Claim::Role::kSource ? l1_->source_marks : l1_->load_guards, range))
+        return nullptr;
+    for (const Queue& queue : queues_)
+        if (!only || queue.owner.processor == only)
+            for (const Claim& claim : queue.claims)
+                if (claim.role == role && claim.range.overlaps(range)) return &claim;
+    return nullptr;
+}
+
+void Claims::mark(const Claim& claim, int change) {
+    counts_[static_cast<int>(claim.role)] += change;
+    L1::guard(l1_->store_guards, claim.range, change);
+    L1::guard(claim.role == Claim::Role::kSource ? l1_->source_marks : l1_->load_guards, claim.range, change);
+}
+
+template <typename Predicate>
+void Claims::end_if(Queue& queue, Predicate ends) {
+    std::erase_if(queue.claims, [&](const Claim& claim) {
+        if (!ends(claim)) return false;
+        mark(claim, -1);
+        return true;
+    });
+}
+
+}  // namespace xbench

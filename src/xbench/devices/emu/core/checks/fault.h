@@ -1,0 +1,72 @@
+// The checks that can be switched off, and what one throws when it fails.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace xbench {
+
+// With the names that `device.unchecked` takes.
+#define XBENCH_CHECKS(X)                     \
+    X(Deadlock, "deadlock")                  \
+    X(ReadBarrier, "read_barrier")           \
+    X(WriteSource, "write_source")           \
+    X(InFlight, "in_flight")                 \
+    X(Congruence, "congruence")              \
+    X(Alignment, "alignment")                \
+    X(L1Bounds, "l1_bounds")                 \
+    X(TensorBounds, "tensor_bounds")         \
+    X(GridBounds, "grid_bounds")             \
+    X(PacketSize, "packet_size")             \
+    X(Stack, "stack")                        \
+    X(ArgIndex, "arg_index")                 \
+    X(SemaphoreId, "semaphore_id")           \
+    X(CbIndex, "cb_index")                   \
+    X(CbCapacity, "cb_capacity")             \
+    X(CbWrap, "cb_wrap")                     \
+    X(CbPop, "cb_pop")                       \
+    X(CbBounds, "cb_bounds")                 \
+    X(NumDests, "num_dests")                 \
+    X(MulticastCorners, "multicast_corners") \
+    X(LinkedChain, "linked_chain")           \
+    X(Assert, "assert")                      \
+    X(ComputeInit, "compute_init")           \
+    X(ComputeRegisters, "compute_registers") \
+    X(ComputeTiles, "compute_tiles")
+
+#define XBENCH_ENUMERATOR(enumerator, name) enumerator,
+#define XBENCH_NAME(enumerator, name) name,
+enum class Check { XBENCH_CHECKS(XBENCH_ENUMERATOR) };
+inline constexpr const char* kCheckNames[] = {XBENCH_CHECKS(XBENCH_NAME)};
+#undef XBENCH_ENUMERATOR
+#undef XBENCH_NAME
+
+struct Checks {
+    std::bitset<std::size(kCheckNames)> off;
+
+    bool operator[](Check check) const { return !off[static_cast<size_t>(check)]; }
+};
+
+// A place in a running program. Python turns it into a core, a processor and the kernel's file and line.
+struct Site {
+    uint32_t kernel;  // in the order that the launch gives them
+    uint32_t core;    // row-major
+    uint32_t pc, ra;
+};
+
+// What a processor did, or is doing. `text` follows the processor's name, as in "pops 2 pages of CB 0".
+struct Finding {
+    Site site;
+    std::string text;
+    std::optional<Site> origin = {};  // of the earlier request that `text` speaks of
+};
+
+struct Fault {
+    Finding finding;
+    std::optional<Check> check = {};  // none if running on makes no sense
+    bool unsupported = false;         // the emulator's lack, not the kernel's fault
+};
+
+}  // namespace xbench

@@ -1,0 +1,63 @@
+// What a launch leaves for the user: bytes moved, printed lines and, if asked for, a timeline.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "checks/fault.h"
+#include "noc/chip.h"
+
+namespace xbench {
+
+struct Journal {
+    // These bound the memory and the files of a kernel that prints or waits in a long loop.
+    static constexpr size_t kMaxPrints = 100'000;
+    static constexpr size_t kMaxSpans = 1'000'000;
+
+    struct Traffic {
+        uint64_t dram_read = 0, dram_write = 0, l1_read = 0, l1_write = 0, multicast = 0;
+    };
+    struct Print {
+        using Value = std::pair<uint32_t, std::variant<uint64_t, std::string>>;  // with its abi::PrintKind
+        uint32_t kernel, core;
+        std::string format;
+        std::vector<Value> values;
+    };
+    struct Span {
+        enum class Kind : uint8_t { kWait, kZone, kMark, kEngine };
+        uint32_t kernel, core;
+        Kind kind;
+        uint32_t name;    // a Wait, an index into `names`, or a compute::Engine
+        uint64_t detail;  // the CB or the address waited on, or a mark's value
+        noc::Cycle begin, end;
+    };
+
+    bool recording = false;
+    Traffic traffic;
+    std::vector<Print> prints;
+    std::vector<Span> spans;
+    std::vector<std::string> names;
+    uint64_t printed = 0;  // kept or not
+    uint64_t dropped_spans = 0;
+    std::vector<Finding> warnings;
+
+    void add(const Span& span) {
+        if (!recording) return;
+        if (spans.size() < kMaxSpans)
+            spans.push_back(span);
+        else
+            ++dropped_spans;
+    }
+
+    uint32_t intern(const std::string& name) {
+        const auto [entry, added] = name_numbers.try_emplace(name, names.size());
+        if (added) names.push_back(name);
+        return entry->second;
+    }
+    std::map<std::string, uint32_t> name_numbers;
+};
+
+}  // namespace xbench

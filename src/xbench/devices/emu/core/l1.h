@@ -1,0 +1,52 @@
+// A core's L1, with the marks that take loads and stores off the interpreter's fast path.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+namespace xbench {
+
+// Bytes from `start` up to, but not including, `end`.
+struct Range {
+    uint32_t start = 0, end = 0;
+
+    uint32_t size() const { return end - start; }
+    constexpr bool contains(uint32_t address) const { return start <= address && address < end; }
+    bool overlaps(Range other) const { return start < other.end && other.start < end; }
+    bool operator==(const Range&) const = default;
+};
+
+// It lives in zeroed pages that the host provides on first touch, so it has no constructor.
+struct L1 {
+    static constexpr uint32_t kBytes = 1'572'864;
+    static constexpr uint32_t kLineBytes = 16;
+    // For each line, how many reasons there are to look closer at an access.
+    using Guards = uint16_t[kBytes / kLineBytes];
+
+    uint8_t bytes[kBytes];
+    Guards load_guards, store_guards;
+    Guards source_marks;  // the share of store_guards that is for sources of requests
+
+    uint32_t word(uint32_t address) const {
+        uint32_t value;
+        std::memcpy(&value, bytes + address, sizeof value);
+        return value;
+    }
+    void set_word(uint32_t address, uint32_t value) { std::memcpy(bytes + address, &value, sizeof value); }
+
+    static void guard(Guards& guards, Range range, int change) {
+        for (size_t line = range.start / kLineBytes, end = lines_to(range.end); line < end; ++line)
+            guards[line] += change;
+    }
+
+    static bool any_guard(const Guards& guards, Range range) {
+        uint16_t any = 0;
+        for (size_t line = range.start / kLineBytes, end = lines_to(range.end); line < end; ++line) any |= guards[line];
+        return any;
+    }
+
+private:
+    static size_t lines_to(uint32_t end) { return (end + kLineBytes - 1) / kLineBytes; }
+};
+
+}  // namespace xbench

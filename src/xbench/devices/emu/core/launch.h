@@ -1,0 +1,42 @@
+// A program as the core takes it. Cores are row-major numbers.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "abi.h"
+#include "checks/fault.h"
+#include "riscv/image.h"
+
+namespace xbench {
+
+struct Launch {
+    struct Kernel {
+        std::shared_ptr<const riscv::Image> image;
+        abi::Processor processor;
+        std::vector<uint32_t> cores;
+        std::vector<std::vector<uint32_t>> args;  // for each of `cores`
+        std::vector<uint32_t> common_args;
+    };
+    struct CircularBuffer {
+        uint32_t index, address, pages, page_bytes;
+        std::string dtype;
+        bool backed_by_tensor;
+        std::vector<uint32_t> cores;
+    };
+    struct Semaphore {
+        uint32_t id, initial;
+        std::vector<uint32_t> cores;
+    };
+
+    std::vector<Kernel> kernels;
+    std::vector<CircularBuffer> cbs;
+    std::vector<Semaphore> semaphores;
+    Checks checks;
+    std::optional<uint32_t> poison;  // the word to fill CBs with
+    bool record_timeline = false;
+};
+
+}  // namespace xbench

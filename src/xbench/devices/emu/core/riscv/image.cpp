@@ -1,0 +1,126 @@
+#include "riscv/image.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace xbench::riscv {
+namespace {
+
+using enum Op;
+
+// By funct3.
+constexpr Op kRegisterOps[] = {Add, Sll, Slt, Sltu, Xor, Srl, Or, And};
+constexpr Op kImmediateOps[] = {AddI, SllI, SltI, SltuI, XorI, SrlI, OrI, AndI};
+constexpr Op kMultiplyOps[] = {Mul, Mulh, Mulhsu, Mulhu, Div, Divu, Rem, Remu};
+constexpr Op kBranchOps[] = {Beq, Bne, Illegal, Illegal, Blt, Bge, Bltu, Bgeu};
+constexpr Op kLoadOps[] = {Lb, Lh, Lw, Illegal, Lbu, Lhu, Illegal, Illegal};
+constexpr Op kStoreOps[] = {Sb, Sh, Sw, Illegal, Illegal, Illegal, Illegal, Illegal};
+
+enum Opcode : uint32_t {
+    kLoad = 0x03,
+    kFence = 0x0F,
+    kImmediate = 0x13,
+    kAuipc = 0x17,
+    kStore = 0x23,
+    kRegister = 0x33,
+    kLui = 0x37,
+    kBranch = 0x63,
+    kJalr = 0x67,
+    kJal = 0x6F,
+};
+constexpr uint32_t kMultiplyFunct7 = 0x01, kAlternateFunct7 = 0x20;
+
+Instruction decode(uint32_t word, uint32_t address) {
+    const auto bits = [word](int high, int low) {
+        return static_cast<int32_t>(word >> low & ((2u << (high - low)) - 1));
+    };
+    const uint8_t rd = bits(11, 7) ? bits(11, 7) : kDiscard, rs1 = bits(19, 15), rs2 = bits(24, 20);
+    const uint32_t funct3 = bits(14, 12), funct7 = bits(31, 25), upper = word & 0xFFFF'F000;
+    const int32_t sign = as_signed(word) >> 31, imm = as_signed(word) >> 20;
+    const auto jump = [](Op op, uint8_t rd, uint8_t rs1, uint8_t rs2, int32_t bytes) {
+        return Instruction{bytes % 4 ? Illegal : op, rd, rs1, rs2, bytes / 4};
+    };
+    switch (word & 0x7F) {
+        case kLui:
+            return {AddI, rd, 0, 0, as_signed(upper)};
+        case kAuipc:
+            return {AddI, rd, 0, 0, as_signed(address + upper)};
+        case kFence:
+            return {AddI};
+        case kJal:
+            return jump(Jal, rd, 0, 0, sign << 20 | bits(19, 12) << 12 | bits(20, 20) << 11 | bits(30, 21) << 1);
+        case kJalr:
+            return {funct3 ? Illegal : Jalr, rd, rs1, 0, imm};
+        case kBranch:
+            return jump(kBranchOps[funct3], kDiscard, rs1, rs2,
+                        sign << 12 | bits(7, 7) << 11 | bits(30, 25) << 5 | bits(11, 8) << 1);
+        case kLoad:
+            return {kLoadOps[funct3], rd, rs1, 0, imm};
+        case kStore:
+            return {kStoreOps[funct3], kDiscard, rs1, rs2, (imm & ~31) | bits(11, 7)};
+        case kImmediate: {
+            const Op op = kImmediateOps[funct3];
+            if (op == SrlI && funct7 == kAlternateFunct7) return {SraI, rd, rs1, 0, imm};
+            return {(op == SllI || op == SrlI) && funct7 ? Illegal : op, rd, rs1, 0, imm};
+        }
+        case kRegister: {
+            const Op op = kRegisterOps[funct3];
+            if (funct7 == kMultiplyFunct7) return {kMultiplyOps[funct3], rd, rs1, rs2};
+            if (funct7 == kAlternateFunct7) return {op == Add ? Sub : op == Srl ? Sra : Illegal, rd, rs1, rs2};
+            return {funct7 ? Illegal : op, rd, rs1, rs2};
+        }
+        case abi::kTrapOpcode:
+            return {bits(19, 7) ? Illegal : Trap, kDiscard, 0, 0, bits(31, 20)};
+        default:
+            return {};
+    }
+}
+
+// A load stalls the first instruction that needs its value, less whatever ran or stalled in between.
+void work_out_stalls(std::span<Instruction> instructions, Latencies latencies) {
+    struct Load {
+        Instruction* instruction = nullptr;
+        int64_t ready = 0;
+    };
+    Load loads[kRegisters];
+    int64_t cycle = 0;
+    const auto wait_for = [&](Load& load) {
+        if (load.ready > cycle) load.instruction->stall = load.ready - cycle;
+        cycle = std::max(cycle, load.ready);
+        load = {};
+    };
+    for (Instruction& instruction : instructions) {
+        wait_for(loads[instruction.rs1]);
+        wait_for(loads[instruction.rs2]);
+        if (instruction.op == Trap)
+            for (int reg = kA0; reg < kA0 + (is_lookup(instruction.imm) ? 1 : 8); ++reg) wait_for(loads[reg]);
+        if (instruction.op >= Mul && instruction.op <= Remu)
+            instruction.stall = (instruction.op < Div ? latencies.multiply : latencies.divide) - 1;
+        const bool may_read_l1 = instruction.is_load() && instruction.rs1 != kSp;
+        loads[instruction.rd] = may_read_l1 ? Load{&instruction, cycle + latencies.l1_load} : Load{};
+        cycle += 1 + instruction.stall;
+    }
+}
+
+}  // namespace
+
+Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, Latencies latencies)
+    : code(code.begin(), code.end()), ram(ram.begin(), ram.end()), instructions(code.size() / 4 + 1) {
+    if (ram.size() != abi::kRamBytes) throw std::invalid_argument("an image gives all of a processor's RAM");
+    for (uint32_t index = 0; index < outside(); ++index) {
+        uint32_t word;
+        std::memcpy(&word, &code[4 * index], sizeof word);
+        Instruction& instruction = instructions[index] = decode(word, address_of(index));
+        if (instruction.op == Illegal) instruction = {};
+        // Strings decode as anything, and the interpreter does not check a direct jump's target.
+        if ((instruction.is_branch() || instruction.op == Jal) && index + instruction.imm > outside())
+            instruction.imm = outside() - index;
+    }
+    entry = index_of(entry_address);
+    work_out_stalls(instructions, latencies);
+    mark_polling_loads(instructions);
+    for (Instruction& instruction : instructions) instruction.handler = instruction.polls ? Trap : instruction.op;
+}
+
+}  // namespace xbench::riscv

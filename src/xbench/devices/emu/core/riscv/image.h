@@ -1,0 +1,42 @@
+// A kernel's binary, decoded once and shared by every processor that runs it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "abi.h"
+#include "riscv/instruction.h"
+
+namespace xbench::riscv {
+
+// In cycles. Every other instruction takes one.
+struct Latencies {
+    int multiply, divide, l1_load;
+};
+
+struct Image {
+    Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, Latencies latencies);
+
+    static uint32_t address_of(uint32_t index) { return abi::kCodeBase + 4 * index; }
+
+    // An address that is not code gives the last instruction, which is illegal.
+    uint32_t index_of(uint32_t address) const {
+        const uint32_t offset = address - abi::kCodeBase;
+        return offset % 4 == 0 && offset / 4 < outside() ? offset / 4 : outside();
+    }
+    uint32_t outside() const { return static_cast<uint32_t>(instructions.size() - 1); }
+
+    std::vector<uint8_t> code;  // kernels load their strings from here
+    std::vector<uint8_t> ram;   // as a processor starts with it
+    std::vector<Instruction> instructions;
+    uint32_t entry;
+};
+
+// Whether a trap only works out an address.
+constexpr bool is_lookup(int32_t trap) { return trap > 0 && trap < static_cast<int32_t>(abi::Trap::kCbReserve); }
+
+// Sets `polls` on the loads of loops that wait for memory to change.
+void mark_polling_loads(std::span<Instruction> instructions);
+
+}  // namespace xbench::riscv

@@ -1,0 +1,140 @@
+// Threaded code: each handler jumps straight to the next one's, which gives the host a branch history per handler.
+// Instructions are counted at taken jumps only, from how far the last one's target lies behind.
+#include "riscv/interpreter.h"
+
+#include <cstring>
+
+namespace xbench::riscv {
+
+bool interpret(Hart& hart, uint64_t cycles) {
+#define LABEL(name, ...) &&name,
+#define IMMEDIATE_LABEL(name, ...) &&name##I,
+    // clang-format off
+    static const void* const handlers[] = {
+        XBENCH_ALU_OPS(LABEL)
+        XBENCH_MULTIPLY_OPS(LABEL)
+        XBENCH_ALU_OPS(IMMEDIATE_LABEL)
+        XBENCH_BRANCH_OPS(LABEL)
+        XBENCH_LOAD_OPS(LABEL)
+        XBENCH_STORE_OPS(LABEL)
+        &&Jal, &&Jalr, &&stop, &&stop};
+    // clang-format on
+    static_assert(std::size(handlers) == static_cast<size_t>(Op::Illegal) + 1);
+
+    // Counting in bytes of Instruction saves a division at every jump.
+    constexpr int64_t kUnit = sizeof(Instruction);
+    uint32_t* const x = hart.x.data();
+    L1& l1 = *hart.l1;
+    uint8_t* const local = reinterpret_cast<uint8_t*>(&hart.local);
+    const Instruction* const first = hart.image->instructions.data();
+    const Instruction *ip = first + hart.pc, *landed = ip;
+    int64_t left = static_cast<int64_t>(cycles) * kUnit;  // stalls aside
+    int64_t stalls = 0;
+    bool out_of_time = false;
+
+#define DISPATCH goto* handlers[static_cast<uint8_t>(ip->handler)]
+#define NEXT \
+    ++ip;    \
+    DISPATCH
+#define JUMP(target)                         \
+    left -= (ip + 1 - landed) * kUnit;       \
+    landed = ip = (target);                  \
+    if (left <= stalls * kUnit) [[unlikely]] \
+        goto yield;                          \
+    DISPATCH
+
+#define ALU(name, expression)                          \
+    name:                                              \
+    {                                                  \
+        const uint32_t a = x[ip->rs1], b = x[ip->rs2]; \
+        x[ip->rd] = static_cast<uint32_t>(expression); \
+        NEXT;                                          \
+    }                                                  \
+    name##I : {                                        \
+        const uint32_t a = x[ip->rs1], b = ip->imm;    \
+        x[ip->rd] = static_cast<uint32_t>(expression); \
+        NEXT;                                          \
+    }
+#define MULTIPLY(name, expression)                     \
+    name:                                              \
+    {                                                  \
+        const uint32_t a = x[ip->rs1], b = x[ip->rs2]; \
+        x[ip->rd] = static_cast<uint32_t>(expression); \
+        stalls += ip->stall;                           \
+        NEXT;                                          \
+    }
+#define BRANCH(name, condition)                        \
+    name:                                              \
+    {                                                  \
+        const uint32_t a = x[ip->rs1], b = x[ip->rs2]; \
+        if (condition) {                               \
+            JUMP(ip + ip->imm);                        \
+        }                                              \
+        NEXT;                                          \
+    }
+#define LOAD(name, type)                                                          \
+    name:                                                                         \
+    {                                                                             \
+        const uint32_t address = x[ip->rs1] + ip->imm;                            \
+        type value;                                                               \
+        if (address % sizeof value) [[unlikely]]                                  \
+            goto stop;                                                            \
+        if (address < L1::kBytes) {                                               \
+            if (l1.load_guards[address / L1::kLineBytes]) [[unlikely]]            \
+                goto stop;                                                        \
+            std::memcpy(&value, l1.bytes + address, sizeof value);                \
+            stalls += ip->stall;                                                  \
+        } else if (address - abi::kRamBase < sizeof hart.local) [[likely]] {      \
+            std::memcpy(&value, local + (address - abi::kRamBase), sizeof value); \
+        } else {                                                                  \
+            goto stop;                                                            \
+        }                                                                         \
+        x[ip->rd] = value;                                                        \
+        NEXT;                                                                     \
+    }
+#define STORE(name, type)                                                         \
+    name:                                                                         \
+    {                                                                             \
+        const uint32_t address = x[ip->rs1] + ip->imm;                            \
+        const type value = static_cast<type>(x[ip->rs2]);                         \
+        if (address % sizeof value) [[unlikely]]                                  \
+            goto stop;                                                            \
+        if (address < L1::kBytes) {                                               \
+            if (l1.store_guards[address / L1::kLineBytes]) [[unlikely]]           \
+                goto stop;                                                        \
+            std::memcpy(l1.bytes + address, &value, sizeof value);                \
+        } else if (address - abi::kRamBase < sizeof hart.local) [[likely]] {      \
+            std::memcpy(local + (address - abi::kRamBase), &value, sizeof value); \
+        } else {                                                                  \
+            goto stop;                                                            \
+        }                                                                         \
+        NEXT;                                                                     \
+    }
+
+    DISPATCH;
+    XBENCH_ALU_OPS(ALU)
+    XBENCH_MULTIPLY_OPS(MULTIPLY)
+    XBENCH_BRANCH_OPS(BRANCH)
+    XBENCH_LOAD_OPS(LOAD)
+    XBENCH_STORE_OPS(STORE)
+Jal:
+    x[ip->rd] = Image::address_of(ip + 1 - first);
+    JUMP(ip + ip->imm);
+Jalr:
+    {
+        const uint32_t target = hart.image->index_of((x[ip->rs1] + ip->imm) & ~1u);
+        if (target == hart.image->outside()) goto stop;
+        x[ip->rd] = Image::address_of(ip + 1 - first);
+        JUMP(first + target);
+    }
+yield:
+    out_of_time = true;
+stop:
+    const uint64_t executed = cycles - left / kUnit + (ip - landed);
+    hart.pc = ip - first;
+    hart.executed += executed;
+    hart.time += executed + stalls;
+    return out_of_time;
+}
+
+}  // namespace xbench::riscv

@@ -1,0 +1,76 @@
+// Finds hand-written polling loops in a binary, so that their loads can happen at exactly the right time.
+#include <algorithm>
+#include <array>
+#include <bitset>
+
+#include "riscv/image.h"
+
+namespace xbench::riscv {
+namespace {
+
+constexpr int kLongestLoop = 64;
+// Compilers copy a loop's test to just before it.
+constexpr int kLongestPreamble = 12;
+
+bool jumps(const Instruction& instruction) {
+    return instruction.is_branch() || (instruction.op == Op::Jal && instruction.rd == kDiscard);
+}
+
+// Calls, and traps that do something, make a loop more than a wait.
+bool only_waits(const Instruction& instruction) {
+    if (instruction.op == Op::Trap)
+        return is_lookup(instruction.imm) || instruction.imm == static_cast<int32_t>(abi::Trap::kDelay);
+    return instruction.op < Op::Jal || jumps(instruction);
+}
+
+// The loads, by position in the loop, that read one address on every turn and alone decide a way out.
+std::bitset<kLongestLoop> polling_loads(std::span<const Instruction> loop) {
+    struct Value {
+        bool varies = false;  // from turn to turn, even if memory stays as it is
+        std::bitset<kLongestLoop> loads;
+    };
+    const int length = static_cast<int>(loop.size());
+    std::array<Value, kRegisters> values;
+    std::bitset<kLongestLoop> in_inner_loop, polling;
+    for (int at = 0; at < length; ++at) {
+        values[loop[at].rd].varies = true;
+        if (jumps(loop[at]) && at + loop[at].imm > 0)
+            for (int inner = at + loop[at].imm; inner <= at; ++inner) in_inner_loop.set(inner);
+    }
+    for (int at = 0; at < length; ++at) {
+        const Instruction& instruction = loop[at];
+        const Value &a = values[instruction.rs1], &b = values[instruction.rs2];
+        Value result{a.varies || b.varies || in_inner_loop[at], a.loads | b.loads};
+        if (instruction.is_load() && instruction.rs1 != kSp) result.loads.set(at);
+        const int target = at + instruction.imm;
+        if (instruction.is_branch() && !result.varies && (target <= 0 || target >= length)) polling |= result.loads;
+        values[instruction.rd] = result;
+    }
+    return polling;
+}
+
+}  // namespace
+
+void mark_polling_loads(std::span<Instruction> instructions) {
+    for (int last = 0; last < static_cast<int>(instructions.size()); ++last) {
+        const Instruction& back = instructions[last];
+        if (!jumps(back) || back.imm > 0 || back.imm <= -kLongestLoop) continue;
+        const int first = last + back.imm;
+        const auto loop = instructions.subspan(first, last - first + 1);
+        if (!std::ranges::all_of(loop, only_waits)) continue;
+        const auto polling = polling_loads(loop);
+        for (size_t at = 0; at < loop.size(); ++at) {
+            if (!polling[at]) continue;
+            Instruction& load = loop[at];
+            load.polls = true;
+            for (int before = first - 1; before >= std::max(0, first - kLongestPreamble); --before) {
+                Instruction& copy = instructions[before];
+                if (!only_waits(copy)) break;
+                if (copy.op == load.op && copy.rs1 == load.rs1 && copy.imm == load.imm) copy.polls = true;
+                if (copy.rd == load.rs1) break;
+            }
+        }
+    }
+}
+
+}  // namespace xbench::riscv
