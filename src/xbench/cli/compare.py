@@ -4,8 +4,8 @@ import argparse
 import os
 import sys
 
-from xbench.cli.store_options import parse, say, store_warnings, thresholds
-from xbench.report.text import count
+from xbench.cli.store_options import parse, store_warnings, thresholds
+from xbench.terminal import counted, say
 
 EXAMPLES = """examples:
   xbench compare bres                      the last two rounds on the same device
@@ -69,6 +69,6 @@ def main(argv: list[str]) -> int:
     for message in messages:
         say(message)
     if args.fail_on_regression and comparison.regressions:
-        say(f"Regression: {count(comparison.regressions, 'point')} slower or newly failing.")
+        say(f"Regression: {counted(comparison.regressions, 'point')} slower or newly failing.")
         return 1
     return 0

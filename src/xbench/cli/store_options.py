@@ -1,15 +1,14 @@
 """What the verbs that read the store share."""
 
 import argparse
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xbench.report.text import printable
 from xbench.results.files import StoreWarning
+from xbench.terminal import say
 
 if TYPE_CHECKING:
     from xbench.report.statistics import Thresholds
@@ -50,10 +49,6 @@ def thresholds(args: argparse.Namespace) -> "Thresholds":
     return Thresholds(**{name: getattr(args, name) for name in LIMITS if getattr(args, name) is not None})
 
 
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
-
-
 @contextmanager
 def store_warnings() -> Iterator[list[warnings.WarningMessage]]:
     """Collects warnings, and prints each once at the end, also before an error."""
@@ -63,4 +58,4 @@ def store_warnings() -> Iterator[list[warnings.WarningMessage]]:
             yield caught
         finally:
             for message in dict.fromkeys(str(warning.message) for warning in caught):
-                say(f"Warning: {message}")
+                say(f"warning: {message}")

@@ -11,8 +11,9 @@ from xbench.report.matching import Pair, match
 from xbench.report.points import Point, collect, names_of, repeats, varying
 from xbench.report.selection import Side
 from xbench.report.statistics import Repeats, Thresholds, geometric_mean, margin, pool_drift, verdict
-from xbench.report.text import count, listing, show
+from xbench.report.text import listing, show
 from xbench.results.columns import FAILURES
+from xbench.terminal import counted
 
 MODELLED = "model"
 JUDGED = ("faster", "slower", "same", "unsure")
@@ -196,13 +197,13 @@ def _notes(comparison: Comparison, ignore: Collection[str], by: str | None) -> l
     a, b, outcomes = comparison.a, comparison.b, comparison.outcomes
     notes = []
     if interleaved := sum(outcome.interleaved for outcome in outcomes):
-        notes.append(f"The rounds were run interleaved: only those runs are used for {count(interleaved, 'point')}.")
+        notes.append(f"The rounds were run interleaved: only those runs are used for {counted(interleaved, 'point')}.")
     names_a, names_b = names_of(comparison.points_a), names_of(comparison.points_b)
     for side, own, other in ((a, names_a, names_b), (b, names_b, names_a)):
         if only := [name for name in own if name not in other]:
             notes.append(f"Only {side.name} has {listing(only)}; points are matched on the other parameters.")
         if side.left_out:
-            notes.append(f"Left out of {side.name}: {count(side.left_out, 'row')} not from {side.setup.describe()}.")
+            notes.append(f"Left out of {side.name}: {counted(side.left_out, 'row')} not from {side.setup.describe()}.")
     if not any(outcome.a and outcome.b for outcome in outcomes):
         values_a, values_b = (set().union(*(p.key for p in ps)) for ps in (comparison.points_a, comparison.points_b))
         agreeing = {name for name, _ in values_a & values_b} | {by, *ignore}

@@ -9,7 +9,7 @@ from typing import Any
 
 from xbench.report.comparison import MODELLED, Comparison, Outcome
 from xbench.report.summary import conclusions, heading, records
-from xbench.report.text import markdown, number, printable, show, spreadsheet
+from xbench.report.text import markdown, number, one_line, show, spreadsheet
 
 # A table gives a message's first line, up to this long. CSV, JSON and the report give all of it.
 MAX_MESSAGE = 100
@@ -56,7 +56,7 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
 def as_table(exp: str, comparison: Comparison, axes: Sequence[str], colour: bool) -> str:
     aligned = []
     for index, cells in enumerate(_columns(comparison, axes)):
-        texts = list(map(printable, cells))
+        texts = list(map(one_line, cells))
         width = max(map(len, texts))
         is_number = len(axes) <= index < len(axes) + 3
         texts = [text.rjust(width) if is_number else text.ljust(width) for text in texts]
@@ -64,7 +64,7 @@ def as_table(exp: str, comparison: Comparison, axes: Sequence[str], colour: bool
             texts = [COLOURS.get(text.strip(), PLAIN) + text + PLAIN for text in texts]
         aligned.append([texts[0], "-" * width, *texts[1:]])
     rows = ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
-    above, below = (map(printable, lines) for lines in (heading(exp, comparison), conclusions(comparison, axes)))
+    above, below = (map(one_line, lines) for lines in (heading(exp, comparison), conclusions(comparison, axes)))
     return "\n".join([*above, "", *rows, "", *below]) + "\n"
 
 

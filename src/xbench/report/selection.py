@@ -11,7 +11,8 @@ from xbench.errors import UserError, suggest
 from xbench.report.attempts import Attempt
 from xbench.report.catalog import History
 from xbench.report.points import hashable, parameters
-from xbench.report.text import count, listing, show
+from xbench.report.text import listing, show
+from xbench.terminal import counted
 
 # When two rounds ran on several: measured times, then modelled ones, then none.
 DEVICE_PREFERENCE = ("ttnn", "emu", "sim")
@@ -140,7 +141,7 @@ def split_by(
         where = f"Round '{candidate}' of '{history.exp}'"
         if values:
             shown = listing([show(value) for value in values.values()])
-            problems.append(f"{where} has {count(len(values), 'value')} of '{name}': {shown}. Name two that it has.")
+            problems.append(f"{where} has {counted(len(values), 'value')} of '{name}': {shown}. Name two that it has.")
         else:
             known = {known for params in points.values() for known in params}
             problems.append(f"{where} has no parameter '{name}'.{suggest(name, known)}")

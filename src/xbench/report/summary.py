@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from xbench.report.comparison import JUDGED, MODELLED, Comparison, Outcome
 from xbench.report.points import Point, metric_values, names_of, repeats
-from xbench.report.text import count, label, number
+from xbench.report.text import label, number
+from xbench.terminal import counted
 
 FIELDS = (
     "verdict",
@@ -108,16 +109,16 @@ def heading(exp: str, comparison: Comparison) -> list[str]:
 
 def conclusions(comparison: Comparison, axes: Sequence[str]) -> list[str]:
     outcomes, counts = comparison.outcomes, comparison.counts
-    lines = [f"{count(len(outcomes), 'point')}: " + ", ".join(f"{n:,} {name}" for name, n in counts.items()) + "."]
+    lines = [f"{counted(len(outcomes), 'point')}: " + ", ".join(f"{n:,} {name}" for name, n in counts.items()) + "."]
     if mean := comparison.geometric_mean:
-        judged = count(sum(counts.get(name, 0) for name in JUDGED), "point")
+        judged = counted(sum(counts.get(name, 0) for name in JUDGED), "point")
         modelled = ", modelled" if any(o.timing_b == MODELLED for o in outcomes) else ""
         lines.append(f"Geometric mean of B/A over {judged}: {mean:.3f} ({speed_up(mean)}{modelled}).")
     if differing := sum(o.bit_identical is False for o in outcomes):
-        lines.append(f"The output is not bit-identical at {count(differing, 'point')}.")
+        lines.append(f"The output is not bit-identical at {counted(differing, 'point')}.")
     for side, points in ((comparison.a, comparison.points_a), (comparison.b, comparison.points_b)):
         if unverified := sum(point.status == "ok" and not point.verified for point in points):
-            lines.append(f"Not verified in {side.name}: {count(unverified, 'point')}.")
+            lines.append(f"Not verified in {side.name}: {counted(unverified, 'point')}.")
         by_point: dict[Point, list[str]] = {}
         for best in best_points(points):
             by_point.setdefault(best.point, []).append(f"{best.quantity} {number(best.value)}")

@@ -27,16 +27,12 @@ def number(value: float | None) -> str:
     return f"{value:.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
-
-
 def listing(names: Sequence[str]) -> str:
     more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
     return ", ".join(names[:MAX_LISTED]) + more
 
 
-def printable(text: str) -> str:
+def one_line(text: str) -> str:
     """One line, with escape sequences and other control characters spelt out."""
     if text.isprintable():
         return text
@@ -44,11 +40,11 @@ def printable(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$@#]|:(?=\S)|(?<=www)\.", r"\\\g<0>", printable(text))
+    escaped = re.sub(r"[\\`*_\[\]|~$@#]|:(?=\S)|(?<=www)\.", r"\\\g<0>", one_line(text))
     return html.escape(escaped, quote=False)
 
 
 def spreadsheet(text: str) -> str:
     """A cell that spreadsheets take as text, not as a formula."""
-    text = printable(text)
+    text = one_line(text)
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -94,7 +94,7 @@ def _offsets(values: Iterable[Sized]) -> array[int]:
     return array("i", accumulate(map(len, values), initial=0))
 
 
-def _to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
+def to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
     """Built from buffers, because pyarrow's converters of Python objects import pandas, which takes half a second."""
     import pyarrow as pa
 
@@ -105,7 +105,7 @@ def _to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
     if kind.startswith(LIST):
         lists = [value or () for value in values]
         data = [_offsets(lists)]
-        children = [_to_array([item for items in lists for item in items], kind.removeprefix(LIST))]
+        children = [to_array([item for items in lists for item in items], kind.removeprefix(LIST))]
     elif kind in ("text", "json"):
         write = _ENCODER.encode if kind == "json" else str
         texts = [b"" if value is None else write(value).encode(errors="replace") for value in values]
@@ -133,7 +133,7 @@ def to_table(rows: Sequence[Row]) -> pa.Table:
         values = [row.get(name) for row in rows]
         kind = _column_type(name, values)
         fields.append(pa.field(name, arrow_type(kind), metadata=JSON_FIELD if kind == "json" else None))
-        arrays.append(_to_array(values, kind))
+        arrays.append(to_array(values, kind))
     return pa.Table.from_arrays(arrays, schema=pa.schema(fields, metadata={VERSION_KEY: str(FORMAT_VERSION)}))
 
 

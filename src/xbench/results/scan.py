@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from xbench.results import journal
 from xbench.results.columns import COLUMNS, FORMAT_VERSION
-from xbench.results.encoding import VERSION_KEY, to_table
+from xbench.results.encoding import VERSION_KEY, to_array, to_table
 from xbench.results.files import warn
 
 Filters = Mapping[str, Collection[str]]
@@ -65,7 +65,7 @@ class Part:
             table = self._read(None if columns is None else list(dict.fromkeys([*columns, *undecided])))
             for name in undecided:
                 keep = [index for index, value in enumerate(table[name].to_pylist()) if value in filters[name]]
-                table = table if len(keep) == len(table) else table.take(keep) if keep else table.slice(0, 0)
+                table = table if len(keep) == len(table) else table.take(to_array(keep, "int"))
         except (OSError, ValueError, LookupError, pa.ArrowException) as error:
             _warn_damaged(self.path, error)
             return None

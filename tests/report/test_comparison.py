@@ -1,0 +1,134 @@
+"""What `xbench.compare` says of each point."""
+
+import pandas as pd
+import pytest
+
+from benchmarks.synthetic_runs import EMULATOR
+
+ONE = {"n": 1}
+
+
+def failed(status="mismatch", message="3 values differ"):
+    return {"status": status, "message": message}
+
+
+def test_every_point_is_listed_with_its_fate(store):
+    store.run(
+        "1",
+        *[({"n": n}, 100) for n in (0, 1, 2, 3, 4, 5)],
+        *[({"n": n}, None, failed("hang")) for n in (6, 7)],
+        ({"n": 8}, None, failed("skipped")),
+    )
+    store.run(
+        "2",
+        *[({"n": n}, time) for n, time in ((0, 50), (1, 200), (2, 100), (6, 10), (9, 10))],
+        *[({"n": n}, None, failed()) for n in (3, 7, 10)],
+        *[({"n": n}, None, failed("skipped", "too big")) for n in (4, 8)],
+    )
+    frame = store.compare().set_index("n").sort_index()
+    assert frame.verdict.fillna("").tolist() == [
+        *("faster", "slower", "same", "newly_failing", "gone", "gone", "fixed", "failing", "", "new", "newly_failing")
+    ]
+    assert frame.ratio.dropna().tolist() == pytest.approx([0.5, 2, 1])
+    assert frame.ratio_low[0] < 0.5 < frame.ratio_high[0]
+    assert frame.message[3] == "mismatch: 3 values differ" and pd.isna(frame.total_us_b[3])
+    assert frame.attrs["geometric_mean"] == pytest.approx(1)
+
+
+def test_the_ratio_is_of_total_time_so_a_baseline_hides_nothing(store):
+    store.run("1", (ONE, 100, {"baseline_us": 10, "time_us": 90}))
+    store.run("2", (ONE, 130, {"baseline_us": 50, "time_us": 80}))
+    assert store.compare().verdict.tolist() == ["slower"]
+
+
+def test_modelled_times_need_only_pass_the_floors(store):
+    store.run("1", ({"n": 1}, 100), ({"n": 2}, 100), ({"n": 3}, 0.1), **EMULATOR)
+    store.run("2", ({"n": 1}, 102.1), ({"n": 2}, 101.9), ({"n": 3}, 0.11), **EMULATOR)
+    frame = store.compare()
+    assert frame.verdict.tolist() == ["slower", "same", "same"] and (frame.ratio_low == frame.ratio_high).all()
+    assert store.compare(min_change=0.01, min_change_us=0).verdict.tolist() == ["slower"] * 3
+
+
+def test_repeated_runs_narrow_the_interval_but_repeats_within_a_run_do_not(store):
+    store.run("1", *[(ONE, 100)] * 3)
+    store.run("2", *[(ONE, 103)] * 3)
+    assert store.compare()[["verdict", "runs_a"]].values.tolist() == [["unsure", 1]]
+    assert store.compare(drift=0.002).verdict[0] == store.compare(confidence=0.8).verdict[0] == "slower"
+    for _ in range(2):
+        store.run("1", (ONE, 100))
+        store.run("2", (ONE, 103))
+    assert store.compare()[["verdict", "runs_a", "runs_b"]].values.tolist() == [["slower", 3, 3]]
+
+
+def test_interleaved_runs_are_preferred_and_named(store):
+    store.run("1", ({"n": 1}, 100), ({"n": 2}, 100))
+    store.run("2", ({"n": 1}, 70), ({"n": 2}, 70))
+    store.run("1", *[(ONE, 80, {"round": name}) for name in "1212"])
+    frame = store.compare()
+    assert frame[["verdict", "runs_a"]].values.tolist() == [["same", 2], ["faster", 1]]
+    assert "interleaved: only those runs are used for 1 point" in frame.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("attempts", "verdict"),
+    [
+        ([(None, failed("crash")), (100, {})], "same"),
+        ([(None, failed("not_run")), (100, {})], "same"),
+        ([(100, {}), (None, failed("not_run"))], "same"),
+        ([(100, {}), (None, {})], "same"),
+        ([(100, {}), (None, failed("hang"))], "newly_failing"),
+        ([(None, failed()), (100, {"verified": []})], "newly_failing"),
+        ([(None, failed("crash") | dict.fromkeys(["device", "dispatch", "arch", "device_grid"]))], "newly_failing"),
+    ],
+)
+def test_the_latest_attempt_counts(store, attempts, verdict):
+    store.run("1", (ONE, 100))
+    for time, columns in attempts:
+        store.run("2", (ONE, time, columns))
+    assert store.compare("1", "2").verdict.tolist() == [verdict]
+
+
+def test_a_point_that_passed_on_a_retry_says_so(store):
+    store.run("1", (ONE, 100))
+    store.run("2", (ONE, None, failed()), (ONE, 100))
+    assert "an earlier attempt in B ended as mismatch" in store.compare().message[0]
+
+
+def test_outputs_are_compared_for_equal_seeds(store):
+    other = {"output_digest": "d2"}
+    store.run("1", *[({"n": n}, 100) for n in range(6)])
+    store.run(
+        "2",
+        ({"n": 0}, 100, {"verified": []}),
+        ({"n": 1}, 100, other),
+        ({"n": 2}, 100, other | {"seed": 1}),
+        *[({"n": 3}, 100), ({"n": 3}, 100, other | {"seed": 1})],
+        *[({"n": 4}, 100), ({"n": 4}, 100, other)],
+        ({"n": 5}, 100, {"output_digest": None}),
+    )
+    frame = store.compare()
+    assert frame.bit_identical.astype(object).replace({pd.NA: None}).tolist() == [True, False, None, True, False, None]
+    assert frame.verified_b.tolist() == [False] + [True] * 5
+    assert "seeds differ" in frame.message[2] and "varies between runs of B" in frame.message[4]
+
+
+def test_rounds_without_times_still_compare_their_outputs(store):
+    for name in "12":
+        store.run(name, (ONE, None), device="sim")
+    (point,) = store.compare().itertuples()
+    assert pd.isna(point.verdict) and point.bit_identical and point.message == "not timed"
+
+
+def test_the_summary_names_each_rounds_best_points(store):
+    store.run("1", ({"n": 1}, 10, {"gbps": 1.0}), ({"n": 2}, 20, {"gbps": 3.0}), ({"n": 3}, 30, {"gbps": None}))
+    store.run("2", ({"n": 1}, 10, {"gbps": 1.0}), ({"n": 2}, 5, {"gbps": 12}))
+    summary = store.compare().attrs["summary"]
+    assert "Best of round 1: n=1 (total_us 10); n=2 (gbps 3)." in summary
+    assert "Best of round 2: n=2 (total_us 5, gbps 12)." in summary
+    assert "Geometric mean of B/A over 2 points: 0.500 (2.00x faster)." in summary
+
+
+def test_a_parameter_named_like_a_result_keeps_both(store):
+    for name in "12":
+        store.run(name, ({"ratio": 4}, 100))
+    assert store.compare()[["params.ratio", "ratio"]].values.tolist() == [[4, 1]]
