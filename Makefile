@@ -14,7 +14,7 @@ demo: env
 	$(PY) -m xbench +exp=bcast2 -m sb=16384,49152
 
 test: env
-	$(PY) -m pytest -n auto $(ARGS)
+	$(PY) -m pytest -n auto --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.dev
 	$(PY) -m ruff check .

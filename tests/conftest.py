@@ -1,6 +1,17 @@
+import pytest
 from hypothesis import settings
 
 from tests.rig import pytest_runtest_setup  # noqa: F401
+from tests.user import User
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def user(tmp_path, monkeypatch, capsys):
+    """Someone in a workspace that holds the `fill` experiment. The folder's name has spaces, as people's do."""
+    folder = tmp_path / "my work"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return User(folder, capsys)

@@ -49,4 +49,5 @@ def round_to_bfloat8(values: np.ndarray) -> np.ndarray:
     step = np.ldexp(1.0, exponent - BFLOAT8_MANTISSA_BITS)
     largest = 2**BFLOAT8_MANTISSA_BITS - 1
     rounded = np.clip(np.rint(blocks / step), -largest, largest) * step + 0.0  # adding 0 drops the sign of -0
+    rounded[np.abs(rounded) < np.finfo(np.float32).tiny] = 0  # devices flush denormals
     return rounded.reshape(padded.shape)[..., :width].astype(np.float32)

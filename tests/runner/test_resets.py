@@ -1,0 +1,60 @@
+"""Resetting after a hang, with a stand-in for tt-smi."""
+
+import shlex
+
+import pytest
+
+from tests import rig
+
+
+@pytest.fixture
+def reset(user):
+    """Gives the override for a reset program that notes its arguments, then does as told."""
+
+    def stand_in(then=""):
+        script = user.write("reset it.sh", f'echo "$@" >> {shlex.quote(str(user.folder / "resets"))}\n{then}\n')
+        return f"device.reset=sh {shlex.quote(str(script))} -r {{id}}"
+
+    return stand_in
+
+
+def resets(user):
+    return (user.folder / "resets").read_text().splitlines() if (user.folder / "resets").exists() else []
+
+
+@pytest.mark.rig
+def test_a_hanging_kernel_on_real_ttnn(user, reset):
+    rig.run(
+        "+exp=fill", outputs=user.folder / "warm", workspace=user.folder
+    )  # so that the limit need not cover compiling
+    sweep = ("+exp=fill", "-m", "stuck=1,0,1,0", "timeout=12", reset(), "device.max_resets=1")
+    rows = rig.run(*sweep, outputs=user.outputs, workspace=user.folder)
+    assert [row["status"] for row in rows] == ["hang", "ok", "hang", "not_run"]
+    assert resets(user) == ["-r 0"] and "max_resets=1" in rows[-1]["message"]
+
+
+@pytest.mark.rig
+def test_preflight_keeps_a_hanging_point_from_the_device(user, reset):
+    only_on_ttnn = '#ifdef NATIVE\n#include "noc/noc_overlay_parameters.h"\n#endif\nvoid kernel_main'
+    user.edit("kernels/fill/fill.cpp", "void kernel_main", only_on_ttnn)
+    user.derive("cases", sweep={"cases": [{"stuck": True}, {"value": 1}, {"defs": ["NATIVE"]}]})
+    hung, fine, native = rig.run(
+        "+exp=cases", "-m", "preflight=1", reset(), outputs=user.outputs, workspace=user.folder
+    )
+    assert (hung["status"], fine["status"], native["status"]) == ("hang", "ok", "ok")
+    assert "preflight" in hung["message"] and "semaphore" in hung["message"] and not resets(user)
+    assert "No preflight" in native["xb_notes"] and not fine["xb_notes"]
+
+
+@pytest.mark.parametrize(("then", "problem"), [("exit 9", "status 9"), ("sleep 600", "reset_timeout")])
+def test_resets_that_fail_are_capped(user, reset, then, problem):
+    options = ("timeout=0.5", reset(then), "device.reset_timeout=0.5", "device.max_resets=2")
+    done = user.xbench("+exp=fill", "-m", "trouble=stuck,none,none", *options)
+    assert (done.status, done.statuses) == (1, ["hang", "not_run", "not_run"])
+    assert len(resets(user)) == 2 and problem in done.rows[-1]["message"]
+
+
+def test_a_crash_or_a_reported_deadlock_needs_no_reset(user, reset):
+    user.derive("cases", sweep={"cases": [{"trouble": "crash"}, {"stuck": True}, {"value": 1}]})
+    assert user.xbench("+exp=cases", "-m", reset()).statuses == ["crash", "hang", "ok"]
+    assert not resets(user)
