@@ -25,5 +25,8 @@ def confine_to(chip: int) -> None:
 def separate_kernel_cache(chip: int) -> None:
     """tt-metal asks that processes which run at once build their kernels in different folders."""
     if chip:
-        shared = Path(os.environ.get(CACHE_VARIABLE) or Path.home() / ".cache/tt-metal-cache")
-        os.environ[CACHE_VARIABLE] = str(shared / f"chip-{chip}")
+        os.environ[CACHE_VARIABLE] = str(kernel_cache() / f"chip-{chip}")
+
+
+def kernel_cache() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or Path.home() / ".cache/tt-metal-cache").absolute()

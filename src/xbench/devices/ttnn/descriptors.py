@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import ttnn
 
+from xbench.devices.ttnn.plain_paths import plain_folder, plain_source
 from xbench.program import READER, WRITER, CircularBuffer, Compute, DataMovement, Kernel, Program
 from xbench.tensors import Core, Sharding
 
@@ -47,7 +48,7 @@ def describe_program(program: Program, tensors: Mapping[str, ttnn.Tensor]) -> tt
 
 def _kernel(kernel: Kernel) -> ttnn.KernelDescriptor:
     return ttnn.KernelDescriptor(
-        kernel_source=str(kernel.source),
+        kernel_source=str(plain_source(kernel.source)),
         source_type=ttnn.KernelDescriptor.SourceType.FILE_PATH,
         core_ranges=core_ranges(kernel.cores),
         compile_time_args=list(kernel.compile_args),
@@ -56,7 +57,7 @@ def _kernel(kernel: Kernel) -> ttnn.KernelDescriptor:
         runtime_args=[(ttnn.CoreCoord(*core), list(args)) for core, args in kernel.runtime_args.items() if args],
         common_runtime_args=list(kernel.common_args),
         config=_config(kernel.config),
-        compiler_include_paths=[str(path) for path in kernel.include_paths],
+        compiler_include_paths=[str(plain_folder(path)) for path in kernel.include_paths],
     )
 
 

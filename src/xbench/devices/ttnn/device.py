@@ -1,7 +1,7 @@
 """An open ttnn device: a card, or a simulator behind the same calls."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import Literal
 
@@ -67,10 +67,11 @@ class TtnnDevice:
         with ending_the_point(f"time the program (timing={method})", kernels), ExitStack() as stack:
             # Both are built and loaded before any capture, since nothing may be allocated while a trace exists.
             warmed = [self._run_once(each) for each in programs]
+            start: Callable[[ttnn.MeshDevice, timing.Enqueue], AbstractContextManager[traces.Sampler]]
             if method == "trace":
                 start = partial(timing.by_trace, share=traces.share_of_region(programs, self._trace_region_size))
             else:
-                start = partial(timing.by_profiler if method == "profiler" else timing.by_host)
+                start = timing.by_profiler if method == "profiler" else timing.by_host
             samplers = [stack.enter_context(start(self._device, enqueue)) for enqueue in warmed]
             return Timing(method, *sample(samplers[-1], samplers[0] if baseline else None, request))
 

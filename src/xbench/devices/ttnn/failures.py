@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from xbench.devices.ttnn.plain_paths import plain_folder
 from xbench.errors import CompileError, Invalid, PointFailure
 from xbench.program import Kernel
 
@@ -32,6 +33,8 @@ def point_failure(error: Exception, doing: str, kernels: Sequence[Kernel] = ()) 
     lines = _without_frame(error).splitlines()
     errors = list(dict.fromkeys(line.split("Log: ")[-1].strip() for line in lines if COMPILER_ERROR.search(line)))
     text = "\n".join(errors[:MAX_COMPILER_ERRORS]) or reason(error)
+    for folder in {folder for kernel in kernels for folder in (kernel.source.parent, *kernel.include_paths)}:
+        text = text.replace(str(plain_folder(folder)), str(folder))
     for root in {kernel.root for kernel in kernels if kernel.root}:
         text = text.replace(f"{root}/", "")
     return CompileError(f"a kernel does not compile:\n{text}")

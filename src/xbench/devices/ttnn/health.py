@@ -57,11 +57,12 @@ def examine_software() -> list[Finding]:
         library = Finding("ttnn", about)
         absent = Finding("profiler", "not in this build of ttnn", profiler.ABSENT_ADVICE)
         profiling = absent if profiler.ABSENT_MARK in probed else Finding("profiler", "in this build of ttnn")
-    return [library, _numpy(), _compiler(), _patch(), profiling, _tt_smi()]
+    numpy = examine_numpy(importlib.metadata.version("numpy"), importlib.metadata.version("pyarrow"))
+    return [library, numpy, _compiler(), _patch(), profiling, _tt_smi()]
 
 
 def _probe() -> str:
-    """ttnn's output, from a process of its own. It is pointed at a simulator that is not there, to keep it off cards."""
+    """ttnn's output, from a process of its own. Naming a simulator that is not there keeps it off the cards."""
     with tempfile.TemporaryDirectory() as folder:
         env = {**os.environ, **profiler.ENVIRONMENT, simulators.SIMULATOR_VARIABLE: f"{folder}/absent.so"}
         try:
@@ -78,8 +79,8 @@ def _probe() -> str:
     return done.stdout + done.stderr
 
 
-def _numpy() -> Finding:
-    numpy, pyarrow = (importlib.metadata.version(name) for name in ("numpy", "pyarrow"))
+def examine_numpy(numpy: str, pyarrow: str) -> Finding:
+    """A later `pip install` can lift either past what works beside ttnn."""
     found = f"{numpy}, with pyarrow {pyarrow}"
     advice = "Run `pip install 'numpy<2' 'pyarrow<26'`."
     if not numpy.startswith("1."):

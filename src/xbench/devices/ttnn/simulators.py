@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -45,6 +47,10 @@ class Wolfpine:
 
     def set_environment(self, logs: Path) -> None:
         python = os.environ.get("WOLFPINE_PYTHON") or sys.executable
+        if not _can_serve(python):  # ttnn would wait for the server for ever
+            raise NoDevice(
+                f"{python} cannot run wolfpine. Install it there, or set WOLFPINE_PYTHON to a Python that has it."
+            )
         tether = Path(__file__).with_name("tether.py")
         command = shlex.join([sys.executable, "-I", str(tether), str(os.getpid()), python])
         launcher = _new_folder(logs) / "python"
@@ -69,6 +75,10 @@ def locate(given: str | None) -> Simulator:
         return Wolfpine(path)
     problem = "is not a simulator" if path.exists() else "does not exist"
     raise NoDevice(f"device.path: {path} {problem}. Give {WHAT_PATH_IS}.")
+
+
+def _can_serve(python: str) -> bool:
+    return shutil.which(python) is not None and subprocess.call([python, "-c", "import flatbuffers, pynng"]) == 0
 
 
 def _new_folder(logs: Path) -> Path:

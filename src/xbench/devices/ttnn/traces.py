@@ -1,4 +1,4 @@
-"""The arithmetic of timing by traces: what each further launch adds to a replay, so that the replay's own cost cancels."""
+"""Timing by traces: what each further launch adds to a replay, so that the replay's own cost cancels."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
