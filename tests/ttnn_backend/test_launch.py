@@ -68,13 +68,20 @@ def test_longer_args_are_not_served_by_the_cached_program(device):
 
 def test_a_compile_error_gives_the_first_errors_and_the_device_goes_on(device, tmp_path):
     lines = "".join(f"    missing_{n}();\n" for n in range(9))
-    (tmp_path / "broken.cpp").write_text(f"void kernel_main() {{\n{lines}}}\n")
+    (folder := tmp_path / "it's mine").mkdir()
+    (folder / "broken.cpp").write_text(f"void kernel_main() {{\n{lines}}}\n")
     memory = start(device)
-    with pytest.raises(CompileError, match=r"\nbroken\.cpp:2:5: error: .missing_0. was not declared") as raised:
-        device.launch(reporting(memory, tmp_path / "broken.cpp", root=tmp_path))
+    with pytest.raises(CompileError, match=r"\nit's mine/broken\.cpp:2:5: error: .missing_0. was not declared") as raised:
+        device.launch(reporting(memory, folder / "broken.cpp", root=tmp_path))
     assert len(str(raised.value)) < 400
     device.launch(reporting(memory, "tally.cpp", args=(1, 0)))
     assert memory.read("report")[0, 1] == 1
+
+
+def test_a_file_name_that_ttnn_would_pass_to_a_shell_is_refused(device, tmp_path):
+    (source := tmp_path / "two words.cpp").write_text("void kernel_main() {}\n")
+    with pytest.raises(Invalid, match="cannot build a file named 'two words"):
+        device.launch(reporting(start(device), source))
 
 
 def test_a_program_needs_no_tensor(device, tmp_path):
