@@ -17,8 +17,6 @@ CLOCK_MHZ = 1350.0
 TENSIX_COLUMNS = (1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16)
 TENSIX_ROWS = tuple(range(2, 12))
 DRAM_COLUMNS = (0, 9)
-# Which columns are fused off varies by card. These are one real p150's.
-FUSED_COLUMNS = (7, 10)
 # Each bank's router on NoC 0 and on NoC 1.
 BANK_ROUTERS = (
     ((0, 11), (0, 1)),
@@ -39,6 +37,7 @@ class Chip:
     cols: int
     rows: int
     banks: int
+    fused: tuple[int, int] = (7, 10)  # which columns are fused off varies by card; these are one real p150's
 
     def __post_init__(self) -> None:
         most = len(TENSIX_COLUMNS), len(TENSIX_ROWS), len(BANK_ROUTERS)
@@ -69,7 +68,7 @@ class Chip:
     @functools.cached_property
     def router_x(self) -> tuple[int, ...]:
         """The router column behind each x that a kernel can name. Fused columns take the last numbers."""
-        fused = FUSED_COLUMNS[: len(TENSIX_COLUMNS) - self.cols]
+        fused = self.fused[: len(TENSIX_COLUMNS) - self.cols]
         working = [x for x in TENSIX_COLUMNS if x not in fused]
         routers = dict(zip(TENSIX_COLUMNS, [*working, *fused], strict=True))
         return tuple(routers.get(x, x) for x in range(WIDTH))
@@ -97,14 +96,26 @@ class Chip:
         return _core.NocChip(WIDTH, HEIGHT, cores, self.router_x, self.bank_routers, dict(costs))
 
 
-CHIPS = {"p150": Chip(12, 10, 8), "p100": Chip(11, 10, 7)}
+CHIPS = {
+    "p150": Chip(12, 10, 8),
+    "p100": Chip(11, 10, 7, fused=(7, 16)),
+}  # as the measured card's multicast times suggest
 
 
 @functools.cache
 def model_version() -> str:
-    """A digest of everything that decides a modelled time."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.rglob("*")):
-        if path.suffix in (".py", ".h", ".cpp"):
+    """A digest of everything that decides a modelled time: the core as built, the costs, the headers and the compiler.
+
+    Nobody has to remember to change it, at the price that an edit which leaves the times alone changes it too.
+    """
+    from importlib.metadata import version
+
+    from xbench.devices.emu import _core  # type: ignore[attr-defined]
+
+    digest = hashlib.sha256(f"{_core.SOURCE_DIGEST} {version('ziglang')}".encode())
+    root = Path(__file__).parent
+    for path in sorted(root.rglob("*")):
+        # Wheels leave out the core's sources.
+        if path.suffix in (".py", ".h", ".hpp", ".cpp", ".ld") and not path.is_relative_to(root / "core"):
             digest.update(path.read_bytes())
     return f"model-{digest.hexdigest()[:12]}"

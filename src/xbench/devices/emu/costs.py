@@ -2,10 +2,9 @@
 
 # From tt-isa-documentation. The calls' costs are estimates, from what tt-metal's versions of them do.
 DOCUMENTED: dict[str, float] = {
-    "instruction": 1,
     "multiply": 2,
     "divide": 20,  # 6 to 33, by the operands
-    "l1_load": 8,  # a load from the processor's own RAM is an ordinary instruction
+    "l1_load": 8,  # until the value can be used; any other instruction takes one cycle
     "cb_call": 12,  # a reserve, push, wait or pop that does not have to wait
     "wait": 8,  # a barrier or semaphore wait: its last poll, paid once the condition holds
     "set_state": 12,

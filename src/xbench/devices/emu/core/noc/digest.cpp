@@ -1,8 +1,4 @@
 // Apart from the rest, because it is compiled again whenever any source of the core changes.
 #include "noc/bind.h"
 
-#ifndef XBENCH_CORE_DIGEST
-#define XBENCH_CORE_DIGEST ""
-#endif
-
 const char* xbench::noc::core_digest() { return XBENCH_CORE_DIGEST; }

@@ -1,0 +1,58 @@
+import hashlib
+import shutil
+from pathlib import Path
+
+import pytest
+
+from xbench.devices.emu import _core, chip
+from xbench.devices.emu.chip import CHIPS, Chip, model_version
+
+EMU = Path(chip.__file__).parent
+
+
+@pytest.mark.parametrize("cols", range(1, 15))
+def test_any_grid_keeps_its_columns_in_order_and_can_be_mirrored(cols):
+    made = Chip(cols, 10, 7)
+    routers = [made.router(x, 0) for x in range(cols)]
+    assert routers == sorted(set(routers))
+    assert {made.kind_at(*router) for router in routers} == {"tensix"}
+    assert sorted(made.router_x) == list(range(17))
+    assert Chip.like(made.info()) == made
+
+
+def test_the_named_chips():
+    assert {name: (c.info().cols, c.info().rows, c.info().dram_banks) for name, c in CHIPS.items()} == {
+        "p150": (12, 10, 8),
+        "p100": (11, 10, 7),
+    }
+    assert [CHIPS["p150"].router(x, 0)[0] for x in range(12)] == [*range(1, 7), *range(11, 17)]
+
+
+@pytest.mark.parametrize("size", [(15, 10, 8), (12, 11, 8), (12, 10, 9), (0, 10, 8)])
+def test_a_chip_that_cannot_exist_is_refused(size):
+    with pytest.raises(ValueError, match="at most 14x10 cores and 8 DRAM banks"):
+        Chip(*size)
+
+
+@pytest.mark.parametrize("edited", ["costs.py", "chip.py", "abi/abi.h", "include/api/dataflow/dataflow_api.h"])
+def test_the_version_follows_the_files_and_not_where_they_are(edited, tmp_path, monkeypatch):
+    copy = shutil.copytree(EMU, tmp_path / "emu")
+    before = model_version()
+    monkeypatch.setattr(chip, "__file__", str(copy / "chip.py"))
+    assert model_version.__wrapped__() == before
+    (copy / edited).write_text((copy / edited).read_text().replace("8", "9") + "\n")
+    assert model_version.__wrapped__() != before
+
+
+def test_the_version_follows_the_core_as_it_was_built(monkeypatch):
+    before = model_version()
+    monkeypatch.setattr(_core, "SOURCE_DIGEST", "another build")
+    assert model_version.__wrapped__() != before
+
+
+def test_the_core_knows_the_digest_of_its_sources():
+    sources = [path for pattern in ("core/**/*.cpp", "core/**/*.h", "abi/*.h") for path in EMU.glob(pattern)]
+    digest = ""
+    for path in sorted(sources, key=str):
+        digest = hashlib.sha256((digest + hashlib.sha256(path.read_bytes()).hexdigest()).encode()).hexdigest()
+    assert digest == _core.SOURCE_DIGEST, "build the core again"
