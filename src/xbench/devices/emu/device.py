@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from xbench.arrays import POISON_WORD
 from xbench.devices.base import DRAM_ALIGNMENT, DeviceInfo, Observations, Timing, TimingRequest
-from xbench.devices.emu import _core  # type: ignore[attr-defined]
+from xbench.devices.emu import _core
 from xbench.devices.emu.banks import l1_banks
 from xbench.devices.emu.chip import Chip
 from xbench.devices.emu.diagnostics import Narrator

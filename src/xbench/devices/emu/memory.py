@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xbench.devices.base import DeviceInfo, Placement
-from xbench.devices.emu import _core  # type: ignore[attr-defined]
+from xbench.devices.emu import _core
 from xbench.devices.emu.allocator import place
 from xbench.devices.emu.banks import spread
 from xbench.devices.emu.layout import from_banks, to_banks

@@ -100,8 +100,8 @@ def _bound(narrator: Narrator, cycles: int, network: list[Load], processors: lis
 
     def distance(load: Load) -> str:
         busy = min(max(load.busy_cycles, 1), cycles)
-        limit = busy / narrator.info.clock_mhz
-        return f"busy {busy / cycles:.0%} of the time, so the point takes {cycles / busy:.2f} times that limit of {limit:,.2f} us"
+        limit = f"{cycles / busy:.2f} times that limit of {busy / narrator.info.clock_mhz:,.2f} us"
+        return f"busy {busy / cycles:.0%} of the time, so the point takes {limit}"
 
     busiest = max(loads, key=lambda load: load.busy_cycles)
     # Waiting to start a request is also how a full link shows, so links and banks are asked first.
