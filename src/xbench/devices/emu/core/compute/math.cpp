@@ -16,7 +16,7 @@ Format Unit::unpack(Port port, uint32_t cb, uint64_t offset, uint32_t row_bytes,
     const Format format = setup_.require_format(port, cb);
     decode(format, buffers_.input(cb, offset, extent(format, row_bytes)), row_bytes, tile);
     if (format == Format::kFloat32) {
-        for (float& value : tile.values) value = truncated(value, precision_.source_places());
+        for (float& value : tile.values) value = truncated(value, precision_.source_places(format));
     }
     if (is_integer(format) && value_bytes(format) != (precision_.wide ? 4 : 2)) {
         throw Unsupported(join(name_of(format), " tiles in ", precision_.wide ? 32 : 16, "-bit tile registers"));
@@ -66,8 +66,8 @@ void Unit::binary(Mode mode, const uint32_t* cbs, const uint32_t* tiles, uint32_
             bytes[i] = unpack_floats(Port{i}, cbs[i], tiles[i], operands[i]);
             continue;
         }
-        for (size_t n = 0; n < kValues; ++n)
-            operands[i].values[n] = truncated(held.tile.values[n], precision_.source_places());
+        const uint32_t places = precision_.source_places(buffers_.format(cbs[i]));
+        for (size_t n = 0; n < kValues; ++n) operands[i].values[n] = truncated(held.tile.values[n], places);
     }
     broadcast(mode.axis, row, operands[1]);
 
@@ -119,7 +119,8 @@ void Unit::reduce_tile(Mode mode, const uint32_t* cbs, const uint32_t* tiles, ui
     const Cycle scaler_bytes = unpack_floats(swapped ? Port::kSrcA : Port::kSrcB, cbs[1], tiles[1], scaler);
     const bool fresh = !registers_.read(to).written;
     Register& held = float_register(to);
-    reduce(mode.op, mode.axis, data, scaler, precision_, fresh, held.tile);
+    reduce(mode.op, mode.axis, data, precision_.source_places(buffers_.format(cbs[0])), scaler, precision_, fresh,
+           held.tile);
     held.reduced = true;
     const Cycle pooling = (swapped ? 2 : 1) * rates::kPoolCycles * (sums ? precision_.phases : 1);
     const bool turns = !swapped && mode.axis != Axis::kRow;

@@ -5,73 +5,106 @@
 namespace xbench::compute {
 namespace {
 
+constexpr size_t kGroups = kSide / kGroup;
+
 template <size_t kLanes>
-struct Vectors {
+struct Matmul {
     typedef float Floats __attribute__((vector_size(kLanes * sizeof(float)), may_alias));
     typedef uint32_t Words __attribute__((vector_size(kLanes * sizeof(float))));
-};
 
-// One pass over the tile. Like the chip, it adds a face's depth of products at a time into the accumulator.
-template <size_t kLanes>
-[[gnu::always_inline]] inline void add_products(const Tile& left, const Tile& right, bool wide, Tile& sum) {
-    using Floats = typename Vectors<kLanes>::Floats;
-    using Words = typename Vectors<kLanes>::Words;
-    // Eight independent sums keep the host's adders busy, and still fit in its registers.
-    constexpr size_t kRows = 4, kVectors = 2;
-    for (size_t depth = 0; depth < kSide; depth += kFaceSide) {
-        for (size_t row = 0; row < kSide; row += kRows) {
-            for (size_t column = 0; column < kSide; column += kVectors * kLanes) {
-                Floats terms[kRows * kVectors] = {};
-                for (size_t k = depth; k < depth + kFaceSide; ++k) {
-                    const auto* across = reinterpret_cast<const Floats*>(right.values + k * kSide + column);
+    // A block is four rows of two vectors: enough independent sums to keep the host busy, and few enough for its
+    // registers.
+    static constexpr size_t kRows = 4, kVectors = 2, kSums = kRows * kVectors;
+    static constexpr size_t kBlocksAcross = kSide / (kVectors * kLanes), kBlocks = kSide / kRows * kBlocksAcross;
+
+    static constexpr size_t row_of(size_t block, size_t i) { return block / kBlocksAcross * kRows + i / kVectors; }
+    static constexpr size_t column_of(size_t block, size_t i) {
+        return (block % kBlocksAcross * kVectors + i % kVectors) * kLanes;
+    }
+
+    [[gnu::always_inline]] static Floats& at(Tile& tile, size_t row, size_t column) {
+        return *reinterpret_cast<Floats*>(tile.values + row * kSide + column);
+    }
+
+    Tile a, b;  // the operands, as the next pass needs them
+    Floats anchors[kBlocks][kGroups][kSums];
+
+    [[gnu::always_inline]] void find_anchors() {
+        for (size_t block = 0; block < kBlocks; ++block) {
+            for (size_t group = 0; group < kGroups; ++group) {
+                Floats largest[kSums] = {};
+                for (size_t k = group * kGroup; k < (group + 1) * kGroup; ++k) {
 #pragma GCC unroll 8
-                    for (size_t i = 0; i < kRows * kVectors; ++i) {
-                        terms[i] += left.values[(row + i / kVectors) * kSide + k] * across[i % kVectors];
+                    for (size_t i = 0; i < kSums; ++i) {
+                        const Floats binade = b.values[row_of(block, i) * kSide + k] * at(a, k, column_of(block, i));
+                        largest[i] = largest[i] > binade ? largest[i] : binade;
                     }
                 }
+                const Floats limit = Floats{} + kLargestAnchored;
 #pragma GCC unroll 8
-                for (size_t i = 0; i < kRows * kVectors; ++i) {
-                    Floats& total =
-                        reinterpret_cast<Floats*>(sum.values + (row + i / kVectors) * kSide + column)[i % kVectors];
-                    const Floats exact = total + terms[i] * kProductScale;
+                for (size_t i = 0; i < kSums; ++i)
+                    anchors[block][group][i] = (largest[i] < limit ? largest[i] : limit) * kAnchor;
+            }
+        }
+    }
+
+    // One fidelity phase. Like the chip, it adds a face's depth of products, two groups, into the accumulator at a
+    // time.
+    [[gnu::always_inline]] void add_products(float scale, bool wide, Tile& sum) {
+        for (size_t block = 0; block < kBlocks; ++block) {
+            Floats first[kSums] = {};
+            for (size_t group = 0; group < kGroups; ++group) {
+                Floats terms[kSums];
+#pragma GCC unroll 8
+                for (size_t i = 0; i < kSums; ++i) terms[i] = anchors[block][group][i];
+                for (size_t k = group * kGroup; k < (group + 1) * kGroup; ++k) {
+#pragma GCC unroll 8
+                    for (size_t i = 0; i < kSums; ++i)
+                        terms[i] += b.values[row_of(block, i) * kSide + k] * at(a, k, column_of(block, i));
+                }
+#pragma GCC unroll 8
+                for (size_t i = 0; i < kSums; ++i) {
+                    const Floats term = terms[i] - anchors[block][group][i];
+                    if (group % 2 == 0) {
+                        first[i] = term;
+                        continue;
+                    }
+                    Floats& total = at(sum, row_of(block, i), column_of(block, i));
+                    const Floats exact = total + (first[i] + term) * scale;
                     total = wide ? exact : Floats((Words(exact) + 0x8000) & places_mask(kBfloat16Places));
                 }
             }
         }
     }
-}
 
-template <size_t kLanes>
-[[gnu::always_inline]] inline void matmul_with(const Tile& left, const Tile& right, Precision precision, Tile& sum) {
-    Tile b, a;
-    if (precision.wide && precision.phases != 3) {
-        // A 32-bit accumulator hardly rounds, so one pass can stand for all the phases.
-        const uint32_t a_places = precision.phases > 1 ? kSrcA.all_places : kSrcA.high_places;
-        const uint32_t b_places = precision.phases > 2 ? kSrcB.all_places : kSrcB.high_places;
-        for (size_t i = 0; i < kValues; ++i) a.values[i] = truncated(halved(right.values[i]), a_places);
-        for (size_t i = 0; i < kValues; ++i) b.values[i] = truncated(halved(left.values[i]), b_places);
-        return add_products<kLanes>(b, a, true, sum);
-    }
-    for (uint32_t phase = 0; phase < precision.phases; ++phase) {
-        for (size_t i = 0; i < kValues; ++i) a.values[i] = kSrcA.part(right.values[i], phase);
-        if (phase % kSrcB.phase_bit == 0) {
-            for (size_t i = 0; i < kValues; ++i) b.values[i] = kSrcB.part(left.values[i], phase);
+    [[gnu::always_inline]] void run(const Tile& left, const Tile& right, Precision precision, Tile& sum) {
+        for (size_t i = 0; i < kValues; ++i) a.values[i] = binade_of(halved(right.values[i]));
+        for (size_t i = 0; i < kValues; ++i) b.values[i] = binade_of(halved(left.values[i]));
+        find_anchors();
+        for (uint32_t phase = 0; phase < precision.phases; ++phase) {
+            for (size_t i = 0; i < kValues; ++i) a.values[i] = kSrcA.part(right.values[i], phase);
+            if (phase % kSrcB.phase_bit == 0) {
+                for (size_t i = 0; i < kValues; ++i) b.values[i] = kSrcB.part(left.values[i], phase) * kTieBreaker;
+            }
+            add_products(product_scale(phase), precision.wide, sum);
         }
-        add_products<kLanes>(b, a, precision.wide, sum);
     }
-}
+};
 
 void matmul_128(const Tile& left, const Tile& right, Precision precision, Tile& sum) {
-    matmul_with<4>(left, right, precision, sum);
+    Matmul<4> work;
+    work.run(left, right, precision, sum);
 }
 
 #if defined(__x86_64__)
 [[gnu::target("avx2,fma")]] void matmul_256(const Tile& left, const Tile& right, Precision precision, Tile& sum) {
-    matmul_with<8>(left, right, precision, sum);
+    Matmul<8> work;
+    work.run(left, right, precision, sum);
 }
 
 [[gnu::target("avx512f")]] void matmul_512(const Tile& left, const Tile& right, Precision precision, Tile& sum) {
-    matmul_with<16>(left, right, precision, sum);
+    Matmul<16> work;
+    work.run(left, right, precision, sum);
 }
 #endif
 

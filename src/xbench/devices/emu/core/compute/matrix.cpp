@@ -25,10 +25,20 @@ float add_line(float total, const float* line, uint32_t stride, const float* sca
     const Split& data = data_in_a ? kSrcA : kSrcB;
     const Split& scale = data_in_a ? kSrcB : kSrcA;
     for (uint32_t phase = 0; phase < precision.phases; ++phase) {
-        float term = 0;
-        for (uint32_t i = 0; i < kFaceSide; ++i)
-            term += data.part(line[i * stride], phase) * scale.part(scalers[i], phase);
-        total = accumulated(total, term * kProductScale, precision.wide);
+        float terms = 0;
+        for (uint32_t first = 0; first < kFaceSide; first += kGroup) {
+            float largest = 0;
+            for (uint32_t i = first; i < first + kGroup; ++i) {
+                largest = std::max(largest, binade_of(halved(line[i * stride])) * binade_of(halved(scalers[i])));
+            }
+            const float anchor = std::min(largest, kLargestAnchored) * kAnchor;
+            float term = anchor;
+            for (uint32_t i = first; i < first + kGroup; ++i) {
+                term += data.part(line[i * stride], phase) * scale.part(scalers[i], phase) * kTieBreaker;
+            }
+            terms += term - anchor;
+        }
+        total = accumulated(total, terms * product_scale(phase), precision.wide);
     }
     return total;
 }
@@ -36,7 +46,7 @@ float add_line(float total, const float* line, uint32_t stride, const float* sca
 // Only a scaler's exponent counts.
 float max_line(float best, const float* line, uint32_t stride, const float* scalers) {
     for (uint32_t i = 0; i < kFaceSide; ++i) {
-        best = std::max(best, halved(line[i * stride]) * from_bits(bits_of(scalers[i]) & kExponentBits) * 2);
+        best = std::max(best, halved(line[i * stride]) * binade_of(scalers[i]) * 2);
     }
     return best;
 }
@@ -48,7 +58,7 @@ void elementwise(Operator op, const Tile& a, const Tile& b, Precision precision,
         for (uint32_t phase = 0; phase < precision.phases; ++phase) {
             for (size_t i = 0; i < kValues; ++i) {
                 const float product = kSrcA.part(a.values[i], phase) * kSrcB.part(b.values[i], phase);
-                sum.values[i] = accumulated(sum.values[i], product * kProductScale, precision.wide);
+                sum.values[i] = accumulated(sum.values[i], product * product_scale(phase), precision.wide);
             }
         }
         return;
@@ -70,8 +80,8 @@ void broadcast(Axis axis, uint32_t row, Tile& tile) {
     }
 }
 
-void reduce(Operator op, Axis kept, const Tile& data, const Tile& scaler, Precision precision, bool fresh,
-            Tile& result) {
+void reduce(Operator op, Axis kept, const Tile& data, uint32_t data_places, const Tile& scaler, Precision precision,
+            bool fresh, Tile& result) {
     const float start = op == Operator::kMax ? -std::numeric_limits<float>::infinity() : 0;
     const bool along_rows = kept == Axis::kColumn;
     const auto fold = [&](float total, const float* line, uint32_t stride, const float* scalers, bool data_in_a) {
@@ -91,6 +101,7 @@ void reduce(Operator op, Axis kept, const Tile& data, const Tile& scaler, Precis
         }
     }
     if (kept == Axis::kScalar) {
+        for (float& column : columns) column = truncated(column, data_places);
         result[0][0] = fold(fresh ? start : result[0][0], columns, 1, &scaler[kFaceSide][kFaceSide], true);
     }
 }

@@ -1,5 +1,5 @@
 // The matrix unit's arithmetic. It follows the chip's operand widths, fidelity phases and rounding of the accumulator.
-// It differs in adding up products exactly, where the chip aligns each eight of them to 12 bits.
+// It differs in how the last bit of a sum is rounded.
 #pragma once
 
 #include "compute/host.h"
@@ -11,8 +11,10 @@ struct Precision {
     uint32_t phases = 4;
     bool wide = false;  // 32-bit tile registers
 
-    // How much of a float32 reaches a source register.
-    uint32_t source_places() const { return wide ? kTf32Places : kBfloat16Places; }
+    // How much of a value fits in a source register that is set up for this format.
+    uint32_t source_places(Format format) const {
+        return wide && format == Format::kFloat32 ? kTf32Places : kBfloat16Places;
+    }
 };
 
 // sum += left x right. The chip takes `left` through SrcB and `right` through SrcA.
@@ -25,7 +27,8 @@ void elementwise(Operator op, const Tile& a, const Tile& b, Precision precision,
 void broadcast(Axis axis, uint32_t row, Tile& tile);
 
 // Adds into, or takes the maximum with, the `kept` part of `result`. The first row of each face of `scaler` scales.
-void reduce(Operator op, Axis kept, const Tile& data, const Tile& scaler, Precision precision, bool fresh,
-            Tile& result);
+// A partial result goes back through a source register, which has `data_places`.
+void reduce(Operator op, Axis kept, const Tile& data, uint32_t data_places, const Tile& scaler, Precision precision,
+            bool fresh, Tile& result);
 
 }  // namespace xbench::compute

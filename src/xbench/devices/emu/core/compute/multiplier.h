@@ -1,4 +1,4 @@
-// How the matrix unit's multipliers see their operands.
+// How the matrix unit's multipliers see their operands, and how it adds up their products.
 #pragma once
 
 #include "compute/tile.h"
@@ -13,23 +13,36 @@ inline float halved(float value) {
     return from_bits(static_cast<int32_t>(bits & kExponentBits) > kOneBinade ? bits - kOneBinade : 0);
 }
 
+inline float binade_of(float value) { return from_bits(bits_of(value) & kExponentBits); }
+
 // One fidelity phase multiplies the high or the low mantissa bits of SrcA by the high or the low bits of SrcB.
-// Every such product is exact in float32, so results do not depend on whether the host fuses multiply and add.
 struct Split {
     uint32_t high_places;
     uint32_t all_places;
     uint32_t phase_bit;  // set in the phases that take the low bits
 
+    // The low bits are moved up to where the high ones were.
+    constexpr float shift(uint32_t phase) const { return phase & phase_bit ? 2 << high_places : 1; }
+
     float part(float value, uint32_t phase) const {
         const float high = truncated(halved(value), high_places);
-        return phase & phase_bit ? truncated(halved(value), all_places) - high : high;
+        return phase & phase_bit ? (truncated(halved(value), all_places) - high) * shift(phase) : high;
     }
 };
 constexpr Split kSrcA{4, 9, 1};
 constexpr Split kSrcB{6, 10, 2};
 
-// Undoes the halving of both operands.
-constexpr float kProductScale = 4;
+// Undoes the halving and the shifts of both operands.
+constexpr float product_scale(uint32_t phase) { return 4 / kSrcA.shift(phase) / kSrcB.shift(phase); }
+
+// Products are added in groups, each rounded to ten binary places of the group's largest binade. The host's own
+// rounding does that if the sum starts from that binade times kAnchor, which is taken off afterwards.
+constexpr uint32_t kGroup = 8;
+constexpr float kAnchor = 1.5f * (1 << (kFloatPlaces - kTf32Places));
+constexpr float kLargestAnchored = 0x1p113f;  // keeps the anchor finite
+// Times this, a product that was a tie rounds away from zero and no other rounds differently. So results do not depend
+// on whether the host fuses multiply and add.
+constexpr float kTieBreaker = 1 + 0x1p-14f;
 
 inline float accumulated(float sum, float term, bool wide) {
     return wide ? sum + term : rounded(sum + term, kBfloat16Places);

@@ -17,11 +17,6 @@ void rectify(Relu relu, float threshold, Tile& tile) {
     for (float& value : tile.values) value = value <= low ? 0 : capped && value > threshold ? threshold : value;
 }
 
-void round_for(Format format, Tile& tile) {
-    if (format != Format::kBfloat16) return;
-    for (float& value : tile.values) value = flushed(rounded(value, kBfloat16Places));
-}
-
 uint32_t row_bytes_of(Format format, uint32_t width) {
     if (format == Format::kBfloat8) throw Fault("a row-major CB cannot hold bfloat8_b");
     // More than L1 could hold, and small enough for the arithmetic on offsets.
@@ -57,13 +52,17 @@ void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, uint32_t row_bytes)
     uint8_t* bytes = buffers_.output(cb, offset, extent(format, row_bytes));
     Tile tile = held.tile;
     if (pack_mask_ != Axis::kNone) keep_only(pack_mask_, tile);
-    round_for(format, tile);
+    if (format == Format::kBfloat16) {
+        for (float& value : tile.values) value = flushed(rounded(value, kBfloat16Places));
+    }
     if (relu_ != Relu::kOff) rectify(relu_, relu_threshold_, tile);
     if (l1_accumulate_) {
         Tile earlier;
         decode(format, bytes, row_bytes, earlier);
-        for (size_t i = 0; i < kValues; ++i) tile.values[i] += earlier.values[i];
-        round_for(format, tile);
+        for (size_t i = 0; i < kValues; ++i) {
+            const float sum = tile.values[i] + earlier.values[i];
+            tile.values[i] = format == Format::kBfloat16 ? rounded_to_even(sum) : sum;
+        }
     }
     encode(format, tile, row_bytes, bytes);
     pipeline_.run(Engine::kPack,

@@ -55,6 +55,12 @@ inline float rounded(float value, uint32_t places) {
     return truncated(from_bits(bits_of(value) + half), places);
 }
 
+// To bfloat16, as the vector functions and accumulation in L1 do.
+inline float rounded_to_even(float value) {
+    const uint32_t bits = bits_of(value);
+    return truncated(from_bits(value == value ? bits + 0x7FFF + (bits >> 16 & 1) : bits), kBfloat16Places);
+}
+
 // The chip has no denormal numbers, and no negative zero in its results.
 inline float flushed(float value) { return bits_of(value) & kExponentBits ? value : 0.0f; }
 

@@ -21,11 +21,6 @@ constexpr VectorFunction kFunctions[] = {
 #undef XBENCH_ROW
 };
 
-float rounded_to_even(float value) {
-    const uint32_t bits = bits_of(value);
-    return truncated(from_bits(value == value ? bits + 0x7FFF + (bits >> 16 & 1) : bits), kBfloat16Places);
-}
-
 // One bit a face.
 uint32_t face_bits(Faces faces) {
     switch (faces) {
