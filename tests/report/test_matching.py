@@ -3,12 +3,14 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
+from xbench.report.attempts import Attempt
 from xbench.report.matching import match
-from xbench.report.points import Point, parameters
+from xbench.report.points import collect
 
 
 def points(*params):
-    return [Point(*parameters(json.dumps(one)), [], None) for one in params]
+    blank = Attempt._make([None] * len(Attempt._fields))
+    return collect(blank._replace(xb_params=json.dumps(one)) for one in params)
 
 
 def paired(a, b, ignore=()):

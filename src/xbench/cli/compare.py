@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from xbench.cli.store_options import parse, store_warnings, thresholds
+from xbench.cli.store_options import parse, reading_store, thresholds
 from xbench.terminal import counted, say
 
 EXAMPLES = """examples:
@@ -42,7 +42,7 @@ def main(argv: list[str]) -> int:
     from xbench.report import formats, summary
     from xbench.report.request import find_comparison
 
-    with store_warnings():
+    with reading_store():
         comparison = find_comparison(
             args.outputs,
             args.exp,
@@ -55,16 +55,16 @@ def main(argv: list[str]) -> int:
             force=args.force,
             thresholds=thresholds(args),
         )
-    axes = [name for name in comparison.axes if name != args.by]
-    messages = comparison.notes
-    if args.format == "table":
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        text = formats.as_table(args.exp, comparison, axes, colour)
-    elif args.format == "markdown":
-        text = formats.as_markdown(args.exp, comparison, axes)
-    else:
-        text = formats.as_json(comparison) if args.format == "json" else formats.as_csv(comparison)
-        messages = [*summary.heading(args.exp, comparison), *summary.conclusions(comparison, axes), *messages]
+        axes = [name for name in comparison.axes if name != args.by]
+        messages = comparison.notes
+        if args.format == "table":
+            colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+            text = formats.as_table(args.exp, comparison, axes, colour)
+        elif args.format == "markdown":
+            text = formats.as_markdown(args.exp, comparison, axes)
+        else:
+            text = formats.as_json(comparison) if args.format == "json" else formats.as_csv(comparison)
+            messages = [*summary.heading(args.exp, comparison), *summary.conclusions(comparison, axes), *messages]
     print(text, end="", flush=True)
     for message in messages:
         say(message)

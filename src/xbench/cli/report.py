@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from urllib.parse import quote
 
-from xbench.cli.store_options import parse, store_warnings, thresholds
+from xbench.cli.store_options import parse, reading_store, thresholds
 from xbench.errors import UserError
 
 # Filesystems allow 255 bytes.
@@ -23,7 +23,7 @@ def main(argv: list[str]) -> int:
 
     from xbench.report.page import render
 
-    with store_warnings() as caught:
+    with reading_store() as caught:
         page = render(args.outputs, args.exp, thresholds(args), args.ignore, caught)
     name = "report.html" if args.exp is None else f"report-{quote(args.exp, safe='')[:MAX_NAME]}.html"
     path = (args.file or args.outputs / name).expanduser().absolute()

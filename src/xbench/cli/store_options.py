@@ -1,6 +1,7 @@
 """What the verbs that read the store share."""
 
 import argparse
+import gc
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,12 +51,15 @@ def thresholds(args: argparse.Namespace) -> "Thresholds":
 
 
 @contextmanager
-def store_warnings() -> Iterator[list[warnings.WarningMessage]]:
+def reading_store() -> Iterator[list[warnings.WarningMessage]]:
     """Collects warnings, and prints each once at the end, also before an error."""
+    gc.disable()  # rows make no cycles, and searching 100,000 of them for some takes a third of the time
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", StoreWarning)
         try:
             yield caught
         finally:
+            gc.freeze()
+            gc.enable()
             for message in dict.fromkeys(str(warning.message) for warning in caught):
                 say(f"warning: {message}")

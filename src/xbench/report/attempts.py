@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import groupby, pairwise, repeat
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from xbench.results.scan import Filters, Part
 
 # Enough files to make conversion cheap for each, and few enough that their samples fit in memory.
 BATCH_FILES = 64
+# pyarrow decodes without the interpreter's lock, and a shared filesystem is slow to answer each request.
+READING_THREADS = 3
 
 
 class Metric(NamedTuple):
@@ -81,22 +84,24 @@ class AttemptReader:
         return [attempt for batch in batches for attempt in self._read_batch(batch, filters)]
 
     def _read_batch(self, parts: Sequence[Part], filters: Filters) -> list[Attempt]:
-        tables = [table for part in parts if (table := part.read(self._columns, filters)) is not None]
+        with ThreadPoolExecutor(READING_THREADS) as pool:
+            tables = list(filter(None, pool.map(lambda part: part.read(self._columns, filters), parts)))
         blocks = [pa.concat_tables(alike).combine_chunks() for _, alike in groupby(tables, lambda table: table.schema)]
-        metrics = [[_metrics(text) for text in _values(block, "xb_metrics")] for block in blocks]
-        names = {metric.name for block in metrics for listed in set(block) for metric in listed}
+        specs = [_values(block, "xb_metrics") for block in blocks]
+        names = {metric.name for texts in specs for text in set(texts) for metric in _metrics(text)}
         if not names <= self._columns:
             self._columns |= names
             return self._read_batch(parts, filters)
-        return [attempt for pair in zip(blocks, metrics, strict=True) for attempt in _attempts(*pair)]
+        return [attempt for pair in zip(blocks, specs, strict=True) for attempt in _attempts(*pair)]
 
 
-def _attempts(block: pa.Table, metrics: list[tuple[Metric, ...]]) -> Iterator[Attempt]:
+def _attempts(block: pa.Table, specs: list[str | None]) -> Iterator[Attempt]:
     columns = [_values(block, name) for name in STORED]
-    by_kind = {
-        listed: list(zip(*(_numbers(block, metric.name) for metric in listed), strict=True)) for listed in set(metrics)
+    by_spec = {
+        text: list(zip(*(_numbers(block, metric.name) for metric in _metrics(text)), strict=True)) or [()] * len(block)
+        for text in set(specs)
     }
-    values = [by_kind[listed][index] if listed else () for index, listed in enumerate(metrics)]
+    metrics, values = map(_metrics, specs), [by_spec[text][index] for index, text in enumerate(specs)]
     return map(tuple.__new__, repeat(Attempt), zip(*columns, _noise(block), metrics, values, strict=True))
 
 
@@ -113,7 +118,9 @@ def _values(block: pa.Table, name: str) -> list[Any]:
     # Text repeats from row to row, so make each string once.
     coded = pc.dictionary_encode(column, null_encoding="encode")
     texts = coded.dictionary.to_pylist()
-    return [texts[index] for index in _view(coded.indices, np.int32).tolist()]
+    return (
+        texts * len(block) if len(texts) == 1 else [texts[index] for index in _view(coded.indices, np.int32).tolist()]
+    )
 
 
 def _joined(lists: pa.ListArray) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from xbench.report.attempts import Attempt
 from xbench.report.matching import Pair, match
-from xbench.report.points import Point, collect, names_of, repeats, varying
+from xbench.report.points import Point, collect, names_of, varying
 from xbench.report.selection import Side
 from xbench.report.statistics import Repeats, Thresholds, geometric_mean, margin, pool_drift, verdict
 from xbench.report.text import listing, show
@@ -108,20 +108,18 @@ def _outcome(pair: Pair, shared_runs: Collection[str]) -> Outcome:
     outcome = Outcome(a, b)
     if a and b and shared_runs and (near_a := a.within(shared_runs)) and (near_b := b.within(shared_runs)):
         a, b, outcome.interleaved = near_a, near_b, True
-    timed_a, timed_b = a.timed() if a else {}, b.timed() if b else {}
-    common = [method for method in timed_b if method in timed_a]
-    if timed_a:
-        outcome.timing_a = (common or list(timed_a))[0]
-        outcome.time_a = repeats(timed_a[outcome.timing_a], outcome.interleaved)
-    if timed_b:
-        outcome.timing_b = (common or list(timed_b))[0]
-        outcome.time_b = repeats(timed_b[outcome.timing_b], outcome.interleaved)
+    common = next((method for method in b.timed if method in a.timed), None) if a and b else None
+    if a and a.timing:
+        outcome.timing_a = common or a.timing
+        outcome.time_a = a.time_by(outcome.timing_a, outcome.interleaved)
+    if b and b.timing:
+        outcome.timing_b = common or b.timing
+        outcome.time_b = b.time_by(outcome.timing_b, outcome.interleaved)
 
-    status_a, status_b = a and a.status, b and b.status
-    if a and b and status_a == status_b == "ok":
+    if a and b and a.status == b.status == "ok":
         outcome.bit_identical = _bit_identical(a.rows, b.rows, outcome)
-        if not (timed_a and timed_b):
-            outcome.say("not timed" + (" in B" if timed_a else " in A" if timed_b else ""))
+        if not (a.timing and b.timing):
+            outcome.say("not timed" + (" in B" if a.timing else " in A" if b.timing else ""))
     else:
         outcome.verdict = _fate(a.status if a else None, b.status if b else None)
         for point, where in ((b, ""), (a, "A: ")):

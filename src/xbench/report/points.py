@@ -4,7 +4,6 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -34,28 +33,28 @@ def parameters(text: str | None) -> tuple[dict[str, Any], Key]:
         return params, hashable(params)
 
 
-@dataclass(slots=True, eq=False)
 class Point:
-    params: dict[str, Any]
-    key: Key
-    rows: list[Attempt]  # all of its ok rows if the latest attempt is ok, else that attempt alone
-    earlier_failure: str | None
+    __slots__ = ("earlier_failure", "key", "metrics", "params", "rows", "status", "time", "timed", "timing", "verified")
 
-    @property
-    def status(self) -> str:
-        return self.rows[-1].status
+    def __init__(self, params: dict[str, Any], key: Key, rows: list[Attempt], earlier_failure: str | None) -> None:
+        """`rows` are all of its ok rows if the latest attempt is ok, else that attempt alone."""
+        self.params = params
+        self.key = key
+        self.rows = rows
+        self.earlier_failure = earlier_failure
+        self.status = rows[-1].status
+        self.verified = False
+        self.timed: dict[str, list[Attempt]] = {}  # rows with a usable time, by method; the one used last is first
+        for row in reversed(rows) if self.status == "ok" else ():
+            self.verified = self.verified or bool(row.verified)
+            if row.timing and 0 < (row.total_us or 0) < math.inf:
+                self.timed.setdefault(row.timing, []).append(row)
+        self.timing = next(iter(self.timed), None)
+        self.time = repeats(self.timed[self.timing]) if self.timing else None
+        self.metrics = _metric_values(self.timed[self.timing] if self.timing else rows) if self.status == "ok" else []
 
-    @property
-    def verified(self) -> bool:
-        return self.status == "ok" and any(row.verified for row in self.rows)
-
-    def timed(self) -> dict[str, list[Attempt]]:
-        """Its rows with a usable time, by timing method. The method used last comes first."""
-        by_method: dict[str, list[Attempt]] = {}
-        for row in reversed(self.rows):
-            if row.status == "ok" and row.timing and row.total_us is not None and 0 < row.total_us < math.inf:
-                by_method.setdefault(row.timing, []).append(row)
-        return by_method
+    def time_by(self, method: str, interleaved: bool) -> Repeats | None:
+        return self.time if method == self.timing and not interleaved else repeats(self.timed[method], interleaved)
 
     def within(self, runs: Collection[str]) -> "Point | None":
         rows = [row for row in self.rows if row.run_id in runs]
@@ -87,7 +86,9 @@ def _point(key: Key, rows: list[Attempt]) -> Point:
 
 def repeats(rows: Sequence[Attempt], interleaved: bool = False) -> Repeats:
     """Rows of one run share its drift, so they count as one repeat, unless the other side shares it too."""
-    if len(rows) > 1 and not interleaved and len({row.run_id for row in rows}) < len(rows):
+    if len(rows) == 1:
+        return Repeats(rows[0].total_us or 0.0, 1, rows[0].noise ** 2, 0.0)
+    if not interleaved and len({row.run_id for row in rows}) < len(rows):
         by_run = defaultdict(list)
         for row in rows:
             by_run[row.run_id].append(row)
@@ -96,12 +97,18 @@ def repeats(rows: Sequence[Attempt], interleaved: bool = False) -> Repeats:
     return summarize([row.total_us or 0.0 for row in rows], [row.noise for row in rows])
 
 
-def metric_values(rows: Sequence[Attempt]) -> dict[Metric, list[float]]:
-    found: dict[Metric, list[float]] = {}
-    for row in rows:
-        for metric, value in zip(row.metrics, row.values, strict=True):
-            if value is not None:
-                found.setdefault(metric, []).append(value)
+def _metric_values(rows: Sequence[Attempt]) -> list[tuple[Metric, float, float]]:
+    """Each metric that has a value, its mean over the rows, and how far from that they reach."""
+    found = []
+    alike = [row.values for row in rows if row.metrics == rows[0].metrics]
+    for metric, column in zip(rows[0].metrics, zip(*alike, strict=True), strict=True):
+        values = [value for value in column if value is not None]
+        if len(values) == 1:
+            found.append((metric, values[0], 0.0))
+        elif values:
+            low, high = min(values), max(values)
+            mean = low if low == high else math.fsum(values) / len(values)
+            found.append((metric, mean, max(high - mean, mean - low)))
     return found
 
 

@@ -91,8 +91,6 @@ def median_errors(samples: np.ndarray) -> np.ndarray:
 def summarize(times: Sequence[float], errors: Sequence[float]) -> Repeats:
     """Of runs with these medians and relative standard errors."""
     count = len(times)
-    if count == 1:
-        return Repeats(times[0], 1, errors[0] ** 2, 0.0)
     logs = [math.log(time / times[0]) for time in times]
     mean = sum(logs) / count
     noise = sum(error * error for error in errors) / count

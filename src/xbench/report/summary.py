@@ -1,11 +1,11 @@
 """A comparison as records and sentences, the same in every format."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from xbench.report.comparison import JUDGED, MODELLED, Comparison, Outcome
-from xbench.report.points import Point, metric_values, names_of, repeats
+from xbench.report.points import Point, names_of
 from xbench.report.text import label, number
 from xbench.terminal import counted
 
@@ -66,24 +66,16 @@ def records(comparison: Comparison) -> tuple[list[str], list[tuple[Any, ...]]]:
 
 def best_points(points: Sequence[Point]) -> list[Best]:
     """The point with the lowest time, then the best by each metric that says which way is better."""
-    best: dict[str, tuple[float, Best]] = {}
-
-    def offer(name: str, rank: float, value: float, unit: str, point: Point) -> None:
-        if name not in best or rank < best[name][0]:
-            best[name] = rank, Best(name, value, unit, point)
-
+    best: dict[str, Best] = {}
+    if timed := [(point.time.time, point) for point in points if point.time]:
+        time, point = min(timed, key=itemgetter(0))
+        best["total_us"] = Best("total_us", time, "us", point)
     for point in points:
-        if point.status != "ok":
-            continue
-        rows = next(iter(point.timed().values()), None)
-        if rows:
-            time = repeats(rows).time
-            offer("total_us", time, time, "us", point)
-        for metric, values in metric_values(rows or point.rows).items():
-            if metric.better:
-                value = values[0] if len(values) == 1 else fmean(values)
-                offer(metric.name, -value if metric.better == "higher" else value, value, metric.unit, point)
-    return sorted((found for _, found in best.values()), key=lambda found: found.quantity != "total_us")
+        for (name, unit, better, _), value, _ in point.metrics:
+            rival = best.get(name)
+            if better and (not rival or (value > rival.value if better == "higher" else value < rival.value)):
+                best[name] = Best(name, value, unit, point)
+    return list(best.values())
 
 
 def speed_up(ratio: float) -> str:

@@ -13,9 +13,9 @@ from xbench.report.catalog import History
 from xbench.report.chips import Chips
 from xbench.report.comparison import MODELLED, Comparison, compare_sides
 from xbench.report.diffs import Sources
-from xbench.report.points import Key, Point, collect, hashable, metric_values, repeats
+from xbench.report.points import Key, Point, collect, hashable
 from xbench.report.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
-from xbench.report.statistics import Drift, Repeats, Thresholds, margin, pool_drift
+from xbench.report.statistics import Drift, Thresholds, margin, pool_drift
 from xbench.report.summary import best_points, nature, speed_up
 from xbench.report.text import show
 
@@ -108,12 +108,14 @@ class _Track:
         return self._texts.setdefault(text, len(self._texts))
 
     def _round(self, name: str, shown: Side, points: list[Point]) -> dict[str, Any]:
-        good = [(point, next(iter(point.timed().values()), [])) for point in points if point.status == "ok"]
-        times = [repeats(rows) if rows else None for _, rows in good]
-        drift = pool_drift(([time] for time in times if time), self._thresholds.drift)
-        readings = [self._readings(point, rows, time, drift) for (point, rows), time in zip(good, times, strict=True)]
-        quantities = {metric.name: metric for reading in readings for metric in reading}
-        by_name = [{metric.name: found for metric, found in reading.items()} for reading in readings]
+        good = [point for point in points if point.status == "ok"]
+        drift = pool_drift(([point.time] for point in good if point.time), self._thresholds.drift)
+        quantities: dict[str, dict[str, Any]] = {}
+        for index, point in enumerate(good):
+            for metric, value, error in self._readings(point, drift):
+                if metric.name not in quantities:
+                    quantities[metric.name] = metric._asdict() | {"readings": [None] * len(good)}
+                quantities[metric.name]["readings"][index] = (_short(value), _short(error))
         notes = [self._history.notes.get(name), *(row.note for row in shown.attempts)]
         moment = datetime.fromtimestamp(shown.attempts[0].started_at / 1e6, timezone.utc)
         return {
@@ -121,48 +123,41 @@ class _Track:
             "note": "; ".join(dict.fromkeys(filter(None, notes))),
             "date": f"{moment:%Y-%m-%d %H:%M}",
             "model": shown.setup.model,
-            "times": nature({rows[0].timing for _, rows in good if rows}),
+            "times": nature({point.timing for point in good}),
             "count": len(points),
             "statuses": Counter(point.status for point in points),
             "verified": sum(point.verified for point in points),
             "best": [[b.quantity, _short(b.value), b.unit, self._point(b.point)] for b in best_points(points)],
-            "ok": [self._point(point) for point, _ in good],
-            "quantities": [
-                {**metric._asdict(), "readings": [reading.get(metric.name) for reading in by_name]}
-                for metric in quantities.values()
-            ],
+            "ok": [self._point(point) for point in good],
+            "quantities": list(quantities.values()),
             "others": [[self._point(p), p.status, self._text(p.rows[-1].message)] for p in points if p.status != "ok"],
             "warnings": [[self._point(p), self._text(p.rows[-1].xb_notes)] for p in points if p.rows[-1].xb_notes],
-            "profiles": [profile for point, _ in good if (profile := self._profile(point))],
+            "profiles": [profile for point in good if (profile := self._profile(point))],
         }
 
-    def _readings(
-        self, point: Point, rows: list[Attempt], time: Repeats | None, drift: Drift
-    ) -> dict[Metric, tuple[float | None, float | None]]:
-        """Each quantity's value, and the half width of its error bar."""
-        readings = {}
-        net_error = 0.0
-        if time:
-            error = 0.0 if rows[0].timing == MODELLED else margin([time], drift, self._thresholds)
-            readings[TOTAL] = (_short(time.time), _short(error * time.time))
-            net_error = error
-            nets = [row.time_us for row in rows if row.baseline_us is not None and row.time_us is not None]
-            if nets:
+    def _readings(self, point: Point, drift: Drift) -> Iterator[tuple[Metric, float, float]]:
+        """Each quantity, its value, and the half width of its error bar."""
+        error = 0.0  # of the time that metrics use, as a share of it
+        if point.time and point.timing:
+            total = point.time.time
+            if point.timing != MODELLED:
+                error = margin((point.time,), drift, self._thresholds)
+            yield TOTAL, total, error * total
+            rows = point.timed[point.timing]
+            if nets := [row.time_us for row in rows if row.baseline_us is not None and row.time_us is not None]:
                 net = fmean(nets)
                 # The baseline's error is taken as the same share of it, and as independent, which errs wide.
-                absolute = error * math.hypot(time.time, time.time - net)
-                readings[NET] = (_short(net), _short(absolute))
-                net_error = absolute / abs(net) if net else math.inf
-        for metric, values in metric_values(rows or point.rows).items():
-            value = values[0] if len(values) == 1 else fmean(values)
-            error = abs(value) * net_error if metric.timed else max(max(values) - value, value - min(values))
-            readings[metric] = (_short(value), _short(error))
-        return readings
+                absolute = error * math.hypot(total, total - net)
+                yield NET, net, absolute
+                error = absolute / abs(net) if net else math.inf
+        for metric, value, reach in point.metrics:
+            yield metric, value, abs(value) * error if metric.timed else reach
 
     def _profile(self, point: Point) -> list[Any] | None:
-        row = next((row for row in reversed(point.rows) if row.xb_bound or row.xb_chip_file), None)
-        if row is None:
+        profiled = [row for row in point.rows if row.xb_bound or row.xb_chip_file]
+        if not profiled:
             return None
+        row = profiled[-1]
         drawing = self._chips.drawing(row.xb_chip_file) if row.xb_chip_file else "No link loads were stored."
         return [
             self._point(point),

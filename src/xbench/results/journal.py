@@ -62,7 +62,8 @@ def _seal(journal: Path, content: bytes) -> Path | None:
         sink = pa.BufferOutputStream()
         # Readers skip files by these statistics. Those of other columns would only make the footer slower to read.
         indexed = ["exp", "round", "run_id"]
-        pq.write_table(to_table(rows), sink, write_statistics=indexed, write_page_checksum=True)
+        # Dictionaries would double the time to read a file this small, and save no space.
+        pq.write_table(to_table(rows), sink, write_statistics=indexed, write_page_checksum=True, use_dictionary=False)
         write_atomically(journal.parent.parent, sealed_path(journal), sink.getvalue().to_pybytes())
     journal.unlink(missing_ok=True)
     return sealed_path(journal) if rows else None

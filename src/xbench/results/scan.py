@@ -77,7 +77,7 @@ class Part:
         if self._table is not None:
             return self._table.select([name for name in self._table.column_names if not columns or name in columns])
         with pa.OSFile(os.fspath(self.path)) as source:
-            file = pq.ParquetFile(source, metadata=self._footer, page_checksum_verification=True)
+            file = pq.ParquetFile(source, metadata=self._footer, pre_buffer=False, page_checksum_verification=True)
             return file.read(columns, use_threads=False)
 
 

@@ -47,9 +47,10 @@ def read_snapshot(outputs: Path, digest: str) -> dict[str, bytes]:
     folder = snapshot_path(outputs, digest)
     try:
         files = {
-            path.relative_to(folder).as_posix(): path.read_bytes()
-            for path in folder.rglob("*")
-            if path.is_file() and path.parent.name != "__pycache__"
+            Path(parent, name).relative_to(folder).as_posix(): Path(parent, name).read_bytes()
+            for parent, _, names in os.walk(folder)
+            for name in names
+            if not parent.endswith("/__pycache__")
         }
     except OSError as error:
         raise UserError(f"The snapshot {folder} cannot be read: {error.strerror}.") from error
