@@ -88,4 +88,15 @@ void __assert_fail(const char* condition, const char*, int, const char*) {
     __builtin_trap();
 }
 void abort() { __assert_fail("abort() is not called", nullptr, 0, nullptr); }
+void __cxa_pure_virtual() { abort(); }
 }
+
+// Where libc++ would throw, as in std::array::at.
+namespace std::inline __1 {
+void __libcpp_verbose_abort(const char*, ...) noexcept {
+    __assert_fail("the standard library finds nothing out of range or missing", nullptr, 0, nullptr);
+}
+}  // namespace std::inline __1
+
+// A virtual destructor names this, though a kernel has no heap.
+__attribute__((weak)) void operator delete(void*, size_t) noexcept {}

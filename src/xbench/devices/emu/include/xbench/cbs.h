@@ -77,6 +77,18 @@ XBENCH_API constexpr uint32_t tile_bytes(DataFormat format, uint32_t values = 10
 constexpr uint8_t unpack_src_format[NUM_CIRCULAR_BUFFERS] = {XBENCH_CB_FORMATS};
 constexpr uint16_t unpack_tile_size[NUM_CIRCULAR_BUFFERS] = {XBENCH_CB_TILE_BYTES};
 
+namespace xbench {
+// Every CB's tiles have four faces of 16x16 values.
+template <uint8_t Value>
+struct SameForEachCb {
+    XBENCH_API constexpr uint8_t operator[](uint32_t) const { return Value; }
+};
+}  // namespace xbench
+
+constexpr xbench::SameForEachCb<32> unpack_tile_r_dim, unpack_tile_c_dim;
+constexpr xbench::SameForEachCb<16> unpack_tile_face_r_dim;
+constexpr xbench::SameForEachCb<4> unpack_tile_num_faces;
+
 XBENCH_API constexpr DataFormat get_dataformat(int32_t cb) { return static_cast<DataFormat>(unpack_src_format[cb]); }
 XBENCH_API constexpr int32_t get_tile_size(int32_t cb) { return unpack_tile_size[cb]; }
 XBENCH_API constexpr uint32_t get_tile_hw(int32_t) { return 1024; }

@@ -28,4 +28,9 @@ XBENCH_API void store_blocking(volatile T* address, Value value) {
     *address = value;
 }
 
+// Never defined, so that only a kernel that really uses the mailboxes is refused: ttnn's matmul readers have them in
+// a branch that is usually compiled out.
+enum ThreadId { BriscThreadId, UnpackThreadId, MathThreadId, PackThreadId };
+void mailbox_write(uint8_t thread, uint32_t value);
+
 }  // namespace ckernel

@@ -15,3 +15,9 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+
+// libc++ leaves the plain sort of built-in types to its compiled library, which kernels do not have.
+template <class Compare, class Iterator>
+__attribute__((always_inline)) inline void std::__sort(Iterator first, Iterator last, Compare) {
+    std::sort(first, last, [](const auto& left, const auto& right) { return left < right; });
+}
