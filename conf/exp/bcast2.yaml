@@ -23,6 +23,7 @@ let:
   place_a: =core.x if by_rows else core.y
   place_b: =core.y if by_rows else core.x
   has_shard: =place_b < sent
+  marks: =report.data[:, 1] >> 16
 require:
   mode is rc or cr: =mode in ("rc", "cr")
   noc is 0 or 1: =noc in (0, 1)
@@ -64,11 +65,11 @@ baseline: {sent: 0}
 
 checks:
   all_reported:
-    actual: =report.data[:, 1] >> 16
+    actual: =marks
     expect: =np.full(len(cores), 0xC0DE)
     explain: =host.silent_cores(wrong, grid.cols)
   payload:
-    when: =not nodata
+    when: =not nodata and all(marks == 0xC0DE)
     actual: =report.data[:, 0]
     expect: =np.zeros(len(cores), int)
     explain: =host.wrong_words(actual, grid.cols)

@@ -55,7 +55,7 @@ checks:
   values:
     actual: =dst.data[receiver_rows, :count]
     expect: =np.tile(src.initial[:, start:start + count], (len(receivers), 1))
-    explain: =host.describe_failure(actual, expect, repeat, receivers, [coord(x, y) for x, y in receivers])
+    explain: =host.describe_failure(actual, expect, repeat + 1, receivers, [coord(x, y) for x, y in receivers])
   rest_untouched:
     actual: =dst.data
     expect: =dst.initial

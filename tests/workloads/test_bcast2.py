@@ -58,7 +58,7 @@ def test_a_broken_kernel_fails(tmp_path, old, new, said):
     edit_copy(tmp_path, KERNEL, old, new)
     status, message = failure(run(tmp_path, "bcast2", **SMALL))
     assert status == "mismatch"
-    assert said in message
+    assert said in message.splitlines()[-1]
 
 
 def test_a_users_kernel_gets_the_agreed_slots(tmp_path):

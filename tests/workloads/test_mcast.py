@@ -45,7 +45,7 @@ def test_a_stale_offset_fails_the_second_launch(tmp_path):
     edit_copy(tmp_path, KERNEL, "get_arg_val<uint32_t>(0)", "get_arg_val<uint32_t>(0) / 64 * 64")
     status, message = failure(run(tmp_path, "mcast", **SMALL | {"offset": 4, "count": 56}))
     assert status == "mismatch"
-    assert re.search(r"iteration 1, receiver \(6, 1\), word 0: got 0x[0-9a-f]{8}, expected 0x[0-9a-f]{8}", message)
+    assert re.search(r"iteration 2, receiver \(6, 1\), word 0: got 0x[0-9a-f]{8}, expected 0x[0-9a-f]{8}", message)
     assert "(6, 1) at NoC (7, 3), (7, 1) at NoC (10, 3), (2, 2) at NoC (3, 4)" in message
 
 
@@ -65,6 +65,6 @@ def test_a_stale_offset_fails_the_second_launch(tmp_path):
 def test_a_stray_write_fails(tmp_path, old, new, said):
     edit_copy(tmp_path, KERNEL, old, new)
     # The emulator would stop an overrun itself, before the guard words that catch it on a card.
-    status, message = failure(run(tmp_path, "mcast", "device.unchecked=tensor_bounds", **SMALL))
+    status, message = failure(run(tmp_path, "mcast", "device.unchecked=[tensor_bounds]", **SMALL))
     assert status == "mismatch"
     assert said in message
