@@ -6,7 +6,6 @@ A back end is a module with the functions of `Backend`. Importing one is cheap: 
 from __future__ import annotations
 
 import importlib
-import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -62,10 +61,7 @@ def reset_command(settings: DeviceSettings) -> list[str]:
 
 def card_name(settings: DeviceSettings) -> str | None:
     """The card that only one process may use at a time, as the whole machine knows it. None if there is none."""
-    if settings.kind != "ttnn":
-        return None
-    visible = os.environ.get("TT_VISIBLE_DEVICES", "").replace(",", " ").split()
-    return visible[settings.id[0]] if settings.id[0] < len(visible) else str(settings.id[0])
+    return str(settings.id[0]) if settings.kind == "ttnn" else None
 
 
 def placeholders(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:

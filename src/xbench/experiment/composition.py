@@ -80,7 +80,8 @@ def compose(workspace: Workspace, groups: Mapping[str, str]) -> dict[str, Any]:
         overrides = [f"{'' if group in defaults else '+'}{group}='{name}'" for group, name in groups.items()]
         config = loader.load_configuration("config", overrides, RunMode.RUN, from_shell=False)
     except MissingConfigException as error:
-        hint = suggest(str(error.missing_cfg_file).rpartition("/")[2], error.options or ())
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        hint = suggest(name, workspace.options(group))
         raise UserError(f"{about}: its `defaults` name {error.missing_cfg_file}, which does not exist.{hint}") from None
     except (HydraException, OmegaConfBaseException, ValueError) as error:
         raise UserError(f"{about}: {first_line(error)}") from None

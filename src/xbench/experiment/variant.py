@@ -99,7 +99,7 @@ class Variant:
         return config
 
     def at(self, point: Mapping[str, Any]) -> PointConfig:
-        config = self._with_literals(self._interpolator.resolve(self.raw(point)))
+        config = self._resolved(point)
         sections = {key: config[key] for key in SECTIONS if key in config}
         parameters = {key: value for key, value in config.items() if is_parameter(key)}
         given = {key: config[key] for key in RUN_OPTIONS if key in config and key not in ("exp", "campaign")}
@@ -108,7 +108,7 @@ class Variant:
         if last and given == self._last_options:
             options, device = last.options, last.device
         else:
-            options = validated(RunOptions, {key: value for key, value in given.items() if key != "device"})
+            options = self._options(config)
             device = validated(DeviceSettings, given.get("device") or {}, "device")
             if device.path:
                 device = device.model_copy(update={"path": str(Path(device.path).expanduser().absolute())})
@@ -126,6 +126,17 @@ class Variant:
         self._last = PointConfig(sections, parameters, changed[True], changed[False], options, device, definition)
         self._last_options = given
         return self._last
+
+    def options(self) -> RunOptions:
+        """Those of the first point."""
+        return self._options(self._resolved(self.first_point()))
+
+    def _resolved(self, point: Mapping[str, Any]) -> dict[str, Any]:
+        return self._with_literals(self._interpolator.resolve(self.raw(point)))
+
+    @staticmethod
+    def _options(config: Mapping[str, Any]) -> RunOptions:
+        return validated(RunOptions, {key: config[key] for key in RunOptions.model_fields if key in config})
 
     def as_config(self, resolve: bool) -> dict[str, Any]:
         """For the user to read: single values in place, and the axes under `sweep`."""

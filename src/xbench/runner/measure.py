@@ -119,10 +119,14 @@ class Measurement:
             _ = tensor.data
         works_in_place = any(tensor.changed for tensor in launch.tensors.values() if not tensor.is_output)
         program = self._timed_build(launch, checked)
+        is_checked_again = program is checked and self._job.verify
+        # So that a timed launch which writes nothing fails. A model would only repeat the launch that it just made.
+        if is_checked_again and self._device.info.times != "modelled":
+            self._upload(launch)
         self._upload_baseline()
         timing = self._time(launch, program)
         self._observe(timing.observations)
-        if program is checked and self._job.verify:
+        if is_checked_again:
             # A kernel that changes its inputs has by now been applied to its own results many times.
             if works_in_place:
                 self._upload(launch)

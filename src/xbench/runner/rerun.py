@@ -26,7 +26,7 @@ _COLUMNS = ("round", "status", "point_id", "source_digest", "seed", "xb_params",
 
 def rerun(exp: str, names: Sequence[str], base: Variant, passes: int) -> Tally:
     """`base` holds the run options. With no names, the experiment's last two rounds run."""
-    options = base.at(base.first_point()).options
+    options = base.options()
     if options.round or options.resume or options.search.metric or options.launcher.kind != "local":
         raise UserError(
             "rerun adds rows to the rounds it is given, here: round, resume, search and launcher do not apply."

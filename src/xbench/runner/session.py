@@ -116,7 +116,7 @@ def device_openings(variants: Sequence[Variant]) -> list[tuple[DeviceSettings, b
 
 
 def _shared_options(variants: Sequence[Variant]) -> RunOptions:
-    first, *others = (variant.at(variant.first_point()).options for variant in variants)
+    first, *others = (variant.options() for variant in variants)
     for name in ("outputs", "round", "resume", "launcher", "search"):
         if any(getattr(other, name) != getattr(first, name) for other in others):
             raise UserError(
