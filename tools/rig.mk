@@ -8,7 +8,7 @@ test: $(if $(wildcard $(RIG)/.setup),rig)
 
 $(RIG)/.setup: pyproject.toml $(shell find tools/rig -type f)
 	tools/rig/setup $(RIG)
-	touch $@ $(RIG)/.core
+	touch $@
 
 $(RIG)/.core: $(RIG)/.setup $(CORE)
 	$(RIG)/bin/python -m pip install -q --no-build-isolation --no-deps -e .

@@ -50,4 +50,4 @@ def _examine_emulator() -> Finding:
                 device.close()
     except (ImportError, OSError, PointFailure, UserError) as error:
         return Finding("emulator", f"does not work: {error}", "Fix that, or install xbench again.", essential=True)
-    return Finding("emulator", f"model {device.info.version}; it built and ran a kernel")
+    return Finding("emulator", f"{device.info.version}; it built and ran a kernel")
