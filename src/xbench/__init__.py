@@ -2,6 +2,7 @@
 
 from xbench.api import run
 from xbench.errors import Skip
+from xbench.report.api import compare
 from xbench.results.store import load
 
-__all__ = ["Skip", "load", "run"]
+__all__ = ["Skip", "compare", "load", "run"]

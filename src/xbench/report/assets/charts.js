@@ -1,6 +1,5 @@
 // Charts, drawn by plotly.js.
 
-const HEAT = [[0, "#eef0ff"], [0.5, "#8e94f5"], [1, "#3327b5"]];
 const colour = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 // plotly reads tags and entities in its labels, and %{...} in its hover texts.
@@ -99,10 +98,16 @@ function heatMap(track, quantity, xName, yName, marks, remark) {
     if (!row[column] || sign * mark.value > sign * row[column].value) row[column] = mark;
   }
   const each = take => cells.map(row => row.map(mark => mark && take(mark)));
+  // One large cell would otherwise wash out all the others.
+  const values = cells.flat().filter(Boolean).map(mark => mark.value), least = Math.min(...values), most = Math.max(...values);
+  const logarithmic = least > 0 && most / least > 10;
+  const ticks = [least, Math.sqrt(least * most), most];
   const trace = {
-    type: "heatmap", z: each(mark => mark.value), colorscale: HEAT, hoverongaps: false, hoverinfo: "text",
+    type: "heatmap", z: each(mark => logarithmic ? Math.log(mark.value) : mark.value),
+    colorscale: [[0, colour("accent-soft")], [1, colour("accent")]], hoverongaps: false, hoverinfo: "text",
     hovertext: each(mark => `${plain(mark.label)}<br><b>${reading(quantity, mark)}</b>`),
-    colorbar: {thickness: 8, outlinewidth: 0, xpad: 6, ypad: 0, title: {text: clipped(quantity.unit), side: "right"}},
+    colorbar: {thickness: 8, outlinewidth: 0, xpad: 6, ypad: 0, title: {text: clipped(quantity.unit), side: "right"},
+               ...(logarithmic && {tickvals: ticks.map(Math.log), ticktext: ticks.map(figure4)})},
     ...(xs.values.length <= 8 && ys.values.length <= 10 &&
         {xgap: 2, ygap: 2, text: each(mark => figure4(mark.value)).map(row => row.map(text => text ?? "")),
          texttemplate: "%{text}", textfont: {size: 11}}),

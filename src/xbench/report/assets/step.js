@@ -10,12 +10,18 @@ function gain(track, step) {
     const why = step.obstacles.length ? `The rounds differ in ${step.obstacles.join(" and ")}.` : "No point has comparable times in both rounds.";
     return [el("p.lead.muted", "Not compared"), el("p.muted", why)];
   }
-  const changed = step.counts.faster || step.counts.slower;
-  return [el(`p.lead.${toneOf(step)}`, changed ? step.speedUp : step.counts.unsure ? "No clear change" : "No change"),
-          el("p.muted", changed ? "geometric mean of total_us" : `geometric mean of total_us: ${step.speedUp}`, track.modelled && ", modelled")];
+  const {faster, slower, unsure} = step.counts, tone = toneOf(step), basis = `geometric mean of ${track.modelled ? "modelled " : ""}total_us`;
+  if (tone !== "muted") return [el(`p.lead.${tone}`, step.speedUp), el("p.muted", basis)];
+  return [el("p.lead.muted", faster || slower ? "Little change overall" : unsure ? "No clear change" : "No change"),
+          el("p.muted", `${basis}: ${step.speedUp}`)];
 }
 
-const toneOf = ({ratio, counts}) => ratio < 1 && counts.faster ? "good" : ratio > 1 && counts.slower ? "bad" : "muted";
+// Among many points, one verdict can be chance. A round is better or worse only if its mean passes the floor too.
+function toneOf({ratio, counts}) {
+  if (Math.abs(ratio - 1) <= DATA.thresholds.min_change) return "muted";
+  return ratio < 1 && counts.faster ? "good" : ratio > 1 && counts.slower ? "bad" : "muted";
+}
+
 const verdictBadges = step => Object.entries(step?.counts ?? {}).map(([name, amount]) => badge(`${whole(amount)} ${spaced(name)}`, TONES[name]));
 const lineCounts = (added, removed) => [" ", el("span.good", `+${added}`), " ", el("span.bad", `−${removed}`)];
 
