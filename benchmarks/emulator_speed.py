@@ -81,7 +81,9 @@ def interpreter(scratch):
         loop = program(scratch, body)
         seconds = least_seconds(lambda loop=loop: device.launch(loop))
         mips = device.instructions / seconds / 1e6
-        met &= verdict(f"{name}, checks on: {mips:,.0f} million instructions/s (target {TARGET_MIPS})", mips >= TARGET_MIPS)
+        met &= verdict(
+            f"{name}, checks on: {mips:,.0f} million instructions/s (target {TARGET_MIPS})", mips >= TARGET_MIPS
+        )
     return met
 
 
@@ -94,7 +96,9 @@ def trivial_launch(scratch):
             device.launch(trivial)
 
     ms = least_seconds(launches) / count * 1e3
-    return verdict(f"allocating and launching on one core: {ms:.3f} ms (target {TARGET_LAUNCH_MS})", ms < TARGET_LAUNCH_MS)
+    return verdict(
+        f"allocating and launching on one core: {ms:.3f} ms (target {TARGET_LAUNCH_MS})", ms < TARGET_LAUNCH_MS
+    )
 
 
 def checks(scratch):

@@ -41,7 +41,9 @@ def main():
                 if not (self_check_passed(theirs) and self_check_passed(ours)):
                     sys.exit("The kernel's self-check failed, so its times mean nothing.")
             emulated = ours.emulated_seconds(getattr(ours, build))
-            line = f"{label} the self-check: {name} {simulated:.4f} s, emu {emulated:.4f} s, {simulated / emulated:.1f}x"
+            line = (
+                f"{label} the self-check: {name} {simulated:.4f} s, emu {emulated:.4f} s, {simulated / emulated:.1f}x"
+            )
             met &= verdict(f"{line} (target {target})", simulated / emulated >= target)
     return 0 if met else 1
 

@@ -31,6 +31,7 @@ WAITS = {
     "while (*at(buf) != 3) for (volatile int i = 0; i < 200; i = i + 1) {}": f"polls {BUFFER} for it to equal 3",
     "uint32_t turns = 0; while (*at(buf) != 3) ++turns; report(turns);": f"polls {BUFFER} for it to equal 3",
     "while (*at(buf) != 3) *at(scratch) = *at(scratch) + 1;": f"{BUFFER} for it to equal 3; it is 2",
+    "while (*at(buf) != 3) { noc_async_write_barrier(); noc_semaphore_wait(sem(1), 0); }": "for it to equal 3; it is 2",
     "uint32_t now = 0; while (*sem(0) != 3) now = get_timestamp_32b(); report(now);": "polls semaphore 0",
     "for (uint32_t i = 0; at(buf)[i] != 3; i = (i + 1) % 4) {}": f"{BUFFER} for it to equal 3; it is 2",
     "do { noc_async_read(get_noc_addr(2, 2, buf), scratch, 4); noc_async_read_barrier(); } while (*at(scratch) != 3);": (
@@ -69,7 +70,9 @@ def test_cb_waits_give_what_the_cb_holds(tmp_path):
 
 
 def test_identical_cores_share_a_line_and_the_odd_one_comes_first(tmp_path):
-    run = Snippets(tmp_path, cols=12, rows=10, reader="if (me == 0) cb_wait_front(0, 1);\nnoc_semaphore_wait(sem(1), 1);")
+    run = Snippets(
+        tmp_path, cols=12, rows=10, reader="if (me == 0) cb_wait_front(0, 1);\nnoc_semaphore_wait(sem(1), 1);"
+    )
     headline, odd, rest = hang_of(run).split("\n  ")
     assert headline == "deadlock: 120 processors can never finish."
     assert odd.startswith("core (0, 0) ") and odd.endswith("waits for 1 page in CB 0; it holds 0 of 4 pages.")
@@ -77,7 +80,9 @@ def test_identical_cores_share_a_line_and_the_odd_one_comes_first(tmp_path):
 
 
 def test_many_different_states_are_cut_short_but_every_place_is_shown(tmp_path):
-    run = Snippets(tmp_path, cols=12, rows=10, reader="noc_semaphore_wait(sem(1), me + 1);", writer="cb_wait_front(0, 1);")
+    run = Snippets(
+        tmp_path, cols=12, rows=10, reader="noc_semaphore_wait(sem(1), me + 1);", writer="cb_wait_front(0, 1);"
+    )
     lines = hang_of(run).splitlines()
     assert len(lines) == MAX_GROUPS + 2 and lines[-1] == "  ... and 109 more, in 109 other states."
     assert any(line.startswith("  120 cores (0, 0)-(11, 9) brisc") for line in lines)

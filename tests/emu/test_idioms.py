@@ -49,6 +49,15 @@ COPIES = {
             }
             noc_async_write_barrier();
         }""",
+    "popping what it pushed itself": """
+        for (uint32_t page = 0; page < 10; ++page) {
+            noc_async_read(src.get_noc_addr(page), get_write_ptr(0), kPage);
+            noc_async_read_barrier();
+            cb_push_back(0, 1);
+            noc_async_write(get_read_ptr(0), dst.get_noc_addr(page), kPage);
+            noc_async_write_barrier();
+            cb_pop_front(0, 1);
+        }""",
     "an address past the end that is never used": """
         uint64_t next = src.get_noc_addr(0);
         for (uint32_t page = 0; page < 10; ++page) {

@@ -51,11 +51,14 @@ public:
                 text("it has room for ", buffer_.free(), " of its ", buffer_.pages, ". Call cb_reserve_back() first"));
         check_arrived(world_, processor_, "pushes", advance(view_.fifo_wr_ptr, "pushes"));
         buffer_.pushed += pages_;
+        buffer_.producer = &processor_;
         publish(Trap::kCbPush);
     }
 
     void pop() {
-        if (pages_ > buffer_.awaited && world_.checks[Check::CbPop])
+        // A processor need not wait for what it pushed itself. A compute kernel must: it is three threads on a card.
+        const bool own = buffer_.producer == &processor_ && !processor_.compute && has_pages(buffer_, false, pages_);
+        if (pages_ > buffer_.awaited && !own && world_.checks[Check::CbPop])
             reject(Check::CbPop, "pops",
                    text("has waited for ", buffer_.awaited, " (it holds ", buffer_.filled(),
                         "). Call cb_wait_front() first"));

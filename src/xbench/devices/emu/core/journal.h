@@ -15,7 +15,7 @@ namespace xbench {
 struct Journal {
     // These bound the memory and the files of a kernel that prints or waits in a long loop.
     static constexpr size_t kMaxPrints = 100'000;
-    static constexpr size_t kMaxSpans = 1'000'000;
+    static constexpr size_t kMaxSpans = 500'000;
 
     struct Traffic {
         uint64_t dram_read = 0, dram_write = 0, l1_read = 0, l1_write = 0, multicast = 0;

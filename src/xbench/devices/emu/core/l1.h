@@ -24,8 +24,8 @@ struct L1 {
     using Guards = uint16_t[kBytes / kLineBytes];
 
     uint8_t bytes[kBytes];
-    Guards load_guards, store_guards;
-    Guards source_marks;  // the share of store_guards that is for sources of requests
+    Guards access_guards;  // for loads and stores alike
+    Guards store_guards;
 
     uint32_t word(uint32_t address) const {
         uint32_t value;

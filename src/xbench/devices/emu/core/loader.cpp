@@ -85,8 +85,7 @@ Tensix& Loader::use(uint32_t core) {
     if (!std::exchange(tensix.ever_used, true)) {
         tensix.claims.reset(l1);
         // Semaphores are how cores talk, so each access to one must happen at exactly its time.
-        L1::guard(l1.load_guards, kSemaphores, +1);
-        L1::guard(l1.store_guards, kSemaphores, +1);
+        L1::guard(l1.access_guards, kSemaphores, +1);
         L1::guard(l1.store_guards, kFirmware, +1);
     }
     fill(l1, kSemaphores, 0);

@@ -104,6 +104,7 @@ struct CircularBuffer {
     uint32_t seen_pushed = 0, seen_popped = 0;
     uint32_t awaited = 0;  // pages at the front that a wait has covered
     Cycle last_push = 0;
+    const Processor* producer = nullptr;  // who pushed last
 
     int32_t filled() const { return static_cast<int32_t>(seen_pushed - popped); }
     int32_t free() const { return static_cast<int32_t>(pages - (pushed - seen_popped)); }

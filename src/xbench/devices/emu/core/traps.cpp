@@ -44,8 +44,7 @@ bool wait_for_semaphore(World& world, Processor& processor, Trap trap) {
         throw Fault{{processor.site(), text("waits on a semaphore at ", hex(address), ", which is not a word of L1")}};
     check_semaphore(world, processor, "waits on", *processor.tensix, address);
     if (!world.scheduler.catch_up(processor)) return false;
-    const uint32_t value = processor.l1->word(address);
-    if (trap == Trap::kSemaphoreWait ? value != wanted : value < wanted) {
+    if (!semaphore_reached(trap, processor.l1->word(address), wanted)) {
         processor.watched.push_back(address);
         world.scheduler.block(processor, Wait::kSemaphore, address);
         return false;

@@ -69,8 +69,7 @@ const Claim* Claims::oldest(const Processor& processor, bool reads) const {
 }
 
 const Claim* Claims::search(Claim::Role role, Range range, const Processor* only) const {
-    if (!range.size() || !L1::any_guard(role == Claim::Role::kSource ? l1_->source_marks : l1_->load_guards, range))
-        return nullptr;
+    if (!range.size() || !L1::any_guard(guards(role), range)) return nullptr;
     for (const Queue& queue : queues_)
         if (!only || queue.owner.processor == only)
             for (const Claim& claim : queue.claims)
@@ -80,8 +79,7 @@ const Claim* Claims::search(Claim::Role role, Range range, const Processor* only
 
 void Claims::mark(const Claim& claim, int change) {
     counts_[static_cast<int>(claim.role)] += change;
-    L1::guard(l1_->store_guards, claim.range, change);
-    L1::guard(claim.role == Claim::Role::kSource ? l1_->source_marks : l1_->load_guards, claim.range, change);
+    L1::guard(guards(claim.role), claim.range, change);
 }
 
 template <typename Predicate>

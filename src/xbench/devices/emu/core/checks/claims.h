@@ -69,6 +69,9 @@ private:
     };
 
     const Claim* search(Claim::Role role, Range range, const Processor* only) const;
+    L1::Guards& guards(Claim::Role role) const {
+        return role == Claim::Role::kSource ? l1_->store_guards : l1_->access_guards;
+    }
     void mark(const Claim& claim, int change);
     template <typename Predicate>
     void end_if(Queue& queue, Predicate ends);

@@ -226,7 +226,20 @@ private:
                 return steady({4}) && set(riscv::kA0, {barrier_holds(processor_, args.data())});
             case Trap::kBarrier:
                 loop.idle = false;
-                return args[0] == abi::pending::kReads;
+                return args[0] == abi::pending::kReads || barrier_holds(processor_, args.data());
+            case Trap::kCbReserve:
+            case Trap::kCbWait:
+                loop.idle = false;
+                return args[0] < abi::kMaxCbs &&
+                       has_pages(processor_.tensix->cbs[args[0]], trap == Trap::kCbReserve, args[1]);
+            case Trap::kSemaphoreWait:
+            case Trap::kSemaphoreWaitMin: {
+                const auto value = word(args[0] & ~3u);
+                loop.idle = false;
+                if (!value || value->drifts || args[0] >= L1::kBytes) return false;
+                note_poll({false, processor_.tensix->core}, args[0] & ~3u);
+                return semaphore_reached(trap, value->bits, args[1]);
+            }
             case Trap::kRead:
                 return steady({2, 3, 4}) && read(args);
             default:

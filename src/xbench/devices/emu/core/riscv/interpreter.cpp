@@ -80,7 +80,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
         if (address % sizeof value) [[unlikely]]                                  \
             goto stop;                                                            \
         if (address < L1::kBytes) {                                               \
-            if (l1.load_guards[address / L1::kLineBytes]) [[unlikely]]            \
+            if (l1.access_guards[address / L1::kLineBytes]) [[unlikely]]          \
                 goto stop;                                                        \
             std::memcpy(&value, l1.bytes + address, sizeof value);                \
             stalls += ip->stall;                                                  \
@@ -92,23 +92,23 @@ bool interpret(Hart& hart, uint64_t cycles) {
         x[ip->rd] = value;                                                        \
         NEXT;                                                                     \
     }
-#define STORE(name, type)                                                         \
-    name:                                                                         \
-    {                                                                             \
-        const uint32_t address = x[ip->rs1] + ip->imm;                            \
-        const type value = static_cast<type>(x[ip->rs2]);                         \
-        if (address % sizeof value) [[unlikely]]                                  \
-            goto stop;                                                            \
-        if (address < L1::kBytes) {                                               \
-            if (l1.store_guards[address / L1::kLineBytes]) [[unlikely]]           \
-                goto stop;                                                        \
-            std::memcpy(l1.bytes + address, &value, sizeof value);                \
-        } else if (address - abi::kRamBase < sizeof hart.local) [[likely]] {      \
-            std::memcpy(local + (address - abi::kRamBase), &value, sizeof value); \
-        } else {                                                                  \
-            goto stop;                                                            \
-        }                                                                         \
-        NEXT;                                                                     \
+#define STORE(name, type)                                                                                            \
+    name:                                                                                                            \
+    {                                                                                                                \
+        const uint32_t address = x[ip->rs1] + ip->imm;                                                               \
+        const type value = static_cast<type>(x[ip->rs2]);                                                            \
+        if (address % sizeof value) [[unlikely]]                                                                     \
+            goto stop;                                                                                               \
+        if (address < L1::kBytes) {                                                                                  \
+            if (l1.access_guards[address / L1::kLineBytes] | l1.store_guards[address / L1::kLineBytes]) [[unlikely]] \
+                goto stop;                                                                                           \
+            std::memcpy(l1.bytes + address, &value, sizeof value);                                                   \
+        } else if (address - abi::kRamBase < sizeof hart.local) [[likely]] {                                         \
+            std::memcpy(local + (address - abi::kRamBase), &value, sizeof value);                                    \
+        } else {                                                                                                     \
+            goto stop;                                                                                               \
+        }                                                                                                            \
+        NEXT;                                                                                                        \
     }
 
     DISPATCH;
