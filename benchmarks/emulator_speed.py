@@ -107,8 +107,8 @@ def checks(scratch):
         points = [Prepared(emulator(unchecked=off), scratch, *words, workspace=workspace) for off in ((), "all")]
         turns = [[point.emulated_seconds(getattr(point, build), tries=1) for point in points] for _ in range(3)]
         on, off = map(min, zip(*turns, strict=True))
-        line = f"{name}: {on * 1e3:.1f} ms checked, {off * 1e3:.1f} unchecked, {on / off:.2f}x (target {TARGET_CHECK_RATIO})"
-        met &= verdict(line, on / off <= TARGET_CHECK_RATIO)
+        line = f"{name}: {on * 1e3:.1f} ms checked, {off * 1e3:.1f} unchecked, {on / off:.2f}x"
+        met &= verdict(f"{line} (target {TARGET_CHECK_RATIO})", on / off <= TARGET_CHECK_RATIO)
     return met
 
 

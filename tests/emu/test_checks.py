@@ -46,7 +46,7 @@ def test_every_check_has_twins():
 
 
 def test_an_unknown_check_is_refused_with_the_nearest():
-    with pytest.raises(UserError, match="no check 'read_barier'. Did you mean 'read_barrier'"):
+    with pytest.raises(UserError, match=r"no check 'read_barier'\. Did you mean 'read_barrier'"):
         describe(DeviceSettings(kind="emu", unchecked=["stack", "read_barier"]))
 
 
@@ -61,7 +61,7 @@ def test_an_unchecked_early_load_sees_stale_data(tmp_path):
 def test_an_unchecked_num_dests_hangs_at_the_barrier(tmp_path):
     twins = TWINS["num_dests counts the sender"]
     wrong = Snippets(tmp_path, open_emulator(unchecked="num_dests"), cols=3, **twins.kernels(right=False))
-    with pytest.raises(Hang, match="write barrier on NoC 0 for 1 acknowledgement more .* num_dests is too large"):
+    with pytest.raises(Hang, match=r"write barrier on NoC 0 for 1 acknowledgement more .* num_dests is too large"):
         wrong.launch()
 
 

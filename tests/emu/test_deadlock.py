@@ -34,9 +34,8 @@ WAITS = {
     "while (*at(buf) != 3) { noc_async_write_barrier(); noc_semaphore_wait(sem(1), 0); }": "for it to equal 3; it is 2",
     "uint32_t now = 0; while (*sem(0) != 3) now = get_timestamp_32b(); report(now);": "polls semaphore 0",
     "for (uint32_t i = 0; at(buf)[i] != 3; i = (i + 1) % 4) {}": f"{BUFFER} for it to equal 3; it is 2",
-    "do { noc_async_read(get_noc_addr(2, 2, buf), scratch, 4); noc_async_read_barrier(); } while (*at(scratch) != 3);": (
-        f"{BUFFER} of core (1, 0); it is 2"
-    ),
+    "do { noc_async_read(get_noc_addr(2, 2, buf), scratch, 4); noc_async_read_barrier(); } "
+    "while (*at(scratch) != 3);": f"{BUFFER} of core (1, 0); it is 2",
 }
 
 

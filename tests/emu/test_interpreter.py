@@ -128,9 +128,7 @@ def test_the_clock_counts_what_instructions_cost(tmp_path):
         f' : "r"(scratch), "r"(RISCV_DEBUG_REG_WALL_CLOCK_L) : "t0", "t1"); at(buf)[{n}] = end - start - 1;'
         for n, text in enumerate(costs)
     )
-    run = Snippets(
-        tmp_path,
-        reader=f"uint32_t start, end;\n{lines}\nnoc_async_write(buf, dst.get_noc_addr(0), 64); noc_async_write_barrier();",
-    )
+    send = "noc_async_write(buf, dst.get_noc_addr(0), 64); noc_async_write_barrier();"
+    run = Snippets(tmp_path, reader=f"uint32_t start, end;\n{lines}\n{send}")
     run.launch()
     np.testing.assert_array_equal(run.memory.read("dst")[0, : len(costs)], [100 * cost for cost in costs.values()])

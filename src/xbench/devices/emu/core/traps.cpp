@@ -176,6 +176,7 @@ bool trap(World& world, Transfers& transfers, Processor& processor) {
             add_print_value(processor);
             return true;
         case Trap::kPrint:
+            if (!world.scheduler.catch_up(processor)) return false;  // the log is in order of modelled time
             print(journal, processor);
             return true;
         case Trap::kZoneBegin:
