@@ -17,7 +17,10 @@ auto ComputeProcessor::with_site(Function function) {
     try {
         return function();
     } catch (const compute::Fault& fault) {
-        throw Fault{{processor_.site(), fault.what()}};
+        // In the order of compute::Guard.
+        constexpr std::optional<Check> kChecks[] = {std::nullopt, Check::ComputeInit, Check::ComputeRegisters,
+                                                    Check::ComputeTiles};
+        throw Fault{{processor_.site(), fault.what()}, kChecks[static_cast<size_t>(fault.guard)]};
     } catch (const compute::Unsupported& lack) {
         throw Fault{{processor_.site(), lack.what()}, std::nullopt, true};
     }

@@ -40,14 +40,15 @@ uint8_t* Buffers::window(uint32_t cb, uint64_t offset, uint64_t bytes, bool writ
     const uint64_t pointer = write ? fifo.fifo_wr_ptr : fifo.fifo_rd_ptr;
     if (check_) {
         if (fifo.fifo_page_size % kAddressUnit) {
-            throw Fault(join("CB ", cb, " has pages of ", fifo.fifo_page_size,
-                             " bytes, but a compute kernel needs a multiple of ", kAddressUnit));
+            throw Fault(Guard::kTiles, join("CB ", cb, " has pages of ", fifo.fifo_page_size,
+                                            " bytes, but a compute kernel needs a multiple of ", kAddressUnit));
         }
         check_owned(cb, (offset + bytes - 1) / fifo.fifo_page_size, write);
     }
     const uint64_t limit = check_ ? fifo.fifo_limit : UINT32_MAX;
     if (pointer + offset + bytes > limit) {
-        throw Fault(join("a ", name_of(format(cb)), " tile ends ", pointer + offset + bytes - fifo.fifo_limit,
+        throw Fault(check_ ? Guard::kTiles : Guard::kNone,
+                    join("a ", name_of(format(cb)), " tile ends ", pointer + offset + bytes - fifo.fifo_limit,
                          " bytes past the end of CB ", cb, ", which has ", fifo.fifo_num_pages, " pages of ",
                          fifo.fifo_page_size, " bytes. Tile indices do not wrap"));
     }
@@ -62,9 +63,9 @@ void Buffers::check_owned(uint32_t cb, uint64_t last_page, bool write) {
     if (last_page < owned || it.backed_by_tensor) return;
     const uint32_t filled = host_.cb_state(cb).filled;
     if (!owned && last_page < (write ? host_.cb_interface(cb).fifo_num_pages - filled : filled)) return;
-    throw Fault(join("page ", last_page, " of CB ", cb,
-                     write ? " is packed, but cb_reserve_back" : " is read, but cb_wait_front", " covers ", owned,
-                     owned == 1 ? " page" : " pages"));
+    throw Fault(Guard::kTiles, join("page ", last_page, " of CB ", cb,
+                                    write ? " is packed, but cb_reserve_back" : " is read, but cb_wait_front",
+                                    " covers ", owned, owned == 1 ? " page" : " pages"));
 }
 
 }  // namespace xbench::compute

@@ -44,9 +44,15 @@ std::string join(const Parts&... parts) {
     return text.str();
 }
 
+// The option that switches a fault off.
+enum class Guard { kNone, kInit, kRegisters, kTiles };
+
 // The kernel would go wrong on a card.
 struct Fault : std::runtime_error {
-    using runtime_error::runtime_error;
+    explicit Fault(const std::string& what) : runtime_error(what) {}
+    Fault(Guard guard, const std::string& what) : runtime_error(what), guard(guard) {}
+
+    Guard guard = Guard::kNone;
 };
 
 // The kernel may be right, but the emulator cannot run it.

@@ -46,7 +46,8 @@ void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, uint32_t row_bytes)
         throw Unsupported(join("accumulating ", name_of(format), " in L1"));
     }
     if (check_init_ && pack_mask_ != Axis::kNone && held.written && !held.reduced) {
-        throw Fault("the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
+        throw Fault(Guard::kInit,
+                    "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
     }
 
     uint8_t* bytes = buffers_.output(cb, offset, extent(format, row_bytes));

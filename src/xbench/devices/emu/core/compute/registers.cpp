@@ -9,15 +9,15 @@ void Registers::configure(bool wide, bool full_sync) {
 
 void Registers::acquire() {
     if (check_ && commits_ >= releases_ + sections_) {
-        throw Fault(join("the tile registers never come free: ", commits_, " calls of tile_regs_commit, but ",
-                         releases_, " of tile_regs_release"));
+        throw Fault(Guard::kRegisters, join("the tile registers never come free: ", commits_,
+                                            " calls of tile_regs_commit, but ", releases_, " of tile_regs_release"));
     }
     acquired_ = true;
     pipeline_.hold(Engine::kMath, released_at_[commits_ % sections_]);
 }
 
 void Registers::commit() {
-    if (check_ && !acquired_) throw Fault("tile_regs_commit without tile_regs_acquire");
+    if (check_ && !acquired_) throw Fault(Guard::kRegisters, "tile_regs_commit without tile_regs_acquire");
     acquired_ = false;
     committed_at_[commits_++ % sections_] = pipeline_.free_at(Engine::kMath) + rates::kMathLatency;
 }
@@ -25,7 +25,7 @@ void Registers::commit() {
 void Registers::wait() { waited_ = true; }
 
 void Registers::release() {
-    if (check_ && !waited_) throw Fault("tile_regs_release without tile_regs_wait");
+    if (check_ && !waited_) throw Fault(Guard::kRegisters, "tile_regs_release without tile_regs_wait");
     waited_ = false;
     const uint32_t section = releases_++ % sections_;
     for (uint32_t i = 0; i < capacity(); ++i) {
@@ -36,8 +36,8 @@ void Registers::release() {
 
 void Registers::finish() const {
     if (check_ && releases_ + waited_ > commits_) {
-        throw Fault(join("the packer waits for ever: ", releases_ + waited_, " calls of tile_regs_wait, but ", commits_,
-                         " of tile_regs_commit"));
+        throw Fault(Guard::kRegisters, join("the packer waits for ever: ", releases_ + waited_,
+                                            " calls of tile_regs_wait, but ", commits_, " of tile_regs_commit"));
     }
 }
 
@@ -46,7 +46,8 @@ const Register& Registers::read(uint32_t index) { return for_math(index); }
 Register& Registers::write(uint32_t index) {
     Register& held = for_math(index);
     if (check_ && held.packed) {
-        throw Fault(join("tile register ", index,
+        throw Fault(Guard::kRegisters,
+                    join("tile register ", index,
                          " is changed after it was packed. The packer starts only at tile_regs_commit, so it would "
                          "pack the new values"));
     }
@@ -55,9 +56,11 @@ Register& Registers::write(uint32_t index) {
 }
 
 const Register& Registers::pack(uint32_t index) {
-    if (check_ && !waited_) throw Fault(join("tile register ", index, " is packed without tile_regs_wait"));
+    if (check_ && !waited_)
+        throw Fault(Guard::kRegisters, join("tile register ", index, " is packed without tile_regs_wait"));
     if (check_ && commits_ + acquired_ <= releases_) {
-        throw Fault(join("tile register ", index, " is packed, but math has not acquired or committed any"));
+        throw Fault(Guard::kRegisters,
+                    join("tile register ", index, " is packed, but no tile_regs_commit has handed it over"));
     }
     // With acquire_dst, the commit comes after the pack in the kernel's text.
     pipeline_.hold(Engine::kPack, commits_ > releases_ ? committed_at_[releases_ % sections_]
@@ -68,13 +71,15 @@ const Register& Registers::pack(uint32_t index) {
 }
 
 Register& Registers::for_math(uint32_t index) {
-    if (check_ && !acquired_) throw Fault(join("tile register ", index, " is used without tile_regs_acquire"));
+    if (check_ && !acquired_)
+        throw Fault(Guard::kRegisters, join("tile register ", index, " is used without tile_regs_acquire"));
     return at(commits_, index);
 }
 
 Register& Registers::at(uint64_t turn, uint32_t index) {
     if (check_ && index >= capacity()) {
-        throw Fault(join("tile register ", index, " does not exist: there are ", capacity(), " with ", wide_ ? 32 : 16,
+        throw Fault(Guard::kRegisters,
+                    join("tile register ", index, " does not exist: there are ", capacity(), " with ", wide_ ? 32 : 16,
                          "-bit accumulation and ", sections_ == 1 ? "full" : "half", " sync"));
     }
     auto& held = registers_[(turn % sections_ * capacity() + index) % total()];

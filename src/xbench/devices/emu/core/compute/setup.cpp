@@ -50,8 +50,8 @@ void Setup::init(Mode mode, const Details& details) {
     require_started();
     const bool rearranges = mode_.family == Family::kTilize || mode_.family == Family::kUntilize;
     if (check_ && rearranges && mode.family != mode_.family && mode.family != Family::kNone) {
-        throw Fault(join(init_call(mode), " follows ", init_call(mode_), " without ",
-                         mode_.family == Family::kTilize ? "tilize_uninit" : "untilize_uninit"));
+        throw Fault(Guard::kInit, join(init_call(mode), " follows ", init_call(mode_), " without ",
+                                       mode_.family == Family::kTilize ? "tilize_uninit" : "untilize_uninit"));
     }
     mode_ = mode;
     details_ = details;
@@ -69,19 +69,21 @@ bool Setup::set_format(Port port, uint32_t old_cb, uint32_t new_cb) {
 }
 
 void Setup::require_started() const {
-    if (check_ && !started_) throw Fault("the kernel has not called compute_kernel_hw_startup, which must come first");
+    if (check_ && !started_)
+        throw Fault(Guard::kInit, "the kernel has not called compute_kernel_hw_startup, which must come first");
 }
 
 void Setup::require(Mode mode) const {
     if (mode.word() == mode_.word() || !check_) return;
     require_started();
-    throw Fault(join("this operation needs ", init_call(mode), ", but the init in force is ", init_call(mode_)));
+    throw Fault(Guard::kInit,
+                join("this operation needs ", init_call(mode), ", but the init in force is ", init_call(mode_)));
 }
 
 void Setup::require_block(uint32_t columns, uint32_t rows) const {
     if (check_ && (columns != details_.columns || rows != details_.rows)) {
-        throw Fault(join("the block is ", rows, "x", columns, " tiles, but its init was for ", details_.rows, "x",
-                         details_.columns));
+        throw Fault(Guard::kInit, join("the block is ", rows, "x", columns, " tiles, but its init was for ",
+                                       details_.rows, "x", details_.columns));
     }
 }
 
@@ -89,13 +91,15 @@ void Setup::require_vector(uint32_t function) const {
     require_started();
     const VectorFunction& it = vector_function(function);
     if (check_ && it.needs_init && !vector_inits_[function]) {
-        throw Fault(join("the kernel has not called the init for ", it.name, ", which loads constants that it needs"));
+        throw Fault(Guard::kInit,
+                    join("the kernel has not called the init for ", it.name, ", which loads constants that it needs"));
     }
 }
 
 void Setup::require_pack_layout(PackLayout layout) const {
     if (layout == pack_layout_ || !check_) return;
-    throw Fault(join("the packer is set up to ", pick(pack_layout_, {"pack tiles", "tilize", "untilize"}), ": call ",
+    throw Fault(Guard::kInit,
+                join("the packer is set up to ", pick(pack_layout_, {"pack tiles", "tilize", "untilize"}), ": call ",
                      layout == PackLayout::kTiles ? pick(pack_layout_, {"", "tilize_uninit", "pack_untilize_uninit"})
                                                   : pick(layout, {"", "tilize_init", "pack_untilize_dest_init"}),
                      " first"));
@@ -106,10 +110,12 @@ Format Setup::require_format(Port port, uint32_t cb) const {
     const uint32_t set_from = format_cbs_[static_cast<size_t>(port)];
     if (!check_ || buffers_.same_format(set_from, cb)) return format;
     require_started();
-    throw Fault(join(
-        "CB ", cb, " holds ", name_of(format), ", but ", pick(port, {"SrcA", "SrcB", "the packer"}),
-        " is set up for CB ", set_from, ", which ", buffers_.describe(set_from), ": call ",
-        pick(port, {"reconfig_data_format_srca", "reconfig_data_format_srcb", "pack_reconfig_data_format"}), " first"));
+    throw Fault(
+        Guard::kInit,
+        join("CB ", cb, " holds ", name_of(format), ", but ", pick(port, {"SrcA", "SrcB", "the packer"}),
+             " is set up for CB ", set_from, ", which ", buffers_.describe(set_from), ": call ",
+             pick(port, {"reconfig_data_format_srca", "reconfig_data_format_srcb", "pack_reconfig_data_format"}),
+             " first"));
 }
 
 }  // namespace xbench::compute

@@ -11,7 +11,7 @@ enum class SrcOrder : uint8_t { Regular, Reverse };
 enum class BroadcastType : uint8_t { NONE, COL, ROW, SCALAR };
 enum class EltwiseBinaryType : uint8_t { ELWMUL = 0, ELWADD = 2, ELWSUB = 3 };
 enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
-enum class PoolType : uint8_t { SUM, AVG, MAX };
+enum class PoolType : uint8_t { SUM, AVG, MAX, MIN };
 enum class ReduceDim : uint8_t { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
 enum class VectorMode : uint8_t { None = 0, R = 1, C = 2, RC = 4 };
 

@@ -5,11 +5,13 @@
 
 namespace xbench::compute {
 
-constexpr Mode reduce_mode(PoolType type, ReduceDim along) {
+template <PoolType kType>
+constexpr Mode reduce_mode(ReduceDim along) {
+    static_assert(kType != PoolType::MIN, "the matrix unit cannot reduce with PoolType::MIN");
     const Axis kept = along == ReduceDim::REDUCE_ROW   ? Axis::kColumn
                       : along == ReduceDim::REDUCE_COL ? Axis::kRow
                                                        : Axis::kScalar;
-    return {Family::kReduce, type == PoolType::MAX ? Operator::kMax : Operator::kAdd, kept};
+    return {Family::kReduce, kType == PoolType::MAX ? Operator::kMax : Operator::kAdd, kept};
 }
 
 }  // namespace xbench::compute
@@ -26,7 +28,7 @@ namespace ckernel {
 // Until reduce_uninit, the packer zeroes all but the reduction's column, row or value.
 XBENCH_REDUCTION XBENCH_API void reduce_init(uint32_t, uint32_t, uint32_t) {
     using namespace xbench::compute;
-    constexpr Mode mode = reduce_mode(kType, kAlong);
+    constexpr Mode mode = reduce_mode<kType>(kAlong);
     init<mode>();
     xbench::trap<Trap::kSetPackMask>(mode.axis);
 }
@@ -34,7 +36,7 @@ XBENCH_REDUCTION XBENCH_API void reduce_init(uint32_t, uint32_t, uint32_t) {
 XBENCH_REDUCTION XBENCH_API void reduce_tile(uint32_t cb, uint32_t scaler_cb, uint32_t tile, uint32_t scaler,
                                              uint32_t to) {
     using namespace xbench::compute;
-    run<Trap::kReduce, reduce_mode(kType, kAlong)>(cb, scaler_cb, tile, scaler, to);
+    run<Trap::kReduce, reduce_mode<kType>(kAlong)>(cb, scaler_cb, tile, scaler, to);
 }
 
 XBENCH_REDUCTION XBENCH_API void reduce_block(uint32_t cb, uint32_t scaler_cb, uint32_t tile, uint32_t scaler,
