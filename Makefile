@@ -8,7 +8,9 @@ BUILD_TOOLS := scikit-build-core nanobind
 
 .PHONY: env demo test lint format
 
+# Bytecode is written here too, since PYTHONDONTWRITEBYTECODE would have every worker compile the sources again.
 env: $(VENV)/.core
+	@$(PY) -m compileall -q src
 
 demo: env
 	$(PY) -m xbench +exp=bcast2 -m sb=16384,49152

@@ -2,6 +2,8 @@ import pytest
 import yaml
 
 from tests.user import FILL
+from xbench.experiment.composition import compose
+from xbench.experiment.workspace import Workspace
 
 
 def config(user, *words):
@@ -88,3 +90,9 @@ def test_the_users_config_file_sets_defaults(user):
 
 def test_the_options_alone(user):
     assert config(user, "device=ttnn", "seed=3")["device"]["l1_small_size"] == 32768
+
+
+def test_a_file_may_name_its_device_and_the_command_line_wins(user):
+    user.derive("pinned", device="sim")
+    assert config(user, "+exp=pinned", "device=emu")["device"]["chip"] == "p150"
+    assert compose(Workspace.find(), {"exp": "pinned"})["device"]["kind"] == "sim"

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import xbench
+from xbench.devices.cards import find_cards
 from xbench.results.columns import COLUMNS
 
 EXAMPLE = Path(__file__).parents[2] / "example"
@@ -14,7 +15,7 @@ EXAMPLE = Path(__file__).parents[2] / "example"
 
 def test_the_example_runs_as_written(user):
     shutil.copytree(EXAMPLE, user.folder, dirs_exist_ok=True)
-    done = user.xbench("+exp=copy", "-m", "device=auto" if not xbench.devices.cards.find_cards() else "device=emu")
+    done = user.xbench("+exp=copy", "-m", "device=emu" if find_cards() else "device=auto")
     assert (done.status, [row["depth"] for row in done.rows]) == (0, [1, 2, 4])
     assert "modelled" in done.out and "GB/s" in done.out
     (stored,) = (user.outputs / "results").rglob("*.parquet")

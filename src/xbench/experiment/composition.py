@@ -6,14 +6,16 @@ from typing import Any, cast
 
 import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_repository import CachingConfigRepository
 from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
+from hydra._internal.core_plugins.structured_config_source import StructuredConfigSource
+from hydra._internal.defaults_list import DefaultsList, create_defaults_list
 from hydra._internal.sources_registry import SourcesRegistry
-from hydra.core.plugins import Plugins
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException, MissingConfigException
 from hydra.plugins.config_source import ConfigResult
-from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -55,43 +57,59 @@ class WorkspaceSource(FileConfigSource):
 
 def compose(workspace: Workspace, groups: Mapping[str, str]) -> dict[str, Any]:
     """The config with those groups chosen, as plain data, its `${...}` left as they are."""
-    for group, name in groups.items():
-        options = workspace.options(group.partition("@")[0])
-        if name not in options:
-            known = f" There are: {', '.join(options)}." if options else ""
-            hint = suggest(name, options) or known
-            raise UserError(f"There is no {GLOBAL_GROUPS.get(group, group)} '{name}' in conf/{group}/.{hint}")
-
-    setup_globals()
-    Plugins.instance()
-    SourcesRegistry.instance().register(WorkspaceSource)
-    search_path = ConfigSearchPathImpl()
-    search_path.append("hydra", "pkg://hydra.conf")
-    for folder in workspace.conf_dirs:
-        search_path.append("main", f"xbench://{folder}")
-    search_path.append("schema", "structured://")
-    loader = ConfigLoaderImpl(search_path)
-    about = (
-        ", ".join(shown(workspace.options(g)[groups[g]]) for g in groups if g in GLOBAL_GROUPS) or "conf/config.yaml"
-    )
+    files = {group: _option(workspace, group.partition("@")[0], name) for group, name in groups.items()}
+    about = ", ".join(shown(file) for group, file in files.items() if group in GLOBAL_GROUPS) or "conf/config.yaml"
     try:
-        # Hydra wants a + before a group that the main file's defaults lack, and none before one that they have.
-        defaults = loader.compute_defaults_list("config", [], RunMode.RUN).overrides.known_choices
-        overrides = [f"{'' if group in defaults else '+'}{group}='{name}'" for group, name in groups.items()]
-        config = loader.load_configuration("config", overrides, RunMode.RUN, from_shell=False)
+        plain = _merged(workspace, groups)
     except MissingConfigException as error:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
         hint = suggest(name, workspace.options(group))
         raise UserError(f"{about}: its `defaults` name {error.missing_cfg_file}, which does not exist.{hint}") from None
-    except (HydraException, OmegaConfBaseException, ValueError) as error:
-        raise UserError(f"{about}: {first_line(error)}") from None
+    except (HydraException, OmegaConfBaseException, ValueError, TypeError) as error:
+        raise UserError(f"{about}: {' '.join(str(error).splitlines()[:2])}") from None
     except RecursionError:
         raise UserError(f"{about}: its `defaults` include the file itself.") from None
-    plain = cast(dict[Any, Any], OmegaConf.to_container(config))
-    del plain["hydra"]
     if odd := [key for key in plain if not isinstance(key, str)]:
         raise UserError(f"{about}: YAML reads a top-level key as {odd[0]!r}. Rename it.")
+
+    # A file may say `device: emu` or `search: gbps`, as the command line does.
+    for group in ("device", "launcher"):
+        if isinstance(name := plain.get(group), str):
+            plain[group] = OmegaConf.to_container(OmegaConf.load(files.get(group) or _option(workspace, group, name)))
+    if isinstance(plain.get("search"), str):
+        plain["search"] = {"metric": plain["search"]}
     return plain
+
+
+def _option(workspace: Workspace, group: str, name: str) -> Path:
+    options = workspace.options(group)
+    if name not in options:
+        hint = suggest(name, options) or f" There are: {', '.join(options) or 'none'}."
+        raise UserError(f"There is no {GLOBAL_GROUPS.get(group, group)} '{name}' in conf/{group}/.{hint}")
+    return options[name]
+
+
+def _merged(workspace: Workspace, groups: Mapping[str, str]) -> dict[Any, Any]:
+    """`hydra.compose` would also load every plugin and build Hydra's own settings, which takes most of its time."""
+    setup_globals()
+    for source in (WorkspaceSource, StructuredConfigSource):
+        SourcesRegistry.instance().register(source)
+    search_path = ConfigSearchPathImpl()
+    for folder in workspace.conf_dirs:
+        search_path.append("main", f"xbench://{folder}")
+    search_path.append("schema", "structured://")
+    loader = ConfigLoaderImpl(search_path)
+    files = CachingConfigRepository(loader.repository)
+
+    def defaults(words: list[str]) -> DefaultsList:
+        overrides = OverridesParser.create().parse_overrides(words)
+        return create_defaults_list(files, "config", overrides, prepend_hydra=False, skip_missing=False)
+
+    # Hydra wants a + before a group that the main file's defaults lack, and none before one that they have.
+    known = defaults([]).overrides.known_choices
+    chosen = defaults([f"{'' if group in known else '+'}{group}='{name}'" for group, name in groups.items()])
+    config = loader._compose_config_from_defaults_list(chosen.defaults, files)
+    return cast(dict[Any, Any], OmegaConf.to_container(config))
 
 
 def first_line(error: Exception) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -18,8 +19,12 @@ POLL_S = 0.1
 # Closing a card takes a few seconds; a worker that takes longer is stuck in a kernel.
 CLOSE_TIMEOUT_S = 30
 INTERRUPT_TIMEOUT_S = 10
-LOG_TAIL_BYTES = 4000
+ENDED_FROM_OUTSIDE = (0, signal.SIGKILL, signal.SIGTERM, signal.SIGUSR2)
+OWN_SIGNAL_WAIT_S = 2
+LOG_TAIL_BYTES = 16_000
 LOG_TAIL_LINES = 20
+# Python's report of a fatal signal would push the last words out: keep only its innermost frames.
+_STACK_DUMP_REST = re.compile(r"((?:^  File .* line \d+ in .*\n){3})(?:  File .*\n)*|^Extension modules:.*", re.M)
 
 
 class Died(Exception):
@@ -107,14 +112,16 @@ class WorkerProcess:
             self._process.wait(INTERRUPT_TIMEOUT_S)
         self.kill()
         code = self._process.returncode or 0
+        # Slurm and a shutdown signal every process in turn. Then the point is not at fault, and gets no row.
+        if -code in ENDED_FROM_OUTSIDE and self._stop.wait(OWN_SIGNAL_WAIT_S):
+            raise Stopped
         cause = (
             f"was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
         )
         with self._log.open("rb") as log:
             log.seek(max(0, self._log.stat().st_size - LOG_TAIL_BYTES))
-            lines = log.read().decode(errors="replace").strip().splitlines()
-        # Python's report of a fatal signal ends with a long list of modules.
-        tail = [line for line in lines if not line.startswith("Extension modules:")][-LOG_TAIL_LINES:]
+            text = log.read().decode(errors="replace")
+        tail = [line for line in _STACK_DUMP_REST.sub(r"\1", text).splitlines() if line.strip()][-LOG_TAIL_LINES:]
         return "\n".join(
             [f"the worker {cause}. " + (f"The end of {self._log}:" if tail else "Its log is empty."), *tail]
         )

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from xbench import devices
 from xbench.devices.base import Device
@@ -93,13 +94,18 @@ def time_limit(seconds: float, outcome: Outcome) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
+def _on_interrupt(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
 def main(descriptor: int, parent_pid: int) -> None:
     faulthandler.enable()
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent_pid:
         return
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    _on_interrupt(signal.default_int_handler)
     os.set_inheritable(descriptor, False)
     parent = Connection(descriptor)
     request: Open = parent.recv()
@@ -111,7 +117,7 @@ def main(descriptor: int, parent_pid: int) -> None:
         except (KeyboardInterrupt, EOFError):
             pass
         finally:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            _on_interrupt(signal.SIG_IGN)
             device.close()
     except UserError as error:
         parent.send(UserError(str(error)) if isinstance(error, ExperimentError) else error)
