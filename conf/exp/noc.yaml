@@ -40,8 +40,9 @@ require:
   bytes is a positive multiple of 16, or of 64 for DRAM: =bytes > 0 and bytes % (64 if in_dram else 16) == 0
   rectangles start at 0 or beyond, and hold a core: =min(issuer_x, issuer_y, peer_x, peer_y) >= 0 and min(issuer_w, issuer_h, peer_w, peer_h) > 0
   only writes to L1 can be multicast: =not (multicast and (reads or in_dram))
+  loopback is for multicasts: =multicast or not loopback
   stateful is for L1 unicast: =not (stateful and (multicast or in_dram))
-  a stateful write is one packet, of at most 16 KiB: =not stateful or reads or bytes <= 16384
+  a stateful write is one packet, or whole packets of 16 KiB: =not stateful or reads or bytes <= 16384 or bytes % 16384 == 0
 
 grid: ["=max(issuer_box[2], peer_box[2]) + 1", "=max(issuer_box[3], peer_box[3]) + 1"]
 tensors:

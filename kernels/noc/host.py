@@ -45,7 +45,7 @@ class Plan:
             self.targets = [(*self.issuers[0], 0)]  # where the issuers meet
             self.issued_bytes = size * calls
             return
-        if loopback and (mechanism == "unicast" or not set(self.issuers) <= set(self.peers)):
+        if loopback and not set(self.issuers) <= set(self.peers):
             raise Skip("loopback is for multicasts from inside the rectangle")
         if not self.to_self and len(self.peers) == 1 and self.peers[0] in self.issuers:
             raise Skip("an issuer has no peer but itself")

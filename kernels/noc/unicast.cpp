@@ -3,32 +3,39 @@
 
 constexpr bool kStateful = get_named_compile_time_arg_val("stateful");
 
+template <typename Call>
+FORCE_INLINE void repeat(uint32_t times, Call call) {
+    do {
+        call();
+    } while (--times > 0);
+}
+
 void kernel_main() {
     const Args args;
     const uint32_t remote = args.remote + (kReads ? 0 : args.slot_offset);
+    const uint32_t packet = args.bytes < NOC_MAX_BURST_SIZE ? args.bytes : NOC_MAX_BURST_SIZE;
     const tt_l1_ptr uint32_t* target = reinterpret_cast<tt_l1_ptr uint32_t*>(get_common_arg_addr(Args::kFirstTarget));
-    const tt_l1_ptr uint32_t* const end = target + 3 * args.targets;
 
     timed(args, [&] {
-        for (; target != end; target += 3) {
+        repeat(args.targets, [&] {
             const uint64_t peer = get_noc_addr(target[0], target[1], remote);
             const uint32_t local = args.local + (kReads ? target[2] : 0);
+            target += 3;
             if constexpr (kStateful && kReads) {
                 noc_async_read_set_state(peer);
-            } else if constexpr (kStateful) {
-                noc_async_write_one_packet_set_state(peer, args.bytes);
+                repeat(args.transactions, [&] { noc_async_read_with_state(remote, local, args.bytes); });
+            } else if constexpr (kStateful) {  // the stateful write has no form for more than a packet
+                noc_async_write_one_packet_set_state(peer, packet);
+                uint32_t done = 0;
+                do {
+                    repeat(args.transactions,
+                           [&] { noc_async_write_one_packet_with_state(local + done, remote + done); });
+                } while ((done += packet) < args.bytes);
+            } else if constexpr (kReads) {
+                repeat(args.transactions, [&] { noc_async_read(peer, local, args.bytes); });
+            } else {
+                repeat(args.transactions, [&] { noc_async_write(local, peer, args.bytes); });
             }
-            for (uint32_t left = args.transactions; left > 0; --left) {
-                if constexpr (kStateful && kReads) {
-                    noc_async_read_with_state(remote, local, args.bytes);
-                } else if constexpr (kStateful) {
-                    noc_async_write_one_packet_with_state(local, remote);
-                } else if constexpr (kReads) {
-                    noc_async_read(peer, local, args.bytes);
-                } else {
-                    noc_async_write(local, peer, args.bytes);
-                }
-            }
-        }
+        });
     });
 }

@@ -43,7 +43,7 @@ def test_the_last_to_join_a_link_gets_half_of_it():
 
 def test_a_call_waits_for_its_command_buffer():
     run = Run([write((1, 2), (2, 2), 16384)] * 4)
-    assert run.time(1, Event.issued) == 2 * COSTS["write_issue"]
+    assert run.time(1, Event.issued) == COSTS["write_issue"] + COSTS["call"]
     assert run.time(3, Event.issued) > run.time(1, Event.source_read)
 
 

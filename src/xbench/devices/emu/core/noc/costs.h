@@ -24,6 +24,7 @@ struct Costs {
     XBENCH_WHOLE(credit);
     XBENCH_REAL(starved_flit);
 
+    XBENCH_WHOLE(call);
     XBENCH_WHOLE(write_issue);
     XBENCH_WHOLE(read_issue);
     XBENCH_WHOLE(dram_write_issue);

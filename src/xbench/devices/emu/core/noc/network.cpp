@@ -40,6 +40,7 @@ struct Interface {
         Queue calls;
     };
     std::array<CommandBuffer, kCommandBuffers> buffers;
+    Cycle filling_until = 0;
     Queue commands;  // they get their channels in order
     std::array<bool, kChannels> sending{};
 };
@@ -96,6 +97,8 @@ public:
                 return reach(step.id, step.detail);
             case Step::Kind::Call:
                 return begin(step.id);
+            case Step::Kind::Return:
+                return report(Event::Kind::Issued, calls_[step.id], calls_[step.id].transfer.issuer);
             case Step::Kind::Submit:
                 return submit(step.id);
             case Step::Kind::Sent:
@@ -136,25 +139,27 @@ private:
         fill(buffer);
     }
 
+    // The processor goes on while the last of its stores to the buffer drain, which hides a short loop's instructions.
     void fill(Interface::CommandBuffer& buffer) {
         if (buffer.full || buffer.calls.empty()) return;
         buffer.full = true;
-        calendar.add(calendar.now() + issue_cost(calls_[buffer.calls.front].transfer), Step::Kind::Submit,
-                     buffer.calls.front);
-    }
-
-    void submit(Id id) {
+        const Id id = buffer.calls.front;
         Call& call = calls_[id];
-        const uint32_t bytes = std::min(call.unsubmitted, costs.packet_bytes);
+        const uint32_t bytes = std::min(call.unsubmitted, costs.packet_bytes), cost = issue_cost(call.transfer);
         call.unsubmitted -= bytes;
         const bool last = call.unsubmitted == 0;
-        if (last) {
-            buffer_of(call).calls.pop(calls_);
-            report(Event::Kind::Issued, call, call.transfer.issuer);
-        }
-        Interface& interface = interfaces_.at(call.issuer);
-        interface.commands.push(packets_,
-                                packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
+
+        Cycle& filling_until = interfaces_.at(call.issuer).filling_until;
+        const Cycle start = std::max(calendar.now(), filling_until);
+        filling_until = start + cost;
+        if (last) calendar.add(start + std::min(cost, costs.call), Step::Kind::Return, buffer.calls.pop(calls_));
+        calendar.add(filling_until, Step::Kind::Submit,
+                     packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
+    }
+
+    void submit(Id packet) {
+        Interface& interface = interfaces_.at(packets_[packet].from);
+        interface.commands.push(packets_, packet);
         start_commands(interface);
     }
 

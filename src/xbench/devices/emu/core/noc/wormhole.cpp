@@ -139,7 +139,8 @@ inline void Wormhole::move(Id from, Id through) {
     }
 
     channel.held = !piece.last;
-    channel.ready = piece.last ? done + costs_.packet_gap : done;
+    const bool header_only = piece.first && piece.flits == 1;
+    channel.ready = piece.last && !header_only ? done + costs_.packet_gap : done;
     if (piece.last && !channel.askers.empty()) wake_at(through, Cycle(channel.ready));
     if (channel.port == kToTile) {
         if (piece.last) tiles_.arrived(piece.packet, piece.tail);

@@ -1,0 +1,83 @@
+"""Tenstorrent's NoC measurements as points of the noc experiment, for noc_fit.py and noc_error.py."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from xbench.devices.emu.chip import CHIPS, Chip
+from xbench.devices.emu.costs import COSTS
+from xbench.devices.emu.device import Emulator
+from xbench.experiment.allocation import Allocation
+from xbench.experiment.checks import run_checks
+from xbench.experiment.host import load_host
+from xbench.experiment.launch import Launch
+from xbench.experiment.overrides import parse_override
+from xbench.experiment.point import Point
+from xbench.experiment.request import find_variants
+from xbench.experiment.timer import read_cycles
+from xbench.experiment.workspace import BUNDLED, Workspace
+
+CHIP = CHIPS["p100"]
+RECTANGLES = [f"{end}_{side}" for end in ("issuer", "peer") for side in "xywh"]
+# What is the same for all the sizes and counts of one measured configuration.
+CONFIGURATION = ["suite", "pattern", "op", "memory", "mechanism", "noc", "risc", "stateful", "loopback", *RECTANGLES]
+PARAMETERS = ["op", "memory", "mechanism", "noc", "stateful", "loopback", "bytes", "transactions", *RECTANGLES]
+# Median and 90th percentile of the error.
+TARGETS = {"one issuer": (0.05, 0.15), "many issuers": (0.15, 0.40)}
+
+
+def load(path):
+    rows = pd.read_csv(path)
+    rows[RECTANGLES] = rows[RECTANGLES].fillna(0).astype(int)
+    rows["issuers"] = np.where(rows.n_issuers == 1, *TARGETS)
+    # Every fourth configuration in sorted order stays out of the fit, with all its sizes.
+    rows["held_out"] = rows.groupby(CONFIGURATION).ngroup() % 4 == 3
+    # Roughly in proportion to the time that emulating a row takes.
+    receivers = np.where(rows.mechanism == "unicast", 1, rows.n_peers / 4)
+    rows["work"] = rows.n_issuers * rows.transactions_per_issuer * receivers * (1 + rows.bytes / 2048)
+    return rows
+
+
+@dataclass(frozen=True)
+class _TrialChip(Chip):
+    costs: dict = field(default_factory=dict, compare=False)
+
+    def to_core(self):
+        return super().to_core(self.costs)
+
+
+def emulator(costs=COSTS, unchecked=frozenset()):
+    return Emulator(_TrialChip(CHIP.cols, CHIP.rows, CHIP.banks, CHIP.fused, costs), CHIP.info(), unchecked)
+
+
+class Replay:
+    """A row as the program that `xbench +exp=noc device.chip=p100` would run, planned once."""
+
+    _variant = None
+
+    def __init__(self, row):
+        if Replay._variant is None:
+            (Replay._variant,) = find_variants(Workspace((BUNDLED / "conf",)), [parse_override("+exp=noc")], False)
+        values = {name: getattr(row, name) for name in PARAMETERS if row.memory == "l1" or "peer" not in name}
+        config = self._variant.at(values | {name: bool(values[name]) for name in ("stateful", "loopback")})
+        host = partial(load_host, BUNDLED / "kernels/noc/host.py")
+        self._point = Point(config.definition, config.parameters, CHIP.info(), 0, host)
+        self._point.check_requirements()
+        self._allocation = Allocation(self._point, BUNDLED, with_baseline=False)
+        self._program = None
+
+    def cycles(self, device, check=False):
+        memory = device.allocate(self._allocation.specs)
+        launch = Launch(self._point, memory.placements, 0)
+        self._program = self._program or self._allocation.bind(launch, memory.placements, checking=True)
+        for name, tensor in launch.tensors.items():
+            if check:
+                memory.write(name, tensor.initial)
+        device.launch(self._program)
+        launch.read_back = memory.read
+        if not check:
+            return launch.scope.evaluate(self._point.sections.timer.cycles, "timer.cycles")
+        run_checks(launch, {})
+        return read_cycles(launch)
