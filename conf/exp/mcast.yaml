@@ -19,7 +19,7 @@ let:
 require:
   noc is 0 or 1: =noc in (0, 1)
   count is at least one word: =count >= 1
-  offset is a positive multiple of 4 words, so that source and destination agree modulo 16 bytes: =offset > 0 and offset % 4 == 0
+  offset is a positive multiple of 4 words, as the NoC needs addresses equal modulo 16: =offset > 0 and offset % 4 == 0
   there is a plan: =len(sends) > 0
 
 grid: [=cols, =rows]

@@ -6,12 +6,12 @@ LISTED_CORES = 8
 
 
 def silent_cores(silent: np.ndarray, cols: int) -> str:
-    return "no report from " + _listed([_core(number, cols) for number in np.flatnonzero(silent)])
+    return "no report from " + _listed([_core(number, cols) for number in np.flatnonzero(silent).tolist()])
 
 
 def wrong_words(counts: np.ndarray, cols: int) -> str:
     return "wrong words: " + _listed(
-        [f"{counts[number]} on {_core(number, cols)}" for number in np.flatnonzero(counts)]
+        [f"{counts[number]} on {_core(number, cols)}" for number in np.flatnonzero(counts).tolist()]
     )
 
 

@@ -93,8 +93,9 @@ def describe_failure(
     noc_coordinates: Sequence[Sequence[int]],
 ) -> str:
     wrong = actual != expect
-    row, position = np.argwhere(wrong)[0]
-    failed = [f"{tuple(receivers[n])} at NoC {tuple(noc_coordinates[n])}" for n in np.flatnonzero(wrong.any(axis=1))]
+    row, position = np.argwhere(wrong)[0].tolist()
+    failed_rows = np.flatnonzero(wrong.any(axis=1)).tolist()
+    failed = [f"{tuple(receivers[n])} at NoC {tuple(noc_coordinates[n])}" for n in failed_rows]
     return (
         f"iteration {iteration}, receiver {tuple(receivers[row])}, word {position}: "
         f"got 0x{actual[row, position]:08x}, expected 0x{expect[row, position]:08x}. "
