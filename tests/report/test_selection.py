@@ -1,6 +1,8 @@
 """Which rows are compared, and which never are."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.synthetic_runs import EMULATOR
@@ -129,3 +131,13 @@ def test_a_damaged_file_or_ledger_hides_nothing_else(store):
     with pytest.warns(StoreWarning) as caught:
         assert times(store.compare()) == [[1, 2]]
     assert paths[2].name in str(caught[0].message) and "rounds.json" in str(caught[1].message)
+
+
+def test_a_file_that_another_tool_wrote_again_is_read_or_named(store):
+    paths = [store.run(name, (ONE, time))[0] for name, time in (("1", 100), ("2", 50), ("2", 1))]
+    table = pq.read_table(paths[1])
+    wider = table["samples_us"].cast(pa.large_list(pa.float32()))
+    pq.write_table(table.set_column(table.column_names.index("samples_us"), "samples_us", wider), paths[1])
+    pq.write_table(pq.read_table(paths[2]).drop_columns("total_us"), paths[2])
+    with pytest.warns(StoreWarning, match=paths[2].name):
+        assert store.compare()[["verdict", "ratio"]].values.tolist() == [["faster", 0.5]]

@@ -12,13 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xbench.report.statistics import median_errors
-from xbench.results.encoding import is_json, python_values
-from xbench.results.scan import Filters, Part
+from xbench.results.columns import COLUMNS
+from xbench.results.encoding import arrow_type, is_json, python_values
+from xbench.results.scan import Filters, Part, warn_damaged
 
 # Enough files to make conversion cheap for each, and few enough that their samples fit in memory.
 BATCH_FILES = 64
 # pyarrow decodes without the interpreter's lock, and a shared filesystem is slow to answer each request.
 READING_THREADS = 3
+READ_AS_BUFFERS = ("started_at", "verified", "total_us", "samples_us")
 
 
 class Metric(NamedTuple):
@@ -85,14 +87,30 @@ class AttemptReader:
 
     def _read_batch(self, parts: Sequence[Part], filters: Filters) -> list[Attempt]:
         with ThreadPoolExecutor(READING_THREADS) as pool:
-            tables = list(filter(None, pool.map(lambda part: part.read(self._columns, filters), parts)))
-        blocks = [pa.concat_tables(alike).combine_chunks() for _, alike in groupby(tables, lambda table: table.schema)]
+            tables = pool.map(lambda part: part.read(self._columns, filters), parts)
+        found = [(part, table) for part, table in zip(parts, tables, strict=True) if table]
+        blocks = [block for _, alike in groupby(found, lambda pair: pair[1].schema) if (block := _block(list(alike)))]
         specs = [_values(block, "xb_metrics") for block in blocks]
         names = {metric.name for texts in specs for text in set(texts) for metric in _metrics(text)}
         if not names <= self._columns:
             self._columns |= names
             return self._read_batch(parts, filters)
         return [attempt for pair in zip(blocks, specs, strict=True) for attempt in _attempts(*pair)]
+
+
+def _block(alike: Sequence[tuple[Part, pa.Table]]) -> pa.Table | None:
+    """Tables of one schema as one. A file that another tool wrote again may have other types, such as wider lists."""
+    block = pa.concat_tables(table for _, table in alike)
+    try:
+        for name in READ_AS_BUFFERS:
+            expected = arrow_type(COLUMNS[name].type)
+            if block.field(name).type != expected:
+                block = block.set_column(block.column_names.index(name), name, block[name].cast(expected))
+    except (KeyError, pa.ArrowException) as error:
+        for part, _ in alike:
+            warn_damaged(part.path, error)
+        return None
+    return block.combine_chunks()
 
 
 def _attempts(block: pa.Table, specs: list[str | None]) -> Iterator[Attempt]:
@@ -140,12 +158,11 @@ def _view(array: pa.Array, dtype: type) -> np.ndarray:
 def _noise(block: pa.Table) -> list[float]:
     errors = np.full(len(block), np.nan)
     lists = block["samples_us"].chunk(0)
-    if lists.type == pa.list_(pa.float64()):
-        samples, offsets = _view(lists.values, np.float64), _view(lists.offsets, np.int32)
-        counts = np.diff(offsets)
-        with np.errstate(all="ignore"):
-            for count in set(counts.tolist()):
-                rows = np.flatnonzero(counts == count)
-                errors[rows] = median_errors(samples[offsets[rows, None] + np.arange(count)])
-            errors /= np.abs(_view(block["total_us"].chunk(0), np.float64))
+    samples, offsets = _view(lists.values, np.float64), _view(lists.offsets, np.int32)
+    counts = np.diff(offsets)
+    with np.errstate(all="ignore"):
+        for count in set(counts.tolist()):
+            rows = np.flatnonzero(counts == count)
+            errors[rows] = median_errors(samples[offsets[rows, None] + np.arange(count)])
+        errors /= np.abs(_view(block["total_us"].chunk(0), np.float64))
     return list(errors.tolist())

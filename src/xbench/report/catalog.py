@@ -79,5 +79,7 @@ def _contents(part: Part) -> list[tuple[str, str]]:
     if exp is not None and round is not None:
         return [(exp, round)]
     table = part.read(["exp", "round"], {})
-    pairs = zip(table["exp"].to_pylist(), table["round"].to_pylist(), strict=True) if table else ()
+    pairs = (
+        zip(table["exp"].to_pylist(), table["round"].to_pylist(), strict=True) if table and table.shape[1] == 2 else ()
+    )
     return [pair for pair in dict.fromkeys(pairs) if None not in pair]

@@ -23,7 +23,7 @@ def hashable(value: Any) -> Any:
     return value
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def parameters(text: str | None) -> tuple[dict[str, Any], Key]:
     """A row's xb_params, and the key by which points are matched."""
     params = json.loads(text or "{}")

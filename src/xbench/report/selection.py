@@ -40,7 +40,7 @@ class Setup(NamedTuple):
 
     def describe(self) -> str:
         dispatch = f"{self.dispatch} dispatch" if self.dispatch not in (None, "none") else None
-        details = ", ".join(filter(None, (self.grid, dispatch, self.model and f"model {self.model}")))
+        details = ", ".join(filter(None, (self.grid, dispatch, self.model and f"version {self.model}")))
         return f"{self.device or 'an unknown device'}{f' ({details})' if details else ''}"
 
 

@@ -51,9 +51,11 @@ class Part:
         """The value that all rows have in one of the first text columns, if the footer shows that there is one."""
         if self._table is not None or self._footer.num_row_groups != 1:
             return None
-        column = self._footer.row_group(0).column(list(COLUMNS).index(name))
+        column = self._footer.row_group(0).column(min(list(COLUMNS).index(name), self._footer.num_columns - 1))
         bounds = column.statistics if column.path_in_schema == name else None
-        return bounds.min if bounds and bounds.has_min_max and bounds.min == bounds.max else None
+        if bounds and bounds.has_min_max and not bounds.null_count and bounds.min == bounds.max:
+            return str(bounds.min)
+        return None
 
     def read(self, columns: Collection[str] | None, filters: Filters) -> pa.Table | None:
         """Those of `columns` that the file has, for the rows that pass. None if none do, or if the file is damaged."""
@@ -67,7 +69,7 @@ class Part:
                 keep = [index for index, value in enumerate(table[name].to_pylist()) if value in filters[name]]
                 table = table if len(keep) == len(table) else table.take(to_array(keep, "int"))
         except (OSError, ValueError, LookupError, pa.ArrowException) as error:
-            _warn_damaged(self.path, error)
+            warn_damaged(self.path, error)
             return None
         if columns is not None and undecided:
             table = table.select([name for name in table.column_names if name in columns])
@@ -81,7 +83,7 @@ class Part:
             return file.read(columns, use_threads=False)
 
 
-def _warn_damaged(path: Path, error: Exception) -> None:
+def warn_damaged(path: Path, error: Exception) -> None:
     reason = str(error).strip().partition("\n")[0].rstrip(".")
     warn(f"{path} is damaged or unreadable ({reason}). Its rows are left out.")
 
@@ -100,7 +102,7 @@ def parts(outputs: Path) -> Iterator[Part]:
             warn(f"{path} {reason}. Its rows are left out.")
         except (OSError, ValueError, pa.ArrowException) as error:
             if path.exists():
-                _warn_damaged(path, error)
+                warn_damaged(path, error)
 
 
 def tables(outputs: Path, columns: Collection[str] | None = None, **equal: str | None) -> Iterator[pa.Table]:

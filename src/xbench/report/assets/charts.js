@@ -7,7 +7,7 @@ const plain = text => String(text).replace(/[&<>%$]/g, character => `&#${charact
 const clipped = (text, length = 22) => plain(text.length > length ? text.slice(0, length - 1) + "…" : text);
 
 function axisStyle(title, more) {
-  return {title: {text: clipped(title, 48), standoff: 8}, gridcolor: colour("soft"), linecolor: colour("line"),
+  return {title: {text: clipped(title, 48), standoff: 8, font: {size: 12}}, gridcolor: colour("soft"), linecolor: colour("line"),
           zeroline: false, automargin: true, fixedrange: true, exponentformat: "SI", ...more};
 }
 

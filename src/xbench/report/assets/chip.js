@@ -22,7 +22,7 @@ function chipFigure(track, drawing, noc) {
     // The NoC is a torus: a link off one edge comes back in at the other.
     const d = toX === x + dx && toY === y + dy ? stroke(x, y, toX, toY)
       : stroke(x, y, x + dx / 2, y + dy / 2) + stroke(toX - dx / 2, toY - dy / 2, toX, toY);
-    return svg("path.link", {d, stroke: loadColour(share / 1e4), "stroke-width": 2 + 7 * Math.min(share / 1e4, 1)},
+    return svg("path.link", {d, stroke: loadColour(share / 1e4), "stroke-width": 1.2 + 9 * Math.min(share / 1e4, 1)},
                svg("title", {}, `(${x}, ${y}) to (${toX}, ${toY}): busy ${percent(share)} of the time`));
   }
   function node([x, y, kind, label], index) {
