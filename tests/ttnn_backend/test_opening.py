@@ -60,6 +60,12 @@ def test_a_python_that_cannot_run_wolfpine_is_refused_rather_than_waited_for(tmp
     assert "WOLFPINE_PYTHON" in message
 
 
+@pytest.mark.ttsim
+def test_ethernet_dispatch_without_the_patch_says_what_to_try(tmp_path):
+    message = refusal(tmp_path, "device=sim", f"device.path={rig.simulator()}", "device.dispatch=eth")
+    assert "needs a patched tt-metal" in message and "tt::" not in message
+
+
 def test_a_path_that_is_no_simulator_says_what_is_wanted(environ, tmp_path):
     with pytest.raises(UserError, match=r"needs device\.path"):
         describe(DeviceSettings(kind="sim"))

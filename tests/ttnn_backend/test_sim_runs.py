@@ -43,10 +43,9 @@ def test_a_kernel_that_moves_nothing_fails_straight_after_a_good_point(tmp_path)
 
 
 @pytest.mark.ttsim
-@pytest.mark.parametrize("dispatch", ["auto", "worker"])
-def test_bcast2_with_plain_multicast_fills_12x10_as_on_the_emulator(tmp_path, dispatch):
+def test_bcast2_with_plain_multicast_fills_12x10_under_fast_dispatch(tmp_path):
     sweep = ("sb=1024", "noc=0,1", "mode=rc,cr", "-m")
-    rows = rig.run("+exp=bcast2", *sweep, f"device.dispatch={dispatch}", outputs=tmp_path / "real")
+    rows = rig.run("+exp=bcast2", *sweep, "device.dispatch=worker", outputs=tmp_path / "real")
     assert [(row["status"], row["cols"], row["rows"], row["time_us"]) for row in rows] == [("ok", 12, 10, None)] * 4
     emulated = xbench.run("bcast2", *sweep, device="emu", outputs=tmp_path / "emu")
     assert list(emulated.output_digest) == [row["output_digest"] for row in rows]

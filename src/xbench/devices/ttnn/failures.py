@@ -13,13 +13,14 @@ TTNN_ERRORS = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
 MAX_REASON_CHARS = 500
 # Later errors mostly follow from the first.
 MAX_COMPILER_ERRORS = 3
+BACKTRACE = re.compile(r"\n(?:backtrace|Location):")
 BUILD_FAILURE = re.compile(r"(build|compile|link) fail|Failed to generate binaries")
 COMPILER_ERROR = re.compile(r"\berror: |undefined reference|overflow|will not fit")
 
 
 def _without_frame(error: Exception) -> str:
-    """TT_FATAL and TT_THROW put their message between a source position and a backtrace."""
-    return str(error).split("\nbacktrace:")[0].rpartition("\ninfo:\n")[2]
+    """tt-metal and its driver put a message between a source position and a backtrace."""
+    return BACKTRACE.split(str(error))[0].rpartition("\ninfo:\n")[2]
 
 
 def reason(error: Exception) -> str:
