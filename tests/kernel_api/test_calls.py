@@ -15,7 +15,7 @@ def test_on_the_emulator(emu, name, config):
     assert unmet_expectations(emu, name, config) == {}
 
 
-@pytest.mark.rig
+@pytest.mark.ttsim  # wolfpine takes minutes over each
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in EMULATOR_ONLY])
 def test_on_real_ttnn(ttnn, name):
     assert unmet_expectations(ttnn, name, READER) == {}

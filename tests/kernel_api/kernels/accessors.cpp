@@ -9,6 +9,9 @@ void interleaved() {
     expect(kDramArgs.crta_offset() == 0 && kDramArgs.num_common_runtime_args() == 0);
     expect(TensorAccessorArgs<0>(3).next_common_runtime_args_offset() == 3);
     expect(dram().get_bank_base_address() == dram_address());
+    expect(interleaved_addr_gen::get_allocator_alignment<true>() == 64);
+    expect(MUL_WITH_TILE_SIZE(uint32_t(DataFormat::Bfp4_b), 2) == 1152 &&
+           MUL_WITH_TILE_SIZE<512>(uint32_t(DataFormat::Float16_b), 3) == 3072);
     for (uint32_t page : {0, 7, 19}) {
         const uint64_t address = dram().get_noc_addr(page);
         expect(is_at(address, page) && dram().get_noc_addr(page, 64) == address + 64);
@@ -20,6 +23,10 @@ void interleaved() {
         expect(get_interleaved_addr_gen<true, kPage>(dram_address()).get_noc_addr(page) == address);
         expect(get_interleaved_addr_gen<true, true>(dram_address(), kLog2Page).get_noc_addr(page) == address);
         expect(get_dram_noc_addr(page, kPage, dram_address()) == address);
+        using namespace interleaved_addr_gen;
+        const uint32_t earlier = get_bank_offset_index<true>(page), bank = get_bank_index<true>(page, earlier);
+        expect(get_noc_addr_helper(get_noc_xy<true>(bank),
+                                   dram_address() + get_bank_offset<true>(bank) + earlier * kPage) == address);
         const uint32_t in_bank = dram_address() + page / NUM_DRAM_BANKS * kPage;
         expect(get_noc_addr_from_bank_id<true>(page % NUM_DRAM_BANKS, in_bank) == address);
     }

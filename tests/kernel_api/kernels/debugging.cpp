@@ -17,6 +17,8 @@ void test() {
         DeviceTimestampedData("core", me());
         DeviceRecordEvent(9);
     }
+    uint32_t beats = 0;
+    RISC_POST_HEARTBEAT(beats);
     WAYPOINT("HERE");
     WATCHER_RING_BUFFER_PUSH(me());
     ASSERT(me() < kCores);

@@ -23,6 +23,9 @@ void test() {
     expect(get_absolute_logical_x() == me() && get_absolute_logical_y() == 0);
     expect(get_relative_logical_x() == me() && get_relative_logical_y() == 0);
     expect(my_x[noc_index] == x_of(me()) && my_y[noc_index] == row_y());
+    expect(get_virtual_coord_from_worker_logical_coord(7, 9).x == 10 && worker_logical_row_to_virtual_row[9] == 11);
+    expect(is_l1_address(on(1, 64)) && !is_l1_address(RISCV_DEBUG_REG_WALL_CLOCK_L));
+    expect(DYNAMIC_NOC_X(1, 3) == 3 && DYNAMIC_NOC_Y(1, 4) == 4 && NOC_LOCAL_ADDR_OFFSET(on(1, 64)) == 64);
     expect(get_num_threads() == 1 && get_my_thread_id() == 0);
     expect(get_noc_addr(64) == on(me(), 64) && NOC_XY_ADDR(NOC_X(3), NOC_Y(4), 64) == get_noc_addr(3, 4, 64));
     expect(get_noc_addr(3, 4, 64) == 0x1030'0000'0040 && get_noc_addr_helper(4 * 64 + 3, 64) == 0x1030'0000'0040);

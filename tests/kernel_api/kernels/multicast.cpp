@@ -23,6 +23,7 @@ void test() {
     meet();
     if (me() == 0) send();
     noc_semaphore_wait(words(get_semaphore(3)), 7);
+    wait_for_sync_register_value(get_semaphore(3), 7);
     expect(holds(slot(6), 32));
     expect(me() == 0 ? holds(slot(4), 0) : holds(slot(4), 30) && holds(slot(5), 31));
     meet();

@@ -46,6 +46,7 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "api/dataflow/dataflow_api.h": (
         "accessor/tensor_accessor.h",
         "accessor/tensor_accessor_args.h",
+        "api/remote_circular_buffer.h",  # matmul's readers include it without calling it; a call is still refused
         "dataflow_api.h",
         "dataflow_api_addrgen.h",
         "internal/dataflow/dataflow_api_addrgen.h",

@@ -46,12 +46,12 @@ def _build(recipe: Recipe) -> Binary:
             )
             zig.link(work / "kernel.o", work / "kernel.elf")
             elf = (work / "kernel.elf").read_bytes()
-            cache.store(key, elf, recipe.root, _own_sources(work / "kernel.d", work), work)
+            cache.store(key, elf, recipe.root, _own_sources(work / "kernel.d"), work)
     return Binary(elf, source)
 
 
-def _own_sources(make_rule: Path, work: Path) -> list[str]:
+def _own_sources(make_rule: Path) -> list[str]:
     """The kernel's files that the compiler read. Ours are part of the key already."""
     words = re.findall(r"(?:\\[ #]|\S)+", os.fsdecode(make_rule.read_bytes()).replace("\\\n", " "))[1:]
     names = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
-    return [name for name in names if not any(map(Path(name).is_relative_to, (*zig.libraries(), work)))]
+    return [name for name in names if not any(map(Path(name).is_relative_to, zig.libraries()))]

@@ -51,7 +51,7 @@ def load(key: str, root: Path) -> bytes | None:
         header, _, elf = _entry(key).read_bytes().partition(b"\n")
         record = json.loads(header)
         return elf if record == _record(elf, root, record["sources"]) else None
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError, KeyError):
         return None
 
 

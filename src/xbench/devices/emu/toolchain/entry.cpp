@@ -1,14 +1,14 @@
 // Compiled after the kernel's source, in the same unit, so that kernel_main may be static or inline.
 
 #ifdef COMPILE_FOR_TRISC
-// Compute kernels in the old style define NAMESPACE::MAIN instead.
+// Compute kernels in the old style define NAMESPACE::MAIN instead. A kernel's own function wins over these templates.
 namespace xbench_compute {
-__attribute__((weak)) void math_main();
+template <typename... XbenchNone>
+void math_main(XbenchNone...) = delete;
 }
-template <typename... None>
-XBENCH_API void kernel_main(None...) {
-    if (!xbench_compute::math_main) xbench::trap<xbench::Trap::kAssertFailed>("the kernel defines kernel_main");
-    xbench_compute::math_main();
+template <typename... XbenchNone>
+XBENCH_API void kernel_main(XbenchNone... xbench_none) {
+    xbench_compute::math_main(xbench_none...);
 }
 #endif
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from xbench.devices.emu.toolchain import zig
+from xbench.devices.emu.toolchain import cache, zig
 from xbench.devices.emu.toolchain.recipe import Recipe
 
 _ERRORS_SHOWN = 3
@@ -33,7 +33,10 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
     source = recipe.portable(recipe.source)
     groups = list(_groups(output))
     if groups:
-        lines = list(dict.fromkeys(_describe(group, source, recipe) for group in groups))
+        # A second error on one line nearly always follows from the first.
+        firsts = {_place(group, source): group for group in reversed(groups)}
+        groups = [group for group in groups if group is firsts[_place(group, source)]]
+        lines = [f"{_place(group, source)}: {_reworded(group, recipe)}" for group in groups]
         lacking = [name for group in groups for found in _LACKING.findall(group[0].text) for name in found if name]
         lacking = [name for name in lacking if name not in ("kernel_main", "DPRINT")]
     elif undefined := _UNDEFINED.findall(output):
@@ -45,6 +48,8 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
     shown = lines[:_ERRORS_SHOWN]
     if len(lines) > len(shown):
         shown.append("and more errors")
+    if not groups and not undefined and str(cache.folder()) in output:
+        shown.append(f"If the kernel cache is damaged, delete {cache.folder()}.")
     if lacking:
         shown.append(f"If '{lacking[0]}' is part of tt-metal, the emulator lacks it. {_ADVICE}")
     return f"kernel '{kernel}' does not compile: " + "\n".join(shown)
@@ -62,21 +67,24 @@ def _groups(output: str) -> Iterator[list[_Diagnostic]]:
         yield group
 
 
-def _describe(group: list[_Diagnostic], source: str, recipe: Recipe) -> str:
+def _place(group: list[_Diagnostic], source: str) -> str:
+    """An error inside one of our templates is followed by notes that lead back to the kernel's line."""
+    return next((f"{each.file}:{each.line}" for each in group if each.is_own), source)
+
+
+def _reworded(group: list[_Diagnostic], recipe: Recipe) -> str:
     text = group[0].text
-    if Path(group[0].file).name == "entry.cpp" and not group[0].is_own and "kernel_main" in text:
-        return f"{source}: there is no `void kernel_main()`"
     notes = "\n".join(note.text for note in group)
-    if "no_such_named_arg" in notes:
+    if not group[0].is_own and re.search("(kernel|math)_main", text):
+        return "there is no `void kernel_main()`"
+    if "no_such_named_arg" in notes and (asked := re.search(r'arg_val\(\{&"(.*?)"', notes)):
         given = ", ".join(name for name, _ in recipe.named_args) or "none"
-        text = f"get_named_compile_time_arg_val asks for a name that is not in named_args (given: {given})"
-    elif text.startswith("use of undeclared identifier 'DPRINT'"):
-        text = 'tt-metal no longer has `DPRINT << value`; write DPRINT("{}\\n", value)'
-    elif past := re.search(r"requirement '(\d+)U? < (\d+)': the kernel reads a compile-time arg", text):
-        text = f"compile-time arg {past[1]} is read, but compile_args has {past[2]}"
-    # An error inside one of our templates is followed by notes that lead back to the kernel's line.
-    own = next((each for each in group if each.is_own), None)
-    return f"{own.file}:{own.line}: {text}" if own else f"{source}: {text}"
+        return f"'{asked[1]}' is not among the kernel's named_args (given: {given})"
+    if past := re.search(r"requirement '(\d+)U? < (\d+)': the kernel reads a compile-time arg", text):
+        return f"the compile-time arg at index {past[1]} is read, but compile_args has a length of {past[2]}"
+    if text.startswith("use of undeclared identifier 'DPRINT'"):
+        return 'tt-metal no longer has `DPRINT << value`; write DPRINT("{}\\n", value)'
+    return text
 
 
 def _referrer(where: str, source: str) -> str:

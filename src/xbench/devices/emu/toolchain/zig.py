@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,9 @@ ABI = HERE.parent / "abi"
 # Debug information names our files and zig's from here, so that the kernel's own can be told from them.
 LIBRARY_PREFIX = "/xbench"
 
+_BUILD_SUFFIXES = {".h", ".hpp", ".cpp", ".ld", ".py"}
+# It has no C++ names. Its atomic updates lock only the processor's own RAM, so they would not be atomic in L1.
+_IN_COMPILER_RT = re.compile(r"(?!__sync_|__atomic_(?!load|store))\w+")
 _LIBCXX_SETTINGS = (
     "ABI_NAMESPACE=__1",
     "ABI_VERSION=1",
@@ -66,7 +70,7 @@ def home() -> Path:
 
 def libraries() -> tuple[Path, ...]:
     """The folders whose files are not the kernel's own."""
-    return HERE.parent, home(), cache.folder()
+    return HERE.parent, home(), cache.folder() / "shared", cache.folder() / "scratch"
 
 
 @functools.cache
@@ -75,9 +79,6 @@ def identity() -> str:
     ours = sorted(path for top in (API, ABI, HERE) for path in top.rglob("*") if path.suffix in _BUILD_SUFFIXES)
     contents = (part for path in ours for part in (str(path.relative_to(HERE.parent)), path.read_bytes()))
     return cache.digest(_zig_identity(), repr(aliases.ALIASES), *contents)
-
-
-_BUILD_SUFFIXES = {".h", ".hpp", ".inl", ".cpp", ".ld", ".py"}
 
 
 @functools.cache
@@ -109,7 +110,8 @@ def link(compiled: Path, output: Path) -> None:
     try:
         _run(command)
     except ToolFailed as failure:
-        if "undefined symbol" not in str(failure):
+        missing = re.findall("undefined symbol: (.*)", str(failure))
+        if not missing or not all(map(_IN_COMPILER_RT.fullmatch, missing)):
             raise
         _run([*command, cache.shared(f"compiler-rt-{cache.digest(_zig_identity())}.a", _build_compiler_rt)])
 

@@ -74,6 +74,11 @@ XBENCH_API constexpr uint32_t tile_bytes(DataFormat format, uint32_t values = 10
 
 }  // namespace xbench
 
+template <uint32_t TileValues = 1024>
+XBENCH_API constexpr uint32_t MUL_WITH_TILE_SIZE(uint32_t format, uint32_t tiles) {
+    return xbench::tile_bytes(static_cast<DataFormat>(format), TileValues) * tiles;
+}
+
 constexpr uint8_t unpack_src_format[NUM_CIRCULAR_BUFFERS] = {XBENCH_CB_FORMATS};
 constexpr uint16_t unpack_tile_size[NUM_CIRCULAR_BUFFERS] = {XBENCH_CB_TILE_BYTES};
 

@@ -10,6 +10,7 @@
 
 // The watcher's breadcrumbs. The emulator's reports give the line instead.
 #define WAYPOINT(name) void()
+XBENCH_API void RISC_POST_HEARTBEAT(uint32_t&) {}
 #define WATCHER_RING_BUFFER_PUSH(value) void(sizeof(value))
 
 // Marks 16 bits to be printed as a bfloat16.

@@ -8,17 +8,46 @@ constexpr bool has_get_aligned_page_size_v = requires(T pages) { pages.get_align
 template <typename T>
 constexpr bool has_page_size_v = requires(T pages) { pages.page_size; };
 
+namespace interleaved_addr_gen {
+
+template <bool Dram>
+XBENCH_API constexpr uint32_t get_allocator_alignment() {
+    return Dram ? DRAM_ALIGNMENT : L1_ALIGNMENT;
+}
+
+// How many pages come before this one in its bank.
+template <bool Dram>
+XBENCH_API uint32_t get_bank_offset_index(uint32_t page) {
+    return page / (Dram ? NUM_DRAM_BANKS : NUM_L1_BANKS);
+}
+
+template <bool Dram>
+XBENCH_API uint32_t get_bank_index(uint32_t page, uint32_t) {
+    return page % (Dram ? NUM_DRAM_BANKS : NUM_L1_BANKS);
+}
+
+template <bool Dram>
+XBENCH_API uint32_t get_noc_xy(uint32_t bank, uint8_t noc = noc_index) {
+    return Dram ? dram_bank_to_noc_xy[noc][bank] : l1_bank_to_noc_xy[noc][bank];
+}
+
+template <bool Dram>
+XBENCH_API uint32_t get_bank_offset(uint32_t bank) {
+    return Dram ? bank_to_dram_offset[bank] : bank_to_l1_offset[bank];
+}
+
+}  // namespace interleaved_addr_gen
+
 namespace xbench {
 
 template <bool Dram>
-constexpr uint32_t kBanks = Dram ? NUM_DRAM_BANKS : NUM_L1_BANKS;
-template <bool Dram>
-constexpr uint32_t kPageAlignment = Dram ? DRAM_ALIGNMENT : L1_ALIGNMENT;
+constexpr uint32_t kPageAlignment = interleaved_addr_gen::get_allocator_alignment<Dram>();
 
 template <bool Dram>
 XBENCH_API uint64_t interleaved_address(uint32_t page, uint32_t stride, uint32_t base, uint32_t offset, uint8_t noc) {
-    const uint32_t address = address_in_tensor(base + page / kBanks<Dram> * stride + offset, base);
-    return get_noc_addr_from_bank_id<Dram>(page % kBanks<Dram>, address, noc);
+    const uint32_t earlier = interleaved_addr_gen::get_bank_offset_index<Dram>(page);
+    const uint32_t bank = interleaved_addr_gen::get_bank_index<Dram>(page, earlier);
+    return get_noc_addr_from_bank_id<Dram>(bank, address_in_tensor(base + earlier * stride + offset, base), noc);
 }
 
 template <typename T>

@@ -33,6 +33,20 @@ constexpr auto& l1_bank_to_noc_xy = xbench_context.l1_bank_xy;
 constexpr int32_t bank_to_dram_offset[NUM_DRAM_BANKS] = {};
 constexpr int32_t bank_to_l1_offset[NUM_L1_BANKS] = {};
 
+constexpr auto& worker_logical_col_to_virtual_col = xbench_context.column_noc_x;
+constexpr auto& worker_logical_row_to_virtual_row = xbench_context.row_noc_y;
+
+struct coord_t {
+    uint8_t x, y;
+};
+
+XBENCH_API coord_t get_virtual_coord_from_worker_logical_coord(uint8_t x, uint8_t y) {
+    return {worker_logical_col_to_virtual_col[x], worker_logical_row_to_virtual_row[y]};
+}
+
+// As opposed to a register's.
+XBENCH_API bool is_l1_address(uint64_t address) { return static_cast<uint32_t>(address) < 0xFF00'0000; }
+
 XBENCH_API constexpr uint64_t get_noc_addr_helper(uint32_t packed_xy, uint32_t address) {
     return uint64_t{packed_xy} << NOC_ADDR_LOCAL_BITS | address;
 }

@@ -18,6 +18,10 @@ XBENCH_API void noc_semaphore_wait_min(volatile uint32_t* semaphore, uint32_t va
     xbench::trap<xbench::Trap::kSemaphoreWaitMin>(semaphore, value);
 }
 
+XBENCH_API void wait_for_sync_register_value(uintptr_t address, int32_t value) {
+    xbench::trap<xbench::Trap::kSemaphoreWait>(address, value);
+}
+
 template <bool Posted = false>
 XBENCH_API void noc_semaphore_inc(uint64_t semaphore, uint32_t increment, uint8_t noc = noc_index,
                                   uint8_t vc = NOC_UNICAST_WRITE_VC) {
