@@ -84,3 +84,9 @@ def test_rerun_interleaves_rounds_from_their_own_sources(user):
     assert [[row[key] for key in same] for row in done.rows] == [[row[key] for key in same] for row in expected]
     assert old[0]["time_us"] > new[0]["time_us"]
     assert "Its rounds are: 1, 2" in user.xbench("rerun", "fill", "9").err
+
+
+def test_messages_name_the_users_file_and_not_its_copy(user):
+    mine = user.write("../mine.cpp", "void kernel_main() { nonsense(); }").resolve()
+    (row,) = user.xbench("+exp=fill", f"kernels.fill.source={mine}").rows
+    assert f"{mine}:1" in row["message"] and "snapshots" not in row["message"]

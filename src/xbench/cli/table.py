@@ -18,6 +18,7 @@ from xbench.terminal import counted, printable, say
 # Where no terminal sets a width, a row stays on one line.
 UNBOUNDED_WIDTH = 10_000
 MESSAGE_WIDTH = 70
+VALUE_WIDTH = 30
 STATUS_STYLES = {"ok": "green", "ok (unverified)": "yellow", "skipped": "dim", "not_run": "dim"}
 
 
@@ -65,7 +66,9 @@ def _print_rows(title: str, rows: list[dict[str, Any]], given: Sequence[str]) ->
     has_noise = any(row.get("xb_noise") for row in rows)
     has_message = any(row["message"] for row in rows)
 
-    fixed = " ".join(f"{key}={as_override_text(rows[0].get(key))}" for key in parameters if key not in keys)
+    fixed = " ".join(
+        f"{key}={_cut(as_override_text(rows[0].get(key)), VALUE_WIDTH)}" for key in parameters if key not in keys
+    )
     print(printable(f"\n{title}" + f", with {fixed}" * bool(fixed)))
     headers = [*keys, "status", *numbers.values(), *["noise"] * has_noise, *["message"] * has_message]
     cells = (
@@ -74,7 +77,7 @@ def _print_rows(title: str, rows: list[dict[str, Any]], given: Sequence[str]) ->
             _status(row),
             *(_number(row.get(name)) for name in numbers),
             *[f"{row['xb_noise']:.1%}" if row.get("xb_noise") else "-"] * has_noise,
-            *[_first_line(row["message"])] * has_message,
+            *[_cut(row["message"], MESSAGE_WIDTH)] * has_message,
         ]
         for row in rows
     )
@@ -98,9 +101,9 @@ def _status(row: dict[str, Any]) -> Text:
 def _number(value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}".rstrip(".")
+    return f"{value:,.0f}" if abs(value) >= 1000 or value == int(value) else f"{value:#.4g}".rstrip(".")
 
 
-def _first_line(message: str) -> str:
-    line = message.partition("\n")[0]
-    return line if len(line) <= MESSAGE_WIDTH else line[: MESSAGE_WIDTH - 3] + "..."
+def _cut(text: str, width: int) -> str:
+    line = text.partition("\n")[0]
+    return line if len(line) <= width else line[: width - 3] + "..."

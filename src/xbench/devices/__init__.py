@@ -34,6 +34,8 @@ def backend(settings: DeviceSettings) -> Backend:
 
 def resolve(settings: DeviceSettings) -> tuple[DeviceSettings, str | None]:
     """The settings with `auto` decided, and a line that says how. A card that cannot be used is still chosen."""
+    if settings.kind in ("ttnn", "sim") and settings.workers > 1:
+        raise UserError("device.workers is for the emulator. List the chips instead, as in 'device.id=[0,1]'.")
     if settings.kind != "auto":
         return settings, None
     from xbench.devices.cards import find_cards
@@ -45,7 +47,7 @@ def resolve(settings: DeviceSettings) -> tuple[DeviceSettings, str | None]:
 
 
 def one_for_each_worker(settings: DeviceSettings) -> list[DeviceSettings]:
-    ids = range(settings.workers) if settings.kind == "emu" else dict.fromkeys(settings.id)
+    ids = range(settings.workers) if settings.kind == "emu" and settings.workers > 1 else dict.fromkeys(settings.id)
     return [settings.model_copy(update={"id": (number,)}) for number in ids]
 
 

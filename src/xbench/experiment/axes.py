@@ -59,7 +59,7 @@ def _values(override: Override, config: Mapping[str, Any], sweeping: Sweeping) -
         if not isinstance(default, float):
             raise UserError(f"{override}: interval() is for a parameter whose default is a fraction. Use range().")
         return values
-    if override.removes:
+    if override.removes or (len(values) == 1 and key.partition(".")[0] in RUN_OPTIONS):
         return values
     if (isinstance(default, list) or key == "grid") and not all(
         isinstance(v, list | dict) or is_dynamic(v) for v in values[:100]

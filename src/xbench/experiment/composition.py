@@ -39,10 +39,10 @@ class WorkspaceSource(FileConfigSource):
             config = OmegaConf.load(path)
         except yaml.MarkedYAMLError as error:
             line = (error.problem_mark.line if error.problem_mark else 0) + 1
-            in_flow = "flow" in (error.context or "") and "=" in text
-            raise UserError(
-                f"{shown(path)}:{line}: {error.problem}.{' ' + QUOTING_ADVICE if in_flow else ''}"
-            ) from None
+            hint = f" {QUOTING_ADVICE}" if "flow" in (error.context or "") and "=" in text else ""
+            if "\N{NO-BREAK SPACE}" in text:
+                hint += " The file holds no-break spaces, which YAML does not take for spaces."
+            raise UserError(f"{shown(path)}:{line}: {error.problem}.{hint}") from None
         except UnicodeDecodeError:
             raise UserError(f"{shown(path)} is not UTF-8 text. Save it as UTF-8.") from None
         except (OSError, yaml.YAMLError, OmegaConfBaseException) as error:

@@ -111,7 +111,9 @@ class Scope(dict[str, Any]):
         except _OutOfPlace as error:
             raise ExperimentError(where, f"{error}.") from None
         except (Exception, SystemExit) as error:
-            raise ExperimentError(where, f"the formula `{text}` failed: {explained(error)}") from None
+            quoted = [name for name in formula.names if isinstance(v := names.get(name), str) and v.strip().isdigit()]
+            hint = f". {quoted[0]} is text: take the quotes off its value." if quoted else ""
+            raise ExperimentError(where, f"the formula `{text}` failed: {explained(error)}{hint}") from None
 
 
 def explained(error: BaseException) -> str:

@@ -35,6 +35,12 @@ def snapshot_name(written: str) -> str:
     return f"above{ups}/{name[3 * ups :]}".rstrip("/") if ups else name
 
 
+def as_written(message: str, snapshot: Path) -> str:
+    """Names the user's own files in place of their copies, which nobody should edit."""
+    copy = rf"{re.escape(str(snapshot))}/(?:external(?=/)|above(\d+)/)?"
+    return re.sub(copy, lambda match: "../" * int(match[1] or 0), message)
+
+
 class SourceTree:
     """Files by snapshot name, from workspaces or from one snapshot. Each is read once, so all users see one version."""
 

@@ -18,6 +18,7 @@ from xbench.devices.settings import DeviceSettings
 from xbench.errors import CompileError, Fault, Hang, Invalid, PointFailure, UserError
 from xbench.experiment.definition import Definition
 from xbench.experiment.formulas import ExperimentError
+from xbench.experiment.sources import as_written
 from xbench.runner.measure import Measurement
 from xbench.runner.messages import Job, Open, Opened, Outcome, Probe, Rehearsed
 from xbench.runner.probe import probe
@@ -51,6 +52,10 @@ class Server:
             outcome.status, outcome.message, outcome.is_experiment_error = Invalid.status, str(error), True
         except MemoryError:
             outcome.status, outcome.message = Invalid.status, "its tensors do not fit in this machine's memory"
+        if outcome.status != "ok" and isinstance(request, Job):
+            # Even if the time limit struck just after the times were in.
+            outcome.columns = {"output_digest": outcome.columns.get("output_digest")}
+            outcome.message = as_written(outcome.message, request.snapshot)
         return outcome
 
     def _measure(self, job: Job, outcome: Outcome) -> None:
