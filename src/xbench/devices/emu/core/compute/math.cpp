@@ -36,6 +36,19 @@ Register& Unit::float_register(uint32_t index) {
     return held;
 }
 
+// From L1, through a source register, to a tile register. NaN arrives as infinity.
+Tile& Unit::move_in(Port port, uint32_t cb, uint64_t offset, uint32_t row_bytes, uint32_t to) {
+    Register& held = registers_.write(to);
+    const Format format = unpack(port, cb, offset, row_bytes, held.tile);
+    if (!is_integer(format)) {
+        for (float& value : held.tile.values) value = value == value ? flushed(value) : truncated(value, 0);
+    }
+    held.format = is_integer(format) ? format : Format::kFloat32;
+    held.reduced = false;
+    pipeline_.unpack_and_compute(tile_bytes(format), 0, rates::kElementwiseCycles);
+    return held.tile;
+}
+
 void Unit::load(Mode mode, uint32_t cb, uint32_t index, uint32_t to) {
     setup_.require(mode);
     // ttnn 0.81.1 gives wrong values for this on ttsim, so a pass here would mislead.
@@ -43,14 +56,10 @@ void Unit::load(Mode mode, uint32_t cb, uint32_t index, uint32_t to) {
         throw Unsupported(
             join("unary_bcast<ROW> of ", name_of(buffers_.format(cb)), " tiles with 32-bit accumulation"));
     }
-    Register& held = registers_.write(to);
     const Port port = mode.axis == Axis::kNone ? Port::kSrcA : Port::kSrcB;
-    const Format format = unpack(port, cb, buffers_.page_offset(cb, index), 0, held.tile);
-    held.format = is_integer(format) ? format : Format::kFloat32;
-    held.reduced = false;
-    broadcast(mode.axis, 0, held.tile);
-    transpose(held.tile, setup_.details().flags & kTransposeFaces, setup_.details().flags & kTransposeWithinFaces);
-    pipeline_.unpack_and_compute(tile_bytes(format), 0, rates::kElementwiseCycles);
+    Tile& tile = move_in(port, cb, buffers_.page_offset(cb, index), 0, to);
+    broadcast(mode.axis, 0, tile);
+    transpose(tile, setup_.details().flags & kTransposeFaces, setup_.details().flags & kTransposeWithinFaces);
 }
 
 void Unit::binary(Mode mode, const uint32_t* cbs, const uint32_t* tiles, uint32_t to, uint32_t row) {

@@ -79,10 +79,7 @@ void Unit::pack_rows(uint32_t from, uint32_t cb, uint32_t row, uint32_t column, 
 // Takes the tile registers, loads the first, and hands them to the packer.
 void Unit::pass_through(uint32_t in_cb, uint64_t in_offset, uint32_t row_bytes) {
     registers_.acquire();
-    Register& held = registers_.write(0);
-    const Format format = unpack(Port::kSrcA, in_cb, in_offset, row_bytes, held.tile);
-    held.format = is_integer(format) ? format : Format::kFloat32;
-    pipeline_.unpack_and_compute(tile_bytes(format), 0, rates::kElementwiseCycles);
+    move_in(Port::kSrcA, in_cb, in_offset, row_bytes, 0);
     registers_.commit();
     registers_.wait();
 }

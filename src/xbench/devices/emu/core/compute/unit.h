@@ -41,6 +41,7 @@ private:
     Format unpack(Port port, uint32_t cb, uint64_t offset, uint32_t row_bytes, Tile& tile);
     Cycle unpack_floats(Port port, uint32_t cb, uint32_t index, Tile& tile);
     Register& float_register(uint32_t index);
+    Tile& move_in(Port port, uint32_t cb, uint64_t offset, uint32_t row_bytes, uint32_t to);
     void load(Mode mode, uint32_t cb, uint32_t index, uint32_t to);
     void binary(Mode mode, const uint32_t* cbs, const uint32_t* tiles, uint32_t to, uint32_t row);
     void matmul_block(const uint32_t* cbs, const uint32_t* tiles, uint32_t to, uint32_t columns, uint32_t rows,
