@@ -57,13 +57,14 @@ def sweep(speed=1.0):
 @pytest.mark.browser
 def test_the_page_answers_the_three_questions(store, report):
     store.run("1", *sweep(), note="first try", files={KERNEL: b"keep();\nwait();\n"})
+    store.run("typo", ({"size": 64, "depth": 1}, None, {"status": "compile_error"}), files={KERNEL: b"kep();\n"})
     hang = ({"size": 512, "depth": 1}, None, {"status": "hang", "message": "core (1, 2) waits\non semaphore 0"})
     store.run("2", *sweep(2), hang, note="overlap the reads", files={KERNEL: b"keep();\noverlap();\n"})
     page = report()
 
     changed, helped, right = page.locator(".answers .answer").all_inner_texts()
     assert "overlap the reads" in changed and "2.00\N{MULTIPLICATION SIGN} faster" in helped
-    assert "1 point failed" in right and "Bit-identical to the round before at 6 points" in right
+    assert "1 point failed" in right and "Bit-identical to round 1 at 6 points" in right
     assert "first try" in page.inner_text(".history") and traces(page, "Speed-up so far")[0]["y"] == [1, 2]
     assert page.inner_text(".failures pre") == "core (1, 2) waits\non semaphore 0"
     assert "wait();" in page.inner_text(".diff .removed") and "overlap();" in page.inner_text(".diff .added")

@@ -31,6 +31,14 @@ def test_the_default_is_the_last_two_rounds_on_one_device_in_order_of_creation(s
     assert times(store.compare("1.10", 9)) == [[4, 1]]
 
 
+def test_a_round_in_which_nothing_worked_points_to_the_one_before(store):
+    store.run("my base", (ONE, 1))
+    store.run("2", (ONE, None, {"status": "compile_error"}))
+    store.run("3", (ONE, 1))
+    frame = store.compare()
+    assert frame.verdict[0] == "fixed" and frame.attrs["notes"][0].endswith("xbench compare demo 'my base' 3")
+
+
 def test_rounds_that_ran_on_both_devices_compare_the_measured_times(store):
     for name, time in (("1", 10), ("2", 20)):
         store.run(name, (ONE, time))

@@ -54,18 +54,20 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
 
 
 def as_table(exp: str, comparison: Comparison, axes: Sequence[str], colour: bool) -> str:
-    aligned = []
+    """Laid out as a run's table is, but by hand: rich takes a second for every thousand rows."""
+    aligned, widths = [], []
     for index, cells in enumerate(_columns(comparison, axes)):
         texts = list(map(one_line, cells))
         width = max(map(len, texts))
-        is_number = len(axes) <= index < len(axes) + 3
-        texts = [text.rjust(width) if is_number else text.ljust(width) for text in texts]
+        texts = [text.rjust(width) if index < len(axes) + 3 else text.ljust(width) for text in texts]
         if colour and index >= len(axes) and cells[0] == "verdict":
             texts = [COLOURS.get(text.strip(), PLAIN) + text + PLAIN for text in texts]
-        aligned.append([texts[0], "-" * width, *texts[1:]])
-    rows = ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
+        aligned.append(texts)
+        widths.append(width)
+    rows = ["   ".join(row).rstrip() for row in zip(*aligned, strict=True)]
+    rows.insert(1, "─" * len("   ".join(" " * width for width in widths)))
     above, below = (map(one_line, lines) for lines in (heading(exp, comparison), conclusions(comparison, axes)))
-    return "\n".join([*above, "", *rows, "", *below]) + "\n"
+    return "\n".join([*above, *rows, *below]) + "\n"
 
 
 def as_markdown(exp: str, comparison: Comparison, axes: Sequence[str]) -> str:

@@ -1,11 +1,12 @@
 """From what the user asked for to a comparison, or to the reason why there is none."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from xbench.errors import UserError, suggest
-from xbench.report.attempts import FOR_COMPARING
+from xbench.report.attempts import FOR_COMPARING, Attempt
 from xbench.report.catalog import Catalog
 from xbench.report.comparison import Comparison, compare_sides
 from xbench.report.points import names_of
@@ -40,6 +41,11 @@ def find_comparison(
         names, rows = [f"round {first}", f"round {last}"], [history.attempts(first), history.attempts(last)]
         if b is None and (later := [r for r in history.rounds[history.rounds.index(last) + 1 :] if r != first]):
             notes.append(f"Later rounds are passed over, having no partner on the same device: {listing(later)}.")
+        if a is None and not _has_ok(rows[0]):
+            before = history.rounds[: history.rounds.index(first)]
+            if worked := next((name for name in reversed(before) if _has_ok(history.attempts(name))), None):
+                command = shlex.join(["xbench", "compare", exp, worked, last])
+                notes.append(f"No point of round {first} is ok. For the last round with one: {command}")
     comparison = compare_sides(*sides(names, rows, device), thresholds, force=force, ignore=ignore, by=by)
     known = names_of(comparison.points_a + comparison.points_b)
     for name in ignore:
@@ -53,3 +59,7 @@ def find_comparison(
         notes.append(f"Compared although {differences}.")
     comparison.notes[:0] = notes
     return comparison
+
+
+def _has_ok(attempts: Sequence[Attempt]) -> bool:
+    return any(attempt.status == "ok" for attempt in attempts)

@@ -64,18 +64,24 @@ class _Track:
         names = list(rounds)
         shown = {name: side(f"round {name}", rows, setups(rows)[0]) for name, rows in rounds.items()}
         points = {name: collect(shown[name].attempts) for name in names}
+        worked = [any(point.status == "ok" for point in points[name]) for name in names]
         described = []
         for index in reversed(range(len(names))):  # the latest get the chip drawings
             name = names[index]
             described.append(self._round(name, shown[name], points[name]))
             if index:
-                last = names[index - 1]
+                # A round in which nothing worked, as after a typo, would cut the history in two.
+                earlier = next((before for before in reversed(range(index)) if worked[before]), index - 1)
+                last = names[earlier]
                 a, b = shown[last], shown[name]
                 known: tuple[list[Point], list[Point]] | None = (points[last], points[name])
                 if a.setup != b.setup:  # perhaps they also ran on one version of the model
                     (a, b), known = sides([a.name, b.name], [rounds[last], rounds[name]], None), None
                 comparison = compare_sides(a, b, self._thresholds, ignore=self._ignore, points=known)
-                described[-1]["step"] = self._step(comparison) | {"overlay": bool(known) and not comparison.obstacles}
+                described[-1]["step"] = self._step(comparison) | {
+                    "earlier": earlier,
+                    "overlay": bool(known) and not comparison.obstacles,
+                }
         parameters = list(dict.fromkeys(name for _, params in self._points.values() for name in params))
         values: list[dict[Any, tuple[int, str]]] = [{} for _ in parameters]
         coded = [

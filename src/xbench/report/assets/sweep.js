@@ -1,9 +1,9 @@
 // A round's time and metrics against each swept axis.
 
-const MAX_CHARTS = 6;  // with more, one quantity is shown at a time
-const MAX_MARKS = 1500;  // in one series; the browser slows down past this
-const MAX_SIDE = 250;  // cells along one side of a heat map
-const MAX_CHOICES = 500;  // in a menu
+const MAX_CHARTS = 6; // with more, one quantity is shown at a time
+const MAX_MARKS = 1500; // in one series; the browser slows down past this
+const MAX_SIDE = 250; // cells along one side of a heat map
+const MAX_CHOICES = 500; // in a menu
 
 // Parameters that move together (a zipped sweep) are one axis, which the first of them names.
 function independentAxes(track, points) {
@@ -18,19 +18,23 @@ function independentAxes(track, points) {
 
 function marksOf(round, name) {
   const readings = round.quantities.find(quantity => quantity.name === name)?.readings ?? [];
-  return readings.flatMap((found, index) => found?.[0] == null ? [] : [{point: round.ok[index], value: found[0], error: found[1]}]);
+  return readings.flatMap((found, index) =>
+    found?.[0] == null ? [] : [{point: round.ok[index], value: found[0], error: found[1]}],
+  );
 }
 
 function sweepCard(track, index) {
-  const round = track.rounds[index], earlier = round.step?.overlay && track.rounds[index - 1];
+  const round = track.rounds[index],
+    earlier = round.step?.overlay && track.rounds[round.step.earlier];
   if (!round.quantities.length) return null;
-  const labelled = varyingAxes(track, round.ok), axes = independentAxes(track, round.ok);
+  const labelled = varyingAxes(track, round.ok),
+    axes = independentAxes(track, round.ok);
   const nameOf = axis => track.parameters[axis];
   const anchor = round.best.at(-1)?.[3] ?? round.ok[0];
   // While one axis is drawn, each of the others is held at a value, or shown whole (null). They start at the best point.
   const held = new Map(axes.map(axis => [axis, track.points[anchor][axis]]));
-  const passes = (point, free) => axes.every(axis =>
-    free.includes(axis) || held.get(axis) === null || track.points[point][axis] === held.get(axis));
+  const passes = (point, free) =>
+    axes.every(axis => free.includes(axis) || held.get(axis) === null || track.points[point][axis] === held.get(axis));
   const isSparse = axes.some(axis => round.ok.filter(point => passes(point, [axis])).length < 2);
   if (isSparse) for (const axis of axes) held.set(axis, null);
   const plane = axes.slice(0, 2);
@@ -41,16 +45,28 @@ function sweepCard(track, index) {
   const partners = new Map(earlier ? round.step.outcomes.filter(o => o[1] !== null).map(o => [o[1], o[0]]) : []);
   function earlierMarks(name) {
     const byPoint = new Map(marksOf(earlier, name).map(mark => [mark.point, mark]));
-    return [...partners].flatMap(([point, partner]) => byPoint.has(partner) ? [{...byPoint.get(partner), point}] : []);
+    return [...partners].flatMap(([point, partner]) =>
+      byPoint.has(partner) ? [{...byPoint.get(partner), point}] : [],
+    );
   }
-  const holding = free => axes.filter(axis => !free.includes(axis) && held.get(axis) !== null)
-    .map(axis => `${nameOf(axis)}=${track.values[axis][held.get(axis)] ?? "–"}`).join(" ");
-  const placed = (marks, [x, y]) => marks.map(mark => ({...mark, label: labelOf(track, mark.point, labelled),
-    x: valueOf(track, mark.point, x), y: y === undefined ? null : valueOf(track, mark.point, y)}));
+  const holding = free =>
+    axes
+      .filter(axis => !free.includes(axis) && held.get(axis) !== null)
+      .map(axis => `${nameOf(axis)}=${track.values[axis][held.get(axis)] ?? "–"}`)
+      .join(" ");
+  const placed = (marks, [x, y]) =>
+    marks.map(mark => ({
+      ...mark,
+      label: labelOf(track, mark.point, labelled),
+      x: valueOf(track, mark.point, x),
+      y: y === undefined ? null : valueOf(track, mark.point, y),
+    }));
 
   function chartsOf(quantity) {
-    const all = [earlier && {name: `round ${earlier.name}`, earlier: true, marks: earlierMarks(quantity.name)},
-                 {name: `round ${round.name}`, marks: marksOf(round, quantity.name)}].filter(one => one && one.marks.length);
+    const all = [
+      earlier && {name: `round ${earlier.name}`, earlier: true, marks: earlierMarks(quantity.name)},
+      {name: `round ${round.name}`, marks: marksOf(round, quantity.name)},
+    ].filter(one => one && one.marks.length);
     if (!axes.length) {
       const series = all.map(one => ({...one, marks: one.marks.map(mark => ({...mark, x: "", label: ""}))}));
       return axisChart(track, quantity, "round", series, "", true);
@@ -60,12 +76,27 @@ function sweepCard(track, index) {
       const series = all.map(one => {
         const marks = one.marks.filter(mark => passes(mark.point, [axis]));
         step = Math.ceil(marks.length / MAX_MARKS);
-        return {...one, marks: placed(marks.filter((_, position) => position % step === 0), [axis])};
+        return {
+          ...one,
+          marks: placed(
+            marks.filter((_, position) => position % step === 0),
+            [axis],
+          ),
+        };
       });
-      return axisChart(track, quantity, nameOf(axis), series, [holding([axis]), step > 1 && `1 point in ${step}`].filter(Boolean).join(" · "));
+      return axisChart(
+        track,
+        quantity,
+        nameOf(axis),
+        series,
+        [holding([axis]), step > 1 && `1 point in ${step}`].filter(Boolean).join(" · "),
+      );
     });
     if (plane.length < 2 || !all.length) return lines;
-    const marks = placed(all.at(-1).marks.filter(mark => passes(mark.point, plane)), plane);
+    const marks = placed(
+      all.at(-1).marks.filter(mark => passes(mark.point, plane)),
+      plane,
+    );
     const cells = new Set(marks.map(mark => mark.x)).size * new Set(marks.map(mark => mark.y)).size;
     if (plane[0] === plane[1] || !cells || cells > MAX_SIDE ** 2) return lines;
     return [lines, heatMap(track, quantity, ...plane.map(nameOf), marks, holding(plane))];
@@ -73,21 +104,54 @@ function sweepCard(track, index) {
 
   const charts = el("div.charts");
   const draw = () => replace(charts, shown.map(chartsOf));
-  const menu = (name, options, chosen, change) => select(name, options, chosen, position => { change(position); draw(); });
-  const holders = axes.length < 2 ? [] : axes.map(axis => {
-    const codes = [...new Set(round.ok.map(point => track.points[point][axis]))], text = code => track.values[axis][code] ?? "–";
-    const offered = codes.filter((code, position) => position < MAX_CHOICES || code === held.get(axis));
-    const choices = [null, ...offered.sort((a, b) => byValue(text(a), text(b)))];
-    return menu(nameOf(axis), choices.map(code => code === null ? "(all)" : text(code)), choices.indexOf(held.get(axis)),
-                position => held.set(axis, choices[position]));
-  });
+  const menu = (name, options, chosen, change) =>
+    select(name, options, chosen, position => {
+      change(position);
+      draw();
+    });
+  const holders =
+    axes.length < 2
+      ? []
+      : axes.map(axis => {
+          const codes = [...new Set(round.ok.map(point => track.points[point][axis]))],
+            text = code => track.values[axis][code] ?? "–";
+          const offered = codes.filter((code, position) => position < MAX_CHOICES || code === held.get(axis));
+          const choices = [null, ...offered.sort((a, b) => byValue(text(a), text(b)))];
+          return menu(
+            nameOf(axis),
+            choices.map(code => (code === null ? "(all)" : text(code))),
+            choices.indexOf(held.get(axis)),
+            position => held.set(axis, choices[position]),
+          );
+        });
   const tools = [
-    el("span.muted", round.times === "modelled" ? "Modelled times have no noise, so no error bars."
-      : round.times === "absent" ? "" : `Times are ${round.times}. Error bars are ${+(DATA.thresholds.confidence * 100).toFixed(2)}% intervals.`),
-    el("div.bar.push",
-       several && menu("Show", round.quantities.map(q => q.name), 0, position => { shown = [round.quantities[position]]; }),
-       axes.length > 2 && ["Map", "by"].map((name, side) => menu(name, axes.map(nameOf), side, position => { plane[side] = axes[position]; })),
-       holders),
+    el(
+      "span.muted",
+      round.times === "modelled"
+        ? "Modelled times have no noise, so no error bars."
+        : round.times === "absent"
+          ? ""
+          : `Times are ${round.times}. Error bars are ${+(DATA.thresholds.confidence * 100).toFixed(2)}% intervals.`,
+    ),
+    el(
+      "div.bar.push",
+      several &&
+        menu(
+          "Show",
+          round.quantities.map(q => q.name),
+          0,
+          position => {
+            shown = [round.quantities[position]];
+          },
+        ),
+      axes.length > 2 &&
+        ["Map", "by"].map((name, side) =>
+          menu(name, axes.map(nameOf), side, position => {
+            plane[side] = axes[position];
+          }),
+        ),
+      holders,
+    ),
   ];
   draw();
   return card("sweep", "Time and metrics", tools, charts);
