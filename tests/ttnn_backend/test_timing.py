@@ -3,12 +3,18 @@
 from contextlib import contextmanager
 from pathlib import Path
 
+from dataclasses import replace
 import pytest
+import yaml
+from xbench.experiment.definition import Definition
+from xbench.experiment.schema import Sections
+from xbench.runner.measure import Measurement
+from xbench.runner.messages import Job, Outcome
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import rig
-from tests.ttnn_backend.programs import reporting, start
+from tests.ttnn_backend.programs import WORKSPACE, reporting, start
 from xbench.devices.base import TimingRequest
 from xbench.devices.sampling import MIN_SAMPLES
 from xbench.devices.ttnn import traces
@@ -67,6 +73,31 @@ def test_a_trace_region_that_is_too_small_ends_the_point_and_no_other_method_is_
         with pytest.raises(Invalid, match=r"device\.trace_region_size"):
             device.time(reporting(memory, "tally.cpp", cores, (1, 0, *range(900))), None, request(1))
         assert time_tallies(device, reps=1)[0].method == "trace"
+
+
+def measure_as_on_a_card(device, monkeypatch, workspace, exp, **overrides):
+    """The runner's whole way with one point. Nothing is stored, since the times are the simulator's."""
+    monkeypatch.setattr(device, "info", replace(device.info, times="measured"))
+    written = yaml.safe_load((workspace / f"conf/exp/{exp}.yaml").read_text()) | overrides
+    sections = {key: value for key, value in written.items() if key in Sections.model_fields}
+    parameters = {key: value for key, value in written.items() if key not in (*sections, "sweep")}
+    job = Job(sections, parameters, workspace, Path("unused"), seed=0, verify=True, time=True, reps=2, prof=False, budget_s=1, preflight=False, timeout_s=60)
+    outcome = Outcome("ok")
+    Measurement(job, Definition(sections, parameters), device, outcome).run()
+    return outcome.columns
+
+
+@pytest.mark.rig
+def test_a_point_is_checked_then_timed_from_the_host(device, monkeypatch):
+    columns = measure_as_on_a_card(device, monkeypatch, WORKSPACE, "relay")
+    assert (columns["timing"], columns["verified"], len(columns["samples_us"])) == ("host", ["relayed"], 2)
+
+
+@pytest.mark.ttsim
+def test_bcast2_on_12x10_is_checked_then_timed_by_traces_with_its_baseline(fast_device, monkeypatch):
+    columns = measure_as_on_a_card(fast_device, monkeypatch, rig.ROOT, "bcast2", sb=256, cols=12, rows=10)
+    assert (columns["timing"], columns["verified"]) == ("trace", ["all_reported", "payload"])
+    assert len(columns["samples_us"]) == len(columns["baseline_samples_us"]) == 2
 
 
 @given(launch_us=st.floats(0.5, 1e5), replay_us=st.floats(0, 500), room=st.integers(5, 10_000))
