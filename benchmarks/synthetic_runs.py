@@ -3,6 +3,7 @@
 import json
 from datetime import datetime, timedelta, timezone
 from itertools import count
+from statistics import median
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def draw(rng, times, tail="t3, 1%", shared=False, drift=DRIFT):
 def row(params, samples, **columns):
     """An ok row from a card, unless `columns` say otherwise. Each starts later than the one before."""
     samples = [float(sample) for sample in samples]
-    total = float(np.median(samples)) if samples else None
+    total = median(samples) if samples else None
     return {
         "exp": "demo",
         "round": "1",

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -98,4 +98,4 @@ def _next_number(outputs: Path, rounds: list[Round]) -> str:
 
 
 def _serialized(rounds: list[Round]) -> bytes:
-    return json.dumps({"format": FORMAT_VERSION, "rounds": [asdict(known) for known in rounds]}, indent=1).encode()
+    return json.dumps({"format": FORMAT_VERSION, "rounds": [vars(known) for known in rounds]}, indent=1).encode()
