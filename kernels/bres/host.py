@@ -68,7 +68,7 @@ def slot_count(keys_by_block: Sequence[Sequence[int]], most: int) -> int:
     for slots in range(min(most, max(map(max, keys_by_block)) + 1), 0, -1):
         if all(gap % slots for gap in gaps):
             return slots
-    raise Skip(f"a cache this small cannot keep the entries of each output block apart; raise cache_kb")
+    raise Skip("a cache this small cannot keep the entries of each output block apart; raise cache_kb")
 
 
 def random_image(rng: np.random.Generator, height: int, width: int, channels: int, precise: bool) -> np.ndarray:
