@@ -1,9 +1,13 @@
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
 from tests.rig import pytest_runtest_setup  # noqa: F401
 from tests.user import User
 
+os.environ.setdefault("XBENCH_CACHE", str(Path(__file__).parents[1] / "build/kernel-cache"))
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

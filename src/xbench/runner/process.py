@@ -15,6 +15,7 @@ from typing import Any
 from xbench.errors import UserError
 from xbench.results.files import writing_to
 
+PATH_VARIABLES = ("PYTHONPATH", "XBENCH_CACHE", "TT_METAL_HOME", "TT_METAL_CACHE")
 POLL_S = 0.1
 # Closing a card takes a few seconds; a worker that takes longer is stuck in a kernel.
 CLOSE_TIMEOUT_S = 30
@@ -39,6 +40,15 @@ class Stopped(Exception):
     """The run is being stopped."""
 
 
+def _environment() -> dict[str, str]:
+    """The worker runs in the log folder, where a relative path would mean something else."""
+    return os.environ | {
+        name: os.pathsep.join(os.path.abspath(os.path.expanduser(path)) for path in os.environ[name].split(os.pathsep))
+        for name in PATH_VARIABLES
+        if os.environ.get(name)
+    }
+
+
 class WorkerProcess:
     """The worker is killed when the thread that made this ends, or the parent does."""
 
@@ -48,8 +58,6 @@ class WorkerProcess:
         with writing_to(log.parent):
             log.parent.mkdir(parents=True, exist_ok=True)
             output = log.open("ab")
-        # The worker runs in the log folder, where relative paths would mean something else.
-        paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
         with output, theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-u", "-m", "xbench.runner.worker", str(theirs.fileno()), str(os.getpid())],
@@ -57,7 +65,7 @@ class WorkerProcess:
                 stdout=output,
                 stderr=output,
                 cwd=log.parent,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(os.path.abspath(path) for path in paths if path)},
+                env=_environment(),
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is the parent's to handle, and a kill takes compilers along
             )
