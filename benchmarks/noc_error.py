@@ -1,10 +1,11 @@
 """How far modelled times are from silicon, and how often the model picks silicon's winner.
 
 Each row is one launch of the noc experiment on the emulator, with its checks. The rows that take longest to emulate
-are left out unless --all is given, which takes some ten minutes.
+are left out by default; `--work inf` runs them too, in about half an hour.
 """
 
 import argparse
+import shutil
 import sys
 
 import numpy as np
@@ -82,7 +83,9 @@ def plot(rows, path):
     figure.update_yaxes(tickvals=[0.25, 0.5, 0.7, 1, 1.4, 2, 4])
     figure.for_each_annotation(lambda label: label.update(text=label.text.partition("=")[2]))
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch().new_page(viewport={"width": 1100, "height": 650})
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            viewport={"width": 1100, "height": 650}
+        )
         page.set_content(figure.to_html())
         page.wait_for_selector(".point")
         page.screenshot(path=path)
@@ -91,13 +94,18 @@ def plot(rows, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("csv", help="the measurements")
-    parser.add_argument("--all", action="store_true", help="run every row")
-    parser.add_argument("--plot", metavar="PNG", help="draw the errors; needs playwright's Chromium")
+    parser.add_argument(
+        "--work",
+        type=float,
+        default=QUICK_WORK,
+        help="leave out rows with more than this, which is about their calls plus their 2 KiB pieces",
+    )
+    parser.add_argument("--plot", metavar="PNG", help="draw the errors; needs playwright and Chromium")
     parser.add_argument("--save", metavar="CSV", help="write the rows with their modelled cycles")
     options = parser.parse_args()
 
     every = silicon.load(options.csv)
-    rows = every if options.all else every[every.work <= QUICK_WORK]
+    rows = every[every.work <= options.work]
     print(f"Running {len(rows)} of {len(every)} rows on {silicon.CHIP.info().version}.", file=sys.stderr)
     device = silicon.emulator()
     rows = rows.assign(
