@@ -10,6 +10,7 @@ import resource
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from emulator_points import ROOT, Prepared, cpu_seconds, emulator, verdict
@@ -53,6 +54,21 @@ CHECKED_POINTS = {
     "copy, 16 KiB pages": ("timed", ROOT / "example", "+exp=copy", "pages=2000", "page_bytes=16384"),
 }
 
+# The least work for the network, and the most for the checks.
+CHECKED_LOOPS = {
+    "16 KiB copies within L1": """
+        for (uint32_t i = 0; i < 10'000; ++i) {
+            noc_async_read(get_noc_addr(1, 2, base + i % 8 * 16384), base + 409'600 + i % 8 * 16384, 16384);
+            noc_async_read_barrier();
+        }""",
+    "storing and sending word by word": """
+        for (uint32_t i = 0; i < 40'000; ++i) {
+            words[i] = i;
+            noc_async_write(base + 4 * i, get_noc_addr(2, 2, base + 4 * i), 4);
+        }
+        noc_async_write_barrier();""",
+}
+
 
 def program(scratch, body, cols=1, rows=1, cb_bytes=819_200):
     text = f"""#include <algorithm>
@@ -79,7 +95,7 @@ def interpreter(scratch):
     device, met = emulator(), True
     for name, body in LOOPS.items():
         loop = program(scratch, body)
-        seconds = least_seconds(lambda loop=loop: device.launch(loop))
+        seconds = least_seconds(partial(device.launch, loop))
         mips = device.instructions / seconds / 1e6
         met &= verdict(
             f"{name}, checks on: {mips:,.0f} million instructions/s (target {TARGET_MIPS})", mips >= TARGET_MIPS
@@ -102,14 +118,22 @@ def trivial_launch(scratch):
 
 
 def checks(scratch):
+    devices = emulator(), emulator(unchecked="all")
     met = True
     for name, (build, workspace, *words) in CHECKED_POINTS.items():
-        points = [Prepared(emulator(unchecked=off), scratch, *words, workspace=workspace) for off in ((), "all")]
-        turns = [[point.emulated_seconds(getattr(point, build), tries=1) for point in points] for _ in range(3)]
-        on, off = map(min, zip(*turns, strict=True))
-        line = f"{name}: {on * 1e3:.1f} ms checked, {off * 1e3:.1f} unchecked, {on / off:.2f}x"
-        met &= verdict(f"{line} (target {TARGET_CHECK_RATIO})", on / off <= TARGET_CHECK_RATIO)
+        points = [Prepared(device, scratch, *words, workspace=workspace) for device in devices]
+        met &= check_ratio(name, [partial(point.emulated_seconds, getattr(point, build), 1) for point in points])
+    for name, body in CHECKED_LOOPS.items():
+        launches = [partial(device.launch, program(scratch, body)) for device in devices]
+        met &= check_ratio(name, [partial(least_seconds, launch, 1) for launch in launches])
     return met
+
+
+def check_ratio(name, measures):
+    """The checked and the unchecked run take turns."""
+    on, off = map(min, zip(*([measure() for measure in measures] for _ in range(4)), strict=True))
+    line = f"{name}: {on * 1e3:.1f} ms checked, {off * 1e3:.1f} unchecked, {on / off:.2f}x"
+    return verdict(f"{line} (target {TARGET_CHECK_RATIO})", on / off <= TARGET_CHECK_RATIO)
 
 
 def scatter_cost(scratch, transfers):
@@ -118,7 +142,7 @@ def scatter_cost(scratch, transfers):
     device.launch(program(scratch, SCATTER.replace("TRANSFERS", "1"), 12, 10))
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     scatter = program(scratch, SCATTER.replace("TRANSFERS", str(transfers)), 12, 10)
-    seconds = least_seconds(lambda: device.launch(scatter), tries=2)
+    seconds = least_seconds(lambda: device.launch(scatter), tries=3)
     return seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
 
 

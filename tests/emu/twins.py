@@ -109,15 +109,15 @@ TWINS = {
         noc_async_write_barrier();""",
         options=ROW,
     ),
-    "ends with a write in flight": Twins(
+    "ends with this write in flight": Twins(
         "in_flight",
-        "ends with a write of 256 bytes at 0x1b480 (CB 0 + 0) in flight",
+        "ends with this write of 256 bytes at 0x1b480 (CB 0 + 0) in flight",
         """noc_async_write(buf, dst.get_noc_addr(0), kPage);  // here
         <<|noc_async_write_barrier();>>""",
     ),
-    "ends with a read in flight": Twins(
+    "ends with this read in flight": Twins(
         "in_flight",
-        "ends with a read of 64 bytes",
+        "ends with this read of 64 bytes",
         """noc_async_read(src.get_noc_addr(0), buf, 64);  // here
         <<|noc_async_read_barrier();>>""",
     ),
@@ -277,7 +277,7 @@ TWINS = {
     ),
     "ends in a linked chain": Twins(
         "linked_chain",
-        "ends with a linked multicast open",
+        "ends with this linked multicast open",
         """const uint64_t cores = get_noc_multicast_addr(2, 2, 3, 2, buf);
         noc_async_write_multicast(buf, cores, kPage, 2, true);
         noc_async_write_multicast(buf, cores, kPage, 2, <<true|false>>);  // here

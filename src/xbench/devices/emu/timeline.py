@@ -93,7 +93,7 @@ class _Events:
 
     def _labels(self) -> Iterator[dict[str, Any]]:
         for core in sorted({core for _, core, _ in self._tracks}):
-            name = f"core {self._narrator.core(core)}, modelled"
+            name = f"modelled core {self._narrator.core(core)}"
             yield {"ph": "M", "name": "process_name", "pid": core + 1, "args": {"name": name}}
             yield {"ph": "M", "name": "process_sort_index", "pid": core + 1, "args": {"sort_index": core}}
         for kernel, core, track in sorted(self._tracks):

@@ -42,10 +42,6 @@ uint8_t* private_memory(const World& world, Processor& processor, const Access& 
         return reinterpret_cast<uint8_t*>(&processor.local) + offset;
     const uint32_t sp = processor.x[riscv::kSp];
     const bool overflowed = sp < abi::kRamBase && access.address >= sp && access.address < abi::kRamBase;
-    if (overflowed && world.checks[Check::Stack])
-        fail(Check::Stack, processor,
-             text("overflows its stack by ", count(abi::kRamBase - sp, "byte"), ". Stack and statics share ",
-                  abi::kRamBytes, " bytes: keep large arrays in a CB"));
     if (overflowed && kBelowStack.contains(access.address)) {
         processor.below_stack.resize(kOverflowBytes);
         return &processor.below_stack[access.address - kBelowStack.start];
@@ -85,6 +81,13 @@ std::string read_text(const Processor& processor, uint32_t address) {
     for (const uint8_t* byte; result.size() < kLongestText && (byte = readable(processor, address++, 1)) && *byte;)
         result += static_cast<char>(*byte);
     return result;
+}
+
+void check_stack(const World& world, const Processor& processor) {
+    if (const uint32_t sp = processor.x[riscv::kSp]; sp < abi::kRamBase && world.checks[Check::Stack])
+        fail(Check::Stack, processor,
+             text("overflows its stack by ", count(abi::kRamBase - sp, "byte"), ". Stack and statics share ",
+                  abi::kRamBytes, " bytes: keep large arrays in a CB"));
 }
 
 bool sleeps_in_loop(World& world, Processor& processor) {

@@ -13,6 +13,9 @@ namespace xbench {
 bool load(World& world, Processor& processor);
 bool store(World& world, Processor& processor);
 
+// An access below the stack always leaves the interpreter, so this need not be asked at other instructions.
+void check_stack(const World& world, const Processor& processor);
+
 // Call this before each look that a polling loop takes. True if the processor now sleeps until something changes.
 bool sleeps_in_loop(World& world, Processor& processor);
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 
 namespace xbench {
 
@@ -34,19 +35,15 @@ struct L1 {
     }
     void set_word(uint32_t address, uint32_t value) { std::memcpy(bytes + address, &value, sizeof value); }
 
+    static Range lines(Range range) { return {range.start / kLineBytes, (range.end + kLineBytes - 1) / kLineBytes}; }
+
     static void guard(Guards& guards, Range range, int change) {
-        for (size_t line = range.start / kLineBytes, end = lines_to(range.end); line < end; ++line)
-            guards[line] += change;
+        for (size_t line = lines(range).start, end = lines(range).end; line < end; ++line) guards[line] += change;
     }
 
-    static bool any_guard(const Guards& guards, Range range) {
-        uint16_t any = 0;
-        for (size_t line = range.start / kLineBytes, end = lines_to(range.end); line < end; ++line) any |= guards[line];
-        return any;
+    static uint32_t count_guards(const Guards& guards, Range range) {
+        return std::accumulate(guards + lines(range).start, guards + lines(range).end, uint32_t{0});
     }
-
-private:
-    static size_t lines_to(uint32_t end) { return (end + kLineBytes - 1) / kLineBytes; }
 };
 
 }  // namespace xbench

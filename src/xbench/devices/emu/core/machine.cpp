@@ -91,6 +91,8 @@ uint64_t Machine::run(Processor& processor) {
 
 uint64_t Machine::step(Processor& processor) {
     const riscv::Instruction& instruction = processor.next();
+    const bool looks_up = instruction.op == riscv::Op::Trap && riscv::is_lookup(instruction.imm);
+    if (!looks_up) check_stack(world_, processor);
     bool done;
     if (instruction.op == riscv::Op::Trap)
         done = trap(world_, transfers_, processor);

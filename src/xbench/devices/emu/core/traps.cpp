@@ -23,7 +23,8 @@ constexpr size_t kMaxPrintValues = 1024;
 void check_arg_index(const World& world, const Processor& processor, const char* noun, uint32_t given) {
     if (processor.arg(0) >= given && world.checks[Check::ArgIndex])
         fail(Check::ArgIndex, processor,
-             text("reads ", noun, " ", processor.arg(0), ", but it was given ", count(given, noun)));
+             text("reads ", noun, " ", processor.arg(0), ", but it was given ", count(given, noun),
+                  ", and they count from 0"));
 }
 
 void checked_look_up(const World& world, Processor& processor, Trap trap) {
@@ -74,8 +75,9 @@ uint64_t wide_arg(const Processor& processor) { return uint64_t{processor.arg(2)
 
 void add_print_value(Processor& processor) {
     if (processor.print_values.size() == kMaxPrintValues) return;
-    if (static_cast<abi::PrintKind>(processor.arg(0)) == abi::PrintKind::kText)
-        processor.print_values.emplace_back(processor.arg(0), read_text(processor, processor.arg(1)));
+    constexpr auto kText = static_cast<uint32_t>(abi::PrintKind::kText);
+    if (processor.arg(0) >= kText)
+        processor.print_values.emplace_back(kText, read_text(processor, processor.arg(1)));
     else
         processor.print_values.emplace_back(processor.arg(0), wide_arg(processor));
 }

@@ -68,12 +68,20 @@ const Claim* Claims::oldest(const Processor& processor, bool reads) const {
     return nullptr;
 }
 
+// A marked line is often just a neighbour's, as when words are sent one by one. The marks say when all the claims on
+// these lines have been seen, which spares a search through every older one.
 const Claim* Claims::search(Claim::Role role, Range range, const Processor* only) const {
-    if (!range.size() || !L1::any_guard(guards(role), range)) return nullptr;
-    for (const Queue& queue : queues_)
-        if (!only || queue.owner.processor == only)
-            for (const Claim& claim : queue.claims)
-                if (claim.role == role && claim.range.overlaps(range)) return &claim;
+    if (!range.size()) return nullptr;
+    const Range lines = L1::lines(range);
+    int64_t unexplained = L1::count_guards(guards(role), range);
+    for (const Queue& queue : queues_) {
+        for (auto claim = queue.claims.rbegin(); unexplained > 0 && claim != queue.claims.rend(); ++claim) {
+            const Range its = L1::lines(claim->range);
+            if (claim->role != role || !its.overlaps(lines)) continue;
+            if (claim->range.overlaps(range) && (!only || queue.owner.processor == only)) return &*claim;
+            unexplained -= std::min(its.end, lines.end) - std::max(its.start, lines.start);
+        }
+    }
     return nullptr;
 }
 

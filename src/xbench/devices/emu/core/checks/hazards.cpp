@@ -28,20 +28,21 @@ void fail_on_claim(const World& world, const Processor& processor, const char* a
          claim.site);
 }
 
+// A kernel's end has no line of its own, so these name the request's.
 void check_nothing_in_flight(World& world, const Processor& processor) {
     for (const NocPort& port : processor.now.ports)
         if (port.chain && world.checks[Check::LinkedChain])
-            fail(Check::LinkedChain, processor,
-                 "ends with a linked multicast open, which keeps its path for ever. The last multicast of a chain "
-                 "must not be linked",
-                 port.chain->site);
+            throw Fault{{port.chain->site,
+                         "ends with this linked multicast open, which keeps its path for ever. The last multicast of a "
+                         "chain must not be linked"},
+                        Check::LinkedChain};
     if (!world.checks[Check::InFlight]) return;
     for (const bool reads : {true, false})
         if (const Claim* claim = processor.tensix->claims.oldest(processor, reads))
-            fail(Check::InFlight, processor,
-                 text("ends with a ", reads ? "read" : "write", " of ", span(world, processor, claim->range),
-                      " in flight. Call ", remedy(*claim), " first"),
-                 claim->site);
+            throw Fault{{claim->site,
+                         text("ends with this ", reads ? "read" : "write", " of ", span(world, processor, claim->range),
+                              " in flight. Call ", remedy(*claim), " first")},
+                        Check::InFlight};
     // Many kernels that run well on cards end like this, so it is not a fault.
     for (const NocPort& port : processor.now.ports)
         if (port.pending[NocPort::stage(abi::pending::kAtomicsAcked)].all)
