@@ -76,7 +76,7 @@ def test_special_values_agree(emu, ttnn, folder, setting, name):
             bench.values["b"][:, :9, :9] = special
         results.append(bench.run(name))
     if name in ("mul", "matmul_transposed"):
-        results[1][0, 6:9, 6:9] = results[0][0, 6:9, 6:9]  # ttsim makes the product of two infinities 0; we do not
+        results[1][:, 6:9, 6:9] = results[0][:, 6:9, 6:9]  # ttsim makes the product of two infinities 0; we do not
     np.testing.assert_array_equal(*results)
 
 

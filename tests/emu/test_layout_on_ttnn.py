@@ -91,6 +91,7 @@ def test_ttnn_keeps_rounded_bfloat8_exactly(device):
     values = rng.normal(size=(70, 100)) * 2.0 ** (rng.integers(-10, 10, (70, 100)) + rng.integers(-105, 110, (70, 1)))
     values[0, :16], values[1] = np.linspace(-1.999, 1.999, 16), 0
 
+    values[2:5] = rng.normal(size=(3, 100)) * 2.0 ** np.array([[-122], [-126], [-140]])  # denormals
     rounded = round_to_bfloat8(values)
     memory = device.allocate([TensorSpec("t", values.shape, "bfloat8_b", "tile")])
     memory.write("t", rounded)
