@@ -171,6 +171,12 @@ CASES = {
         lambda a, b, rows: np.hsplit(rows, 4),
         exact=True,
     ),
+    "fast_tilize": Case(
+        "reconfig_data_format(ROWS, ROWS); fast_tilize_init(ROWS, 4, OUT);"
+        "fast_tilize_block(ROWS, 4, OUT); fast_tilize_uninit(ROWS, OUT, 4);",
+        lambda a, b, rows: np.hsplit(rows, 4),
+        exact=True,
+    ),
     "untilize": Case(
         "pack_reconfig_data_format(OUT_ROWS); untilize_init(A); untilize_block(A, 4, OUT_ROWS); untilize_uninit(A);",
         lambda a, b, _: np.hstack(a),

@@ -25,7 +25,11 @@ def test_operation(emu, tmp_path, setting, name):
     bench.values["a"][np.abs(bench.values["a"] - 0.5) < 0.01] = 0.25
     if name == "reduce_sum_scalar":  # a sum that nearly cancels has no useful relative error
         bench.values["a"] = np.abs(bench.values["a"])
-    lossless = CASES[name].exact and setting.inputs != "float32" and (name, setting.output) != ("tilize", "bfloat8_b")
+    lossless = (
+        CASES[name].exact
+        and setting.inputs != "float32"
+        and not (name in ("tilize", "fast_tilize") and setting.output == "bfloat8_b")
+    )
     assert distance(bench.run(name), bench.expect(name)) <= (0 if lossless else TOLERANCES[setting])
 
 

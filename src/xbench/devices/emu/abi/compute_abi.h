@@ -82,6 +82,7 @@ struct Details {
 constexpr uint32_t kAccumulate = 1;
 constexpr uint32_t kTransposeFaces = 2;
 constexpr uint32_t kTransposeWithinFaces = 4;
+constexpr uint32_t kThroughBfloat16 = 8;  // float32 is cut short on its way in
 
 // The vector unit's functions of x and y (registers) and of p and q (parameters, as float bits), one row each:
 // its name, its value, whether its init loads constants that it needs, and about how many cycles 32 values take.

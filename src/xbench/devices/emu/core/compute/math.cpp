@@ -16,7 +16,9 @@ Format Unit::unpack(Port port, uint32_t cb, uint64_t offset, uint32_t row_bytes,
     const Format format = setup_.require_format(port, cb);
     decode(format, buffers_.input(cb, offset, extent(format, row_bytes)), row_bytes, tile);
     if (format == Format::kFloat32) {
-        for (float& value : tile.values) value = truncated(value, precision_.source_places(format));
+        const uint32_t places =
+            precision_.source_places(setup_.details().flags & kThroughBfloat16 ? Format::kBfloat16 : format);
+        for (float& value : tile.values) value = truncated(value, places);
     }
     if (is_integer(format) && value_bytes(format) != (precision_.wide ? 4 : 2)) {
         throw Unsupported(join(name_of(format), " tiles in ", precision_.wide ? 32 : 16, "-bit tile registers"));

@@ -69,9 +69,9 @@ struct Matmul {
                         first[i] = term;
                         continue;
                     }
-                    Floats& total = at(sum, row_of(block, i), column_of(block, i));
-                    const Floats exact = total + (first[i] + term) * scale;
-                    total = wide ? exact : Floats((Words(exact) + 0x8000) & places_mask(kBfloat16Places));
+                    const Floats &before = anchors[block][group - 1][i], &anchor = anchors[block][group][i];
+                    accumulate<Floats, Words>(at(sum, row_of(block, i), column_of(block, i)), first[i] * scale,
+                                              term * scale, (before > anchor ? before : anchor) * scale, wide);
                 }
             }
         }

@@ -25,20 +25,21 @@ float add_line(float total, const float* line, uint32_t stride, const float* sca
     const Split& data = data_in_a ? kSrcA : kSrcB;
     const Split& scale = data_in_a ? kSrcB : kSrcA;
     for (uint32_t phase = 0; phase < precision.phases; ++phase) {
-        float terms = 0;
+        float terms[2], larger_anchor = 0;
         for (uint32_t first = 0; first < kFaceSide; first += kGroup) {
             float largest = 0;
             for (uint32_t i = first; i < first + kGroup; ++i) {
                 largest = std::max(largest, binade_of(halved(line[i * stride])) * binade_of(halved(scalers[i])));
             }
-            const float anchor = std::min(largest, kLargestAnchored) * kAnchor;
+            const float anchor = anchor_for(largest);
             float term = anchor;
             for (uint32_t i = first; i < first + kGroup; ++i) {
                 term += data.part(line[i * stride], phase) * scale.part(scalers[i], phase) * kTieBreaker;
             }
-            terms += term - anchor;
+            terms[first / kGroup] = (term - anchor) * product_scale(phase);
+            larger_anchor = std::max(larger_anchor, anchor);
         }
-        total = accumulated(total, terms * product_scale(phase), precision.wide);
+        accumulate(total, terms[0], terms[1], larger_anchor * product_scale(phase), precision.wide);
     }
     return total;
 }
@@ -58,7 +59,9 @@ void elementwise(Operator op, const Tile& a, const Tile& b, Precision precision,
         for (uint32_t phase = 0; phase < precision.phases; ++phase) {
             for (size_t i = 0; i < kValues; ++i) {
                 const float product = kSrcA.part(a.values[i], phase) * kSrcB.part(b.values[i], phase);
-                sum.values[i] = accumulated(sum.values[i], product * product_scale(phase), precision.wide);
+                const float anchor = anchor_for(binade_of(halved(a.values[i])) * binade_of(halved(b.values[i])));
+                accumulate(sum.values[i], product * product_scale(phase), 0.0f, anchor * product_scale(phase),
+                           precision.wide);
             }
         }
         return;
@@ -66,7 +69,8 @@ void elementwise(Operator op, const Tile& a, const Tile& b, Precision precision,
     const float sign = op == Operator::kSubtract ? -1 : 1;
     for (size_t i = 0; i < kValues; ++i) {
         const float half = aligned_sum(halved(a.values[i]), sign * halved(b.values[i]));
-        sum.values[i] = accumulated(sum.values[i], 2 * half, precision.wide);
+        const float anchor = anchor_for(std::max(binade_of(a.values[i]), binade_of(b.values[i])));
+        accumulate(sum.values[i], 2 * half, 0.0f, anchor, precision.wide);
     }
 }
 

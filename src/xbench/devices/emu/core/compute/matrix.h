@@ -1,5 +1,5 @@
 // The matrix unit's arithmetic. It follows the chip's operand widths, fidelity phases and rounding of the accumulator.
-// It differs in how the last bit of a sum is rounded.
+// It differs in how the last bit of a 32-bit sum is rounded.
 #pragma once
 
 #include "compute/host.h"

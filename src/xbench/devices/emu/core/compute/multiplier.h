@@ -1,6 +1,8 @@
 // How the matrix unit's multipliers see their operands, and how it adds up their products.
 #pragma once
 
+#include <algorithm>
+
 #include "compute/tile.h"
 
 namespace xbench::compute {
@@ -39,13 +41,31 @@ constexpr float product_scale(uint32_t phase) { return 4 / kSrcA.shift(phase) / 
 // rounding does that if the sum starts from that binade times kAnchor, which is taken off afterwards.
 constexpr uint32_t kGroup = 8;
 constexpr float kAnchor = 1.5f * (1 << (kFloatPlaces - kTf32Places));
-constexpr float kLargestAnchored = 0x1p113f;  // keeps the anchor finite
+constexpr float kLargestAnchored = 0x1p111f;  // keeps the anchor finite, scaled or not
 // Times this, a product that was a tie rounds away from zero and no other rounds differently. So results do not depend
 // on whether the host fuses multiply and add.
 constexpr float kTieBreaker = 1 + 0x1p-14f;
 
-inline float accumulated(float sum, float term, bool wide) {
-    return wide ? sum + term : rounded(sum + term, kBfloat16Places);
+// Adds two groups' sums into a tile register. `anchor` is the larger of theirs. Floats may be a float or a vector.
+template <typename Floats, typename Words = uint32_t>
+[[gnu::always_inline]] inline void accumulate(Floats& total, const Floats& first, const Floats& second,
+                                              const Floats& anchor, bool wide) {
+    if (wide) {
+        total += first + second;
+        return;
+    }
+    // For a 16-bit register all three are rounded again, to the largest binade. The groups' ties go upwards.
+    const Floats binade = __builtin_bit_cast(Floats, __builtin_bit_cast(Words, total) & kExponentBits);
+    const Floats own = (binade < kLargestAnchored ? binade : Floats{} + kLargestAnchored) * kAnchor;
+    const Floats shared = own > anchor ? own : anchor;
+    constexpr float kNudge = 0x1p-17f;
+    Floats sum = shared + total * kTieBreaker;
+    sum += first + __builtin_bit_cast(Floats, __builtin_bit_cast(Words, first) & ~kSignBit) * kNudge;
+    sum += second + __builtin_bit_cast(Floats, __builtin_bit_cast(Words, second) & ~kSignBit) * kNudge;
+    sum -= shared;
+    total = __builtin_bit_cast(Floats, (__builtin_bit_cast(Words, sum) + 0x8000) & places_mask(kBfloat16Places));
 }
+
+inline float anchor_for(float binade) { return std::min(binade, kLargestAnchored) * kAnchor; }
 
 }  // namespace xbench::compute

@@ -11,6 +11,9 @@
 #define UNPACK(...) __VA_ARGS__
 #define MATH(...) __VA_ARGS__
 #define PACK(...) __VA_ARGS__
+#define UCK_CHLKC_UNPACK 1
+#define UCK_CHLKC_MATH 1
+#define UCK_CHLKC_PACK 1
 
 // The older entry point: namespace NAMESPACE { void MAIN { ... } }
 #define NAMESPACE xbench_compute

@@ -30,11 +30,15 @@ XBENCH_API void tilize_uninit(uint32_t, uint32_t out_cb) {
     pack_init(out_cb);
 }
 
-// The same values, and the same modelled time, as the plain calls.
-XBENCH_API void fast_tilize_init(uint32_t in_cb, uint32_t width, uint32_t out_cb) { tilize_init(in_cb, width, out_cb); }
+// These take the same modelled time as the plain calls, which they are for a block of one tile.
+XBENCH_API void fast_tilize_init(uint32_t, uint32_t width, uint32_t) {
+    using namespace xbench::compute;
+    init<Mode{Family::kTilize}>(width > 1 ? kThroughBfloat16 : 0, width);
+    set_pack_layout(PackLayout::kTilize);
+}
 XBENCH_API void fast_tilize_init_with_dt(uint32_t in_cb, uint32_t width, uint32_t out_cb) {
     reconfig_data_format(in_cb, in_cb);
-    tilize_init(in_cb, width, out_cb);
+    fast_tilize_init(in_cb, width, out_cb);
 }
 XBENCH_API void fast_tilize_block(uint32_t in_cb, uint32_t width, uint32_t out_cb, uint32_t first_tile = 0,
                                   uint32_t first_page = 0) {
