@@ -94,7 +94,7 @@ def test_the_chip_file_marks_what_took_part(profiled):
     [
         ("for (volatile int i = 0; i < 1000; i = i + 1) {}", 1, "the instructions of ncrisc 'reader' on core (0, 0)"),
         ("REPEAT noc_async_write(0x80000, get_noc_addr(5, 5, 0x80000), 16384);", 4, "NoC 0's "),
-        ("REPEAT noc_async_read(src.get_noc_addr(3), buf, kPage);", 8, "DRAM bank 3"),
+        ("REPEAT noc_async_read(src.get_noc_addr(1), buf, 2 * kPage);", 8, "DRAM bank 1"),
         ("REPEAT noc_async_write(buf, get_noc_addr(5, 5, buf), 16);", 1, "how fast ncrisc 'reader' on core (0, 0) can"),
         ("REPEAT { noc_async_read(src.get_noc_addr(3), buf, 64); noc_async_read_barrier(); }", 1, "latency: "),
     ],
@@ -105,3 +105,18 @@ def test_one_sentence_names_the_bound(body, cols, bound, tmp_path):
     sentence = Snippets(tmp_path, cols=cols, reader=reader).time(profile=True).observations.counters["bound"]
     assert sentence.startswith(f"Bound by {bound}") and " times that limit of " in sentence
     assert ". " not in sentence
+
+
+def test_a_compute_kernel_shows_its_engines(tmp_path):
+    compute = """binary_op_init_common(0, 0, 1);
+        add_tiles_init(0, 0);
+        cb_wait_front(0, 1);
+        tile_regs_acquire();
+        for (int i = 0; i < 200; ++i) add_tiles(0, 0, 0, 0, 0);
+        tile_regs_commit(); tile_regs_wait(); tile_regs_release();"""
+    run = Snippets(tmp_path, cb_page=(2048, "bfloat16"), reader="cb_push_back(0, 1);", compute=compute)
+    profiled = run.time(profile=True)
+    counters, by_name = profiled.observations.counters, tracks(profiled)
+    assert counters["bound"].startswith("Bound by the unpacker of trisc 'compute' on core (0, 0)")
+    assert counters["waiting_compute_share"] > 0.5 and counters["busiest_link"] is None
+    assert by_name["trisc 'compute' unpacker"] and by_name["trisc 'compute' math unit"]

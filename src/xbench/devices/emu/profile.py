@@ -93,8 +93,7 @@ def _bound(narrator: Narrator, cycles: int, network: list[Load], processors: lis
         who = f"{narrator.processor(kernel)} on core {narrator.core(core)}"
         if engines:
             loads += [Load(busy, f"the {engine} of {who}") for engine, busy in zip(ENGINES, engines, strict=True)]
-        # A compute kernel ends with a wait for its engines, which is not instructions.
-        running = 0 if engines else end - sum(waited)
+        running = end - sum(waited)
         loads.append(Load(running, f"the instructions of {who}"))
         issuers.append(Load(running + waited[ISSUE], f"how fast {who} can start NoC requests"))
 

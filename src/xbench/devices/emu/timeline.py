@@ -17,6 +17,7 @@ WAIT_TEXTS = {
     "cb_space": "for room in a CB",
     "cb_data": "for data in a CB",
     "polling": "in a polling loop",
+    "compute": "for the last tiles to be computed",
 }
 ENGINES = ("unpacker", "math unit", "packer")
 TRACKS = ("", " zones", *(f" {engine}" for engine in ENGINES))
@@ -69,7 +70,8 @@ class _Events:
                 event = self._slice(kernel, core, ZONE_TRACK, self._names[name], begin, end)
                 yield event if kind == Kind.ZONE else event | {"ph": "i", "s": "t", "args": {"value": detail}}
         for kernel, core, end, *_ in processors if complete else ():
-            yield self._slice(kernel, core, STATE_TRACK, "running", reached.get((kernel, core), 0), end)
+            if end > (since := reached.get((kernel, core), 0)):
+                yield self._slice(kernel, core, STATE_TRACK, "running", since, end)
         yield from self._labels()
 
     def _slice(self, kernel: int, core: int, track: int, name: str, begin: int, end: int) -> dict[str, Any]:

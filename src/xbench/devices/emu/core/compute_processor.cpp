@@ -36,7 +36,8 @@ Cycle ComputeProcessor::after_cb_call(abi::Trap call, Cycle called) {
 }
 
 void ComputeProcessor::finish() {
-    processor_.time = with_site([&] { return unit_.finish(processor_.time); });
+    world_.scheduler.block(processor_, Wait::kCompute);
+    world_.scheduler.pass_time(processor_, with_site([&] { return unit_.finish(processor_.time); }));
     for (const compute::Span& span : unit_.spans())
         world_.journal.add({processor_.kernel, processor_.tensix->core, Journal::Span::Kind::kEngine,
                             static_cast<uint32_t>(span.engine), 0, span.begin, span.end});

@@ -42,6 +42,11 @@ void Scheduler::block(Processor& processor, Wait wait, uint64_t detail) {
 
 void Scheduler::wake(Processor& processor, Cycle time) {
     forget_watches(processor);
+    pass_time(processor, time);
+    queue(processor);
+}
+
+void Scheduler::pass_time(Processor& processor, Cycle time) {
     if (time > processor.time) {
         const auto wait = static_cast<uint32_t>(processor.now.wait);
         processor.now.waited[wait] += time - processor.time;
@@ -49,7 +54,6 @@ void Scheduler::wake(Processor& processor, Cycle time) {
                       processor.now.wait_detail, processor.time, time});
         processor.time = processor.now.last_contact = time;
     }
-    queue(processor);
 }
 
 void Scheduler::forget_watches(Processor& processor) {

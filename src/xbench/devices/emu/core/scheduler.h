@@ -45,6 +45,8 @@ public:
     // When it wakes, it goes on from its pc. A change to an L1 word in its `watched` wakes it.
     void block(Processor& processor, Wait wait, uint64_t detail = 0);
     void wake(Processor& processor, Cycle time);
+    // Puts the cycles up to `time` down to the processor's current wait.
+    void pass_time(Processor& processor, Cycle time);
     void forget_watches(Processor& processor);
 
     void l1_changed(Tensix& tensix, Range range, Cycle time);

@@ -23,9 +23,9 @@ struct Tensix;
 class ComputeProcessor;
 
 // What a processor's time goes on when it is not running instructions, with its name in counters and timelines.
-enum class Wait : uint8_t { kIssue, kReadBarrier, kWriteBarrier, kSemaphore, kCbSpace, kCbData, kPolling };
+enum class Wait : uint8_t { kIssue, kReadBarrier, kWriteBarrier, kSemaphore, kCbSpace, kCbData, kPolling, kCompute };
 inline constexpr const char* kWaitNames[] = {"noc_issue", "read_barrier", "write_barrier", "semaphore",
-                                             "cb_space",  "cb_data",      "polling"};
+                                             "cb_space",  "cb_data",      "polling",       "compute"};
 
 constexpr uint32_t kTrids = 16;
 
