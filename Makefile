@@ -4,7 +4,8 @@ RIG := .rig
 PY := $(VENV)/bin/python
 CORE := CMakeLists.txt $(shell find src -path '*/emu/core/*' -type f -o -path '*/emu/abi/*' -type f)
 CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
-BUILD_TOOLS := scikit-build-core nanobind
+# Builds are not isolated, so that they are incremental. One of Hydra's dependencies needs setuptools and wheel.
+BUILD_TOOLS := scikit-build-core nanobind cmake ninja setuptools wheel
 
 .PHONY: env demo test lint format
 

@@ -7,10 +7,15 @@ namespace {
 
 constexpr size_t kGroups = kSide / kGroup;
 
+// Apart from Matmul, where GCC would take the type for a plain float when it deduces template arguments.
+template <size_t kLanes>
+struct FloatsOf {
+    typedef float Type __attribute__((vector_size(kLanes * sizeof(float)), may_alias));
+};
+
 template <size_t kLanes>
 struct Matmul {
-    typedef float Floats __attribute__((vector_size(kLanes * sizeof(float)), may_alias));
-    typedef uint32_t Words __attribute__((vector_size(kLanes * sizeof(float))));
+    using Floats = typename FloatsOf<kLanes>::Type;
 
     // A block is four rows of two vectors: enough independent sums to keep the host busy, and few enough for its
     // registers.
@@ -70,8 +75,10 @@ struct Matmul {
                         continue;
                     }
                     const Floats &before = anchors[block][group - 1][i], &anchor = anchors[block][group][i];
-                    accumulate<Floats, Words>(at(sum, row_of(block, i), column_of(block, i)), first[i] * scale,
-                                              term * scale, (before > anchor ? before : anchor) * scale, wide);
+                    Floats total = at(sum, row_of(block, i), column_of(block, i));
+                    const Floats larger = before > anchor ? before : anchor;
+                    accumulate(total, first[i] * scale, term * scale, larger * scale, wide);
+                    at(sum, row_of(block, i), column_of(block, i)) = total;
                 }
             }
         }

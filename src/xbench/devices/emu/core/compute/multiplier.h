@@ -46,14 +46,24 @@ constexpr float kLargestAnchored = 0x1p111f;  // keeps the anchor finite, scaled
 // on whether the host fuses multiply and add.
 constexpr float kTieBreaker = 1 + 0x1p-14f;
 
+template <size_t kBytes>
+struct WordsOf {
+    typedef uint32_t Type __attribute__((vector_size(kBytes)));
+};
+template <>
+struct WordsOf<sizeof(float)> {
+    using Type = uint32_t;
+};
+
 // Adds two groups' sums into a tile register. `anchor` is the larger of theirs. Floats may be a float or a vector.
-template <typename Floats, typename Words = uint32_t>
+template <typename Floats>
 [[gnu::always_inline]] inline void accumulate(Floats& total, const Floats& first, const Floats& second,
                                               const Floats& anchor, bool wide) {
     if (wide) {
         total += first + second;
         return;
     }
+    using Words = typename WordsOf<sizeof(Floats)>::Type;
     // For a 16-bit register all three are rounded again, to the largest binade. The groups' ties go upwards.
     const Floats binade = __builtin_bit_cast(Floats, __builtin_bit_cast(Words, total) & kExponentBits);
     const Floats own = (binade < kLargestAnchored ? binade : Floats{} + kLargestAnchored) * kAnchor;
