@@ -13,6 +13,9 @@ from tests.user import wait_until
 
 DAEMONS = ("munged", "slurmctld", "slurmd")
 SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin"
+# Slurm ends a job by walking the process tree as root. In a namespace it can reach only what it started, and all of
+# that ends with the cluster. The shell is there to reap orphans.
+CONFINED = ("unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", '"$@" & wait', "sh")
 CONFIG = """\
 ClusterName=tests
 SlurmctldHost=localhost(127.0.0.1)
@@ -42,7 +45,9 @@ PartitionName=main Nodes=n1 Default=YES State=UP
 def why_unavailable():
     if not all(shutil.which(daemon, path=SEARCH_PATH) for daemon in DAEMONS):
         return "needs Slurm: apt-get install slurm-wlm munge"
-    return None if os.geteuid() == 0 else "starting Slurm needs root"
+    if os.geteuid() != 0 or subprocess.run([*CONFINED, "true"], capture_output=True).returncode:
+        return "starting Slurm needs root, and the right to make a PID namespace"
+    return None
 
 
 @contextmanager
@@ -57,8 +62,9 @@ def cluster():
         config.write_text(CONFIG.format(folder=folder, controller_port=_free_port(), node_port=_free_port()))
         env = os.environ | {"SLURM_CONF": str(config), "PATH": SEARCH_PATH}
 
+        log = stack.enter_context((folder / "daemons.log").open("w"))
+
         def start(*command):
-            log = stack.enter_context((folder / f"{command[0]}.log").open("w"))
             stack.callback(_end, subprocess.Popen(command, env=env, stdout=log, stderr=log, stdin=subprocess.DEVNULL))
 
         def ask(*command):
@@ -68,7 +74,7 @@ def cluster():
         start("munged", "--foreground", "--force", f"--socket={folder}/munge.sock", *files)
         wait_until((folder / "munge.sock").exists, 30)
         start("slurmctld", "-D")
-        start("slurmd", "-D", "-N", "n1")
+        start(*CONFINED, "slurmd", "-D", "-N", "n1")
         wait_until(lambda: ask("sinfo", "-h", "-o", "%T") == "idle", 60)
         try:
             yield config
@@ -84,9 +90,5 @@ def _free_port():
 
 
 def _end(daemon):
-    daemon.terminate()
-    try:
-        daemon.wait(5)  # slurmd can outlive SIGTERM by minutes
-    except subprocess.TimeoutExpired:
-        daemon.kill()
-        daemon.wait()
+    daemon.kill()  # slurmd can outlive SIGTERM by minutes, and no state is worth keeping
+    daemon.wait()
