@@ -10,7 +10,7 @@ FAILURES = tuple(status for status in STATUSES if status not in ("ok", "skipped"
 
 
 class Column(NamedTuple):
-    type: Literal["text", "int", "float", "time", "list of text", "list of float"]
+    type: Literal["text", "bool", "int", "float", "time", "list of text", "list of float"]
     unit: str
     meaning: str
 
@@ -48,4 +48,5 @@ COLUMNS: dict[str, Column] = {
     "xb_settings": Column("text", "", "a hash of the run and device options"),
     "xb_noise": Column("float", "", "the relative standard error of total_us"),
     "xb_notes": Column("text", "", "warnings"),
+    "xb_within_noise": Column("bool", "", "whether time_us is too small to tell from zero"),
 }
