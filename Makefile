@@ -23,12 +23,12 @@ lint: $(VENV)/.dev
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
-	$(VENV)/bin/clang-format --dry-run --Werror $(CPP)
+	@$(VENV)/bin/clang-format --dry-run --Werror $(CPP)
 
 format: $(VENV)/.dev
 	$(PY) -m ruff check --fix-only .
 	$(PY) -m ruff format .
-	$(VENV)/bin/clang-format -i $(CPP)
+	@$(VENV)/bin/clang-format -i $(CPP)
 
 test: $(VENV)/.dev
 

@@ -71,7 +71,9 @@ def test_a_compile_error_gives_the_first_errors_and_the_device_goes_on(device, t
     (folder := tmp_path / "it's mine").mkdir()
     (folder / "broken.cpp").write_text(f"void kernel_main() {{\n{lines}}}\n")
     memory = start(device)
-    with pytest.raises(CompileError, match=r"\nit's mine/broken\.cpp:2:5: error: .missing_0. was not declared") as raised:
+    with pytest.raises(
+        CompileError, match=r"\nit's mine/broken\.cpp:2:5: error: .missing_0. was not declared"
+    ) as raised:
         device.launch(reporting(memory, folder / "broken.cpp", root=tmp_path))
     assert len(str(raised.value)) < 400
     device.launch(reporting(memory, "tally.cpp", args=(1, 0)))

@@ -1,8 +1,10 @@
-import pytest
 from dataclasses import replace
-from hypothesis import given, settings, strategies as st
-from tests import rig
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import rig
 from tests.emu.tensor_specs import random_values, specs
 from xbench.arrays import poison
 from xbench.devices import placeholders

@@ -1,15 +1,11 @@
 """The card's timing code, run on simulators. What it measures there is the simulator, so only launches are counted."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from dataclasses import replace
 import pytest
 import yaml
-from xbench.experiment.definition import Definition
-from xbench.experiment.schema import Sections
-from xbench.runner.measure import Measurement
-from xbench.runner.messages import Job, Outcome
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,6 +15,10 @@ from xbench.devices.base import TimingRequest
 from xbench.devices.sampling import MIN_SAMPLES
 from xbench.devices.ttnn import traces
 from xbench.errors import Invalid
+from xbench.experiment.definition import Definition
+from xbench.experiment.schema import Sections
+from xbench.runner.measure import Measurement
+from xbench.runner.messages import Job, Outcome
 from xbench.tensors import Core
 
 PROGRAM, BASELINE = 1, 2  # the words in which tally.cpp counts their launches
@@ -81,7 +81,20 @@ def measure_as_on_a_card(device, monkeypatch, workspace, exp, **overrides):
     written = yaml.safe_load((workspace / f"conf/exp/{exp}.yaml").read_text()) | overrides
     sections = {key: value for key, value in written.items() if key in Sections.model_fields}
     parameters = {key: value for key, value in written.items() if key not in (*sections, "sweep")}
-    job = Job(sections, parameters, workspace, Path("unused"), seed=0, verify=True, time=True, reps=2, prof=False, budget_s=1, preflight=False, timeout_s=60)
+    job = Job(
+        sections,
+        parameters,
+        workspace,
+        Path("unused"),
+        seed=0,
+        verify=True,
+        time=True,
+        reps=2,
+        prof=False,
+        budget_s=1,
+        preflight=False,
+        timeout_s=60,
+    )
     outcome = Outcome("ok")
     Measurement(job, Definition(sections, parameters), device, outcome).run()
     return outcome.columns

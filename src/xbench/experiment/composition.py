@@ -74,8 +74,8 @@ def compose(workspace: Workspace, groups: Mapping[str, str]) -> dict[str, Any]:
 
     # A file may say `device: emu` or `search: gbps`, as the command line does.
     for group in ("device", "launcher"):
-        if isinstance(name := plain.get(group), str):
-            plain[group] = OmegaConf.to_container(OmegaConf.load(files.get(group) or _option(workspace, group, name)))
+        if isinstance(choice := plain.get(group), str):
+            plain[group] = OmegaConf.to_container(OmegaConf.load(files.get(group) or _option(workspace, group, choice)))
     if isinstance(plain.get("search"), str):
         plain["search"] = {"metric": plain["search"]}
     return plain

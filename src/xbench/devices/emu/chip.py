@@ -90,7 +90,7 @@ class Chip:
 
     def to_core(self, costs: Mapping[str, float] = COSTS) -> Any:
         """This chip as the C++ core takes it."""
-        from xbench.devices.emu import _core  # type: ignore[attr-defined]
+        from xbench.devices.emu import _core
 
         cores = [(x, y) for y in TENSIX_ROWS[: self.rows] for x in TENSIX_COLUMNS[: self.cols]]
         return _core.NocChip(WIDTH, HEIGHT, cores, self.router_x, self.bank_routers, dict(costs))
@@ -98,8 +98,8 @@ class Chip:
 
 CHIPS = {
     "p150": Chip(12, 10, 8),
-    "p100": Chip(11, 10, 7, fused=(7, 16)),
-}  # as the measured card's multicast times suggest
+    "p100": Chip(11, 10, 7, fused=(7, 16)),  # as the measured card's multicast times suggest
+}
 
 
 @functools.cache
@@ -110,7 +110,7 @@ def model_version() -> str:
     """
     from importlib.metadata import version
 
-    from xbench.devices.emu import _core  # type: ignore[attr-defined]
+    from xbench.devices.emu import _core
 
     digest = hashlib.sha256(f"{_core.SOURCE_DIGEST} {version('ziglang')}".encode())
     root = Path(__file__).parent

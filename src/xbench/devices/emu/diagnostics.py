@@ -80,7 +80,7 @@ class Narrator:
         lines = []
         for kernel, core, template, raw_values in prints:
             values = [(kind, decode(value) if isinstance(value, bytes) else value) for kind, value in raw_values]
-            text = self._unfinished_lines.get((kernel, core), "") + format_print(decode(template), values)
+            text = self._unfinished_lines.pop((kernel, core), "") + format_print(decode(template), values)
             *whole, self._unfinished_lines[kernel, core] = text.split("\n")
             lines += [self._printed(kernel, core, line) for line in whole]
         return "".join(lines)

@@ -221,6 +221,7 @@ void bind_machine(nb::module_& module) {
 
 NB_MODULE(_core, module) {
     module.doc() = "The Blackhole emulator's core.";
+    nb::set_leak_warnings(false);  // an object that lives until Python exits is no news to a user
     xbench::noc::bind(module);
     xbench::bind_launch(module);
     xbench::bind_findings(module);
