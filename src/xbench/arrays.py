@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from xbench.tensors import BFLOAT8_BLOCK, DType, TensorSpec
@@ -16,11 +15,15 @@ BFLOAT8_MANTISSA_BITS = 7
 
 def numpy_dtype(dtype: DType) -> np.dtype[Any]:
     """bfloat8_b is held as the float32 values that it stands for."""
-    return np.dtype({"bfloat16": ml_dtypes.bfloat16, "bfloat8_b": np.float32}.get(dtype, dtype))
+    if dtype == "bfloat16":
+        from ml_dtypes import bfloat16  # over half a second with numpy 2, so only for those who need it
+
+        return np.dtype(bfloat16)
+    return np.dtype("float32" if dtype == "bfloat8_b" else dtype)
 
 
 def is_float(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind == "f" or dtype == ml_dtypes.bfloat16
+    return dtype.kind == "f" or dtype.type.__name__ == "bfloat16"
 
 
 def as_numpy(value: Any) -> np.ndarray:
@@ -28,7 +31,7 @@ def as_numpy(value: Any) -> np.ndarray:
     if hasattr(value, "detach"):
         value = value.detach().cpu()
         if str(value.dtype) == "torch.bfloat16":
-            return value.float().numpy().astype(ml_dtypes.bfloat16)
+            return value.float().numpy().astype(numpy_dtype("bfloat16"))
         return value.numpy()
     return np.asarray(value)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import ml_dtypes
 import numpy as np
 
 from xbench.arrays import BFLOAT8_POISON, POISON_WORD, is_float
@@ -64,7 +63,9 @@ def unit_in_last_place(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """The gap between numbers of that type, at each value."""
     if not is_float(dtype):
         return np.ones(values.shape)
-    kind = ml_dtypes.finfo(dtype)
+    from ml_dtypes import finfo
+
+    kind = finfo(dtype)
     _, exponent = np.frexp(np.maximum(np.abs(values), float(kind.smallest_normal)))
     return np.ldexp(1.0, exponent - 1 - kind.nmant)
 
