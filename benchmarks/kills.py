@@ -13,7 +13,7 @@ from trivial import cost_of, make_workspace, sweep
 from xbench.results.store import read_rows
 
 KILLS = 50
-POINTS = 1500
+POINTS = 6000
 
 rng = random.Random(0)
 lost = doubled = mid_sweep = kills = 0

@@ -4,7 +4,6 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
 from trivial import cost_of, make_workspace, sweep
 
@@ -23,8 +22,10 @@ main()
 def further_point(command: Callable[[int], list[str]], points: int, folder: Path) -> tuple[float, float]:
     """Milliseconds, as the difference from a sweep of one point, and the peak memory of the long sweep."""
     pairs = [(cost_of(command(1), folder), cost_of(command(points), folder)) for _ in range(RUNS)]
-    each = median((long.seconds - short.seconds) / (points - 1) for short, long in pairs)
-    return each * 1e3, max(long.peak_mb for _, long in pairs)
+    # The quickest of each, since a difference of two noisy times is noisier than either.
+    short, long = (min(cost.seconds for cost in costs) for costs in zip(*pairs, strict=True))
+    each = (long - short) / (points - 1)
+    return each * 1e3, max(cost.peak_mb for _, cost in pairs)
 
 
 with tempfile.TemporaryDirectory() as name:

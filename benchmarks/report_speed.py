@@ -52,14 +52,14 @@ def measure(verb, outputs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, nargs="+", default=[2, 1000], help="a store is made for each (2 1000)")
+    parser.add_argument("--rounds", type=int, nargs="+", default=[2, 20, 1000], help="a store is made for each")
     missed = False
     for rounds in parser.parse_args().rounds:
         with tempfile.TemporaryDirectory() as folder:
             outputs = Path(folder)
             fill(outputs, rounds)
             for verb, target in TARGETS_S.items():
-                wall, cpu = min(measure(verb, outputs) for _ in range(2))
+                wall, cpu = min(measure(verb, outputs) for _ in range(3))
                 missed |= wall >= target
                 print(f"{rounds:>5} rounds: {verb:<8}{wall:6.2f} s ({cpu:.2f} s of CPU); target {target} s", flush=True)
             print(f"{rounds:>5} rounds: the page is {(outputs / 'report-demo.html').stat().st_size / 1e6:.1f} MB")

@@ -19,7 +19,7 @@ from xbench.results.scan import Filters, Part, warn_damaged
 # Enough files to make conversion cheap for each, and few enough that their samples fit in memory.
 BATCH_FILES = 64
 # pyarrow decodes without the interpreter's lock, and a shared filesystem is slow to answer each request.
-READING_THREADS = 3
+READING_THREADS = 2
 READ_AS_BUFFERS = ("started_at", "verified", "total_us", "samples_us")
 
 
