@@ -61,6 +61,20 @@ def test_zero_times_anything_is_zero_and_the_rest_stays_wrong(emu, tmp_path):
     assert not np.isfinite(bench.run("matmul")[0, 3]).any()
 
 
+@pytest.mark.parametrize("setting", [BFLOAT16, WIDE], ids=str)
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "matmul", "reduce_sum_row", "reduce_sum_scalar"])
+def test_infinities_keep_their_sign_and_never_make_a_nan(emu, tmp_path, setting, name):
+    bench = Bench(emu, tmp_path, setting)
+    bench.values["b"][:] = 1
+    for infinity in (np.inf, -np.inf):
+        bench.values["a"][:, 0, 0] = infinity
+        assert bench.run(name)[0, 0, 0] == infinity
+    rng = np.random.default_rng(0)
+    for operand in (bench.values["a"], bench.values["b"]):
+        operand[:] = rng.choice([np.inf, -np.inf, np.nan, 3e38, -3e38, 0, 1, -1], operand.shape)
+    assert not np.isnan(bench.run(name)).any()
+
+
 @pytest.mark.parametrize(("dtype", "wide"), [("uint16", False), ("uint32", True), ("int32", True)])
 def test_integers_can_be_moved_but_not_added(emu, tmp_path, dtype, wide):
     bench = Bench(emu, tmp_path, Setting(dtype, dtype, Compute(fp32_accumulation=wide)))

@@ -95,6 +95,7 @@ struct Matmul {
             }
             add_products(product_scale(phase), precision.wide, sum);
         }
+        for (float& total : sum.values) total = without_nan(total);
     }
 };
 

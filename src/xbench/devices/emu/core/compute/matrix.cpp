@@ -41,7 +41,7 @@ float add_line(float total, const float* line, uint32_t stride, const float* sca
         }
         accumulate(total, terms[0], terms[1], larger_anchor * product_scale(phase), precision.wide);
     }
-    return total;
+    return without_nan(total);
 }
 
 // Only a scaler's exponent counts.
@@ -64,14 +64,15 @@ void elementwise(Operator op, const Tile& a, const Tile& b, Precision precision,
                            precision.wide);
             }
         }
-        return;
+    } else {
+        const float sign = op == Operator::kSubtract ? -1 : 1;
+        for (size_t i = 0; i < kValues; ++i) {
+            const float half = aligned_sum(halved(a.values[i]), sign * halved(b.values[i]));
+            const float anchor = anchor_for(std::max(binade_of(a.values[i]), binade_of(b.values[i])));
+            accumulate(sum.values[i], 2 * half, 0.0f, anchor, precision.wide);
+        }
     }
-    const float sign = op == Operator::kSubtract ? -1 : 1;
-    for (size_t i = 0; i < kValues; ++i) {
-        const float half = aligned_sum(halved(a.values[i]), sign * halved(b.values[i]));
-        const float anchor = anchor_for(std::max(binade_of(a.values[i]), binade_of(b.values[i])));
-        accumulate(sum.values[i], 2 * half, 0.0f, anchor, precision.wide);
-    }
+    for (float& total : sum.values) total = without_nan(total);
 }
 
 void broadcast(Axis axis, uint32_t row, Tile& tile) {

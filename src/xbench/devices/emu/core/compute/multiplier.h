@@ -68,13 +68,17 @@ template <typename Floats>
     const Floats binade = __builtin_bit_cast(Floats, __builtin_bit_cast(Words, total) & kExponentBits);
     const Floats own = (binade < kLargestAnchored ? binade : Floats{} + kLargestAnchored) * kAnchor;
     const Floats shared = own > anchor ? own : anchor;
-    constexpr float kNudge = 0x1p-17f;
+    // The nudge is a factor, because adding a share of minus infinity's size to it would give NaN.
+    constexpr uint32_t kNudge = std::bit_cast<uint32_t>(0x1p-17f);
     Floats sum = shared + total * kTieBreaker;
-    sum += first + __builtin_bit_cast(Floats, __builtin_bit_cast(Words, first) & ~kSignBit) * kNudge;
-    sum += second + __builtin_bit_cast(Floats, __builtin_bit_cast(Words, second) & ~kSignBit) * kNudge;
+    sum += first * (1 + __builtin_bit_cast(Floats, (__builtin_bit_cast(Words, first) & kSignBit) | kNudge));
+    sum += second * (1 + __builtin_bit_cast(Floats, (__builtin_bit_cast(Words, second) & kSignBit) | kNudge));
     sum -= shared;
     total = __builtin_bit_cast(Floats, (__builtin_bit_cast(Words, sum) + 0x8000) & places_mask(kBfloat16Places));
 }
+
+// The host makes NaN of two sums that overflowed in opposite directions, but the matrix unit has none.
+inline float without_nan(float total) { return total == total ? total : from_bits(kExponentBits); }
 
 inline float anchor_for(float binade) { return std::min(binade, kLargestAnchored) * kAnchor; }
 
