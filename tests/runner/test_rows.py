@@ -1,5 +1,6 @@
 """A run from the command line to its stored rows."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -24,6 +25,11 @@ def test_the_example_runs_as_written(user):
     assert list(frame.verified[0]) == ["reversed"]
     assert (frame.timing == "model").all() and frame.output_digest.nunique() == 1 and frame.point_id.nunique() == 3
     assert frame.gbps.tolist() == pytest.approx((240 * 2048 / frame.time_us / 1e3).tolist())
+
+
+def test_a_profile_names_a_timeline_that_opens_from_the_current_folder(user):
+    done = user.xbench("+exp=fill", "prof=1", "outputs=my results")
+    assert json.loads(Path(done.out.partition("Timeline: ")[2].strip()).read_text())["traceEvents"]
 
 
 def test_every_kind_of_failure_is_a_row_with_no_time_and_the_sweep_goes_on(user):

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -40,7 +41,7 @@ def print_outcome(tally: Tally) -> None:
     for row in sorted(tally.rows, key=lambda row: row["xb_index"]):
         groups.setdefault((row["exp"], f"{row['device']} {row['device_grid']}"), []).append(row)
     for (exp, device), rows in groups.items():
-        _print_rows(f"{exp} on {device}", rows, tally.shown_keys.get(exp, []))
+        _print_rows(f"{exp} on {device}", rows, tally.shown_keys.get(exp, []), tally.outputs)
     stored = tally.statuses.total()
     if stored > len(tally.rows):
         say(f"The table holds the first {len(tally.rows)} rows. See them all with `xbench report` or xbench.load().")
@@ -48,7 +49,7 @@ def print_outcome(tally: Tally) -> None:
     say(f"{tally.summary or 'Nothing ran'}. {counted(stored, 'row')} stored in {place}.")
 
 
-def _print_rows(title: str, rows: list[dict[str, Any]], given: Sequence[str]) -> None:
+def _print_rows(title: str, rows: list[dict[str, Any]], given: Sequence[str], outputs: Path) -> None:
     parameters = dict.fromkeys(key for row in rows for key in json.loads(row["xb_params"]))
     candidates = [*parameters, "round", "device_id"]
     keys = list(dict.fromkeys([*given, *(key for key in candidates if len({repr(row.get(key)) for row in rows}) > 1)]))
@@ -89,7 +90,8 @@ def _print_rows(title: str, rows: list[dict[str, Any]], given: Sequence[str]) ->
     for row in rows:
         if row.get("xb_bound"):
             label = " ".join(f"{key}={as_override_text(row.get(key))}" for key in keys)
-            print(printable(f"{label}{': ' * bool(label)}{row['xb_bound']} Timeline: {row.get('xb_timeline_file')}"))
+            timeline = shown(outputs / row["xb_timeline_file"])
+            print(printable(f"{label}{': ' * bool(label)}{row['xb_bound']} Timeline: {timeline}"))
     sys.stdout.flush()
 
 

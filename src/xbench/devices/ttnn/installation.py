@@ -9,7 +9,7 @@ from pathlib import Path
 from xbench.errors import NoDevice
 
 INSTALL_ADVICE = (
-    "Run xbench from the environment that has your ttnn, or `pip install 'xbench[ttnn]'` (Python 3.10 or 3.12)."
+    "Run xbench from the environment that has your ttnn, or `pip install '.[ttnn]'` in a clone (Python 3.10 or 3.12)."
 )
 SYSTEM_SFPI = Path("/opt/tenstorrent/sfpi")
 COMPILER_IN_SFPI = "compiler/bin/riscv-tt-elf-g++"
