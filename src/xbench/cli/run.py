@@ -91,7 +91,7 @@ def _print_configs(variants: list[Variant], resolve: bool) -> int:
 
     documents = []
     for variant in variants:
-        with in_file(variant.file):
+        with in_file(variant.file, variant.typed):
             documents.append(variant.as_config(resolve))
     print(yaml.safe_dump_all(documents, sort_keys=False, allow_unicode=True), end="")
     return 0

@@ -40,7 +40,7 @@ def main(argv: list[str]) -> int:
     sources = SourceTree([conf.parent for conf in workspace.conf_dirs])
     all_fine = True
     for variant in variants:
-        with in_file(variant.file):
+        with in_file(variant.file, variant.typed):
             check_variant(variant, sources)
             find_used_files(variant, sources)
             all_fine &= _show(variant, sources, args.point, args.core)

@@ -18,6 +18,7 @@ class ExperimentError(UserError):
 
     def __init__(self, where: str, problem: str) -> None:
         super().__init__(f"{where}: {problem}")
+        self.where = where
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,13 @@ UNSWEEPABLE = ("resume", "launcher", "search", "run.fail_fast", "round", "note",
 
 
 @contextmanager
-def in_file(file: str) -> Iterator[None]:
+def in_file(file: str, typed: Sequence[str] = ()) -> Iterator[None]:
+    """Blames the file for a mistake, unless it is at a key that was typed."""
     try:
         yield
     except ExperimentError as error:
-        raise UserError(f"{file}: {error}") from None
+        was_typed = any(f"{error.where}.".startswith(f"{key}.") for key in typed)
+        raise UserError(f"{'on the command line' if was_typed else file}: {error}") from None
 
 
 def find_variants(workspace: Workspace, overrides: Sequence[Override], sweeping: Sweeping) -> list[Variant]:
@@ -111,7 +113,8 @@ def build_variant(
     if tree.get(config, "search.metric") not in (None, tree.MISSING):
         sweeping = Sweeping.ALL
     axes, intervals = build_axes(config, section, swept, sweeping)
-    return Variant(groups.get("exp", ""), file, config, axes, intervals, literal, dict(groups))
+    typed = tuple(override.key for override in overrides if override.text is not None)
+    return Variant(groups.get("exp", ""), file, config, axes, intervals, literal, dict(groups), typed)
 
 
 def unknown_key(override: Override, configs: Sequence[Mapping[str, Any]]) -> UserError:

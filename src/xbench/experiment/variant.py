@@ -43,6 +43,7 @@ class Variant:
     intervals: dict[str, Interval] = field(default_factory=dict)
     literal_options: dict[str, Any] = field(default_factory=dict)  # no `${...}` is resolved in these
     groups: dict[str, str] = field(default_factory=dict)
+    typed: tuple[str, ...] = ()  # the keys that the command line set
 
     def __post_init__(self) -> None:
         self._interpolator = Interpolator(self.config)

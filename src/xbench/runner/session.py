@@ -31,7 +31,7 @@ def run_variants(workspace: Workspace, variants: Sequence[Variant]) -> Tally:
     sources = SourceTree([conf.parent for conf in workspace.conf_dirs])
     used = []
     for variant in variants:
-        with in_file(variant.file):
+        with in_file(variant.file, variant.typed):
             check_variant(variant, sources)
             used.append(find_used_files(variant, sources))
     options = _shared_options(variants)
