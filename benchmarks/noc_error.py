@@ -1,7 +1,7 @@
 """How far modelled times are from silicon, and how often the model picks silicon's winner.
 
 Each row is one launch of the noc experiment on the emulator, with its checks. The rows that take longest to emulate
-are left out by default; `--work inf` runs them too, in about half an hour.
+are left out by default; `--work inf` runs them too, in about 20 minutes.
 """
 
 import argparse
