@@ -141,3 +141,11 @@ def test_a_host_function_that_fails_is_named_with_its_line(user):
     done = user.xbench("+exp=fill")
     assert done.status == 2
     assert "NameError" in done.err and "host.py:19" in done.err and "Traceback" not in done.err
+
+
+def test_a_key_that_is_also_on_an_inherited_axis(user):
+    user.edit(YAML, "host:", "sweep: {value: [1, 2]}\nhost:")
+    user.derive("cases", sweep={"cases": [{"value": 3}]})
+    assert_refused(user.xbench("+exp=cases", "-m"), "'value' is on two axes", "set it to null")
+    user.derive("cases", sweep={"value": None, "cases": [{"value": 3}]})
+    assert [row["value"] for row in user.xbench("+exp=cases", "-m").rows] == [3]

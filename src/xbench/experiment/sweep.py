@@ -90,6 +90,7 @@ def read_sweep(section: Any, default_of: Callable[[str], Any], is_key: Callable[
             lengths = ", ".join(f"{key} has {len(values)}" for key, values in columns.items())
             raise ExperimentError(where, f"zipped keys need equally many values: {lengths}.")
         if repeated := [key for axis in axes for key in axis.columns if key in columns]:
-            raise ExperimentError(where, f"'{repeated[0]}' is on two axes.")
+            advice = "Remove one. To remove an inherited axis, set it to null under `sweep`."
+            raise ExperimentError(where, f"'{repeated[0]}' is on two axes. {advice}")
         axes.append(Axis(columns))
     return axes
