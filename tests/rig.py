@@ -40,6 +40,8 @@ def simulator():
 def environment(**extra):
     """Without the developer's own ttnn settings, and with the stand-in compiler's binaries kept to the rig."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("TT_", "SP_DISPATCH", "PYTHONPATH", "WOLFPINE"))}
+    # The rig is installed without bytecode, and compiling its imports in every process would add minutes.
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)
     return {**kept, "TT_METAL_CACHE": str(RIG / "jit-cache"), **extra}
 
 
