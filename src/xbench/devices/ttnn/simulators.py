@@ -22,18 +22,18 @@ WHAT_PATH_IS = "ttsim's Blackhole library (libttsim.so) or wolfpine's folder (fr
 class Ttsim:
     """A library that runs inside the worker, and so ends with it."""
 
-    library: Path
+    path: Path
     has_fast_dispatch = True
 
     def set_environment(self, logs: Path) -> None:
-        library = self.library
+        library = self.path
         if not library.with_name(DESCRIPTOR).is_file():
             # ttnn looks beside the library, in a folder that may not be ours to write to.
             descriptor = (installation.runtime_tree() or Path()) / WHEEL_DESCRIPTOR
             if not descriptor.is_file():
                 raise NoDevice(f"{library} has no {DESCRIPTOR} beside it, and ttnn has no {WHEEL_DESCRIPTOR}.")
             library = _new_folder(logs) / library.name
-            library.symlink_to(self.library)
+            library.symlink_to(self.path)
             library.with_name(DESCRIPTOR).symlink_to(descriptor)
         os.environ[SIMULATOR_VARIABLE] = str(library)
 
