@@ -26,7 +26,7 @@ def refusal(tmp_path, *overrides, env=None):
 
 @pytest.mark.skipif(installation.package_folder() is not None, reason="ttnn is installed")
 def test_no_ttnn_says_how_to_get_it(environ, tmp_path):
-    with pytest.raises(NoDevice, match=r"ttnn is not installed.*pip install .*\[ttnn\]"):
+    with pytest.raises(NoDevice, match=r"ttnn is not installed.*pip install '\.\[ttnn\]'"):
         open_device(DeviceSettings(kind="ttnn"), tmp_path, profile=False)
 
 
