@@ -18,16 +18,6 @@ target_compile_options(_core PRIVATE -Wall -Wextra)
 set_source_files_properties(${EMU}/core/riscv/interpreter.cpp PROPERTIES
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
 
-# A wheel has no sources of the core, so their digest, which is part of the model's version, is compiled in.
-file(GLOB_RECURSE MODEL_FILES CONFIGURE_DEPENDS ${EMU}/core/*.cpp ${EMU}/core/*.h ${EMU}/abi/*.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${MODEL_FILES})
-foreach(source ${MODEL_FILES})
-    file(SHA256 ${source} file_digest)
-    string(SHA256 CORE_DIGEST "${CORE_DIGEST}${file_digest}")
-endforeach()
-set_source_files_properties(${EMU}/core/noc/digest.cpp PROPERTIES
-    COMPILE_DEFINITIONS XBENCH_CORE_DIGEST="${CORE_DIGEST}")
-
 install(TARGETS _core LIBRARY DESTINATION xbench/devices/emu)
 
 # An editable install reads the bundled workspace from the checkout instead.

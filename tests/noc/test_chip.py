@@ -1,13 +1,6 @@
-import hashlib
-import shutil
-from pathlib import Path
-
 import pytest
 
-from xbench.devices.emu import _core, chip
-from xbench.devices.emu.chip import CHIPS, Chip, model_version
-
-EMU = Path(chip.__file__).parent
+from xbench.devices.emu.chip import CHIPS, Chip
 
 
 @pytest.mark.parametrize("cols", range(1, 15))
@@ -32,27 +25,3 @@ def test_the_named_chips():
 def test_a_chip_that_cannot_exist_is_refused(size):
     with pytest.raises(ValueError, match="at most 14x10 cores and 8 DRAM banks"):
         Chip(*size)
-
-
-@pytest.mark.parametrize("edited", ["costs.py", "chip.py", "abi/abi.h", "include/api/dataflow/dataflow_api.h"])
-def test_the_version_follows_the_files_and_not_where_they_are(edited, tmp_path, monkeypatch):
-    copy = shutil.copytree(EMU, tmp_path / "emu")
-    before = model_version()
-    monkeypatch.setattr(chip, "__file__", str(copy / "chip.py"))
-    assert model_version.__wrapped__() == before
-    (copy / edited).write_text((copy / edited).read_text().replace("8", "9") + "\n")
-    assert model_version.__wrapped__() != before
-
-
-def test_the_version_follows_the_core_as_it_was_built(monkeypatch):
-    before = model_version()
-    monkeypatch.setattr(_core, "SOURCE_DIGEST", "another build")
-    assert model_version.__wrapped__() != before
-
-
-def test_the_core_knows_the_digest_of_its_sources():
-    sources = [path for pattern in ("core/**/*.cpp", "core/**/*.h", "abi/*.h") for path in EMU.glob(pattern)]
-    digest = ""
-    for path in sorted(sources, key=str):
-        digest = hashlib.sha256((digest + hashlib.sha256(path.read_bytes()).hexdigest()).encode()).hexdigest()
-    assert digest == _core.SOURCE_DIGEST, "build the core again"

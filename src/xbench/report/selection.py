@@ -1,6 +1,7 @@
 """Choosing the two sets of rows to compare, so that like meets like."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -55,10 +56,15 @@ class Side:
 _facts = attrgetter("device", "arch", "device_grid", "dispatch", "device_version")
 
 
+def _model(version: str | None) -> str | None:
+    """The first release stored a hash of the emulator's files in place of a declared version."""
+    return "model-1" if version and re.fullmatch("model-[0-9a-f]{12}", version) else version
+
+
 def _setup(facts: Sequence[str | None]) -> Setup:
     device, arch, grid, dispatch, version = (fact or None for fact in facts)
     known = device if device != "auto" else None
-    return Setup(known, arch, grid, dispatch, version if device == MODELLED_DEVICE else None)
+    return Setup(known, arch, grid, dispatch, _model(version) if device == MODELLED_DEVICE else None)
 
 
 def setups(attempts: Sequence[Attempt], device: str | None = None) -> list[Setup]:

@@ -1,16 +1,15 @@
-"""The chips that the emulator can be, and the version of its timing model."""
+"""The chips that the emulator can be."""
 
 from __future__ import annotations
 
 import functools
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 from xbench.devices.base import DeviceInfo, blackhole_coordinates
 from xbench.devices.emu.costs import COSTS
+from xbench.devices.emu.version import MODEL_VERSION
 
 WIDTH, HEIGHT = 17, 12  # of the torus of routers
 CLOCK_MHZ = 1350.0
@@ -56,7 +55,7 @@ class Chip:
         return DeviceInfo(
             "emu",
             device_id,
-            model_version(),
+            MODEL_VERSION,
             "none",
             "modelled",
             noc_x,
@@ -100,22 +99,3 @@ CHIPS = {
     "p150": Chip(12, 10, 8),
     "p100": Chip(11, 10, 7, fused=(7, 16)),  # as the measured card's multicast times suggest
 }
-
-
-@functools.cache
-def model_version() -> str:
-    """A digest of everything that decides a modelled time: the core as built, the costs, the headers and the compiler.
-
-    Nobody has to remember to change it, at the price that an edit which leaves the times alone changes it too.
-    """
-    from importlib.metadata import version
-
-    from xbench.devices.emu import _core
-
-    digest = hashlib.sha256(f"{_core.SOURCE_DIGEST} {version('ziglang')}".encode())
-    root = Path(__file__).parent
-    for path in sorted(root.rglob("*")):
-        # Wheels leave out the core's sources.
-        if path.suffix in (".py", ".h", ".hpp", ".cpp", ".ld") and not path.is_relative_to(root / "core"):
-            digest.update(path.read_bytes())
-    return f"model-{digest.hexdigest()[:12]}"

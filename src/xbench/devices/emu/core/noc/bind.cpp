@@ -70,7 +70,6 @@ void bind(nb::module_& module) {
              "linked"_a = false, "posted"_a = false)
         .def("advance", advance, "limit"_a = kNever)
         .def("link_loads", link_loads);
-    module.attr("SOURCE_DIGEST") = core_digest();
 }
 
 }  // namespace xbench::noc

@@ -8,7 +8,4 @@ namespace xbench::noc {
 // Adds NocChip, which other bindings take as `const noc::Chip&`, and the network on its own, for tests.
 void bind(nanobind::module_& module);
 
-// A digest of the sources that this core was built from.
-const char* core_digest();
-
 }  // namespace xbench::noc
