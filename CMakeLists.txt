@@ -1,26 +1,31 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.26)
 project(xbench LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module Development.SABIModule)
 find_package(nanobind CONFIG REQUIRED)
 
-set(EMU ${CMAKE_CURRENT_SOURCE_DIR}/src/xbench/devices/emu)
-file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS ${EMU}/core/*.cpp)
+file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS emulator/*.cpp)
 
+# With nanobind's runtime in a package of its own, one build serves every Python.
 # NOMINSIZE: nanobind would otherwise optimise the interpreter for size.
-nanobind_add_module(_core NOMINSIZE ${CORE_SOURCES})
-target_include_directories(_core PRIVATE ${EMU}/core ${EMU}/abi)
+nanobind_add_module(_core NOMINSIZE BACKEND_MODULE nanobind_backend ${CORE_SOURCES})
+target_include_directories(_core PRIVATE emulator emulator/abi)
 target_compile_options(_core PRIVATE -Wall -Wextra)
+# Parsing these again for each file would take a third of the build.
+target_precompile_headers(_core PRIVATE
+    <algorithm> <array> <bit> <bitset> <cmath> <deque> <functional> <map> <memory> <optional> <span> <sstream>
+    <stdexcept> <string> <unordered_map> <variant> <vector>)
 # GCC would otherwise merge the handlers' jumps into one, which the host cannot predict.
-set_source_files_properties(${EMU}/core/riscv/interpreter.cpp PROPERTIES
+set_source_files_properties(emulator/riscv/interpreter.cpp PROPERTIES
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
 
-install(TARGETS _core LIBRARY DESTINATION xbench/devices/emu)
+install(TARGETS _core LIBRARY DESTINATION xbench/emu)
 
-# An editable install reads the bundled workspace from the checkout instead.
-if(NOT SKBUILD_STATE STREQUAL "editable")
+# A checkout has these at its top.
+if(SKBUILD_STATE STREQUAL "wheel")
     install(DIRECTORY conf kernels DESTINATION xbench/bundled PATTERN __pycache__ EXCLUDE)
+    install(DIRECTORY emulator/abi DESTINATION xbench/bundled/emulator)
 endif()

@@ -2,27 +2,34 @@ PYTHON ?= python3
 VENV := .venv
 RIG := .rig
 PY := $(VENV)/bin/python
-CORE := CMakeLists.txt $(shell find src -path '*/emu/core/*' -type f -o -path '*/emu/abi/*' -type f)
+CORE := src/xbench/emu/_core.abi3.so
 CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
-# Builds are not isolated, so that they are incremental. One of Hydra's dependencies needs setuptools and wheel.
-BUILD_TOOLS := scikit-build-core nanobind cmake ninja setuptools wheel
+# Links the checkout into an environment and builds nothing, so that every environment shares $(CORE).
+LINK := install -q --no-compile --no-build-isolation \
+	-C wheel.cmake=false -C wheel.platlib=true -C editable.mode=inplace -e
+# One of Hydra's dependencies needs setuptools and wheel.
+LINK_TOOLS := 'pip>=23.1' scikit-build-core setuptools wheel
+
+# The core builds while pip installs. Python writes the bytecode that is used, which is a small part of it all.
+MAKEFLAGS += -j2
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: env demo test lint format
 
-# Bytecode is written here too, since PYTHONDONTWRITEBYTECODE would have every worker compile the sources again.
-env: $(VENV)/.core
+env: $(CORE) $(VENV)/.runtime
 	@$(PY) -m compileall -q src
 
 demo: env
 	$(PY) -m xbench +exp=bcast2 -m sb=16384,49152
 
-test: env
+test: env $(VENV)/.dev
 	$(PY) -m pytest -n auto --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.dev
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+	$(VENV)/bin/lint-imports --no-cache
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CPP)
 
 format: $(VENV)/.dev
@@ -30,20 +37,25 @@ format: $(VENV)/.dev
 	$(PY) -m ruff format .
 	@$(VENV)/bin/clang-format -i $(CPP)
 
-test: $(VENV)/.dev
-
-$(VENV)/.runtime: pyproject.toml
+$(VENV)/.tools: pyproject.toml
 	test -x $(PY) || $(PYTHON) -m venv $(VENV)
-	$(PY) -m pip install -q $(BUILD_TOOLS)
-	$(PY) -m pip install -q --no-build-isolation -e .
-	touch $@ $(VENV)/.core
+	$(PY) -m pip install -q --no-compile $(LINK_TOOLS) 'nanobind>=3,<4' cmake ninja
+	touch $@
 
-$(VENV)/.core: $(VENV)/.runtime $(CORE)
-	$(PY) -m pip install -q --no-build-isolation --no-deps -e .
+$(VENV)/.runtime: $(VENV)/.tools
+	$(PY) -m pip $(LINK) .
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.runtime
-	$(PY) -m pip install -q --no-build-isolation -e '.[dev]'
+	$(PY) -m pip $(LINK) '.[dev]'
+	touch $@
+
+$(CORE): CMakeLists.txt $(shell find emulator -type f) | $(VENV)/.tools
+	$(VENV)/bin/cmake -B build/core -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+		-DCMAKE_MAKE_PROGRAM="$(CURDIR)/$(VENV)/bin/ninja" -DPython_EXECUTABLE="$(CURDIR)/$(PY)" \
+		-Dnanobind_DIR="$$($(PY) -m nanobind --cmake_dir)"
+	MAKEFLAGS= $(VENV)/bin/cmake --build build/core -- --quiet
+	$(VENV)/bin/cmake --install build/core --prefix src
 	touch $@
 
 include tools/rig.mk

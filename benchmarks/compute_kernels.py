@@ -13,9 +13,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests import rig
-from tests.compute.cases import CASES, SETTINGS, Bench, distance, refusal
-from tests.compute.programs import KERNELS, backed_cb, open_emulator, program, stored, tiles
-from xbench.program import Compute
+from tests.emu.compute.cases import CASES, SETTINGS, Bench, distance, refusal
+from tests.emu.compute.programs import KERNELS, backed_cb, open_emulator, program, stored, tiles
+from xbench.hardware.program import Compute
 
 MATMULS = 100_000
 TARGET_S = 1.0

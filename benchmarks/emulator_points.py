@@ -4,16 +4,16 @@ import time
 from functools import partial
 from pathlib import Path
 
+from xbench.config.overrides import parse_override
+from xbench.config.request import find_variants
+from xbench.config.sweep import Sweeping
+from xbench.config.workspace import Workspace
 from xbench.devices.base import TimingRequest
-from xbench.devices.emu.backend import open_device
 from xbench.devices.settings import DeviceSettings
-from xbench.experiment.allocation import Allocation
-from xbench.experiment.launch import Launch
-from xbench.experiment.overrides import parse_override
-from xbench.experiment.request import find_variants
+from xbench.emu.backend import open_device
+from xbench.experiment.planning.allocation import Allocation
+from xbench.experiment.planning.launch import Launch
 from xbench.experiment.sources import SourceTree
-from xbench.experiment.sweep import Sweeping
-from xbench.experiment.workspace import Workspace
 from xbench.results.snapshots import save_snapshot, snapshot_path
 from xbench.runner.precheck import check_variant, point_at
 from xbench.runner.used_files import find_used_files, load_live_host

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from emulator_points import ROOT, Prepared, cpu_seconds, emulator, verdict
 
-from xbench.program import READER, CircularBuffer, Kernel, Program
-from xbench.tensors import Core, TensorSpec
+from xbench.hardware.program import READER, CircularBuffer, Kernel, Program
+from xbench.hardware.tensors import Core, TensorSpec
 
 TARGET_MIPS = 200
 TARGET_LAUNCH_MS = 0.3

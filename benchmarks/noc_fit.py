@@ -9,8 +9,8 @@ import argparse
 import numpy as np
 import silicon
 
-from xbench.devices.emu import _core
-from xbench.devices.emu.costs import COSTS, FITTED
+from xbench.emu import _core
+from xbench.emu.model.costs import COSTS, FITTED
 
 ROWS_A_CONFIGURATION = {"one issuer": 6, "many issuers": 16}
 MOST_WORK = 25_000

@@ -6,18 +6,19 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from xbench.devices.emu.chip import CHIPS, Chip
-from xbench.devices.emu.costs import COSTS
-from xbench.devices.emu.device import Emulator
-from xbench.experiment.allocation import Allocation
-from xbench.experiment.checks import run_checks
+from xbench.config.overrides import parse_override
+from xbench.config.request import find_variants
+from xbench.config.workspace import Workspace
+from xbench.emu.device import Emulator
+from xbench.emu.model.chip import CHIPS, Chip
+from xbench.emu.model.costs import COSTS
 from xbench.experiment.host import load_host
-from xbench.experiment.launch import Launch
-from xbench.experiment.overrides import parse_override
-from xbench.experiment.point import Point
-from xbench.experiment.request import find_variants
-from xbench.experiment.timer import read_cycles
-from xbench.experiment.workspace import BUNDLED, Workspace
+from xbench.experiment.planning.allocation import Allocation
+from xbench.experiment.planning.launch import Launch
+from xbench.experiment.planning.point import Point
+from xbench.experiment.verifying.checks import run_checks
+from xbench.experiment.verifying.timer import read_cycles
+from xbench.paths import BUNDLED
 
 CHIP = CHIPS["p100"]
 RECTANGLES = [f"{end}_{side}" for end in ("issuer", "peer") for side in "xywh"]

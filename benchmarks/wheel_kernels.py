@@ -16,11 +16,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from xbench.devices.base import DeviceInfo, blackhole_coordinates
-from xbench.devices.emu.toolchain import build
+from xbench.emu.toolchain import build
 from xbench.errors import CompileError
-from xbench.program import READER, CircularBuffer, Kernel
-from xbench.tensors import Core
+from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
+from xbench.hardware.program import READER, CircularBuffer, Kernel
+from xbench.hardware.tensors import Core
 
 INFO = DeviceInfo("emu", 0, "", "none", "modelled", *blackhole_coordinates(12, 10))
 CORES = (Core(0, 0),)

@@ -20,11 +20,11 @@ def run(exp: str, /, *overrides: str, workspace: str | os.PathLike[str] | None =
 
     A point that fails is a row with its status. Bad input, or a device that cannot be used, raises an exception.
     """
-    from xbench.experiment.overrides import Override, parse_override
-    from xbench.experiment.request import find_variants
-    from xbench.experiment.sweep import Sweeping
+    from xbench.config.overrides import Override, parse_override
+    from xbench.config.request import find_variants
+    from xbench.config.sweep import Sweeping
+    from xbench.config.workspace import Workspace
     from xbench.experiment.values import plain
-    from xbench.experiment.workspace import Workspace
     from xbench.results.store import load
     from xbench.runner.session import run_variants
 

@@ -10,6 +10,14 @@ class UserError(Exception):
     exit_status = 2
 
 
+class ExperimentError(UserError):
+    """A mistake in an experiment, at one key."""
+
+    def __init__(self, where: str, problem: str) -> None:
+        super().__init__(f"{where}: {problem}")
+        self.where = where
+
+
 class NoDevice(UserError):
     """The device that was asked for cannot be used."""
 

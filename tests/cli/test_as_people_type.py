@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from tests.user import FILL
-from xbench.experiment.composition import compose
-from xbench.experiment.workspace import Workspace
+from xbench.config.composition import compose
+from xbench.config.workspace import Workspace
 
 
 def config(user, *words):

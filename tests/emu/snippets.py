@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from xbench.arrays import poison
 from xbench.devices.base import TimingRequest
-from xbench.devices.emu.backend import open_device
 from xbench.devices.settings import DeviceSettings
-from xbench.program import READER, WRITER, CircularBuffer, Compute, Kernel, Program, Semaphore
-from xbench.tensors import Core, TensorSpec
+from xbench.emu.backend import open_device
+from xbench.hardware.arrays import poison
+from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, Kernel, Program, Semaphore
+from xbench.hardware.tensors import Core, TensorSpec
 
 PAGES, PAGE_BYTES = 10, 256
 SOURCE = np.arange(PAGES * PAGE_BYTES // 4, dtype=np.uint32).reshape(PAGES, -1) + 1000

@@ -1,12 +1,12 @@
 import contextlib
 
 import pytest
-from xbench.devices.emu._core import CHECKS
+from xbench.emu._core import CHECKS
 
 from tests.emu.snippets import Snippets, open_emulator
 from tests.emu.twins import TWINS
-from xbench.devices.emu.backend import describe
 from xbench.devices.settings import DeviceSettings
+from xbench.emu.backend import describe
 from xbench.errors import CompileError, Fault, Hang, UserError
 
 

@@ -3,10 +3,10 @@ import signal
 import pytest
 
 from tests.emu.snippets import Snippets, open_emulator
-from xbench.devices.emu.diagnostics import MAX_GROUPS, name_cores
-from xbench.devices.emu.toolchain import build
+from xbench.emu.diagnostics import MAX_GROUPS, name_cores
+from xbench.emu.toolchain import build
 from xbench.errors import Hang
-from xbench.tensors import Core
+from xbench.hardware.tensors import Core
 
 # Core 1 raises core 0's semaphore 0, and the word at `buf`, to LAST. Core 0 waits for 3.
 SIGNALLER = """

@@ -5,13 +5,14 @@ import dataclasses
 import pytest
 
 from tests.emu.snippets import Snippets, open_emulator
-from xbench.arrays import POISON_WORD
-from xbench.devices.base import TimingRequest, blackhole_coordinates
-from xbench.devices.emu.backend import describe, open_like
+from xbench.devices.base import TimingRequest
 from xbench.devices.settings import DeviceSettings
+from xbench.emu.backend import describe, open_like
 from xbench.errors import Invalid, NoDevice
-from xbench.program import CircularBuffer, Semaphore
-from xbench.tensors import Core
+from xbench.hardware.arrays import POISON_WORD
+from xbench.hardware.device_info import blackhole_coordinates
+from xbench.hardware.program import CircularBuffer, Semaphore
+from xbench.hardware.tensors import Core
 
 EMU = DeviceSettings(kind="emu")
 COUNT_LAUNCHES = """noc_async_read(src.get_noc_addr(0), buf, 64);

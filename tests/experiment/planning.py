@@ -1,7 +1,7 @@
-from xbench.devices.base import DeviceInfo, blackhole_coordinates
 from xbench.experiment.definition import Definition
-from xbench.experiment.dry_run import dry_run
-from xbench.experiment.point import Point
+from xbench.experiment.planning.dry_run import dry_run
+from xbench.experiment.planning.point import Point
+from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
 
 DEVICE = DeviceInfo("emu", 0, "test", "none", "modelled", *blackhole_coordinates(12, 10))
 KERNEL = {"source": "k.cpp", "config": "reader"}

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xbench.arrays import poison, round_to_bfloat8
-from xbench.experiment.comparison import Criteria, compare, correlation
-from xbench.tensors import TensorSpec
+from xbench.experiment.verifying.comparison import Criteria, compare, correlation
+from xbench.hardware.arrays import poison, round_to_bfloat8
+from xbench.hardware.tensors import TensorSpec
 
 ALL_CRITERIA = [Criteria(), Criteria(atol=1e30), Criteria(rtol=1e30), Criteria(ulp=1e9), Criteria(pcc=0.01)]
 RAMP = np.linspace(1, 2, 1024, dtype=np.float32).reshape(32, 32)

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.experiment.planning import planned, point
-from xbench.experiment.cores import GridCore
-from xbench.experiment.formulas import ExperimentError
-from xbench.experiment.launch import Launch
+from xbench.errors import ExperimentError
+from xbench.experiment.planning.cores import GridCore
+from xbench.experiment.planning.launch import Launch
 
 EXPRESSIONS = st.recursive(
     st.sampled_from(["a", "b", "both", "3"]),

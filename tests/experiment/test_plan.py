@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.experiment.planning import DEVICE, KERNEL, planned
 from xbench.errors import Invalid, Skip
-from xbench.program import Compute, DataMovement
+from xbench.hardware.program import Compute, DataMovement
 
 CB = {"index": 0, "pages": 1, "page_bytes": 64, "dtype": "uint32"}
 SHARDED = {"shape": [128, 32], "dtype": "bf16", "layout": "tile", "shard": {"strategy": "height", "shape": [32, 32]}}

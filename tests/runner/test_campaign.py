@@ -1,9 +1,10 @@
 import pytest
 
-from xbench.experiment.overrides import parse_override
-from xbench.experiment.request import find_variants
-from xbench.experiment.sweep import Sweeping
-from xbench.experiment.workspace import BUNDLED, Workspace
+from xbench.config.overrides import parse_override
+from xbench.config.request import find_variants
+from xbench.config.sweep import Sweeping
+from xbench.config.workspace import Workspace
+from xbench.paths import BUNDLED
 
 CAMPAIGN = """\
 note: every night

@@ -6,7 +6,7 @@ import pytest
 
 from xbench.devices.base import Timing, TimingRequest
 from xbench.devices.sampling import MAX_SAMPLES, MIN_SAMPLES, median_error, sample
-from xbench.runner.noise import summarise
+from xbench.runner.worker.noise import summarise
 
 
 def request(reps=None, budget_s=600):

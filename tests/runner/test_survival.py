@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from tests.user import wait_until
-from xbench.runner.card_lock import holding_card
-from xbench.runner.process import Stopped
+from xbench.runner.supervision.card_lock import holding_card
+from xbench.runner.worker.process import Stopped
 
 SWEEP = ("+exp=fill", "-m", "trouble=slow", "value=range(12)")
 
@@ -97,7 +97,7 @@ def test_workers_share_one_queue_and_processes_share_one_folder(user):
 
 
 def test_a_card_has_one_holder_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr("xbench.runner.card_lock.LOCKS", tmp_path)
+    monkeypatch.setattr("xbench.runner.supervision.card_lock.LOCKS", tmp_path)
     with holding_card("0", lambda: False), holding_card("1", lambda: False):  # noqa: SIM117
         with pytest.raises(Stopped), holding_card("0", lambda: False):
             pass
@@ -107,7 +107,7 @@ def test_a_card_has_one_holder_at_a_time(tmp_path, monkeypatch):
 
 def test_a_run_waits_for_its_card(user, tmp_path, monkeypatch):
     """There is no card to open, so the run ends with status 3, but only once the lock is free."""
-    monkeypatch.setattr("xbench.runner.card_lock.LOCKS", tmp_path)
+    monkeypatch.setattr("xbench.runner.supervision.card_lock.LOCKS", tmp_path)
     held, released = threading.Event(), threading.Event()
 
     def hold():

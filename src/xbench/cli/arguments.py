@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, NoReturn
 
+from xbench.config.workspace import Workspace
 from xbench.errors import UserError
-from xbench.experiment.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xbench.experiment.variant import Variant
+    from xbench.config.variant import Variant
 
 
 class Parser(argparse.ArgumentParser):
@@ -31,9 +31,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def requested(args: argparse.Namespace) -> tuple[Workspace, list[Variant]]:
-    from xbench.experiment.overrides import parse_override
-    from xbench.experiment.request import find_variants
-    from xbench.experiment.sweep import Sweeping
+    from xbench.config.overrides import parse_override
+    from xbench.config.request import find_variants
+    from xbench.config.sweep import Sweeping
 
     workspace = Workspace.find(args.config_dir)
     overrides = [parse_override(word) for word in args.overrides]

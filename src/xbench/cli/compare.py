@@ -39,7 +39,8 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: list[str]) -> int:
     args = parse(_parser(), argv)
 
-    from xbench.report import formats, summary
+    from xbench.analysis import summary
+    from xbench.report import formats
     from xbench.report.request import find_comparison
 
     with reading_store():

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from xbench import devices
+from xbench import backends
 from xbench.devices.cards import find_cards
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn.health import Finding, examine_cards, examine_software
@@ -30,7 +30,7 @@ def main(argv: list[str]) -> int:
         if finding.advice:
             print(printable(f"{'':15}{finding.advice}"))
 
-    kind = devices.resolve(asked)[0].kind
+    kind = backends.resolve(asked)[0].kind
     if causes := [f"{finding.topic}: {finding.found}" for finding in findings[kind] if finding.blocks]:
         raise NoDevice(f"device={kind} cannot be used here ({'; '.join(causes)}).")
     print(f"\ndevice={kind} has what it needs" + (", and is the default here." if asked.kind == "auto" else "."))
@@ -40,10 +40,10 @@ def main(argv: list[str]) -> int:
 def _examine_emulator() -> Finding:
     settings = DeviceSettings(kind="emu")
     try:
-        from xbench.runner.probe import probe
+        from xbench.devices.probe import probe
 
         with tempfile.TemporaryDirectory() as logs:
-            device, _ = devices.backend(settings).open_device(settings, Path(logs), profile=False)
+            device, _ = backends.backend(settings).open_device(settings, Path(logs), profile=False)
             try:
                 probe(device)
             finally:

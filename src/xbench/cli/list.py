@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from xbench.cli.arguments import Parser
-from xbench.experiment.workspace import BUNDLED, Workspace
+from xbench.config.workspace import Workspace
+from xbench.paths import BUNDLED
 from xbench.terminal import printable
 
 

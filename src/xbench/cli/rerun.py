@@ -4,8 +4,8 @@ import shlex
 import signal
 
 from xbench.cli.arguments import Parser
+from xbench.config.workspace import Workspace
 from xbench.errors import UserError
-from xbench.experiment.workspace import Workspace
 from xbench.terminal import say
 
 
@@ -22,9 +22,9 @@ def main(argv: list[str]) -> int:
         raise UserError("--passes must be from 1 to 1000.")
 
     from xbench.cli.table import print_outcome
-    from xbench.experiment.overrides import parse_override
-    from xbench.experiment.request import without_experiment
-    from xbench.runner.rerun import rerun
+    from xbench.config.overrides import parse_override
+    from xbench.config.request import without_experiment
+    from xbench.runner.launchers.rerun import rerun
     from xbench.runner.tally import Interrupted
 
     words = [*args.words, *([f"outputs={args.outputs}"] if args.outputs else [])]

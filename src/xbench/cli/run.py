@@ -10,7 +10,7 @@ from xbench.cli.arguments import Parser, requested
 from xbench.terminal import printable, say
 
 if TYPE_CHECKING:
-    from xbench.experiment.variant import Variant
+    from xbench.config.variant import Variant
     from xbench.runner.tally import Tally
 
 DESCRIPTION = """\
@@ -87,7 +87,7 @@ def _resume_command(argv: list[str], tally: Tally) -> str:
 def _print_configs(variants: list[Variant], resolve: bool) -> int:
     import yaml
 
-    from xbench.experiment.request import in_file
+    from xbench.config.request import in_file
 
     documents = []
     for variant in variants:
@@ -98,9 +98,9 @@ def _print_configs(variants: list[Variant], resolve: bool) -> int:
 
 
 def _print_defaults(config_dir: str | None, words: list[str]) -> int:
-    from xbench.experiment.overrides import parse_override
-    from xbench.experiment.request import without_experiment
-    from xbench.experiment.workspace import Workspace
+    from xbench.config.overrides import parse_override
+    from xbench.config.request import without_experiment
+    from xbench.config.workspace import Workspace
 
     return _print_configs(
         [without_experiment(Workspace.find(config_dir), [parse_override(word) for word in words])], False

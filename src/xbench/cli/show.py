@@ -8,20 +8,20 @@ from typing import Any
 
 from xbench.cli.arguments import Parser, requested
 from xbench.cli.table import print_table
-from xbench.devices.base import DRAM_ALIGNMENT
+from xbench.config.overrides import as_override_text
+from xbench.config.request import in_file
+from xbench.config.sweep import count_points
+from xbench.config.variant import Variant
 from xbench.errors import PointFailure, Skip, UserError
 from xbench.experiment import values
-from xbench.experiment.dry_run import DryRun, dry_run
-from xbench.experiment.overrides import as_override_text
-from xbench.experiment.point import Point
-from xbench.experiment.request import in_file
+from xbench.experiment.planning.dry_run import DryRun, dry_run
+from xbench.experiment.planning.point import Point
 from xbench.experiment.sources import SourceTree
-from xbench.experiment.sweep import count_points
-from xbench.experiment.variant import Variant
-from xbench.program import DataMovement, Kernel
+from xbench.hardware.device_info import DRAM_ALIGNMENT
+from xbench.hardware.program import DataMovement, Kernel
+from xbench.hardware.tensors import Core
 from xbench.runner.precheck import check_variant, described, point_at
 from xbench.runner.used_files import find_used_files, load_live_host
-from xbench.tensors import Core
 from xbench.terminal import counted, printable
 
 LISTED_POINTS = 50

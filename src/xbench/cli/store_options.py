@@ -12,7 +12,7 @@ from xbench.results.files import StoreWarning
 from xbench.terminal import say
 
 if TYPE_CHECKING:
-    from xbench.report.statistics import Thresholds
+    from xbench.analysis.statistics import Thresholds
 
 LIMITS = ("min_change", "min_change_us", "confidence", "drift")
 
@@ -45,7 +45,7 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 
 def thresholds(args: argparse.Namespace) -> "Thresholds":
-    from xbench.report.statistics import Thresholds
+    from xbench.analysis.statistics import Thresholds
 
     return Thresholds(**{name: getattr(args, name) for name in LIMITS if getattr(args, name) is not None})
 

@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from xbench.experiment.overrides import as_override_text
-from xbench.experiment.workspace import shown
+from xbench.config.overrides import as_override_text
+from xbench.paths import shown
 from xbench.runner.tally import Tally
 from xbench.terminal import counted, printable, say
 

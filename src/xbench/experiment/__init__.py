@@ -1,1 +1,1 @@
-"""From YAML to sweep points, and from a point to a Program."""
+"""From a point to a Program and a verdict."""

@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from xbench.errors import suggest
-from xbench.experiment.formulas import ExperimentError, find_formulas, has_formula, is_formula, names_in
+from xbench.config.tree import interpolations
+from xbench.errors import ExperimentError, suggest
+from xbench.experiment.formulas.parsing import find_formulas, has_formula, is_formula, names_in
 from xbench.experiment.names import FORMULA_NAMES, RESERVED_PREFIX, RUN_OPTIONS, SECTIONS, SWEEP, is_parameter
 from xbench.experiment.schema import Sections
-from xbench.experiment.tree import interpolations
 from xbench.experiment.validation import validated
 from xbench.results.columns import COLUMNS
 

@@ -6,9 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 
-from xbench.errors import PointFailure
-from xbench.experiment.formulas import ExperimentError
-from xbench.experiment.scope import explained
+from xbench.errors import ExperimentError, PointFailure
+from xbench.experiment.formulas.scope import explained
 
 
 @lru_cache(maxsize=16)

@@ -6,9 +6,9 @@ from pydantic import AfterValidator, Field, field_validator
 
 from xbench.errors import PointFailure
 from xbench.experiment import values
-from xbench.experiment.cores import core_set_form, grid_form
-from xbench.experiment.formulas import has_formula, is_formula
-from xbench.experiment.kernel_config import kernel_config
+from xbench.experiment.formulas.parsing import has_formula, is_formula
+from xbench.experiment.planning.cores import core_set_form, grid_form
+from xbench.experiment.planning.kernel_config import kernel_config
 from xbench.experiment.validation import Strict, without_nulls
 
 

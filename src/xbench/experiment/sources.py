@@ -14,9 +14,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from xbench.errors import suggest
-from xbench.experiment.formulas import ExperimentError
-from xbench.experiment.workspace import shown
+from xbench.errors import ExperimentError, suggest
+from xbench.paths import shown
 
 KERNELS = "kernels"
 # Any quoted or bracketed name after `#include` or in a `#define`, which may be included later.

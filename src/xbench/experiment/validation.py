@@ -4,8 +4,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from xbench.errors import suggest
-from xbench.experiment.formulas import ExperimentError
+from xbench.errors import ExperimentError, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 

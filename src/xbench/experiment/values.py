@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from xbench.errors import Invalid, suggest
-from xbench.program import WORD_LIMIT
-from xbench.tensors import VALUE_BYTES
+from xbench.hardware.program import WORD_LIMIT
+from xbench.hardware.tensors import VALUE_BYTES
 
 Reader = Callable[[Any], Any]
 

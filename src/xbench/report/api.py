@@ -36,9 +36,9 @@ def compare(
     """
     import pandas as pd
 
+    from xbench.analysis.statistics import Thresholds
+    from xbench.analysis.summary import conclusions, heading, records
     from xbench.report.request import find_comparison
-    from xbench.report.statistics import Thresholds
-    from xbench.report.summary import conclusions, heading, records
 
     limits = {"min_change": min_change, "min_change_us": min_change_us, "confidence": confidence, "drift": drift}
     comparison = find_comparison(

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xbench.report.statistics import median_errors
+from xbench.analysis.statistics import median_errors
 from xbench.results.columns import COLUMNS
 from xbench.results.encoding import arrow_type, is_json, python_values
 from xbench.results.scan import Filters, Part, warn_damaged

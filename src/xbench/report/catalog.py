@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
 
+from xbench.analysis.text import listing
 from xbench.errors import UserError, suggest
 from xbench.report.attempts import Attempt, AttemptReader
-from xbench.report.text import listing
 from xbench.results.files import warn
 from xbench.results.rounds import list_rounds
 from xbench.results.scan import Part, parts

@@ -7,9 +7,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from xbench.report.comparison import MODELLED, Comparison, Outcome
-from xbench.report.summary import conclusions, heading, records
-from xbench.report.text import markdown, number, one_line, show, spreadsheet
+from xbench.analysis.comparison import MODELLED, Comparison, Outcome
+from xbench.analysis.summary import conclusions, heading, records
+from xbench.analysis.text import markdown, number, one_line, show, spreadsheet
 
 # A table gives a message's first line, up to this long. CSV, JSON and the report give all of it.
 MAX_MESSAGE = 100

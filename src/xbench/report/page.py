@@ -8,9 +8,9 @@ from warnings import WarningMessage
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from xbench.analysis.statistics import Thresholds
 from xbench.report.attempts import STORED
 from xbench.report.catalog import Catalog
-from xbench.report.statistics import Thresholds
 from xbench.report.tracks import tracks
 
 ASSETS = Path(__file__).with_name("assets")

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from xbench.analysis.comparison import Comparison, compare_sides
+from xbench.analysis.points import names_of
+from xbench.analysis.selection import Incomparable, choose_rounds, sides, split_by
+from xbench.analysis.statistics import Thresholds
+from xbench.analysis.text import listing
 from xbench.errors import UserError, suggest
 from xbench.report.attempts import FOR_COMPARING, Attempt
 from xbench.report.catalog import Catalog
-from xbench.report.comparison import Comparison, compare_sides
-from xbench.report.points import names_of
-from xbench.report.selection import Incomparable, choose_rounds, sides, split_by
-from xbench.report.statistics import Thresholds
-from xbench.report.text import listing
 
 
 def find_comparison(

@@ -8,16 +8,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from xbench.analysis.comparison import MODELLED, Comparison, compare_sides
+from xbench.analysis.points import Key, Point, collect, hashable
+from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
+from xbench.analysis.statistics import Drift, Thresholds, margin, pool_drift
+from xbench.analysis.summary import best_points, nature, speed_up
+from xbench.analysis.text import show
 from xbench.report.attempts import Attempt, Metric
 from xbench.report.catalog import History
 from xbench.report.chips import Chips
-from xbench.report.comparison import MODELLED, Comparison, compare_sides
 from xbench.report.diffs import Sources
-from xbench.report.points import Key, Point, collect, hashable
-from xbench.report.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
-from xbench.report.statistics import Drift, Thresholds, margin, pool_drift
-from xbench.report.summary import best_points, nature, speed_up
-from xbench.report.text import show
 
 TOTAL = Metric("total_us", "µs", "lower", True)
 NET = Metric("time_us", "µs", "lower", True)

@@ -5,20 +5,20 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any, NoReturn
 
-from xbench import devices
-from xbench.devices.base import DeviceInfo
-from xbench.errors import PointFailure, UserError, suggest
-from xbench.experiment import tree
+from xbench import backends
+from xbench.config import tree
+from xbench.config.parameters import typed_like
+from xbench.config.sweep import Axis
+from xbench.config.variant import PointConfig, Variant
+from xbench.errors import ExperimentError, PointFailure, UserError, suggest
 from xbench.experiment.definition import check_parameters_are_meant
-from xbench.experiment.dry_run import dry_run
-from xbench.experiment.formulas import ExperimentError, is_formula
+from xbench.experiment.formulas.parsing import is_formula
+from xbench.experiment.formulas.scope import Unavailable
 from xbench.experiment.names import is_parameter
-from xbench.experiment.parameters import typed_like
-from xbench.experiment.point import Point
-from xbench.experiment.scope import Unavailable
+from xbench.experiment.planning.dry_run import dry_run
+from xbench.experiment.planning.point import Point
 from xbench.experiment.sources import SourceTree, parse_python, snapshot_name
-from xbench.experiment.sweep import Axis
-from xbench.experiment.variant import PointConfig, Variant
+from xbench.hardware.device_info import DeviceInfo
 
 # Enough to tell a formula that always fails from one that fails at some points, which get rows.
 TRIED_POINTS = 20
@@ -27,9 +27,9 @@ TRIED_VALUES = 200
 
 
 def described(config: PointConfig) -> DeviceInfo:
-    settings, _ = devices.resolve(config.device)
-    devices.reset_command(settings)
-    return devices.backend(settings).describe(settings)
+    settings, _ = backends.resolve(config.device)
+    backends.reset_command(settings)
+    return backends.backend(settings).describe(settings)
 
 
 def point_at(config: PointConfig, device: DeviceInfo, host: Callable[[], Any]) -> Point:

@@ -6,7 +6,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from xbench.experiment.overrides import as_override_text
+from xbench.config.overrides import as_override_text
 from xbench.results.columns import FAILURES
 from xbench.runner.tally import Tally
 from xbench.terminal import say

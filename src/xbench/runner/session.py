@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 
+from xbench.config.options import RunOptions
+from xbench.config.request import in_file
+from xbench.config.sweep import count_points
+from xbench.config.variant import Variant
+from xbench.config.workspace import Workspace
 from xbench.devices.settings import DeviceSettings
 from xbench.errors import UserError
-from xbench.experiment.options import RunOptions
-from xbench.experiment.request import in_file
 from xbench.experiment.sources import SourceTree
-from xbench.experiment.sweep import count_points
-from xbench.experiment.variant import Variant
-from xbench.experiment.workspace import Workspace
 from xbench.results.rounds import join_round
 from xbench.results.snapshots import save_snapshot
 from xbench.results.store import RowWriter
-from xbench.runner.pool import Pool
 from xbench.runner.precheck import check_variant
 from xbench.runner.progress import Progress
 from xbench.runner.resume import EarlierRows
+from xbench.runner.supervision.pool import Pool
 from xbench.runner.tally import Interrupted, Tally
 from xbench.runner.tasks import Batch, Run, Task, tasks_of
 from xbench.runner.used_files import find_used_files
@@ -36,11 +36,11 @@ def run_variants(workspace: Workspace, variants: Sequence[Variant]) -> Tally:
             used.append(find_used_files(variant, sources))
     options = _shared_options(variants)
     if options.search.metric:
-        from xbench.runner.search import check_search
+        from xbench.runner.launchers.search import check_search
 
         check_search(variants, options)
     if options.launcher.kind == "slurm":
-        from xbench.runner.slurm import check_slurm
+        from xbench.runner.launchers.slurm import check_slurm
 
         check_slurm()
 
@@ -59,11 +59,11 @@ def run_variants(workspace: Workspace, variants: Sequence[Variant]) -> Tally:
     tally = new_tally(run, batches, sum(count_points(variant.axes) for variant in variants))
     try:
         if options.launcher.kind == "slurm":
-            from xbench.runner.slurm import run_on_slurm
+            from xbench.runner.launchers.slurm import run_on_slurm
 
             run_on_slurm(run, batches, options, tally)
         elif options.search.metric:
-            from xbench.runner.search import run_searches
+            from xbench.runner.launchers.search import run_searches
 
             run_searches(run, batches, options, tally)
         else:

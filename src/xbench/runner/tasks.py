@@ -10,19 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from xbench.devices.base import DeviceInfo
+from xbench.config.variant import PointConfig, Variant
 from xbench.devices.settings import DeviceSettings
-from xbench.errors import PointFailure
-from xbench.experiment.formulas import ExperimentError
+from xbench.errors import ExperimentError, PointFailure
 from xbench.experiment.host import load_host
 from xbench.experiment.sources import snapshot_name
 from xbench.experiment.values import plain
-from xbench.experiment.variant import PointConfig, Variant
+from xbench.hardware.device_info import DeviceInfo
 from xbench.results.columns import COLUMNS
 from xbench.results.snapshots import snapshot_path
-from xbench.runner.messages import Job, Outcome
 from xbench.runner.precheck import point_at
 from xbench.runner.used_files import choice
+from xbench.runner.worker.messages import Job, Outcome
 
 # Which chip or worker took a point, and how it is revived, make no difference to its result.
 _SETTINGS_WITHOUT_EFFECT = {"id", "workers", "reset", "reset_timeout", "max_resets"}

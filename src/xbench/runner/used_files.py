@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from xbench.errors import PointFailure
-from xbench.experiment.formulas import ExperimentError
+from xbench.config.variant import Variant
+from xbench.errors import ExperimentError, PointFailure
 from xbench.experiment.host import load_host
-from xbench.experiment.plan import kernel_paths
+from xbench.experiment.planning.plan import kernel_paths
 from xbench.experiment.sources import SourceTree, quoted_names
-from xbench.experiment.variant import Variant
 from xbench.runner.precheck import described, point_at
 
 

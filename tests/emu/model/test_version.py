@@ -1,7 +1,7 @@
 import pytest
 
 from tests.emu.model import corpus
-from xbench.experiment.workspace import Workspace
+from xbench.config.workspace import Workspace
 
 
 @pytest.mark.parametrize("command", corpus.COMMANDS)

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xbench.devices.base import DeviceInfo, blackhole_coordinates
 from xbench.devices.cards import find_cards
 from xbench.devices.ttnn import chips, installation, profiler, simulators
 from xbench.devices.ttnn import dispatch as dispatching
 from xbench.devices.ttnn.failures import TTNN_ERRORS, reason
 from xbench.errors import NoDevice
+from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
 
 if TYPE_CHECKING:
     from xbench.devices.base import Device

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 import ttnn
 
 from xbench.devices.ttnn.plain_paths import plain_folder, plain_source
-from xbench.program import READER, WRITER, CircularBuffer, Compute, DataMovement, Kernel, Program
-from xbench.tensors import Core, Sharding
+from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, DataMovement, Kernel, Program
+from xbench.hardware.tensors import Core, Sharding
 
 # ttnn's JIT builds a path once per process for each set of defines, whatever the file holds by then.
 DIGEST_DEFINE = "XBENCH_SOURCE_DIGEST"

@@ -7,8 +7,7 @@ from typing import Literal
 
 import ttnn
 
-from xbench.arrays import POISON_WORD
-from xbench.devices.base import DeviceInfo, Observations, Timing, TimingRequest
+from xbench.devices.base import Observations, Timing, TimingRequest
 from xbench.devices.sampling import sample
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn import installation, timing, traces
@@ -17,8 +16,10 @@ from xbench.devices.ttnn.descriptors import describe_program
 from xbench.devices.ttnn.failures import ending_the_point
 from xbench.devices.ttnn.memory import TtnnMemory
 from xbench.errors import Invalid
-from xbench.program import Program
-from xbench.tensors import Core, TensorSpec, ceil_div
+from xbench.hardware.arrays import POISON_WORD
+from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.program import Program
+from xbench.hardware.tensors import Core, TensorSpec, ceil_div
 
 WORD_BYTES = 4
 # generic_op wants tensors even for a program that uses none.

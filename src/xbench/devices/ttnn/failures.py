@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from xbench.devices.ttnn.plain_paths import plain_folder
 from xbench.errors import CompileError, Invalid, PointFailure
-from xbench.program import Kernel
+from xbench.hardware.program import Kernel
 
 # nanobind maps C++ exceptions to these.
 TTNN_ERRORS = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import ttnn
 
-from xbench.arrays import numpy_dtype
-from xbench.devices.base import DRAM_ALIGNMENT, DeviceInfo, Placement
 from xbench.devices.ttnn.descriptors import shard_grid
 from xbench.devices.ttnn.failures import ending_the_point
-from xbench.tensors import VALUE_BYTES, TensorSpec, ceil_div, round_up
+from xbench.hardware.arrays import numpy_dtype
+from xbench.hardware.device_info import DRAM_ALIGNMENT, DeviceInfo, Placement
+from xbench.hardware.tensors import VALUE_BYTES, TensorSpec, ceil_div, round_up
 
 
 class TtnnMemory:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from xbench.errors import Invalid
-from xbench.program import Compute, Program
+from xbench.hardware.program import Compute, Program
 
 Sampler = Callable[[], float]  # gives microseconds
 # Records that many launches. Until it is left, its Sampler times one replay of them.

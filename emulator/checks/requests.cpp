@@ -1,0 +1,224 @@
+#include "checks/requests.h"
+
+#include <algorithm>
+
+#include "checks/hazards.h"
+#include "machine/text.h"
+
+namespace xbench {
+namespace {
+
+constexpr uint32_t kDramReadCongruence = 64, kCongruence = 16;
+
+std::string point(noc::Coord coord) { return text("(", int{coord.x}, ", ", int{coord.y}, ")"); }
+
+class RequestChecks {
+public:
+    RequestChecks(const World& world, const Processor& processor, const Request& request, std::span<const Node> targets)
+        : world_(world), processor_(processor), request_(request), transfer_(request.transfer), targets_(targets) {}
+
+    bool run() const {
+        chain();
+        if (!(transfer_.multicast ? rectangle() : destination())) return false;
+        if (!within_memories()) return false;
+        shape();
+        if (transfer_.bytes == 0) return true;
+        for (const Node target : targets_) far_end(target);
+        if (request_.has_buffer()) near_end();
+        return true;
+    }
+
+private:
+    bool on(Check check) const { return world_.checks[check]; }
+
+    std::string far_place() const {
+        if (transfer_.multicast)
+            return text(hex(request_.offset), " of NoC ", point(transfer_.peer), " to ", point(transfer_.end));
+        return text(hex(request_.offset), " of ",
+                    targets_.empty() ? "NoC " + point(transfer_.peer) : world_.name(targets_[0]));
+    }
+
+    std::string action() const {
+        const std::string bytes = count(transfer_.bytes, "byte");
+        const std::string local = describe(world_, *processor_.tensix, request_.local);
+        if (request_.is_read()) return text("reads ", bytes, " from ", far_place(), " to ", local);
+        if (transfer_.op == noc::Op::Atomic) return "increments " + far_place();
+        const char* verb = transfer_.multicast ? "multicasts " : "writes ";
+        return text(verb, bytes, request_.has_buffer() ? " from " + local : "", " to ", far_place());
+    }
+
+    [[noreturn]] void reject(Check check, const std::string& reason, std::optional<Site> origin = {}) const {
+        fail(check, processor_, text(action(), ", but ", reason), origin);
+    }
+
+    std::string grid() const {
+        return text("the cores are at NoC ", point(world_.chip.cores.front()), " to ", point(world_.chip.cores.back()),
+                    ", less x 8 and 9. Kernels take NoC coordinates, not logical ones");
+    }
+
+    void chain() const {
+        const auto& open = processor_.now.ports[transfer_.noc].chain;
+        if (open && on(Check::LinkedChain) && (!transfer_.multicast || open->corners != request_.corners))
+            reject(Check::LinkedChain,
+                   "a linked multicast is still open. The request after it must go to the same rectangle, and the last "
+                   "of a chain must not be linked",
+                   open->site);
+    }
+
+    bool destination() const {
+        if (targets_.empty() && on(Check::GridBounds)) reject(Check::GridBounds, "nothing is there: " + grid());
+        return !targets_.empty();
+    }
+
+    bool rectangle() const {
+        const noc::Coord start = transfer_.peer, end = transfer_.end;
+        const noc::Coord first = world_.chip.cores.front(), last = world_.chip.cores.back();
+        for (const noc::Coord corner : {start, end}) {
+            if (corner.x >= first.x && corner.x <= last.x && corner.y >= first.y && corner.y <= last.y) continue;
+            if (on(Check::GridBounds))
+                reject(Check::GridBounds, text("the corner ", point(corner), " is outside the grid: ", grid()));
+            if (corner.x >= world_.chip.width || corner.y >= world_.chip.height) return false;
+        }
+        const auto [low, high] = transfer_.noc == 0 ? std::pair{start, end} : std::pair{end, start};
+        if ((low.x > high.x || low.y > high.y) && on(Check::MulticastCorners))
+            reject(Check::MulticastCorners,
+                   text("on NoC ", int{transfer_.noc}, " the start corner must have the ",
+                        transfer_.noc == 0 ? "smaller" : "larger",
+                        " x and y. This order wraps round the chip and hits ", count(targets_.size(), "core")));
+        if (on(Check::NumDests)) destination_count(low, high);
+        return !targets_.empty();
+    }
+
+    void destination_count(noc::Coord low, noc::Coord high) const {
+        const noc::Coord self = transfer_.issuer;
+        const bool inside = low.x <= self.x && self.x <= high.x && low.y <= self.y && self.y <= high.y;
+        const char* sender = !inside              ? ""
+                             : transfer_.loopback ? ", the sender included"
+                                                  : ", since only the _loopback_src calls include the sender";
+        if (targets_.empty()) reject(Check::NumDests, text("that reaches no core", sender));
+        if (!transfer_.posted && request_.num_dests != targets_.size())
+            reject(Check::NumDests, text("num_dests is ", request_.num_dests, " and it reaches ",
+                                         count(targets_.size(), "core"), sender, ". A barrier would never return"));
+    }
+
+    bool within_memories() const {
+        const bool far_fits = Memories::holds(targets_[0], request_.offset, transfer_.bytes);
+        if (far_fits && (!request_.has_buffer() || Memories::holds({}, request_.local, transfer_.bytes))) return true;
+        if (!far_fits && targets_[0].dram) {
+            if (on(Check::TensorBounds))
+                reject(Check::TensorBounds, "a DRAM bank ends at " + hex(Memories::kBankBytes));
+        } else if (on(Check::L1Bounds)) {
+            const bool private_ram = request_.has_buffer() && request_.local - abi::kRamBase < abi::kRamBytes;
+            reject(Check::L1Bounds, private_ram ? "the NoC cannot reach a processor's stack or statics. Use a CB"
+                                                : "L1 ends at " + hex(L1::kBytes));
+        }
+        return false;
+    }
+
+    void shape() const {
+        if (request_.one_packet && transfer_.bytes > abi::kMaxPacketBytes && on(Check::PacketSize))
+            reject(Check::PacketSize, text("a one-packet call moves at most ", abi::kMaxPacketBytes));
+        if (!request_.has_buffer()) {
+            if (request_.offset % 4 && on(Check::Alignment)) reject(Check::Alignment, "that is not a multiple of 4");
+            return;
+        }
+        const uint32_t modulus = request_.is_read() && targets_[0].dram ? kDramReadCongruence : kCongruence;
+        if (request_.local % modulus != request_.offset % modulus && on(Check::Congruence))
+            reject(Check::Congruence,
+                   text("the two addresses must be congruent modulo ", modulus, ": the local one leaves ",
+                        request_.local % modulus, " and the other ", request_.offset % modulus));
+    }
+
+    void far_end(Node target) const {
+        if (on(Check::TensorBounds)) within_tensor(target, request_.remote_range(), intended_tensor(target));
+        if (target.dram || request_.is_read()) return;
+        const Tensix& tensix = world_.tensixes[target.index];
+        l1_destination(tensix, request_.remote_range());
+        if (!transfer_.multicast && transfer_.op == noc::Op::Atomic)
+            check_semaphore(world_, processor_, "increments", tensix, request_.offset);
+    }
+
+    void near_end() const {
+        const Range range = request_.local_range();
+        const Node self{false, processor_.tensix->core};
+        if (on(Check::TensorBounds)) within_tensor(self, range, nullptr);
+        if (request_.is_read()) {
+            l1_destination(*processor_.tensix, range);
+            check_sent(world_, processor_, "reads into", range);
+            if (targets_[0] == self) check_arrived(world_, processor_, "copies", request_.remote_range());
+        } else {
+            check_arrived(world_, processor_, "sends", range);
+        }
+    }
+
+    // Tensors lie side by side, so only the accessor knows that a page past the end was not meant to be the next one's.
+    const Tensor* intended_tensor(Node target) const {
+        for (const Processor::PageAddress page : processor_.now.page_addresses)
+            if (page.base && page.offset == request_.offset) return world_.memories.tensor_at(target.dram, page.base);
+        return nullptr;
+    }
+
+    void within_tensor(Node node, Range range, const Tensor* intended) const {
+        const Tensor* tensor = intended ? intended : world_.memories.tensor_at(node.dram, range.start);
+        if (!tensor) tensor = world_.memories.tensor_at(node.dram, range.end - 1);
+        if (!tensor) {
+            if (node.dram) reject(Check::TensorBounds, "no tensor is there" + nearest_tensor(range.start));
+            return;
+        }
+        const uint32_t start = tensor->range.start, bytes = tensor->bytes_in(node);
+        // A shard's address is set aside on every core, and kernels use the spare copies as scratch.
+        const bool spare = !node.dram && !intended;
+        if (range.start >= start && range.end <= (spare ? tensor->range.end : start + bytes)) return;
+        reject(Check::TensorBounds,
+               bytes ? text("tensor '", tensor->name, "' has only the ", count(bytes, "byte"), " from ", hex(start),
+                            " to ", hex(start + bytes), " in ", world_.name(node))
+                     : text("tensor '", tensor->name, "' has no page in ", world_.name(node)));
+    }
+
+    std::string nearest_tensor(uint32_t address) const {
+        const Tensor* nearest = nullptr;
+        for (const Tensor& tensor : world_.memories.tensors())
+            if (tensor.dram && (!nearest || tensor.range.start <= address)) nearest = &tensor;
+        if (!nearest) return "";
+        return text(". The nearest is '", nearest->name, "', from ", hex(nearest->range.start), " to ",
+                    hex(nearest->range.end));
+    }
+
+    void l1_destination(const Tensix& tensix, Range range) const {
+        if (range.overlaps(kFirmware) && on(Check::L1Bounds))
+            reject(Check::L1Bounds, text("L1 below ", hex(kFirmware.end), " belongs to the firmware"));
+        if (!on(Check::CbBounds)) return;
+        // A tensor behind a CB may be larger than it, and has its own check.
+        for (uint32_t cb : tensix.declared_cbs)
+            if (const Range buffer = tensix.cbs[cb].range; buffer.contains(range.start) && range.end > buffer.end &&
+                                                           !world_.memories.tensor_at(false, range.start))
+                reject(Check::CbBounds,
+                       text("that runs ", count(range.end - buffer.end, "byte"), " past the end of CB ", cb, " on ",
+                            world_.name({false, tensix.core}), ", which has ", buffer.size()));
+    }
+
+    const World& world_;
+    const Processor& processor_;
+    const Request& request_;
+    const noc::Transfer& transfer_;
+    std::span<const Node> targets_;
+};
+
+}  // namespace
+
+bool check_request(const World& world, const Processor& processor, const Request& request,
+                   std::span<const Node> targets) {
+    return RequestChecks(world, processor, request, targets).run();
+}
+
+void check_semaphore(const World& world, const Processor& processor, const char* action, const Tensix& tensix,
+                     uint32_t address) {
+    if (address < kSemaphores.start || address >= abi::kArgsBase || !world.checks[Check::SemaphoreId]) return;
+    const uint32_t id = (address - kSemaphores.start) / abi::kSemaphoreStride;
+    if (id >= kMaxSemaphores || !(tensix.declared_semaphores >> id & 1))
+        fail(Check::SemaphoreId, processor,
+             text(action, " semaphore ", id, ", which the program does not declare on ",
+                  world.name({false, tensix.core})));
+}
+
+}  // namespace xbench

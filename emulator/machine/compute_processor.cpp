@@ -1,0 +1,64 @@
+#include "machine/compute_processor.h"
+
+#include "checks/hazards.h"
+#include "machine/text.h"
+
+namespace xbench {
+
+ComputeProcessor::ComputeProcessor(World& world, Processor& processor)
+    : world_(world),
+      processor_(processor),
+      unit_(*this, {world.checks[Check::ComputeInit], world.checks[Check::ComputeRegisters],
+                    world.checks[Check::ComputeTiles], world.journal.recording}) {}
+
+// The unit knows what went wrong, but not where.
+template <typename Function>
+auto ComputeProcessor::with_site(Function function) {
+    try {
+        return function();
+    } catch (const compute::Fault& fault) {
+        // In the order of compute::Guard.
+        constexpr std::optional<Check> kChecks[] = {std::nullopt, Check::ComputeInit, Check::ComputeRegisters,
+                                                    Check::ComputeTiles};
+        throw Fault{{processor_.site(), fault.what()}, kChecks[static_cast<size_t>(fault.guard)]};
+    } catch (const compute::Unsupported& lack) {
+        throw Fault{{processor_.site(), lack.what()}, std::nullopt, true};
+    }
+}
+
+void ComputeProcessor::execute(uint32_t trap) {
+    with_site([&] { unit_.execute(trap, &processor_.x[riscv::kA0], processor_.time); });
+}
+
+Cycle ComputeProcessor::after_cb_call(abi::Trap call, Cycle called) {
+    return with_site(
+        [&] { return unit_.after_cb_call(call, processor_.arg(0), processor_.arg(1), called, processor_.time); });
+}
+
+void ComputeProcessor::finish() {
+    world_.scheduler.block(processor_, Wait::kCompute);
+    world_.scheduler.pass_time(processor_, with_site([&] { return unit_.finish(processor_.time); }));
+    for (const compute::Span& span : unit_.spans())
+        world_.journal.add({processor_.kernel, processor_.tensix->core, Journal::Span::Kind::kEngine,
+                            static_cast<uint32_t>(span.engine), 0, span.begin, span.end});
+}
+
+uint8_t* ComputeProcessor::l1(uint32_t address, uint32_t bytes, bool write) {
+    const char* verb = write ? "packs" : "unpacks";
+    if (!Memories::holds({}, address, bytes))
+        throw Fault{{processor_.site(), text(verb, " ", count(bytes, "byte"), " at ", hex(address), ", outside L1")}};
+    const Range range{address, address + bytes};
+    check_arrived(world_, processor_, verb, range);
+    if (write) {
+        check_sent(world_, processor_, verb, range);
+        world_.scheduler.l1_changed(*processor_.tensix, range, processor_.time);
+    }
+    return processor_.l1->bytes + address;
+}
+
+compute::CbState ComputeProcessor::cb_state(uint32_t cb) {
+    const CircularBuffer& buffer = processor_.tensix->cbs[cb % abi::kMaxCbs];
+    return {buffer.seen_pushed - buffer.seen_popped, buffer.last_push};
+}
+
+}  // namespace xbench

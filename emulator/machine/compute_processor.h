@@ -1,0 +1,37 @@
+// Seats a compute unit in a core.
+#pragma once
+
+#include "compute/unit.h"
+#include "machine/world.h"
+
+namespace xbench {
+
+class ComputeProcessor final : compute::Host {
+public:
+    ComputeProcessor(World& world, Processor& processor);
+
+    compute::Unit& unit() { return unit_; }
+
+    // These take their arguments from the processor's registers.
+    void execute(uint32_t trap);
+    Cycle after_cb_call(abi::Trap call, Cycle called);
+
+    // Moves the processor's time to when the unit's work is done.
+    void finish();
+
+private:
+    uint8_t* l1(uint32_t address, uint32_t bytes, bool write) override;
+    const abi::CbInterface& cb_interface(uint32_t cb) override {
+        return processor_.local.context.cbs[cb % abi::kMaxCbs];
+    }
+    compute::CbState cb_state(uint32_t cb) override;
+
+    template <typename Function>
+    auto with_site(Function function);
+
+    World& world_;
+    Processor& processor_;
+    compute::Unit unit_;
+};
+
+}  // namespace xbench

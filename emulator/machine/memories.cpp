@@ -1,0 +1,52 @@
+#include "machine/memories.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace xbench {
+
+uint32_t Tensor::bytes_in(Node node) const {
+    // DRAM banks come in order, and asking for them is frequent.
+    if (node.index < nodes.size() && nodes[node.index] == node.index) return bytes[node.index];
+    const auto found = std::ranges::find(nodes, node.index);
+    return found == nodes.end() ? 0 : bytes[found - nodes.begin()];
+}
+
+Memories::Memories(const noc::Chip& chip)
+    : l1s_(chip.cores.size() * sizeof(L1)), banks_(chip.banks.size()), nodes_(1 << 2 * abi::kCoordinateBits) {
+    for (uint32_t core = 0; core < chip.cores.size(); ++core)
+        nodes_[abi::pack_xy(chip.cores[core].x, chip.cores[core].y)] = Node{false, core};
+    for (uint32_t bank = 0; bank < chip.banks.size(); ++bank)
+        for (noc::Coord router : chip.banks[bank]) nodes_[abi::pack_xy(router.x, router.y)] = Node{true, bank};
+}
+
+uint8_t* Memories::at(Node node, Range range) {
+    if (!node.dram) return l1(node.index).bytes + range.start;
+    // Banks grow as they are used: mapping all 32 GiB would fail where address space is limited.
+    Pages& bank = banks_[node.index];
+    if (range.end > bank.size()) {
+        Pages larger(std::bit_ceil(size_t{range.end}));
+        for (const Tensor& tensor : tensors_)
+            if (tensor.dram && tensor.range.end <= bank.size())
+                std::memcpy(larger.data() + tensor.range.start, bank.data() + tensor.range.start, tensor.range.size());
+        bank = std::move(larger);
+    }
+    return bank.data() + range.start;
+}
+
+void Memories::set_tensors(std::vector<Tensor> tensors) {
+    tensors_.clear();
+    for (const Tensor& tensor : tensors)
+        if (tensor.dram)
+            for (uint32_t bank = 0; bank < banks_.size(); ++bank) at({true, bank}, tensor.range);
+    tensors_ = std::move(tensors);
+}
+
+const Tensor* Memories::tensor_at(bool dram, uint32_t address) const {
+    for (const Tensor& tensor : tensors_)
+        if (tensor.dram == dram && tensor.range.contains(address)) return &tensor;
+    return nullptr;
+}
+
+}  // namespace xbench

@@ -1,0 +1,75 @@
+// What outlives a launch: each core's L1, the DRAM banks, and where the tensors are in them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "abi.h"
+#include "machine/l1.h"
+#include "machine/pages.h"
+#include "noc/chip.h"
+
+namespace xbench {
+
+// A DRAM bank, or a core's L1 by the core's row-major number.
+struct Node {
+    bool dram;
+    uint32_t index;
+
+    bool operator==(const Node&) const = default;
+};
+
+struct Tensor {
+    std::string name;
+    bool dram;
+    Range range;                  // what it takes in every bank or core
+    std::vector<uint32_t> nodes;  // those that hold some of it
+    std::vector<uint32_t> bytes;  // how much each of them holds
+
+    uint32_t bytes_in(Node node) const;
+};
+
+// The semaphores of a core, declared or not.
+constexpr uint32_t kMaxSemaphores = 16;
+constexpr Range kSemaphores{abi::kSemaphoreBase, abi::kSemaphoreBase + kMaxSemaphores * abi::kSemaphoreStride};
+constexpr uint32_t kProcessors = 3;
+constexpr Range kArgs{abi::kArgsBase, abi::kArgsBase + kProcessors * abi::kArgsBytes};
+// On a card the firmware and its mailboxes are here.
+constexpr Range kFirmware{0, abi::kSemaphoreBase};
+
+constexpr std::optional<uint32_t> semaphore_at(uint32_t address) {
+    if (!kSemaphores.contains(address) || address % abi::kSemaphoreStride) return std::nullopt;
+    return (address - kSemaphores.start) / abi::kSemaphoreStride;
+}
+
+class Memories {
+public:
+    static constexpr uint64_t kBankBytes = 0xFF00'0000;
+
+    explicit Memories(const noc::Chip& chip);
+
+    L1& l1(uint32_t core) const { return reinterpret_cast<L1*>(l1s_.data())[core]; }
+
+    std::optional<Node> node_at(noc::Coord coord) const { return nodes_[abi::pack_xy(coord.x, coord.y)]; }
+
+    static bool holds(Node node, uint64_t offset, uint64_t bytes) {
+        return offset + bytes <= (node.dram ? kBankBytes : L1::kBytes);
+    }
+
+    // The node must hold the range. A pointer into DRAM is good until the next call.
+    uint8_t* at(Node node, Range range);
+
+    void set_tensors(std::vector<Tensor> tensors);
+    const std::vector<Tensor>& tensors() const { return tensors_; }
+    const Tensor* tensor_at(bool dram, uint32_t address) const;
+
+private:
+    Pages l1s_;
+    std::vector<Pages> banks_;
+    std::vector<std::optional<Node>> nodes_;
+    std::vector<Tensor> tensors_;
+};
+
+}  // namespace xbench

@@ -1,0 +1,85 @@
+// Unicast packets on their way. A packet holds each virtual channel from its head to its tail, and routers buffer
+// little, so a packet that waits also blocks those behind it. Long packets move in pieces, to keep the steps few.
+#pragma once
+
+#include "noc/calendar.h"
+#include "noc/costs.h"
+#include "noc/links.h"
+
+namespace xbench::noc {
+
+class Unicasts {
+public:
+    struct Piece {
+        Id packet;
+        Id next;
+        Node to;
+        uint16_t flits;
+        bool first, last;
+        Cycle head;   // when its first flit is at the front of the buffer that holds it
+        double tail;  // when its last flit is in that buffer
+    };
+
+    // The tiles at the ends of the routes.
+    class Tiles {
+    public:
+        // When the tile can take this piece; at `now` or before, it has taken it. After kNever it calls `resume`.
+        virtual Cycle offer(const Piece& piece) = 0;
+        virtual void sent(Id packet, double time) = 0;
+        virtual void arrived(Id packet, double time) = 0;
+
+    protected:
+        ~Tiles() = default;
+    };
+
+    struct Departure {
+        Id packet;
+        Node from, to;
+        int traffic_class;
+        uint32_t flits;
+        Cycle ready;      // when the first flit can leave
+        double duration;  // how long after that the source takes to supply the last
+    };
+
+    Unicasts(const Costs& costs, const Torus& torus, Links& links, Calendar& calendar, Tiles& tiles);
+
+    void send(const Departure& departure);
+    void resume(Node node);
+    void route(Id buffer);
+    void wake(Id channel);
+    void reset();
+
+private:
+    // One virtual channel of one link, and the buffer at its far end.
+    struct Channel {
+        Link* link = nullptr;  // none for a tile's queue of packets to send, which is only a buffer
+        Node far_end;
+        Port port;
+        Lane lane;
+        bool waking = false;   // a Forward step is in the calendar
+        bool stalled = false;  // it waits for room at the far end
+        bool held = false;     // a packet is part of the way through
+        Queue askers;          // buffers whose first piece wants this channel, which take turns
+        Queue pieces;
+        uint32_t flits = 0;  // in the buffer, or on the way to it
+        Id onward = kNone;   // the channel that the buffer's first packet holds or has asked for
+        Id next = kNone;
+        double ready = 0;
+    };
+
+    Id channel(Node node, Port port, Lane lane);
+    void forward(Id channel);
+    void move(Id from, Id through);
+    void wake_at(Id channel, Cycle time);
+
+    const Costs& costs_;
+    const Torus& torus_;
+    Links& links_;
+    Calendar& calendar_;
+    Tiles& tiles_;
+    Sparse<Channel> channels_;
+    Pool<Piece> pieces_;
+    std::vector<std::vector<Id>> refused_;  // by node: the channels that wait for `resume`
+};
+
+}  // namespace xbench::noc

@@ -1,0 +1,229 @@
+// What Python sees of the emulator's core. A kernel's text crosses as bytes, since it need not be valid UTF-8.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "checks/deadlock.h"
+#include "machine/compute_processor.h"
+#include "machine/machine.h"
+#include "python/network.h"
+
+namespace nb = nanobind;
+
+namespace xbench {
+namespace {
+
+using Words = std::vector<uint32_t>;
+template <typename Byte>
+using Rows = nb::ndarray<Byte, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+nb::bytes as_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
+
+std::span<const uint8_t> as_span(const nb::bytes& bytes) {
+    return {static_cast<const uint8_t*>(bytes.data()), bytes.size()};
+}
+
+template <typename Items, typename Convert>
+nb::list listed(const Items& items, Convert convert) {
+    nb::list list;
+    for (const auto& item : items) list.append(convert(item));
+    return list;
+}
+
+nb::list names(std::span<const char* const> names) {
+    return listed(names, [](const char* name) { return nb::str(name); });
+}
+
+// Calls `copy(memory, row, bytes)` for each of a tensor's banks and the matching row of `rows`.
+template <typename Byte, typename Copy>
+void for_each_bank(Machine& machine, size_t number, Rows<Byte> rows, Copy copy) {
+    Memories& memories = machine.world().memories;
+    const Tensor& tensor = memories.tensors().at(number);
+    if (rows.shape(0) != tensor.nodes.size() || rows.shape(1) > tensor.range.size())
+        throw std::invalid_argument("the array does not match the tensor's banks");
+    for (size_t row = 0; row < rows.shape(0); ++row)
+        copy(memories.at({tensor.dram, tensor.nodes[row]}, tensor.range), rows.data() + row * rows.shape(1),
+             rows.shape(1));
+}
+
+void bind_launch(nb::module_& module) {
+    nb::class_<riscv::Image>(module, "Image")
+        .def("__init__", [](riscv::Image* self, const noc::Chip& chip, nb::bytes code, nb::bytes ram, uint32_t entry) {
+            const auto cycles = [&](const char* name) { return static_cast<int>(std::lround(chip.cost(name))); };
+            new (self) riscv::Image(as_span(code), as_span(ram), entry,
+                                    {cycles("multiply"), cycles("divide"), cycles("l1_load")});
+        });
+
+    nb::class_<Launch>(module, "Launch")
+        .def(
+            "__init__",
+            [](Launch* self, uint64_t checks_off, std::optional<uint32_t> poison, bool record_timeline) {
+                new (self) Launch{{}, {}, {}, {checks_off}, poison, record_timeline};
+            },
+            nb::arg("checks_off"), nb::arg("poison").none(), nb::arg("record_timeline"))
+        .def("add_kernel",
+             [](Launch& self, std::shared_ptr<const riscv::Image> image, uint32_t processor, Words cores,
+                std::vector<Words> args, Words common_args) {
+                 self.kernels.push_back({std::move(image), static_cast<abi::Processor>(processor % kProcessors),
+                                         std::move(cores), std::move(args), std::move(common_args)});
+             })
+        .def("add_cb",
+             [](Launch& self, uint32_t index, uint32_t address, uint32_t pages, uint32_t page_bytes, std::string dtype,
+                bool backed_by_tensor, Words cores) {
+                 self.cbs.push_back(
+                     {index, address, pages, page_bytes, std::move(dtype), backed_by_tensor, std::move(cores)});
+             })
+        .def("add_semaphore", [](Launch& self, uint32_t id, uint32_t initial, Words cores) {
+            self.semaphores.push_back({id, initial, std::move(cores)});
+        });
+
+    nb::class_<Tensor>(module, "Tensor")
+        .def("__init__", [](Tensor* self, std::string name, bool dram, uint32_t address, uint32_t size, Words nodes,
+                            Words bytes) {
+            if (!Memories::holds({dram, 0}, address, size) || nodes.size() != bytes.size())
+                throw std::invalid_argument("the tensor does not fit its memory");
+            new (self) Tensor{std::move(name), dram, {address, address + size}, std::move(nodes), std::move(bytes)};
+        });
+}
+
+void bind_findings(nb::module_& module) {
+    module.attr("CHECKS") = names(kCheckNames);
+    module.attr("WAITS") = names(kWaitNames);
+    module.attr("MAX_PRINTS") = Journal::kMaxPrints;
+    module.def("semaphore_at", semaphore_at);
+    nb::class_<Site>(module, "Site")
+        .def_ro("kernel", &Site::kernel)
+        .def_ro("core", &Site::core)
+        .def_ro("pc", &Site::pc)
+        .def_ro("ra", &Site::ra);
+    nb::class_<Finding>(module, "Finding")
+        .def_ro("site", &Finding::site)
+        .def_ro("origin", &Finding::origin)
+        .def_prop_ro("text", [](const Finding& self) { return as_bytes(self.text); });
+    nb::class_<Fault>(module, "Fault")
+        .def_ro("finding", &Fault::finding)
+        .def_ro("unsupported", &Fault::unsupported)
+        .def_prop_ro("check", [](const Fault& self) -> std::optional<std::string> {
+            if (!self.check) return std::nullopt;
+            return kCheckNames[static_cast<size_t>(*self.check)];
+        });
+}
+
+nb::list activities(Machine& machine) {
+    nb::list findings;
+    for (const Processor* processor : machine.processors())
+        if (processor->now.state != Processor::State::kFinished) findings.append(activity(machine.world(), *processor));
+    return findings;
+}
+
+nb::list take_prints(Machine& machine) {
+    const auto value = [](const Journal::Print::Value& value) {
+        const auto* text = std::get_if<std::string>(&value.second);
+        return nb::make_tuple(value.first,
+                              text ? nb::object(as_bytes(*text)) : nb::int_(std::get<uint64_t>(value.second)));
+    };
+    return listed(std::exchange(machine.world().journal.prints, {}), [&](const Journal::Print& print) {
+        return nb::make_tuple(print.kernel, print.core, as_bytes(print.format), listed(print.values, value));
+    });
+}
+
+nb::list processor_totals(Machine& machine) {
+    return listed(machine.processors(), [](const Processor* processor) {
+        std::vector<Cycle> engines;
+        if (processor->compute)
+            for (const auto engine : {compute::Engine::kUnpack, compute::Engine::kMath, compute::Engine::kPack})
+                engines.push_back(processor->compute->unit().busy(engine));
+        return nb::make_tuple(processor->kernel, processor->tensix->core, processor->time, processor->now.waited,
+                              engines);
+    });
+}
+
+nb::tuple timeline(Machine& machine) {
+    const Journal& journal = machine.world().journal;
+    const auto span = [](const Journal::Span& span) {
+        return nb::make_tuple(span.kernel, span.core, static_cast<int>(span.kind), span.name, span.detail, span.begin,
+                              span.end);
+    };
+    return nb::make_tuple(listed(journal.spans, span), listed(journal.names, as_bytes), journal.dropped_spans);
+}
+
+nb::tuple loads(Machine& machine) {
+    const noc::Loads loads = machine.world().network.loads();
+    const auto link = [](const noc::Loads::Link& link) {
+        return nb::make_tuple(link.noc, link.router.x, link.router.y, std::string(1, link.axis), link.busy_cycles);
+    };
+    return nb::make_tuple(listed(loads.links, link), loads.bank_busy_cycles);
+}
+
+void bind_machine(nb::module_& module) {
+    nb::enum_<Machine::Status>(module, "Status")
+        .value("RUNNING", Machine::Status::kRunning)
+        .value("FINISHED", Machine::Status::kFinished)
+        .value("DEADLOCKED", Machine::Status::kDeadlocked)
+        .value("FAULTED", Machine::Status::kFaulted);
+
+    nb::class_<Machine>(module, "Machine")
+        .def("__init__",
+             [](Machine* self, const noc::Chip& chip, const Words& l1_banks) { new (self) Machine(chip, l1_banks); })
+        .def("set_tensors",
+             [](Machine& self, std::vector<Tensor> tensors) { self.world().memories.set_tensors(std::move(tensors)); })
+        .def("write",
+             [](Machine& self, size_t tensor, Rows<const uint8_t> rows) {
+                 for_each_bank(self, tensor, rows, [](uint8_t* memory, const uint8_t* row, size_t bytes) {
+                     std::memcpy(memory, row, bytes);
+                 });
+             })
+        .def("read",
+             [](Machine& self, size_t tensor, Rows<uint8_t> rows) {
+                 for_each_bank(self, tensor, rows, [](const uint8_t* memory, uint8_t* row, size_t bytes) {
+                     std::memcpy(row, memory, bytes);
+                 });
+             })
+        .def("start", &Machine::start)
+        .def("advance", &Machine::advance)
+        .def("fault", [](const Machine& self) { return self.fault(); })
+        .def("activities", activities)
+        .def("warnings", [](Machine& self) { return self.world().journal.warnings; })
+        .def("take_prints", take_prints)
+        .def("printed", [](Machine& self) { return self.world().journal.printed; })
+        .def("cycles",
+             [](const Machine& self) {
+                 Cycle last = 0;
+                 for (const Processor* processor : self.processors()) last = std::max(last, processor->time);
+                 return last;
+             })
+        .def("instructions",
+             [](const Machine& self) {
+                 uint64_t total = 0;
+                 for (const Processor* processor : self.processors()) total += processor->executed;
+                 return total;
+             })
+        .def("traffic",
+             [](Machine& self) {
+                 const auto [dram_read, dram_write, l1_read, l1_write, multicast] = self.world().journal.traffic;
+                 return nb::make_tuple(dram_read, dram_write, l1_read, l1_write, multicast);
+             })
+        .def("processor_totals", processor_totals)
+        .def("timeline", timeline)
+        .def("loads", loads);
+}
+
+}  // namespace
+}  // namespace xbench
+
+NB_MODULE(_core, module) {
+    module.doc() = "The Blackhole emulator's core.";
+    nb::set_leak_warnings(false);  // an object that lives until Python exits is no news to a user
+    xbench::noc::bind(module);
+    xbench::bind_launch(module);
+    xbench::bind_findings(module);
+    xbench::bind_machine(module);
+}

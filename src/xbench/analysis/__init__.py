@@ -1,0 +1,1 @@
+"""Matching, statistics and verdicts. Nothing here reads or writes a file."""

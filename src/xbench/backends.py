@@ -1,0 +1,83 @@
+"""Choosing a device. Outside the devices themselves, only this file asks which one it has.
+
+A back end is a module with the functions of `Backend`. Importing one is cheap: heavy libraries load on opening.
+"""
+
+from __future__ import annotations
+
+import importlib
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, cast
+
+from xbench.errors import UserError
+
+if TYPE_CHECKING:
+    from xbench.devices.base import Device
+    from xbench.devices.settings import DeviceSettings
+    from xbench.hardware.device_info import DeviceInfo, Placement
+    from xbench.hardware.tensors import TensorSpec
+
+
+class Backend(Protocol):
+    def describe(self, settings: DeviceSettings) -> DeviceInfo:
+        """What opening is expected to give, without opening. Raises UserError for settings that make no sense."""
+
+    def open_device(self, settings: DeviceSettings, logs: Path, profile: bool) -> tuple[Device, Sequence[str]]:
+        """Opens `settings.id[0]`, in a worker whose folder is `logs`. Also gives warnings. Raises NoDevice."""
+
+
+def backend(settings: DeviceSettings) -> Backend:
+    package = "emu" if settings.kind == "emu" else "devices.ttnn"
+    return cast(Backend, importlib.import_module(f"xbench.{package}.backend"))
+
+
+def resolve(settings: DeviceSettings) -> tuple[DeviceSettings, str | None]:
+    """The settings with `auto` decided, and a line that says how. A card that cannot be used is still chosen."""
+    if settings.kind in ("ttnn", "sim") and settings.workers > 1:
+        raise UserError("device.workers is for the emulator. List the chips instead, as in 'device.id=[0,1]'.")
+    if settings.kind != "auto":
+        return settings, None
+    from xbench.devices.cards import find_cards
+
+    if cards := find_cards():
+        return settings.model_copy(update={"kind": "ttnn"}), f"device=auto: using ttnn, for {cards[0]}."
+    note = "device=auto: no Tenstorrent card here, so using the emulator. Its times are modelled, not measured."
+    return settings.model_copy(update={"kind": "emu"}), note
+
+
+def one_for_each_worker(settings: DeviceSettings) -> list[DeviceSettings]:
+    ids = range(settings.workers) if settings.kind == "emu" and settings.workers > 1 else dict.fromkeys(settings.id)
+    return [settings.model_copy(update={"id": (number,)}) for number in ids]
+
+
+def reset_command(settings: DeviceSettings) -> list[str]:
+    """What to run after a hang; empty for nothing."""
+    default = "tt-smi -r {id}" if settings.kind == "ttnn" else ""
+    try:
+        words = shlex.split(default if settings.reset is None else settings.reset)
+    except ValueError as error:
+        raise UserError(f"device.reset is not a command: {error}.") from None
+    return [word.replace("{id}", str(settings.id[0])) for word in words]
+
+
+def card_name(settings: DeviceSettings) -> str | None:
+    """The card that only one process may use at a time, as the whole machine knows it. None if there is none."""
+    return str(settings.id[0]) if settings.kind == "ttnn" else None
+
+
+def placeholders(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:
+    """Where a device like this would put the tensors, for dry runs."""
+    from xbench.hardware.allocator import place
+
+    return place(specs, info)
+
+
+def rehearsal_device(settings: DeviceSettings, info: DeviceInfo) -> Device | None:
+    """An emulator with this device's grid and banks, for preflight; None if the device is the emulator."""
+    if info.kind == "emu":
+        return None
+    from xbench.emu.backend import open_like
+
+    return open_like(settings, info)

@@ -1,0 +1,1 @@
+"""The emulator as a Device. Its core is C++, in emulator/."""

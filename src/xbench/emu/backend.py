@@ -1,0 +1,54 @@
+"""The emulator as a back end."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xbench.emu.model.chip import CHIPS, Chip
+from xbench.errors import NoDevice, UserError, suggest
+
+if TYPE_CHECKING:
+    from xbench.devices.base import Device
+    from xbench.devices.settings import DeviceSettings
+    from xbench.hardware.device_info import DeviceInfo
+
+
+def describe(settings: DeviceSettings) -> DeviceInfo:
+    unchecked(settings)
+    return CHIPS[settings.chip].info(settings.id[0])
+
+
+def open_device(settings: DeviceSettings, logs: Path, profile: bool) -> tuple[Device, Sequence[str]]:
+    from xbench.emu.device import Emulator
+
+    return Emulator(CHIPS[settings.chip], describe(settings), unchecked(settings)), ()
+
+
+def open_like(settings: DeviceSettings, info: DeviceInfo) -> Device:
+    """An emulator on which a program fits exactly when it fits on the device that `info` describes."""
+    from xbench.emu.device import Emulator
+
+    try:
+        chip = Chip.like(info)
+    except ValueError as error:
+        raise NoDevice(f"the emulator cannot stand in for this device: {error}") from None
+    like = dataclasses.replace(chip.info(info.id), l1_small_bytes=info.l1_small_bytes, cb_base=info.cb_base)
+    return Emulator(chip, like, unchecked(settings))
+
+
+def unchecked(settings: DeviceSettings) -> frozenset[str]:
+    """The checks that are switched off."""
+    if not settings.unchecked:
+        return frozenset()
+    from xbench.emu._core import CHECKS
+
+    for name in settings.unchecked:
+        if name not in (*CHECKS, "all"):
+            raise UserError(
+                f"device.unchecked: there is no check '{name}'.{suggest(name, [*CHECKS, 'all'])} "
+                f"Give `all`, or some of: {', '.join(CHECKS)}."
+            )
+    return frozenset(CHECKS if "all" in settings.unchecked else settings.unchecked)

@@ -1,0 +1,143 @@
+"""The emulator behind the Device protocol."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from xbench.devices.base import Observations, Timing, TimingRequest
+from xbench.emu import _core
+from xbench.emu.diagnostics import Narrator
+from xbench.emu.memory import EmulatedMemory
+from xbench.emu.model.chip import Chip
+from xbench.emu.toolchain import Binary, build
+from xbench.errors import Hang, Invalid
+from xbench.hardware.arrays import POISON_WORD
+from xbench.hardware.banks import l1_banks
+from xbench.hardware.device_info import DRAM_ALIGNMENT, DeviceInfo
+from xbench.hardware.program import Program
+from xbench.hardware.tensors import Core, TensorSpec
+
+PROCESSORS = ("brisc", "ncrisc", "trisc")  # as abi.h numbers them
+# Decoded binaries to keep. A sweep comes back to few.
+KEPT_IMAGES = 64
+
+
+class _Run(NamedTuple):
+    program: Program
+    writes: int  # how often the host had written a tensor by then
+    narrator: Narrator
+    cycles: int
+    observations: Observations
+
+
+class Emulator:
+    def __init__(self, chip: Chip, info: DeviceInfo, unchecked: frozenset[str] = frozenset()) -> None:
+        self.info = info
+        self._chip = chip
+        self._checks_off = sum(1 << _core.CHECKS.index(name) for name in unchecked)
+        core_chip = chip.to_core()
+        self._machine = _core.Machine(core_chip, self._numbers("an L1 bank", l1_banks(info)))
+        self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, core_chip))
+        self.allocate([])
+
+    def allocate(self, specs: Sequence[TensorSpec]) -> EmulatedMemory:
+        self._last: _Run | None = None
+        self._memory = EmulatedMemory(self._machine, self.info, specs)
+        return self._memory
+
+    def launch(self, program: Program) -> Observations:
+        return self._run(program, poison=POISON_WORD).observations
+
+    def time(self, program: Program, baseline: Program | None, request: TimingRequest) -> Timing:
+        """One sample, since every run takes the same modelled time."""
+        baseline_samples = (self._run(baseline).cycles / self.info.clock_mhz,) if baseline else ()
+        run = self._last
+        if not run or request.profile or run.writes != self._memory.writes or run.program != program:
+            run = self._run(program, record=request.profile)
+        observations = run.observations
+        if request.profile:
+            from xbench.emu.profile import profile
+
+            observations = profile(self._machine, self._chip, run.narrator, observations, request.file_stem)
+        return Timing("model", (run.cycles / self.info.clock_mhz,), baseline_samples, observations)
+
+    def close(self) -> None:
+        """The emulator holds nothing but memory."""
+
+    @property
+    def instructions(self) -> int:
+        """How many the last run executed."""
+        return int(self._machine.instructions())
+
+    def _run(self, program: Program, poison: int | None = None, record: bool = False) -> _Run:
+        self._last = None
+        machine = self._machine
+        binaries = [build(kernel, self.info, program.cbs) for kernel in program.kernels]
+        narrator = Narrator(program, binaries, self.info)
+        machine.start(self._describe(program, binaries, _core.Launch(self._checks_off, poison, record)))
+        try:
+            # Signal handlers, the runner's timeout among them, run between these calls.
+            while (status := machine.advance()) is _core.Status.RUNNING:
+                self._print(narrator)
+        except Hang as timeout:
+            raise narrator.timed_out(timeout, machine.cycles(), machine.activities()) from None
+        finally:
+            self._print(narrator, last=True)
+        if status is _core.Status.FAULTED:
+            raise narrator.fault(machine.fault())
+        if status is _core.Status.DEADLOCKED:
+            raise narrator.deadlock(machine.activities())
+        dram_read, dram_write, *_ = machine.traffic()
+        counters = {"dram_read_bytes": dram_read, "dram_write_bytes": dram_write}
+        observations = Observations(counters, notes=narrator.notes(machine.warnings(), machine.printed()))
+        self._last = _Run(program, self._memory.writes, narrator, machine.cycles(), observations)
+        return self._last
+
+    def _print(self, narrator: Narrator, last: bool = False) -> None:
+        if lines := narrator.printed_lines(self._machine.take_prints()) + (narrator.unfinished_lines() if last else ""):
+            print(lines, end="", flush=True)
+
+    def _describe(self, program: Program, binaries: Sequence[Binary], launch: Any) -> Any:
+        for kernel, binary in zip(program.kernels, binaries, strict=True):
+            launch.add_kernel(
+                self._image(binary),
+                PROCESSORS.index(kernel.config.processor),
+                self._numbers(f"kernel '{kernel.name}'", kernel.cores),
+                [kernel.runtime_args.get(core, ()) for core in kernel.cores],
+                kernel.common_args,
+            )
+        for cb, address in zip(program.cbs, self._cb_addresses(program), strict=True):
+            cores = self._numbers(f"CB '{cb.name}'", cb.cores)
+            launch.add_cb(cb.index, address, cb.pages, cb.page_bytes, cb.dtype, cb.tensor is not None, cores)
+        for semaphore in program.semaphores:
+            launch.add_semaphore(
+                semaphore.id, semaphore.initial, self._numbers(f"semaphore {semaphore.id}", semaphore.cores)
+            )
+        return launch
+
+    def _cb_addresses(self, program: Program) -> Iterable[int]:
+        in_l1 = {name: at for name, at in self._memory.placements.items() if self._memory.specs[name].memory == "l1"}
+        end = min((at.address for at in in_l1.values()), default=self.info.l1_bytes - self.info.l1_small_bytes)
+        spans = program.cb_spans(self.info.cb_base, DRAM_ALIGNMENT)
+        for cb in program.cbs:
+            if cb.tensor is None:
+                if spans[cb.name].stop > end:
+                    raise Invalid(
+                        f"CB '{cb.name}' does not fit in L1: it ends {spans[cb.name].stop - end:,} bytes too late"
+                    )
+                yield spans[cb.name].start
+            elif cb.tensor not in in_l1 or cb.total_bytes > in_l1[cb.tensor].bank_bytes:
+                raise Invalid(f"CB '{cb.name}' needs {cb.total_bytes:,} bytes of L1, which tensor '{cb.tensor}' lacks")
+            else:
+                yield in_l1[cb.tensor].address
+
+    def _numbers(self, about: str, cores: Sequence[Core]) -> list[int]:
+        cols, rows = self.info.cols, self.info.rows
+        for core in cores:
+            if not (0 <= core.x < cols and 0 <= core.y < rows):
+                raise Invalid(f"{about} is on core {core}, outside the {cols}x{rows} grid")
+        return [y * cols + x for x, y in cores]
+
+
+def _decode(chip: Any, binary: Binary) -> Any:
+    return _core.Image(chip, binary.code, binary.ram, binary.entry)

@@ -1,0 +1,123 @@
+"""Words for what the core found: which cores, which processor, and where in the kernel's own source."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from xbench.emu._core import MAX_PRINTS
+from xbench.emu.dprint import format_print
+from xbench.emu.toolchain import Binary
+from xbench.errors import CompileError, Fault, Hang, PointFailure
+from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.program import Program
+from xbench.hardware.tensors import Core
+
+# These keep a message about 120 cores readable. The rarest cases come first, since they are usually the cause.
+MAX_GROUPS = 12
+MAX_RECTANGLES = 4
+
+
+def decode(raw: bytes) -> str:
+    return raw.decode(errors="replace")
+
+
+def name_cores(cores: Iterable[Core]) -> str:
+    """Such as "core (1, 0)" or "13 cores (0, 0), (0, 1)-(11, 1)", where a dash joins a rectangle's corners."""
+    left = set(cores)
+    total, parts = len(left), []
+    while left:
+        first = min(left, key=lambda core: (core.y, core.x))
+        x, y = first
+        while (x + 1, y) in left:
+            x += 1
+        while all((column, y + 1) in left for column in range(first.x, x + 1)):
+            y += 1
+        left -= {Core(column, row) for column in range(first.x, x + 1) for row in range(first.y, y + 1)}
+        parts.append(str(first) if first == (x, y) else f"{first}-{Core(x, y)}")
+    listed = ", ".join(parts[:MAX_RECTANGLES]) + (", ..." if len(parts) > MAX_RECTANGLES else "")
+    return f"core {listed}" if total == 1 else f"{total} cores {listed}"
+
+
+class Narrator:
+    """Knows one launch's kernels. Findings, faults and sites are the core's, from core/checks/fault.h."""
+
+    def __init__(self, program: Program, binaries: Sequence[Binary], info: DeviceInfo) -> None:
+        self.program = program
+        self.info = info
+        self._binaries = binaries
+        self._unfinished_lines: dict[tuple[int, int], str] = {}
+
+    def core(self, number: int) -> Core:
+        return Core(number % self.info.cols, number // self.info.cols)
+
+    def processor(self, kernel: int) -> str:
+        """Such as "ncrisc 'reader'"."""
+        return f"{self.program.kernels[kernel].config.processor} '{self.program.kernels[kernel].name}'"
+
+    def fault(self, fault: Any) -> PointFailure:
+        message = self._grouped([fault.finding])[0]
+        if fault.unsupported:
+            return CompileError(message)
+        return Fault(f"{message} [check: {fault.check}]" if fault.check else message)
+
+    def deadlock(self, activities: Sequence[Any]) -> Hang:
+        stuck = "1 processor" if len(activities) == 1 else f"{len(activities)} processors"
+        return Hang(self._report(f"deadlock: {stuck} can never finish.", activities))
+
+    def timed_out(self, timeout: Hang, cycles: int, activities: Sequence[Any]) -> Hang:
+        reached = f"{cycles / self.info.clock_mhz:,.1f} us"
+        return Hang(self._report(f"{str(timeout).rstrip('.')}. The emulator had modelled {reached}.", activities))
+
+    def notes(self, warnings: Sequence[Any], printed: int) -> tuple[str, ...]:
+        notes = self._grouped(warnings)
+        if printed:
+            kept = f" Only the first {MAX_PRINTS:,} prints of a launch are kept." if printed > MAX_PRINTS else ""
+            notes.append(f"A kernel's DPRINT output is in the run's log.{kept}")
+        return tuple(notes)
+
+    def printed_lines(self, prints: Iterable[Any]) -> str:
+        """The lines that these prints complete, each after its processor's name."""
+        lines = []
+        for kernel, core, template, raw_values in prints:
+            values = [(kind, decode(value) if isinstance(value, bytes) else value) for kind, value in raw_values]
+            text = self._unfinished_lines.pop((kernel, core), "") + format_print(decode(template), values)
+            *whole, self._unfinished_lines[kernel, core] = text.split("\n")
+            lines += [self._printed(kernel, core, line) for line in whole]
+        return "".join(lines)
+
+    def unfinished_lines(self) -> str:
+        return "".join(self._printed(*who, line) for who, line in self._unfinished_lines.items() if line)
+
+    def _printed(self, kernel: int, core: int, line: str) -> str:
+        return f"core {self.core(core)} {self.processor(kernel)}: {line}\n"
+
+    def _report(self, headline: str, activities: Sequence[Any]) -> str:
+        unfinished = {(activity.site.kernel, self.core(activity.site.core)) for activity in activities}
+        lines = self._grouped(activities)
+        for number, kernel in enumerate(self.program.kernels):
+            if done := [core for core in kernel.cores if (number, core) not in unfinished]:
+                lines.append(f"{name_cores(done)} {self.processor(number)}: finished.")
+        return "\n  ".join([headline, *lines])
+
+    def _grouped(self, findings: Iterable[Any]) -> list[str]:
+        """A line for each thing that one or more cores have in common."""
+        groups: dict[tuple[str, str], list[Core]] = {}
+        for finding in findings:
+            text = decode(finding.text).rstrip(".") + "."
+            if finding.origin:
+                text += f" That request was made by {self._where(finding.origin)}."
+            groups.setdefault((self._where(finding.site), text), []).append(self.core(finding.site.core))
+        # Every place gets a line before any gets a second.
+        seen: Counter[str] = Counter()
+        ranked = []
+        for (where, text), cores in sorted(groups.items(), key=lambda group: len(group[1])):
+            ranked.append((seen[where], len(cores), f"{name_cores(cores)} {where}: {text}"))
+            seen[where] += 1
+        ranked.sort(key=lambda entry: entry[0])
+        lines = [line for *_, line in ranked[:MAX_GROUPS]]
+        if rest := ranked[MAX_GROUPS:]:
+            lines.append(f"... and {sum(size for _, size, _ in rest)} more, in {len(rest)} other states.")
+        return lines
+
+    def _where(self, site: Any) -> str:
+        return f"{self.processor(site.kernel)} at {self._binaries[site.kernel].locate(site.pc, site.ra)}"

@@ -1,0 +1,113 @@
+"""A run as a Chrome trace, which Perfetto opens. A core is a process, and each processor has tracks in it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from xbench.emu._core import WAITS, semaphore_at
+from xbench.emu.diagnostics import Narrator, decode
+
+WAIT_TEXTS = {
+    "noc_issue": "to start a NoC request",
+    "read_barrier": "at a read barrier",
+    "write_barrier": "at a write barrier",
+    "semaphore": "on a semaphore",
+    "cb_space": "for room in a CB",
+    "cb_data": "for data in a CB",
+    "polling": "in a polling loop",
+    "compute": "for the last tiles to be computed",
+}
+ENGINES = ("unpacker", "math unit", "packer")
+TRACKS = ("", " zones", *(f" {engine}" for engine in ENGINES))
+STATE_TRACK, ZONE_TRACK, FIRST_ENGINE_TRACK = range(3)
+
+
+class Kind(IntEnum):
+    """As Journal::Span::Kind."""
+
+    WAIT = 0
+    ZONE = 1
+    MARK = 2
+    ENGINE = 3
+
+
+def write_timeline(
+    path: Path,
+    narrator: Narrator,
+    processors: Sequence[Any],
+    spans: Sequence[Any],
+    names: Sequence[bytes],
+    dropped: int,
+) -> list[str]:
+    """Returns notes for the user."""
+    events = _Events(narrator, [decode(name) for name in names])
+    with path.open("w", encoding="utf-8") as file:
+        file.write('{"displayTimeUnit": "ns", "otherData": {"timing": "modelled, not measured"}, "traceEvents": [\n')
+        file.write(",\n".join(map(json.dumps, events.all(processors, spans, complete=not dropped))))
+        file.write("\n]}\n")
+    return [f"The timeline stops after {len(spans):,} spans, and lacks the last {dropped:,}."] if dropped else []
+
+
+class _Events:
+    def __init__(self, narrator: Narrator, names: Sequence[str]) -> None:
+        self._narrator = narrator
+        self._names = names
+        self._tracks: set[tuple[int, int, int]] = set()
+
+    def all(self, processors: Sequence[Any], spans: Sequence[Any], complete: bool) -> Iterator[dict[str, Any]]:
+        reached: dict[tuple[int, int], int] = {}  # a processor runs whenever it does not wait
+        for kernel, core, kind, name, detail, begin, end in spans:
+            if kind == Kind.WAIT:
+                if begin > (since := reached.get((kernel, core), 0)):
+                    yield self._slice(kernel, core, STATE_TRACK, "running", since, begin)
+                reached[kernel, core] = end
+                yield self._slice(kernel, core, STATE_TRACK, _wait_name(WAITS[name], detail), begin, end)
+            elif kind == Kind.ENGINE:
+                yield self._slice(kernel, core, FIRST_ENGINE_TRACK + name, ENGINES[name], begin, end)
+            else:
+                event = self._slice(kernel, core, ZONE_TRACK, self._names[name], begin, end)
+                yield event if kind == Kind.ZONE else event | {"ph": "i", "s": "t", "args": {"value": detail}}
+        for kernel, core, end, *_ in processors if complete else ():
+            if end > (since := reached.get((kernel, core), 0)):
+                yield self._slice(kernel, core, STATE_TRACK, "running", since, end)
+        yield from self._labels()
+
+    def _slice(self, kernel: int, core: int, track: int, name: str, begin: int, end: int) -> dict[str, Any]:
+        self._tracks.add((kernel, core, track))
+        # Perfetto counts whole nanoseconds. Rounding both ends alike keeps neighbours from overlapping.
+        start, stop = (round(cycle * 1000 / self._narrator.info.clock_mhz) for cycle in (begin, end))
+        return {
+            "ph": "X",
+            "name": name,
+            **self._ids(kernel, core, track),
+            "ts": start / 1000,
+            "dur": (stop - start) / 1000,
+        }
+
+    def _ids(self, kernel: int, core: int, track: int) -> dict[str, int]:
+        """Perfetto keeps 0 for itself, and wants a thread's id to differ from those in other processes."""
+        return {
+            "pid": core + 1,
+            "tid": (core * len(self._narrator.program.kernels) + kernel + 100) * len(TRACKS) + track,
+        }
+
+    def _labels(self) -> Iterator[dict[str, Any]]:
+        for core in sorted({core for _, core, _ in self._tracks}):
+            name = f"modelled core {self._narrator.core(core)}"
+            yield {"ph": "M", "name": "process_name", "pid": core + 1, "args": {"name": name}}
+            yield {"ph": "M", "name": "process_sort_index", "pid": core + 1, "args": {"sort_index": core}}
+        for kernel, core, track in sorted(self._tracks):
+            name = self._narrator.processor(kernel) + TRACKS[track]
+            yield {"ph": "M", "name": "thread_name", **self._ids(kernel, core, track), "args": {"name": name}}
+
+
+def _wait_name(wait: str, detail: int) -> str:
+    text = f"waiting {WAIT_TEXTS[wait]}"
+    if wait.startswith("cb_"):
+        return text.replace("a CB", f"CB {detail}")
+    if not detail:
+        return text
+    word = f"L1 {detail:#x}" if (semaphore := semaphore_at(detail)) is None else f"semaphore {semaphore}"
+    return f"waiting on {word}" if wait == "semaphore" else f"polling {word}"

@@ -1,0 +1,160 @@
+"""Runs clang and lld out of the ziglang package, and builds what all kernels share."""
+
+import functools
+import importlib.util
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from xbench.emu.toolchain import aliases, cache
+from xbench.errors import CompileError
+from xbench.paths import BUNDLED
+
+HERE = Path(__file__).resolve().parent
+API = HERE.parent / "include"
+ABI = BUNDLED / "emulator" / "abi"
+# Debug information names our files and zig's from here, so that the kernel's own can be told from them.
+LIBRARY_PREFIX = "/xbench"
+
+_BUILD_SUFFIXES = {".h", ".hpp", ".cpp", ".ld", ".py"}
+# It has no C++ names. Its atomic updates lock only the processor's own RAM, so they would not be atomic in L1.
+_IN_COMPILER_RT = re.compile(r"(?!__sync_|__atomic_(?!load|store))\w+")
+_LIBCXX_SETTINGS = (
+    "ABI_NAMESPACE=__1",
+    "ABI_VERSION=1",
+    "ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
+    "HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE",
+    "DISABLE_VISIBILITY_ANNOTATIONS",
+    "HAS_MUSL_LIBC=1",
+    "PSTL_BACKEND_SERIAL",
+    *(
+        f"HAS_{feature}=0"
+        for feature in (
+            *("FILESYSTEM", "LOCALIZATION", "MONOTONIC_CLOCK", "RANDOM_DEVICE", "TERMINAL", "THREADS"),
+            *("TIME_ZONE_DATABASE", "UNICODE", "VENDOR_AVAILABILITY_ANNOTATIONS", "WIDE_CHARACTERS"),
+        )
+    ),
+)
+_SYSTEM_HEADERS = ("libcxx/include", "include", "libc/include/riscv32-linux-musl", "libc/include/generic-musl")
+_FLAGS = (
+    *("-target", "riscv32-unknown-linux-musl", "-march=rv32im", "-mabi=ilp32", "-fno-pic", "-nostdinc", "-std=c++20"),
+    *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-c++-static-destructors", "-fno-stack-protector"),
+    *("-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-ffunction-sections", "-fdata-sections"),
+    # Tenstorrent's GCC builds kernels at -O2, where it unrolls a loop only when asked.
+    *("-O2", "-fno-unroll-loops"),
+    # L1 starts at address 0, kernels view it through any type, and a loop that never ends must still be there.
+    *("-fno-delete-null-pointer-checks", "-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"),
+    *("-mllvm", "-trap-unreachable", "-mllvm", "-enable-tail-merge=false"),
+    # Without tail calls, `ra` inside a library routine leads to the line that called it.
+    *("-fno-optimize-sibling-calls", "-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=."),
+    # What clang refuses by default and GCC takes.
+    *("-w", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),
+    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=8", "-ftemplate-backtrace-limit=0"),
+    *("-D_GNU_SOURCE", "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"),
+    *(f"-D_LIBCPP_{setting}" for setting in _LIBCXX_SETTINGS),
+)
+
+
+class ToolFailed(Exception):
+    """Holds what the tool printed."""
+
+
+@functools.cache
+def home() -> Path:
+    spec = importlib.util.find_spec("ziglang")
+    if spec is None or spec.origin is None:
+        raise CompileError("the emulator compiles kernels with the ziglang package, which is not installed")
+    return Path(spec.origin).resolve().parent
+
+
+def libraries() -> tuple[Path, ...]:
+    """The folders whose files are not the kernel's own."""
+    return HERE.parent, ABI, home(), cache.folder() / "shared", cache.folder() / "scratch"
+
+
+@functools.cache
+def identity() -> str:
+    """Changes with zig, and with any file of ours that takes part in a build."""
+    ours = [
+        (top, path) for top in (API, ABI, HERE) for path in sorted(top.rglob("*")) if path.suffix in _BUILD_SUFFIXES
+    ]
+    contents = (part for top, path in ours for part in (str(path.relative_to(top)), path.read_bytes()))
+    return cache.digest(_zig_identity(), repr(aliases.ALIASES), *contents)
+
+
+@functools.cache
+def _zig_identity() -> str:
+    from importlib.metadata import version
+
+    return f"{version('ziglang')} {(home() / 'zig').stat().st_size}"
+
+
+def compile_kernel(arguments: Sequence[object], cwd: Path) -> None:
+    forwarders = cache.shared(f"aliases-{identity()}", aliases.write)
+    _clang(["-include-pch", _precompiled_header(), *arguments, "-isystem", forwarders], cwd)
+
+
+def link(compiled: Path, output: Path) -> None:
+    runtime = cache.shared(f"runtime-{identity()}.o", _build_runtime)
+    command = [
+        "ld.lld",
+        "--threads=1",
+        "--gc-sections",
+        "-n",
+        "-T",
+        HERE / "kernel.ld",
+        runtime,
+        compiled,
+        "-o",
+        output,
+    ]
+    try:
+        _run(command)
+    except ToolFailed as failure:
+        missing = re.findall("undefined symbol: (.*)", str(failure))
+        if not missing or not all(map(_IN_COMPILER_RT.fullmatch, missing)):
+            raise
+        _run([*command, cache.shared(f"compiler-rt-{cache.digest(_zig_identity())}.a", _build_compiler_rt)])
+
+
+def _precompiled_header() -> Path:
+    header = API / "xbench" / "std.h"
+    # It holds the paths of its headers, so each installation has its own.
+    key = cache.digest(_zig_identity(), str(home()), str(header), header.read_bytes(), *_FLAGS)
+    options = ["-x", "c++-header", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"]
+    return cache.shared(f"std-{key}.pch", lambda output: _clang([*options, header, "-o", output]))
+
+
+def _build_runtime(output: Path) -> None:
+    _clang(["-c", "-fno-builtin", HERE / "runtime.cpp", "-o", output])
+
+
+def _build_compiler_rt(output: Path) -> None:
+    target = ["-target", "riscv32-freestanding-none", "-mcpu", "generic_rv32+m", "-OReleaseSmall"]
+    options = ["-fstrip", "-fno-compiler-rt", "-fno-builtin", "-ffunction-sections", "-fdata-sections"]
+    caches = ["--cache-dir", output.parent, "--global-cache-dir", output.parent]
+    _run(["build-lib", home() / "lib" / "compiler_rt.zig", *target, *options, *caches, f"-femit-bin={output}"])
+
+
+def _clang(arguments: Sequence[object], cwd: Path | None = None) -> None:
+    ours = [f"-I{API}", f"-idirafter{ABI}", *(f"-isystem{home() / 'lib' / folder}" for folder in _SYSTEM_HEADERS)]
+    prefixes = [f"-fdebug-prefix-map={folder}={LIBRARY_PREFIX}" for folder in (HERE.parent, ABI, home())]
+    _run(["clang", *_FLAGS, *ours, *prefixes, *arguments], cwd)
+
+
+def _run(arguments: Sequence[object], cwd: Path | None = None) -> None:
+    # Variables such as CPATH would change a build without changing its key.
+    environment = {name: os.environ[name] for name in ("HOME", "TMPDIR") if name in os.environ}
+    done = subprocess.run(
+        [home() / "zig", *map(str, arguments)],
+        cwd=cwd,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        raise ToolFailed(done.stderr or f"zig {arguments[0]} ended with status {done.returncode}")

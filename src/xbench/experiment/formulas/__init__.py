@@ -1,0 +1,1 @@
+"""Strings that start with `=`: parsing them, and working them out."""

@@ -1,0 +1,1 @@
+"""What a launch gave: its checks, its metrics and its own timer."""

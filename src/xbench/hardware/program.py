@@ -1,0 +1,149 @@
+"""A program for any device. Building one validates it, since ttnn's descriptors check almost nothing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from xbench.errors import Invalid
+from xbench.hardware.tensors import Core, DType
+
+MAX_SEMAPHORES = 16
+MAX_CBS = 64
+MAX_RUNTIME_ARGS = 4094  # for one kernel on one core, common args included
+WORD_LIMIT = 2**32
+
+
+@dataclass(frozen=True)
+class DataMovement:
+    processor: Literal["brisc", "ncrisc"]
+    noc: Literal[0, 1]
+
+
+READER = DataMovement("ncrisc", 0)
+WRITER = DataMovement("brisc", 1)
+
+
+@dataclass(frozen=True)
+class Compute:
+    fidelity: Literal["LoFi", "HiFi2", "HiFi3", "HiFi4"] = "HiFi4"
+    fp32_accumulation: bool = False
+    full_sync: bool = False
+    approximate: bool = False
+
+    @property
+    def processor(self) -> Literal["trisc"]:
+        return "trisc"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Every arg is an unsigned 32-bit word."""
+
+    name: str
+    source: Path
+    digest: str  # of the content of the source and of all that it includes
+    config: DataMovement | Compute
+    cores: tuple[Core, ...]
+    defines: Mapping[str, str] = field(default_factory=dict)
+    compile_args: tuple[int, ...] = ()
+    named_args: Mapping[str, int] = field(default_factory=dict)
+    common_args: tuple[int, ...] = ()
+    runtime_args: Mapping[Core, tuple[int, ...]] = field(default_factory=dict)
+    include_paths: tuple[Path, ...] = ()
+    root: Path | None = None  # messages name the kernel's files relative to this folder
+
+    def __post_init__(self) -> None:
+        about = f"kernel '{self.name}'"
+        if not self.cores:
+            raise Invalid(f"{about} has no cores")
+        if strays := self.runtime_args.keys() - set(self.cores):
+            raise Invalid(f"{about} has args for core {min(strays)}, where it does not run")
+        for args in (self.compile_args, self.common_args, self.named_args.values(), *self.runtime_args.values()):
+            _check_words(about, args)
+        most = len(self.common_args) + max(map(len, self.runtime_args.values()), default=0)
+        if most > MAX_RUNTIME_ARGS:
+            raise Invalid(f"{about} has {most} runtime and common args on a core; the limit is {MAX_RUNTIME_ARGS}")
+
+
+@dataclass(frozen=True)
+class CircularBuffer:
+    name: str
+    index: int
+    pages: int
+    page_bytes: int
+    dtype: DType
+    cores: tuple[Core, ...]
+    tensor: str | None = None  # the sharded tensor whose memory it uses, if it has none of its own
+
+    def __post_init__(self) -> None:
+        about = f"CB '{self.name}'"
+        if not 0 <= self.index < MAX_CBS:
+            raise Invalid(f"{about} has index {self.index}; indices go from 0 to {MAX_CBS - 1}")
+        if self.pages < 1 or self.page_bytes < 1:
+            raise Invalid(f"{about} is empty: {self.pages} pages of {self.page_bytes} bytes")
+        if not self.cores:
+            raise Invalid(f"{about} has no cores")
+
+    @property
+    def total_bytes(self) -> int:
+        return self.pages * self.page_bytes
+
+
+@dataclass(frozen=True)
+class Semaphore:
+    id: int
+    initial: int
+    cores: tuple[Core, ...]
+
+
+@dataclass(frozen=True)
+class Program:
+    """Its addresses and its CBs' `tensor` names refer to the tensors that the device allocated last."""
+
+    kernels: tuple[Kernel, ...]
+    cbs: tuple[CircularBuffer, ...] = ()
+    semaphores: tuple[Semaphore, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.kernels:
+            raise Invalid("the program has no kernel")
+        for semaphore in self.semaphores:
+            if not 0 <= semaphore.id < MAX_SEMAPHORES:
+                raise Invalid(f"semaphore {semaphore.id} does not exist: a core has {MAX_SEMAPHORES} semaphores")
+            if not semaphore.cores:
+                raise Invalid(f"semaphore {semaphore.id} has no cores")
+            _check_words(f"semaphore {semaphore.id}", [semaphore.initial])
+        _check_exclusive((k.config.processor, f"kernel '{k.name}'", k.cores) for k in self.kernels)
+        movers = [(k, k.config) for k in self.kernels if isinstance(k.config, DataMovement)]
+        _check_exclusive((f"NoC {config.noc}", f"kernel '{k.name}'", k.cores) for k, config in movers)
+        _check_exclusive((f"index {cb.index}", f"CB '{cb.name}'", cb.cores) for cb in self.cbs)
+        _check_exclusive((f"id {s.id}", "a semaphore", s.cores) for s in self.semaphores)
+
+    def cb_spans(self, base: int, alignment: int) -> dict[str, range]:
+        """The L1 bytes of each CB that has memory of its own: the same on all its cores, after their earlier CBs."""
+        ends: dict[Core, int] = {}
+        spans = {}
+        for cb in self.cbs:
+            if cb.tensor is None:
+                start = max(ends.get(core, base) for core in cb.cores)
+                start += -start % alignment
+                spans[cb.name] = range(start, start + cb.total_bytes)
+                ends.update(dict.fromkeys(cb.cores, start + cb.total_bytes))
+        return spans
+
+
+def _check_words(about: str, values: Iterable[int]) -> None:
+    for value in values:
+        if not 0 <= value < WORD_LIMIT:
+            raise Invalid(f"{about}: {value} is not an unsigned 32-bit word")
+
+
+def _check_exclusive(claims: Iterable[tuple[str, str, tuple[Core, ...]]]) -> None:
+    """Each claim is a resource, who takes it, and on which cores."""
+    earlier: dict[str, list[tuple[str, tuple[Core, ...]]]] = {}
+    for resource, owner, cores in claims:
+        for other, its_cores in earlier.setdefault(resource, []):
+            if shared := set(cores).intersection(its_cores):
+                raise Invalid(f"{other} and {owner} both use {resource} on core {min(shared)}")
+        earlier[resource].append((owner, cores))

@@ -1,0 +1,1 @@
+"""The ways to go through a run's points."""

@@ -1,0 +1,130 @@
+"""Spreading a run over a Slurm cluster. The jobs write to the store; the submitter watches it, and resubmits."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+import submitit
+
+from xbench.config.options import RunOptions
+from xbench.errors import NoDevice, UserError
+from xbench.results.store import RowWriter, read_rows
+from xbench.runner.launchers.slurm_job import Ending, Share
+from xbench.runner.precheck import described
+from xbench.runner.progress import Progress
+from xbench.runner.tally import Tally
+from xbench.runner.tasks import Attempt, Batch, Run
+from xbench.runner.worker.messages import Outcome
+from xbench.terminal import counted, say
+
+# The pause between looks at the queue grows, so that a short run ends promptly and a long one spares the controller.
+FIRST_PAUSE_S, LONGEST_PAUSE_S = 1.0, 15.0
+# Before its time limit a job stores what it has and requeues itself, which needs no submitter.
+WARNING_BEFORE_LIMIT_S = 30
+
+
+def check_slurm() -> None:
+    if missing := [tool for tool in ("sbatch", "srun", "squeue", "scancel") if not shutil.which(tool)]:
+        raise UserError(f"launcher=slurm needs Slurm's commands, and {missing[0]} is not on the PATH.")
+
+
+def run_on_slurm(run: Run, batches: Sequence[Batch], options: RunOptions, tally: Tally) -> None:
+    jobs = min(options.launcher.jobs, tally.total)
+    shares = [Share(run, tuple(batches), number, jobs, options.resume) for number in range(jobs)]
+    with Progress(tally) as progress:
+        Submitter(run, options, tally, progress).see_through(shares)
+
+
+class Submitter:
+    def __init__(self, run: Run, options: RunOptions, tally: Tally, progress: Progress) -> None:
+        self._run, self._launcher, self._tally, self._progress = run, options.launcher, tally, progress
+        self._name = f"xbench-{run.run_id}"
+        self._folder = run.logs / "slurm"
+        self._seen: set[int] = set()
+        self._jobs: dict[str, Share] = {}
+
+    def see_through(self, shares: Sequence[Share]) -> None:
+        submissions = Counter(share.number for share in shares)
+        pause = FIRST_PAUSE_S
+        try:
+            for share in shares:
+                self._submit(share)
+            say(
+                f"Round {self._tally.rounds[0]}: {counted(self._tally.total, 'point')} in Slurm jobs "
+                f"{', '.join(self._jobs)}, with logs in {self._folder}."
+            )
+            while self._jobs:
+                time.sleep(pause)
+                pause = min(pause * 1.1, LONGEST_PAUSE_S)
+                for job in self._ended_jobs():
+                    share = self._jobs.pop(job)
+                    ending = share.ending() or Ending(problem=f"Slurm job {job} ended early; see {self._folder}")
+                    if not ending.problem:
+                        self._tally.earlier.update(ending.earlier)
+                        self._tally.has_experiment_error |= ending.has_experiment_error
+                        if ending.has_failed_fast:
+                            return
+                    elif ending.exit_status == UserError.exit_status:
+                        raise UserError(f"In Slurm job {job}: {ending.problem}")
+                    elif submissions[share.number] <= self._launcher.requeues:
+                        submissions[share.number] += 1
+                        say(f"{ending.problem}. Its points go to job {self._submit(share)}.")
+                    else:
+                        self._give_up(share, ending)
+                self._collect()
+        finally:
+            if self._jobs:
+                subprocess.run(["scancel", *self._jobs], check=False)
+            self._collect()
+
+    def _submit(self, share: Share) -> str:
+        share.forget_ending()
+        launcher = self._launcher
+        executor = submitit.SlurmExecutor(
+            self._folder, max_num_timeout=launcher.requeues, python=shlex.quote(sys.executable)
+        )
+        executor.update_parameters(
+            job_name=self._name,
+            time=launcher.minutes,
+            partition=launcher.partition,
+            signal_delay_s=WARNING_BEFORE_LIMIT_S,
+            additional_parameters=launcher.sbatch,
+        )
+        try:
+            job = executor.submit(share).job_id
+        except submitit.core.utils.FailedJobError as error:
+            raise UserError(f"Slurm refused the job: {str(error).strip()}") from None
+        self._jobs[job] = share
+        return job
+
+    def _ended_jobs(self) -> list[str]:
+        """By squeue: sacct, on which submitit relies, fails on a cluster without accounting."""
+        queue = subprocess.run(["squeue", "-h", "-a", "-n", self._name, "-o", "%i"], capture_output=True, text=True)
+        if queue.returncode:
+            self._progress.once(f"warning: squeue failed, and will be tried again: {queue.stderr.strip()}")
+            return []
+        return [job for job in self._jobs if job not in queue.stdout.split()]
+
+    def _collect(self) -> None:
+        for row in read_rows(self._run.outputs, run_id=self._run.run_id):
+            if row["xb_index"] not in self._seen:
+                self._seen.add(row["xb_index"])
+                self._tally.add(row)
+                self._progress.row(row)
+
+    def _give_up(self, share: Share, ending: Ending) -> None:
+        self._collect()
+        if ending.exit_status == NoDevice.exit_status and not self._seen and not self._jobs:
+            raise NoDevice(ending.problem)
+        outcome = Outcome("not_run", f"{ending.problem} (launcher.requeues={self._launcher.requeues} is used up)")
+        say(outcome.message)
+        earlier = share.earlier_rows()
+        with RowWriter(self._run.outputs, self._run.run_id) as writer:
+            for task in share.tasks_left():
+                attempt = Attempt(task, self._run, task.config.device, described(task.config))
+                if not (earlier and earlier.claim(attempt.key)):
+                    writer.append(attempt.row(outcome))

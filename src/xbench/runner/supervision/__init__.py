@@ -1,0 +1,1 @@
+"""Keeping workers and their devices at work, from the parent."""

@@ -1,0 +1,1 @@
+"""The process that has the device, and measures points on it."""

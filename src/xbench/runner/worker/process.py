@@ -1,0 +1,135 @@
+"""A worker process, seen from the parent."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+from xbench.errors import UserError
+from xbench.results.files import writing_to
+
+PATH_VARIABLES = ("PYTHONPATH", "XBENCH_CACHE", "TT_METAL_HOME", "TT_METAL_CACHE")
+POLL_S = 0.1
+# Closing a card takes a few seconds; a worker that takes longer is stuck in a kernel.
+CLOSE_TIMEOUT_S = 30
+INTERRUPT_TIMEOUT_S = 10
+ENDED_FROM_OUTSIDE = (0, signal.SIGKILL, signal.SIGTERM, signal.SIGUSR2)
+OWN_SIGNAL_WAIT_S = 2
+LOG_TAIL_BYTES = 16_000
+LOG_TAIL_LINES = 20
+# Python's report of a fatal signal would push the last words out: keep only its innermost frames.
+_STACK_DUMP_REST = re.compile(r"((?:^  File .* line \d+ in .*\n){3})(?:  File .*\n)*|^Extension modules:.*", re.M)
+
+
+class Died(Exception):
+    """The worker ended by itself. The message has the end of its log."""
+
+
+class Overdue(Exception):
+    """The worker did not answer in time."""
+
+
+class Stopped(Exception):
+    """The run is being stopped."""
+
+
+def _environment() -> dict[str, str]:
+    """The worker runs in the log folder, where a relative path would mean something else."""
+    return os.environ | {
+        name: os.pathsep.join(os.path.abspath(os.path.expanduser(path)) for path in os.environ[name].split(os.pathsep))
+        for name in PATH_VARIABLES
+        if os.environ.get(name)
+    }
+
+
+class WorkerProcess:
+    """The worker is killed when the thread that made this ends, or the parent does."""
+
+    def __init__(self, log: Path, stop: threading.Event) -> None:
+        self._log, self._stop = log, stop
+        self._connection, theirs = Pipe()
+        with writing_to(log.parent):
+            log.parent.mkdir(parents=True, exist_ok=True)
+            output = log.open("ab")
+        with output, theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-u", "-m", "xbench.runner.worker.main", str(theirs.fileno()), str(os.getpid())],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                cwd=log.parent,
+                env=_environment(),
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C is the parent's to handle, and a kill takes compilers along
+            )
+
+    def send(self, message: Any) -> None:
+        try:
+            self._connection.send(message)
+        except OSError:
+            raise Died(self._obituary()) from None
+
+    def receive(self, timeout_s: float) -> Any:
+        deadline = time.monotonic() + timeout_s
+        try:
+            while not self._connection.poll(POLL_S):
+                if self._stop.is_set():
+                    raise Stopped
+                if self._process.poll() is not None and not self._connection.poll():
+                    raise EOFError  # a child of the worker still holds its end
+                if time.monotonic() > deadline:
+                    raise Overdue
+            message = self._connection.recv()
+        except (EOFError, OSError):
+            raise Died(self._obituary()) from None
+        if isinstance(message, UserError):
+            raise message
+        return message
+
+    def close(self, interrupt: bool = False) -> bool:
+        """Lets the worker close its device, interrupting its point if asked. False if it had to be killed."""
+        with contextlib.suppress(OSError):
+            self._connection.send(None)
+        if interrupt:
+            self._process.send_signal(signal.SIGINT)
+        try:
+            self._process.wait(INTERRUPT_TIMEOUT_S if interrupt else CLOSE_TIMEOUT_S)
+        except subprocess.TimeoutExpired:
+            return False
+        finally:
+            self.kill()
+        return True
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        # A process stuck in the card's driver may not die until the reset.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(INTERRUPT_TIMEOUT_S)
+        self._connection.close()
+
+    def _obituary(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(INTERRUPT_TIMEOUT_S)
+        self.kill()
+        code = self._process.returncode or 0
+        # Slurm and a shutdown signal every process in turn. Then the point is not at fault, and gets no row.
+        if -code in ENDED_FROM_OUTSIDE and self._stop.wait(OWN_SIGNAL_WAIT_S):
+            raise Stopped
+        cause = (
+            f"was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
+        )
+        with self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - LOG_TAIL_BYTES))
+            text = log.read().decode(errors="replace")
+        tail = [line for line in _STACK_DUMP_REST.sub(r"\1", text).splitlines() if line.strip()][-LOG_TAIL_LINES:]
+        return "\n".join(
+            [f"the worker {cause}. " + (f"The end of {self._log}:" if tail else "Its log is empty."), *tail]
+        )

@@ -1,0 +1,98 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import chdtri
+
+from benchmarks.synthetic_runs import draw
+from xbench.analysis.statistics import Thresholds, is_surprising, margin, median_errors, pool_drift, summarize, verdict
+from xbench.devices.sampling import median_error
+from xbench.errors import UserError
+
+DEFAULTS = Thresholds()
+TIMES = st.lists(st.floats(50, 200), min_size=1, max_size=4)
+
+
+def runs(times, error=0.002):
+    return summarize(times, [error] * len(times))
+
+
+def judge(*pairs, thresholds=DEFAULTS):
+    drift = pool_drift(pairs, thresholds.drift)
+    return [verdict(a.time, b.time, margin((a, b), drift, thresholds), thresholds) for a, b in pairs]
+
+
+def simulated(rng, time, count, points=3000, drift=0.01):
+    samples = [draw(rng, [time] * points, drift=drift) for _ in range(count)]
+    medians = np.array([np.median(run, axis=1) for run in samples])
+    errors = np.array([median_errors(run) for run in samples]) / medians
+    return [summarize(*point) for point in zip(medians.T.tolist(), errors.T.tolist(), strict=True)]
+
+
+@pytest.mark.parametrize(("count", "change"), [(1, 1.07), (3, 1.05)])
+def test_error_rates_of_comparisons_of_one_point(count, change):
+    rng = np.random.default_rng(1)
+    a, same, slower = (simulated(rng, time, count) for time in (100, 100, 100 * change))
+    found = [[judge(pair)[0] for pair in zip(a, b, strict=True)] for b in (same, slower)]
+    assert np.isin(found[0], ["faster", "slower"]).mean() <= 0.01
+    assert found[0].count("same") / len(a) > 0.75
+    assert found[1].count("slower") / len(a) >= 0.95
+
+
+def test_repeats_reveal_a_card_that_drifts_more_than_assumed():
+    rng = np.random.default_rng(2)
+    pairs = list(zip(*(simulated(rng, 100, 3, 1000, drift=0.04) for _ in "ab"), strict=True))
+    assert math.sqrt(pool_drift(pairs, 0.01).variance) == pytest.approx(0.04, rel=0.1)
+    assert np.isin(judge(*pairs), ["faster", "slower"]).mean() <= 0.01
+
+
+def test_one_erratic_point_is_unsure_and_spoils_no_other():
+    steady = (runs([100, 100.5, 101]), runs([105, 105.5, 106]))
+    assert judge((runs([100, 150, 220]), runs([130, 180, 250])), *[steady] * 20) == ["unsure"] + ["slower"] * 20
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "error", "expected"),
+    [
+        (100, 101, 0.002, "same"),
+        (100, 103, 0.002, "unsure"),
+        (100, 106, 0.002, "slower"),
+        (100, 101, 0.05, "unsure"),
+        (100, 110, 0.05, "unsure"),
+        (0.1, 0.085, 0.002, "same"),
+        (100, 300, math.nan, "unsure"),
+    ],
+)
+def test_a_change_needs_significance_and_both_floors(a, b, error, expected):
+    assert judge((runs([a], error), runs([b], error))) == [expected]
+
+
+def test_runs_of_one_sample_are_judged_by_their_repeats():
+    assert judge((runs([100, 101, 102], math.nan), runs([120, 121, 122], math.nan))) == ["slower"]
+
+
+@given(TIMES, TIMES)
+def test_swapping_the_sides_never_gives_the_same_direction(a, b):
+    a, b = runs(a), runs(b)
+    (forth,), (back,) = judge((a, b)), judge((b, a))
+    assert forth != back or forth in ("same", "unsure")
+    assert judge((a, a))[0] in ("same", "unsure")
+
+
+@given(st.lists(st.floats(1, 1e6), min_size=10, max_size=41))
+def test_the_medians_error_is_the_one_that_sampling_stops_at(samples):
+    assert median_errors(np.array([samples]))[0] == pytest.approx(median_error(samples), abs=1e-9)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 4, 30, 1000])
+def test_the_chi_squared_limit_agrees_with_scipy(freedom):
+    limit = chdtri(freedom, 0.01) / freedom
+    assert is_surprising(1.01 * limit, 1, freedom) and not is_surprising(0.99 * limit, 1, freedom)
+
+
+@pytest.mark.parametrize("given", [{"min_change": 2}, {"confidence": 99}, {"drift": math.nan}, {"min_change_us": -1}])
+def test_a_limit_out_of_range_is_refused(given):
+    with pytest.raises(UserError, match=next(iter(given))):
+        Thresholds(**given)

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.compute.programs import open_emulator
-
-
-@pytest.fixture(scope="session")
-def emu(tmp_path_factory):
-    return open_emulator(tmp_path_factory.mktemp("emu"))

@@ -1,0 +1,91 @@
+"""Whole runs with device=sim."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import xbench
+from tests import rig
+from tests.devices.ttnn.programs import WORKSPACE
+from xbench.results.store import read_rows
+
+pytestmark = pytest.mark.rig
+
+
+def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder(tmp_path):
+    workspace = shutil.copytree(rig.ROOT / "example", tmp_path / "my workspace")
+    before = set(workspace.iterdir())
+    overrides = ["pages=4", "page_bytes=64", "cols=2", "rows=1", "depth=1,2", "-m"]
+    done = rig.xbench("+exp=copy", *overrides, "device=sim", f"device.path={rig.simulator()}", cwd=workspace)
+    assert done.returncode == 0, done.stderr
+
+    outputs = workspace / "outputs"
+    rows = list(read_rows(outputs))
+    assert [(row["status"], row["verified"], row["timing"]) for row in rows] == [("ok", ["reversed"], "none")] * 2
+    assert not any(row.get(column) for row in rows for column in ("total_us", "time_us", "samples_us", "gbps"))
+    assert [rows[0][column] for column in ("device", "dispatch", "device_grid")] == ["sim", "slow", "12x10"]
+
+    assert set(workspace.iterdir()) - before == {outputs}
+    assert list(outputs.glob("logs/**/generated"))
+    log = "".join(file.read_text() for file in outputs.glob("logs/**/*.log"))
+    assert log.count("Opening user mode device driver") == log.count("Closing user mode device driver") == 1
+    assert "UMD" in log and "UMD" not in done.stdout + done.stderr
+
+
+def test_a_kernel_that_moves_nothing_fails_straight_after_a_good_point(tmp_path):
+    rows = rig.run("+exp=relay", "fault=none,no_read,good,no_write", "-m", outputs=tmp_path, workspace=WORKSPACE)
+    assert [row["status"] for row in rows] == ["ok", "mismatch", "ok", "mismatch"]
+
+
+@pytest.mark.ttsim
+def test_bcast2_with_plain_multicast_fills_12x10_under_fast_dispatch(tmp_path):
+    sweep = ("sb=1024", "noc=0,1", "mode=rc,cr", "-m")
+    rows = rig.run("+exp=bcast2", *sweep, "device.dispatch=worker", outputs=tmp_path / "real")
+    assert [(row["status"], row["cols"], row["rows"], row["time_us"]) for row in rows] == [("ok", 12, 10, None)] * 4
+    emulated = xbench.run("bcast2", *sweep, device="emu", outputs=tmp_path / "emu")
+    assert list(emulated.output_digest) == [row["output_digest"] for row in rows]
+
+
+def processes_in(folder):
+    """By id, the command lines of the live processes that work in this folder or below it."""
+    found = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if Path(os.readlink(process / "cwd")).is_relative_to(folder):
+                found[int(process.name)] = (process / "cmdline").read_text()
+        except OSError:
+            continue
+    return found
+
+
+def wait_for(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return result
+
+
+@pytest.mark.parametrize("victim", ["xbench", "worker"])
+def test_wolfpine_does_not_outlive_a_kill(tmp_path, victim):
+    command = [rig.PYTHON, "-m", "xbench", "+exp=relay", "fault=none,spin", "-m", f"outputs={tmp_path}"]
+    command += ["device=sim", f"device.path={rig.wolfpine()}"]
+    run = subprocess.Popen(command, cwd=WORKSPACE, env=rig.environment(), stderr=subprocess.DEVNULL)
+    try:
+        wait_for(lambda: any(tmp_path.glob("results")) and list(read_rows(tmp_path)), rig.TIMEOUT_S)
+        running = processes_in(tmp_path)
+        [server] = [pid for pid, line in running.items() if "framework.sim.blackhole" in line]
+        [worker] = [pid for pid, line in running.items() if "xbench.runner.worker.main" in line]
+        assert os.getpgid(server) != os.getpgid(worker), "or killing the worker's group would be enough"
+        os.kill(run.pid if victim == "xbench" else worker, signal.SIGKILL)
+        run.wait(rig.TIMEOUT_S)
+        wait_for(lambda: not processes_in(tmp_path), 10)
+    finally:
+        run.kill()
+        for pid in processes_in(tmp_path):
+            os.kill(pid, signal.SIGKILL)

@@ -1,0 +1,122 @@
+"""The same kernels on the emulator and under real ttnn."""
+
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+
+from tests import rig
+from tests.emu.compute.cases import CASES, SETTINGS, TILES, Bench, Case, Setting, corner, distance, held, refusal
+from tests.emu.compute.programs import tiles
+from xbench.errors import Fault
+from xbench.hardware.program import Compute
+
+pytestmark = pytest.mark.rig
+
+BFLOAT16, WIDE = SETTINGS[:2]
+
+
+@pytest.fixture(scope="module")
+def ttnn(tmp_path_factory):
+    with rig.open_device(tmp_path_factory.mktemp("ttnn")) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Shared, because ttnn builds a kernel again for each new path."""
+    return tmp_path_factory.mktemp("kernels")
+
+
+def tolerance(setting, name):
+    """As a share of the largest value."""
+    if CASES[name].exact:
+        return 0
+    if setting.config.fp32_accumulation:
+        return 1e-6
+    return 0.04 if setting.output == "bfloat8_b" else 0.015
+
+
+@pytest.mark.ttsim
+@pytest.mark.parametrize("setting", SETTINGS, ids=str)
+def test_every_operation_agrees_with_ttsim(emu, ttnn, folder, setting):
+    ours, theirs = (Bench(device, folder, setting) for device in (emu, ttnn))
+    distances = {name: distance(ours.run(name), theirs.run(name)) for name in CASES if not refusal(setting, name)}
+    assert {name: far for name, far in distances.items() if not far <= tolerance(setting, name)} == {}
+
+
+@pytest.mark.parametrize("name", ["copy", "add", "mul_bcast_rows", "matmul_block", "transpose"])
+def test_the_main_operations_agree_on_any_simulator(emu, ttnn, folder, name):
+    ours, theirs = (Bench(device, folder, BFLOAT16).run(name) for device in (emu, ttnn))
+    assert distance(ours, theirs) <= tolerance(BFLOAT16, name)
+
+
+@pytest.mark.ttsim
+@pytest.mark.parametrize(("dtype", "wide"), [("uint16", False), ("uint32", True), ("int32", True)])
+def test_integers_move_alike(emu, ttnn, folder, dtype, wide):
+    setting = Setting(dtype, dtype, Compute(fp32_accumulation=wide))
+    cases = {name: CASES[name] for name in ("copy", "transpose", "tilize", "pack_untilize")}
+    ours, theirs = (Bench(device, folder, setting, cases) for device in (emu, ttnn))
+    assert [name for name in cases if not np.array_equal(ours.run(name), theirs.run(name))] == []
+
+
+@pytest.mark.ttsim
+@pytest.mark.parametrize("setting", [BFLOAT16, WIDE], ids=str)
+@pytest.mark.parametrize("name", ["copy", "relu", "add", "sub", "mul", "matmul_transposed", "reduce_max_row"])
+def test_special_values_agree(emu, ttnn, folder, setting, name):
+    special = [0, -0.0, 1, -1, 1e-40, 2, np.inf, -np.inf, np.nan]
+    results = []
+    for device in (emu, ttnn):
+        bench = Bench(device, folder, setting)
+        bench.values["a"][:], bench.values["b"][:] = 0, 0
+        if name.startswith("matmul"):
+            bench.values["a"][:, :9, 0] = bench.values["b"][:, :9, 0] = special
+        else:
+            bench.values["a"][:, :9, :9] = np.reshape(special, (9, 1))
+            bench.values["b"][:, :9, :9] = special
+        results.append(bench.run(name))
+    if name in ("mul", "matmul_transposed"):
+        results[1][:, 6:9, 6:9] = results[0][:, 6:9, 6:9]  # ttsim makes the product of two infinities 0; we do not
+    np.testing.assert_array_equal(*results)
+
+
+def mixed_format_cases():
+    """B is float32 and the other CBs are bfloat16, so only one way of setting SrcA and SrcB is right."""
+    kind = "<PoolType::SUM, ReduceDim::REDUCE_ROW>"
+    operations = {
+        "matmul": ("matmul_init(A, B);", "matmul_tiles(A, B, 1, 1, 0);", lambda a, b, _: [a[1] @ b[1]]),
+        "row_sum": (
+            f"reduce_init{kind}(B, S, OUT);",
+            f"reduce_tile{kind}(B, S, 0, 1, 0);",
+            lambda a, b, _: [corner(b[0].sum(1, keepdims=True))],
+        ),
+        "broadcast": (
+            "unary_bcast_init<BroadcastType::COL>(A);",
+            "unary_bcast<BroadcastType::COL>(A, 1, 0);",
+            lambda a, b, _: [np.tile(a[1][:, :1], 32)],
+        ),
+    }
+    for side in "AB":
+        reuse = f"<EltwiseBinaryReuseDestType::DEST_TO_SRC{side}>"
+        operations[f"reuse_{side}"] = (
+            f"add_reuse_dest_init{reuse}(A);",
+            f"add_reuse_dest_tiles{reuse}(A, 1, 0);",
+            lambda a, b, _: a[1:2],
+        )
+    for name, (init, work, expect) in operations.items():
+        for order in ("A, B", "B, A"):
+            yield f"{name} with {order}", Case(held(f"reconfig_data_format({order}); {init}", work), expect)
+
+
+@pytest.mark.ttsim
+def test_a_format_is_faulted_exactly_when_ttsim_goes_wrong(emu, ttnn, folder):
+    cases = dict(mixed_format_cases())
+    ours, theirs = (Bench(device, folder, BFLOAT16, cases) for device in (emu, ttnn))
+    for bench in (ours, theirs):
+        bench.specs[1] = tiles("b", TILES, "float32")
+        bench.values["b"] = bench.values["b"].astype(np.float32)
+    wrong = {name for name in cases if not distance(theirs.run(name), theirs.expect(name)) < 0.02}
+    assert len(wrong) == len(cases) // 2
+    for name in cases:
+        with pytest.raises(Fault, match="is set up for CB") if name in wrong else nullcontext():
+            ours.run(name)

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+from tests import rig
+from tests.kernels.shipped import assert_verified, edit_copy, failure, run, shipped_host
+
+CHECKS = ("arrived", "all_reported")
+SMALL = ("peer_w=2", "peer_h=2", "transactions=3")
+
+
+def test_l1_unicast_arrives(tmp_path):
+    # At the larger size senders share slots, and a call is two packets.
+    rows = run(
+        tmp_path, "noc", *SMALL, "op=read,write", "stateful=0,1", "issuer_w=1,3", "bytes=48,32768", mechanism="unicast"
+    )
+    assert len(rows) == 16
+    assert_verified(rows, *CHECKS)
+    assert set(rows["timing"]) == {"model"}
+    assert rows["cycles"].to_numpy() == pytest.approx(rows["time_us"].to_numpy() * 1350)
+
+
+def test_multicasts_arrive_and_linking_pays(tmp_path):
+    sweep = ("mechanism=multicast,multicast_linked", "noc=0,1", "loopback=0,1", "issuer_h=1,2")
+    rows = run(tmp_path, "noc", *sweep, peer_w=9, peer_h=2, bytes=4096)
+    assert_verified(rows, *CHECKS)
+    cycles = rows.pivot(index=["noc", "loopback", "issuer_h"], columns="mechanism", values="cycles")
+    assert (cycles["multicast_linked"] < cycles["multicast"] / 2).all()
+
+
+@pytest.mark.parametrize("chip", ["p100", "p150"])
+def test_dram_arrives_and_seven_banks_beat_one(tmp_path, chip):
+    sweep = ("op=read,write", "memory=dram_sharded,dram_interleaved", "issuer_w=1,9", f"device.chip={chip}")
+    rows = run(tmp_path, "noc", *sweep, mechanism="unicast", bytes=8192, transactions=64)
+    assert_verified(rows, *CHECKS)
+    rate = rows[rows["issuer_w"] == 1].groupby("memory")["bytes_per_cycle"]
+    assert rate.max()["dram_sharded"] < 48 < rate.min()["dram_interleaved"] < 64
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "values"),
+    [
+        ("unicast.cpp", "repeat(args.targets,", "repeat(args.targets - 1,", {}),
+        ("unicast.cpp", "(kReads ? 0 : args.slot_offset)", "0", {"issuer_w": 2}),
+        ("unicast.cpp", "read(peer, local, args.bytes)", "read(peer, local, args.bytes - 16)", {"op": "read"}),
+        ("multicast.cpp", "(args.local, remote, args.bytes,", "(args.local, remote, 16,", {"mechanism": "multicast"}),
+        ("dram.cpp", "kInterleaved &&", "false &&", {"memory": "dram_interleaved"}),
+    ],
+    ids=["a peer left out", "a sender's slot", "a short read", "a short multicast", "one bank"],
+)
+def test_a_broken_kernel_fails_its_check(tmp_path, file, old, new, values):
+    edit_copy(tmp_path, f"noc/{file}", old, new)
+    status, message = failure(run(tmp_path, "noc", *SMALL, **{"mechanism": "unicast", "bytes": 64, **values}))
+    assert status == "mismatch"
+    assert "arrived" in message
+
+
+@pytest.mark.parametrize(
+    ("values", "status", "reason"),
+    [
+        ({"op": "read", "mechanism": "multicast"}, "skipped", "only writes to L1"),
+        ({"peer_w": 1, "peer_h": 1}, "skipped", "no peer but itself"),
+        ({"mechanism": "multicast", "loopback": True, "peer_x": 1}, "skipped", "from inside the rectangle"),
+        ({"memory": "dram_sharded", "bytes": 32}, "skipped", "64 for DRAM"),
+        ({"peer_w": 100_000, "peer_h": 100_000}, "invalid", "12x10"),
+    ],
+)
+def test_a_pattern_that_cannot_run_says_why(tmp_path, values, status, reason):
+    got, message = failure(run(tmp_path, "noc", **{"mechanism": "unicast", "bytes": 64, **values}))
+    assert got == status
+    assert reason in message
+
+
+def test_the_clock_may_wrap():
+    report = np.array([[10, 500], [2**32 - 100, 50], [30, 330]], np.uint32)
+    assert shipped_host("noc").elapsed(report, span=True) == 600
+    assert shipped_host("noc").elapsed(report, span=False) == 300
+
+
+def assert_passes_on_ttnn(tmp_path, count, *overrides):
+    rows = rig.run("+exp=noc", "-m", *SMALL, "issuer_w=2", "bytes=128", *overrides, outputs=tmp_path)
+    passed = [row for row in rows if row["status"] != "skipped"]
+    assert len(passed) == count
+    for row in passed:
+        assert (row["status"], set(row["verified"])) == ("ok", set(CHECKS)), row["message"]
+        assert row["cycles"] is None
+
+
+@pytest.mark.rig
+def test_every_kernel_passes_on_real_ttnn(tmp_path):
+    points = (
+        "{op:write,memory:l1,mechanism:unicast,stateful:true,loopback:false}",
+        "{op:read,memory:l1,mechanism:unicast,stateful:false,loopback:false}",
+        "{op:write,memory:l1,mechanism:multicast_linked,stateful:false,loopback:true}",
+        "{op:read,memory:dram_interleaved,mechanism:unicast,stateful:false,loopback:false}",
+    )
+    assert_passes_on_ttnn(tmp_path, len(points), "sweep.mechanism=null", f"+sweep.case=[{','.join(points)}]")
+
+
+@pytest.mark.ttsim
+def test_every_pattern_passes_on_ttsim(tmp_path):
+    sweep = ("op=read,write", "memory=l1,dram_sharded,dram_interleaved", "stateful=0,1", "loopback=0,1")
+    assert_passes_on_ttnn(tmp_path, 12, *sweep, "noc=1")

@@ -1,0 +1,125 @@
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.emu.toolchain.sources import CORES, INFO, build_afresh, kernel, write
+from xbench.emu.toolchain import build, cache, zig
+from xbench.errors import CompileError
+from xbench.hardware.program import WRITER, CircularBuffer
+
+MAIN = """#include "value.h"
+void kernel_main() {
+    riscv_wait(kValue + EXTRA + get_compile_time_arg_val(0) + get_named_compile_time_arg_val("n"));
+    riscv_wait(noc_index + get_tile_size(0) + NUM_DRAM_BANKS + NUM_L1_BANKS);
+}
+"""
+USUAL = {"defines": {"EXTRA": "1"}, "compile_args": (1,), "named_args": {"n": 1}}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def root(tmp_path):
+    """Sources that no earlier test has cached, in a folder whose name a make rule has to escape."""
+    shutil.rmtree(cache.folder() / "kernels", ignore_errors=True)
+    root = tmp_path / "my $kernels #1"
+    write(root, {"k/main.cpp": MAIN, "value.h": "constexpr int kValue = 10;"})
+    return root
+
+
+@pytest.fixture
+def compilations(monkeypatch):
+    calls = []
+    compile_kernel = zig.compile_kernel
+    monkeypatch.setattr(zig, "compile_kernel", lambda *arguments: calls.append(compile_kernel(*arguments)))
+    return calls
+
+
+def test_a_repeated_point_reads_no_file(root):
+    first = build_afresh(root, **USUAL)
+    shutil.rmtree(root)
+    assert build(kernel(root, **USUAL), INFO) is first
+
+
+def test_a_copy_of_the_sources_shares_their_build(root, tmp_path, compilations):
+    first = build_afresh(root, **USUAL)
+    shutil.copytree(root, tmp_path / "copy")
+    assert build_afresh(tmp_path / "copy", **USUAL).key == first.key
+    assert len(compilations) == 1
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(root):
+    first = build_afresh(root, **USUAL)
+    before = (root / "value.h").stat()
+    write(root, {"value.h": "constexpr int kValue = 20;"})
+    os.utime(root / "value.h", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert build_afresh(root, **USUAL).code != first.code
+
+
+def test_a_header_that_comes_to_shadow_another_is_seen(root):
+    first = build_afresh(root, **USUAL)
+    write(root, {"k/value.h": "constexpr int kValue = 20;"})
+    assert build(kernel(root, digest="with the new header", **USUAL), INFO).code != first.code
+
+
+def test_whatever_is_compiled_in_is_part_of_the_key(root):
+    changes = [
+        {},
+        {"defines": {"EXTRA": "100"}},
+        {"compile_args": (200,)},
+        {"named_args": {"n": 300}},
+        {"config": WRITER},
+        {"cbs": (CircularBuffer("c", 0, 1, 4096, "float32", CORES),)},
+        {"info": replace(INFO, dram_banks=7)},
+        {"info": replace(INFO, noc_x=INFO.noc_x[:-1])},
+    ]
+    assert len({build_afresh(root, **{**USUAL, **change}).code for change in changes}) == len(changes)
+
+
+def test_our_own_headers_and_zig_are_part_of_the_key(tmp_path, monkeypatch):
+    emu = tmp_path / "emu"
+    for name in ("API", "ABI", "HERE"):
+        monkeypatch.setattr(zig, name, shutil.copytree(getattr(zig, name), emu / getattr(zig, name).name))
+    seen = {zig.identity.__wrapped__()}
+    for name in ("include/xbench/reads.h", "abi/abi.h", "toolchain/kernel.ld", "toolchain/zig.py"):
+        (emu / name).write_text("edited")
+        seen.add(zig.identity.__wrapped__())
+    monkeypatch.setattr(zig, "_zig_identity", lambda: "a later zig")
+    assert len(seen | {zig.identity.__wrapped__()}) == 6
+
+
+@pytest.mark.parametrize("damage", [lambda entry: b"", lambda entry: entry[:-100], lambda entry: b"[]\n"])
+def test_a_damaged_entry_is_built_again(root, compilations, damage):
+    first = build_afresh(root, **USUAL)
+    (entry,) = cache.folder().glob("kernels/*/*")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert build_afresh(root, **USUAL).code == first.code
+    assert len(compilations) == 2
+
+
+def test_processes_can_fill_an_empty_cache_together(root, tmp_path):
+    imports = "from pathlib import Path; from tests.emu.toolchain.sources import build_afresh"
+    script = f"{imports}; print(build_afresh(Path({str(root)!r}), **{USUAL}).key)"
+    environment = {**os.environ, "XBENCH_CACHE": str(tmp_path / "the cache")}
+    options = {"env": environment, "cwd": Path(__file__).parents[3], "stdout": subprocess.PIPE, "text": True}
+    processes = [subprocess.Popen([sys.executable, "-c", script], **options) for _ in range(3)]
+    keys = {process.communicate()[0].strip() for process in processes}
+    assert keys == {build_afresh(root, **USUAL).key}
+    assert not any((tmp_path / "the cache" / "scratch").iterdir())
+
+
+def test_a_cache_that_cannot_be_written_is_named(root, tmp_path, monkeypatch):
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("XBENCH_CACHE", str(tmp_path / "a file"))
+    with pytest.raises(CompileError, match=r"a file.*XBENCH_CACHE"):
+        build_afresh(root, **USUAL)
