@@ -1,6 +1,6 @@
 """Tenstorrent's NoC measurements as points of the noc experiment, for noc_fit.py and noc_error.py."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from xbench.config.overrides import parse_override
 from xbench.config.request import find_variants
 from xbench.config.workspace import Workspace
 from xbench.emu.device import Emulator
-from xbench.emu.model.chip import CHIPS, Chip
+from xbench.emu.model.chip import CHIPS
 from xbench.emu.model.costs import COSTS
 from xbench.experiment.host import load_host
 from xbench.experiment.planning.allocation import Allocation
@@ -41,16 +41,8 @@ def load(path):
     return rows
 
 
-@dataclass(frozen=True)
-class _TrialChip(Chip):
-    costs: dict = field(default_factory=dict, compare=False)
-
-    def to_core(self):
-        return super().to_core(self.costs)
-
-
 def emulator(costs=COSTS, unchecked=frozenset()):
-    return Emulator(_TrialChip(CHIP.cols, CHIP.rows, CHIP.banks, CHIP.fused, costs), CHIP.info(), unchecked)
+    return Emulator(replace(CHIP, calibrated=costs), CHIP.info(), unchecked)
 
 
 class Replay:

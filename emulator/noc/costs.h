@@ -1,4 +1,4 @@
-// The network's constants, looked up once. emu/costs.py gives their values and meanings.
+// The network's constants, looked up once. emu/model/costs.py gives their values and meanings.
 #pragma once
 
 #include <cmath>
@@ -11,11 +11,10 @@ struct Costs {
     explicit Costs(const Chip& chip) : chip(chip) {}
 
     const Chip chip;
+    const uint32_t flit_bytes = chip.arch.flit_bytes, packet_bytes = chip.arch.packet_bytes;
 
 #define XBENCH_WHOLE(name) const uint32_t name = uint32_t(std::lround(chip.cost(#name)))
 #define XBENCH_REAL(name) const double name = chip.cost(#name)
-    XBENCH_WHOLE(flit_bytes);
-    XBENCH_WHOLE(packet_bytes);
     XBENCH_WHOLE(hop);
     XBENCH_WHOLE(tile_hop);
     XBENCH_REAL(flit);

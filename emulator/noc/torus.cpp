@@ -7,6 +7,7 @@ namespace xbench::noc {
 Torus::Torus(const Chip& chip)
     : size_{chip.width, chip.height},
       router_x_(chip.router_x),
+      router_y_(chip.router_y),
       banks_(chip.banks),
       routers_(kNocs * size_[0] * size_[1]) {
     for (int noc = 0; noc < kNocs; ++noc) {
@@ -36,7 +37,8 @@ Tree Torus::tree(const Transfer& multicast) const {
     const Port major = Port(multicast.noc), minor = Port(1 - major);
     const auto corner = [&](Coord at) {
         // A corner beyond the torus spans up to its edge.
-        return std::array<int, 2>{router_x_[std::min<int>(at.x, size_[0] - 1)], std::min<int>(at.y, size_[1] - 1)};
+        return std::array<int, 2>{router_x_[std::min<size_t>(at.x, router_x_.size() - 1)],
+                                  router_y_[std::min<size_t>(at.y, router_y_.size() - 1)]};
     };
     const std::array<int, 2> start = corner(multicast.peer), end = corner(multicast.end);
     const auto from_start = [&](int at, Port axis) {

@@ -51,7 +51,7 @@ public:
 
     size_t nodes() const { return routers_.size(); }
     const Router& operator[](Node node) const { return routers_[node]; }
-    Node core_node(int noc, Coord core) const { return node_at(noc, router_x_[core.x], core.y); }
+    Node core_node(int noc, Coord core) const { return node_at(noc, router_x_[core.x], router_y_[core.y]); }
     Node bank_node(int noc, int bank) const { return node_at(noc, banks_[bank][noc].x, banks_[bank][noc].y); }
 
     // NoC 0 finishes x before it turns, and NoC 1 finishes y.
@@ -67,7 +67,7 @@ private:
     Node node_at(int noc, int x, int y) const { return Node((noc * size_[1] + y) * size_[0] + x); }
 
     int size_[2];
-    std::vector<uint8_t> router_x_;
+    std::vector<uint8_t> router_x_, router_y_;
     std::vector<std::array<Coord, kNocs>> banks_;
     std::vector<Router> routers_;
 };

@@ -20,9 +20,35 @@ using Pair = std::pair<uint8_t, uint8_t>;
 
 Coord coord(Pair pair) { return {pair.first, pair.second}; }
 
-void make_chip(Chip* self, int width, int height, const std::vector<Pair>& cores, std::vector<uint8_t> router_x,
-               const std::vector<std::array<Pair, kNocs>>& banks, std::map<std::string, double> costs) {
-    Chip* chip = new (self) Chip{width, height, {}, std::move(router_x), {}, std::move(costs)};
+Arch read_arch(nb::handle from) {
+    Arch arch;
+#define XBENCH_READ(field) arch.field = nb::cast<decltype(arch.field)>(from.attr(#field))
+    XBENCH_READ(name);
+    XBENCH_READ(label);
+    XBENCH_READ(flit_bytes);
+    XBENCH_READ(packet_bytes);
+    XBENCH_READ(dram_alignment);
+    XBENCH_READ(l1_alignment);
+    XBENCH_READ(l1_bytes);
+    XBENCH_READ(ram_bytes);
+    XBENCH_READ(dram_end);
+    XBENCH_READ(max_cbs);
+    XBENCH_READ(bank_offsets);
+#undef XBENCH_READ
+    return arch;
+}
+
+void make_chip(Chip* self, nb::handle arch, const std::vector<Pair>& cores, std::vector<uint8_t> router_x,
+               std::vector<uint8_t> router_y, const std::vector<std::array<Pair, kNocs>>& banks,
+               std::map<std::string, double> costs) {
+    Chip* chip = new (self) Chip{read_arch(arch),
+                                 nb::cast<int>(arch.attr("width")),
+                                 nb::cast<int>(arch.attr("height")),
+                                 {},
+                                 std::move(router_x),
+                                 std::move(router_y),
+                                 {},
+                                 std::move(costs)};
     for (Pair core : cores) chip->cores.push_back(coord(core));
     for (const auto& routers : banks) chip->banks.push_back({coord(routers[0]), coord(routers[1])});
 }
@@ -51,7 +77,7 @@ std::map<std::tuple<int, int, int, char>, double> link_loads(const Network& netw
 
 void bind(nb::module_& module) {
     nb::class_<Chip>(module, "NocChip")
-        .def("__init__", make_chip, "width"_a, "height"_a, "cores"_a, "router_x"_a, "banks"_a, "costs"_a);
+        .def("__init__", make_chip, "arch"_a, "cores"_a, "router_x"_a, "router_y"_a, "banks"_a, "costs"_a);
     nb::enum_<Op>(module, "NocOp")
         .value("read", Op::Read)
         .value("write", Op::Write)

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
-DRAM_ALIGNMENT = 64
-L1_ALIGNMENT = 16
+from xbench.hardware.arch import BLACKHOLE, Arch, arch_named
+
+# Until their users ask the Arch.
+DRAM_ALIGNMENT = BLACKHOLE.dram_alignment
+L1_ALIGNMENT = BLACKHOLE.l1_alignment
+blackhole_coordinates = BLACKHOLE.coordinates
 
 
 @dataclass(frozen=True)
 class DeviceInfo:
-    """What planning and the stored rows need to know of a device. The defaults are Blackhole's."""
+    """What planning and the stored rows need to know of a device."""
 
     kind: Literal["ttnn", "sim", "emu"]
     id: int
@@ -18,12 +22,18 @@ class DeviceInfo:
     times: Literal["measured", "modelled", "absent"]
     noc_x: tuple[int, ...]  # the NoC coordinate that kernels use for each logical column
     noc_y: tuple[int, ...]  # and for each row
-    arch: str = "blackhole"
-    clock_mhz: float = 1350.0
-    dram_banks: int = 8
-    cb_base: int = 0x1B480
-    l1_bytes: int = 1_572_864
+    arch: Arch = BLACKHOLE
+    # A device may differ from its architecture in these. Those left at 0 become the architecture's.
+    dram_banks: int = 0
+    clock_mhz: float = 0
+    cb_base: int = 0
+    l1_bytes: int = 0
     l1_small_bytes: int = 0  # set aside at the top of L1; tensors are allocated below it
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "arch", arch_named(self.arch))  # until ttnn's back end passes an Arch
+        for name in ("dram_banks", "clock_mhz", "cb_base", "l1_bytes"):
+            object.__setattr__(self, name, getattr(self, name) or getattr(self.arch, name))
 
     @property
     def cols(self) -> int:
@@ -32,11 +42,6 @@ class DeviceInfo:
     @property
     def rows(self) -> int:
         return len(self.noc_y)
-
-
-def blackhole_coordinates(cols: int, rows: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """`noc_x` and `noc_y` of a Blackhole grid. Columns 8 and 9 hold no Tensix cores."""
-    return tuple(x + 1 if x < 7 else x + 3 for x in range(cols)), tuple(y + 2 for y in range(rows))
 
 
 @dataclass(frozen=True)

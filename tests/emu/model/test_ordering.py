@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.emu.model.traffic import WHOLE_CHIP, Event, Op, Run, multicast, nocs, read, write
 from xbench.emu import _core
-from xbench.emu.model.chip import TENSIX_COLUMNS, TENSIX_ROWS
+from xbench.hardware.arch import BLACKHOLE
 
 # Few places, so that transfers meet.
 places = st.sampled_from([(1, 2), (2, 2), (16, 2), (2, 7), (12, 11)])
@@ -98,7 +98,7 @@ def test_a_read_sees_the_write_ahead_of_it_on_its_channel():
 
 
 def test_full_rings_do_not_deadlock():
-    grid = [(x, y) for x in TENSIX_COLUMNS for y in TENSIX_ROWS]
+    grid = [(x, y) for x in BLACKHOLE.noc_x for y in BLACKHOLE.noc_y]
     transfers = [
         kind(core, grid[(number + shift) % len(grid)], 16384, noc=noc)
         for number, core in enumerate(grid)

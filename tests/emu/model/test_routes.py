@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.emu.model.traffic import Event, Run, cores, multicast, nocs, read, write
-from xbench.emu.model.chip import BANK_ROUTERS, CHIPS, HEIGHT, TENSIX_COLUMNS, TENSIX_ROWS, WIDTH
+from xbench.emu.model.chip import CHIPS
 from xbench.emu.model.costs import COSTS
+from xbench.hardware.arch import BLACKHOLE
 
 
 def ring(start, end, size, noc):
@@ -20,14 +21,14 @@ def hops(run):
 @given(cores, cores, nocs)
 def test_noc_0_goes_along_x_first_and_noc_1_along_y(source, target, noc):
     row, column = (target[1], source[0]) if noc else (source[1], target[0])
-    expected = {(noc, x, row, "x") for x in ring(source[0], target[0], WIDTH, noc)[:-1]}
-    expected |= {(noc, column, y, "y") for y in ring(source[1], target[1], HEIGHT, noc)[:-1]}
+    expected = {(noc, x, row, "x") for x in ring(source[0], target[0], BLACKHOLE.width, noc)[:-1]}
+    expected |= {(noc, column, y, "y") for y in ring(source[1], target[1], BLACKHOLE.height, noc)[:-1]}
     assert hops(Run([write(source, target, noc=noc, posted=True)])) == expected
 
 
 @given(cores, cores, nocs, st.sampled_from([read, write]))
 def test_a_round_trip_goes_right_round_each_ring_that_it_enters(source, target, noc, kind):
-    rings = WIDTH * (source[0] != target[0]) + HEIGHT * (source[1] != target[1])
+    rings = BLACKHOLE.width * (source[0] != target[0]) + BLACKHOLE.height * (source[1] != target[1])
     own_l1 = Run([kind(source, source, noc=noc)])
     assert not hops(own_l1)
     assert Run([kind(source, target, noc=noc)]).end - own_l1.end == rings * COSTS["hop"]
@@ -42,16 +43,16 @@ def test_fused_columns_still_cost_hops():
 @pytest.mark.parametrize("bank", range(8))
 def test_a_bank_has_a_router_on_each_noc(bank, noc):
     run = Run([read((3, 3), (0, 0), 640, bank=bank, noc=noc)])
-    assert run.flits[(noc, *BANK_ROUTERS[bank][noc], "i")] == 11
+    assert run.flits[(noc, *BLACKHOLE.bank_routers[bank][noc], "i")] == 11
 
 
 @given(cores, cores, cores, nocs, st.booleans())
 def test_a_multicast_reaches_its_rectangle_once_even_if_it_wraps(sender, start, end, noc, loopback):
     expected = [
         (x, y)
-        for x in ring(start[0], end[0], WIDTH, noc)
-        for y in ring(start[1], end[1], HEIGHT, noc)
-        if x in TENSIX_COLUMNS and y in TENSIX_ROWS and (loopback or (x, y) != sender)
+        for x in ring(start[0], end[0], BLACKHOLE.width, noc)
+        for y in ring(start[1], end[1], BLACKHOLE.height, noc)
+        if x in BLACKHOLE.noc_x and y in BLACKHOLE.noc_y and (loopback or (x, y) != sender)
     ]
     run = Run([multicast(sender, start, end, noc=noc, loopback=loopback, posted=True)])
     assert sorted(run.reached(0)) == sorted(expected)

@@ -3,99 +3,98 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from xbench.emu.model.costs import COSTS
+from xbench.emu.model.costs import costs_of
 from xbench.emu.model.version import MODEL_VERSION
-from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
+from xbench.hardware.arch import BLACKHOLE, WORMHOLE, Arch, Router
+from xbench.hardware.device_info import DeviceInfo
 
-WIDTH, HEIGHT = 17, 12  # of the torus of routers
-CLOCK_MHZ = 1350.0
-TENSIX_COLUMNS = (1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16)
-TENSIX_ROWS = tuple(range(2, 12))
-DRAM_COLUMNS = (0, 9)
-# Each bank's router on NoC 0 and on NoC 1.
-BANK_ROUTERS = (
-    ((0, 11), (0, 1)),
-    ((0, 2), (0, 10)),
-    ((0, 9), (0, 4)),
-    ((0, 5), (0, 7)),
-    ((9, 11), (9, 1)),
-    ((9, 3), (9, 10)),
-    ((9, 8), (9, 4)),
-    ((9, 6), (9, 7)),
-)
+WIDTH, HEIGHT = BLACKHOLE.width, BLACKHOLE.height  # until profile.py asks chip.arch
 
 
 @dataclass(frozen=True)
 class Chip:
-    """A Blackhole whose kernels see `cols` x `rows` cores and `banks` DRAM banks."""
+    """One card's chip, whose kernels see `cols` x `rows` cores and `banks` DRAM banks."""
 
+    arch: Arch
     cols: int
     rows: int
     banks: int
-    fused: tuple[int, int] = (7, 10)  # which columns are fused off varies by card; these are one real p150's
+    fused: tuple[int, ...] = ()  # router columns or rows, as the architecture has it. They vary by card
+    calibrated: Mapping[str, float] = field(default_factory=dict, hash=False)  # costs in place of the architecture's
+    version: str = MODEL_VERSION
 
     def __post_init__(self) -> None:
-        most = len(TENSIX_COLUMNS), len(TENSIX_ROWS), len(BANK_ROUTERS)
+        arch = self.arch
+        most = len(arch.noc_x), len(arch.noc_y), arch.dram_banks
         if not all(1 <= n <= limit for n, limit in zip((self.cols, self.rows, self.banks), most, strict=True)):
             raise ValueError(
-                f"a Blackhole has at most {most[0]}x{most[1]} cores and {most[2]} DRAM banks, "
+                f"a {arch.label} has at most {most[0]}x{most[1]} cores and {most[2]} DRAM banks, "
                 f"not {self.cols}x{self.rows} and {self.banks}"
             )
 
     @classmethod
     def like(cls, info: DeviceInfo) -> Chip:
-        return cls(info.cols, info.rows, info.dram_banks)
+        """With as many of a usual card's fused lines as the grid leaves room for."""
+        usual = next(chip for chip in CHIPS.values() if chip.arch is info.arch)
+        return cls(info.arch, info.cols, info.rows, info.dram_banks, usual.fused)
 
     def info(self, device_id: int = 0) -> DeviceInfo:
-        noc_x, noc_y = blackhole_coordinates(self.cols, self.rows)
-        return DeviceInfo(
-            "emu",
-            device_id,
-            MODEL_VERSION,
-            "none",
-            "modelled",
-            noc_x,
-            noc_y,
-            clock_mhz=CLOCK_MHZ,
-            dram_banks=self.banks,
-        )
+        noc_x, noc_y = self.arch.coordinates(self.cols, self.rows)
+        return DeviceInfo("emu", device_id, self.version, "none", "modelled", noc_x, noc_y, self.arch, self.banks)
+
+    @property
+    def costs(self) -> dict[str, float]:
+        return {**costs_of(self.arch), **self.calibrated}
 
     @functools.cached_property
     def router_x(self) -> tuple[int, ...]:
-        """The router column behind each x that a kernel can name. Fused columns take the last numbers."""
-        fused = self.fused[: len(TENSIX_COLUMNS) - self.cols]
-        working = [x for x in TENSIX_COLUMNS if x not in fused]
-        routers = dict(zip(TENSIX_COLUMNS, [*working, *fused], strict=True))
-        return tuple(routers.get(x, x) for x in range(WIDTH))
+        """The router column behind each x that a kernel can name."""
+        fused = self.fused if self.arch.fuses == "columns" else ()
+        return _translation(self.arch.noc_x, self.arch.tensix_columns, fused, self.cols)
+
+    @functools.cached_property
+    def router_y(self) -> tuple[int, ...]:
+        fused = self.fused if self.arch.fuses == "rows" else ()
+        return _translation(self.arch.noc_y, self.arch.tensix_rows, fused, self.rows)
 
     @property
-    def bank_routers(self) -> tuple[tuple[tuple[int, int], tuple[int, int]], ...]:
-        return BANK_ROUTERS[: self.banks]
+    def bank_routers(self) -> tuple[tuple[Router, Router], ...]:
+        return self.arch.bank_routers[: self.banks]
 
-    def router(self, x: int, y: int) -> tuple[int, int]:
+    def router(self, x: int, y: int) -> Router:
         """The router of the logical core (x, y)."""
-        return self.router_x[TENSIX_COLUMNS[x]], TENSIX_ROWS[y]
+        return self.router_x[self.arch.noc_x[x]], self.router_y[self.arch.noc_y[y]]
 
-    @staticmethod
-    def kind_at(x: int, y: int) -> Literal["tensix", "dram", "other"]:
+    def kind_at(self, x: int, y: int) -> Literal["tensix", "dram", "other"]:
         """What sits at a router, working or not."""
-        if x in DRAM_COLUMNS:
+        if (x, y) in self.arch.dram_routers:
             return "dram"
-        return "tensix" if x in TENSIX_COLUMNS and y in TENSIX_ROWS else "other"
+        return "tensix" if x in self.arch.tensix_columns and y in self.arch.tensix_rows else "other"
 
-    def to_core(self, costs: Mapping[str, float] = COSTS) -> Any:
+    def to_core(self) -> Any:
         """This chip as the C++ core takes it."""
         from xbench.emu import _core
 
-        cores = [(x, y) for y in TENSIX_ROWS[: self.rows] for x in TENSIX_COLUMNS[: self.cols]]
-        return _core.NocChip(WIDTH, HEIGHT, cores, self.router_x, self.bank_routers, dict(costs))
+        noc_x, noc_y = self.arch.coordinates(self.cols, self.rows)
+        cores = [(x, y) for y in noc_y for x in noc_x]
+        return _core.NocChip(self.arch, cores, self.router_x, self.router_y, self.bank_routers, self.costs)
+
+
+def _translation(names: Sequence[int], lines: Sequence[int], fused: Sequence[int], used: int) -> tuple[int, ...]:
+    """Along one axis, the routers behind kernels' coordinates. Fused lines take the last of the cores' `names`."""
+    fused = fused[: len(lines) - used]
+    working = [line for line in lines if line not in fused]
+    routers = dict(zip(names, [*working, *fused], strict=True))
+    return tuple(routers.get(name, min(name, lines[-1])) for name in range(names[-1] + 1))
 
 
 CHIPS = {
-    "p150": Chip(12, 10, 8),
-    "p100": Chip(11, 10, 7, fused=(7, 16)),  # as the measured card's multicast times suggest
+    "p150": Chip(BLACKHOLE, 12, 10, 8, fused=(7, 10)),  # as on one real card
+    "p100": Chip(BLACKHOLE, 11, 10, 7, fused=(7, 16)),  # as the measured card's multicast times suggest
+    "n150": Chip(WORMHOLE, 8, 8, 12, fused=(11,)),
+    "n300": Chip(WORMHOLE, 8, 7, 12, fused=(7, 10)),  # the example in Tenstorrent's documentation
 }

@@ -1,4 +1,6 @@
-"""What things cost on a Blackhole, in cycles unless a comment says otherwise. docs/model.md has the mechanisms."""
+"""What things cost on each architecture, in cycles unless a comment says otherwise. docs/model.md has the mechanisms."""
+
+from xbench.hardware.arch import Arch
 
 # From tt-isa-documentation. The calls' costs are estimates, from what tt-metal's versions of them do.
 DOCUMENTED: dict[str, float] = {
@@ -7,8 +9,6 @@ DOCUMENTED: dict[str, float] = {
     "l1_load": 8,  # until the value can be used; any other instruction takes one cycle
     "cb_call": 12,  # a reserve, push, wait or pop that does not have to wait
     "wait": 8,  # a barrier or semaphore wait: its last poll, paid once the condition holds
-    "flit_bytes": 64,
-    "packet_bytes": 16384,
     "hop": 9,  # router to router
     "tile_hop": 5,  # into the network, or out of it
     "buffer_flits": 16,  # what a router holds for one virtual channel of one link
@@ -45,3 +45,7 @@ FITTED: dict[str, float] = {
 }
 
 COSTS = DOCUMENTED | FITTED
+
+
+def costs_of(arch: Arch) -> dict[str, float]:
+    return COSTS | {"dram_bytes_per_cycle": 22.2} if arch.name == "wormhole_b0" else COSTS

@@ -1,4 +1,5 @@
-// Blackhole's constants and this core's place in it, under tt-metal's names.
+// The chip's constants and this core's place in it, under tt-metal's names. Those that differ between architectures are
+// defined before any header, from Arch.macros() in hardware/arch.py.
 #pragma once
 
 #include "xbench/trap.h"
@@ -9,24 +10,27 @@
 using uint = unsigned int;
 
 #define NUM_NOCS 2
+#ifndef DRAM_ALIGNMENT  // until the recipe passes Arch.macros()
 #define NUM_CIRCULAR_BUFFERS 64
+#define MEM_L1_SIZE 1572864
 #define L1_ALIGNMENT 16
 #define DRAM_ALIGNMENT 64
 #define LOG_BASE_2_OF_L1_ALIGNMENT 4
 #define LOG_BASE_2_OF_DRAM_ALIGNMENT 6
-#define NOC_L1_READ_ALIGNMENT_BYTES 16
-#define NOC_L1_WRITE_ALIGNMENT_BYTES 16
-#define NOC_DRAM_READ_ALIGNMENT_BYTES 64
-#define NOC_DRAM_WRITE_ALIGNMENT_BYTES 16
 #define NOC_WORD_BYTES 64
 #define NOC_MAX_BURST_WORDS 256
 #define NOC_MAX_BURST_SIZE 16384
+#define XBENCH_BANK_OFFSETS 0, 0, 0, 0, 0, 0, 0, 0
+#endif
+#define NOC_L1_READ_ALIGNMENT_BYTES L1_ALIGNMENT
+#define NOC_L1_WRITE_ALIGNMENT_BYTES L1_ALIGNMENT
+#define NOC_DRAM_READ_ALIGNMENT_BYTES DRAM_ALIGNMENT
+#define NOC_DRAM_WRITE_ALIGNMENT_BYTES L1_ALIGNMENT
 #define NOC_MAX_TRANSACTION_ID 0xF
 #define NOC_MAX_TRANSACTION_ID_COUNT 255
 #define NOC_UNICAST_WRITE_VC 1
 #define NOC_MULTICAST_WRITE_VC 4
 #define MEM_L1_BASE 0
-#define MEM_L1_SIZE (1536 * 1024)
 #define MEM_ZEROS_BASE (::xbench::abi::kZerosBase)
 #define MEM_ZEROS_SIZE 512
 #define RISCV_DEBUG_REG_WALL_CLOCK_L (::xbench::abi::kClockLow)
@@ -35,7 +39,7 @@ using uint = unsigned int;
 #define RISCV_DEBUG_REG_WALL_CLOCK_1 (::xbench::abi::kClockHigh)
 #define RISCV_DEBUG_REG_WALL_CLOCK_1_AT (::xbench::abi::kClockHighLatched)
 
-static_assert(NOC_MAX_BURST_SIZE == xbench::abi::kMaxPacketBytes && MEM_ZEROS_SIZE == xbench::abi::kZerosBytes);
+static_assert(MEM_ZEROS_SIZE == xbench::abi::kZerosBytes);
 static_assert(NOC_UNICAST_WRITE_VC == xbench::abi::kUnicastChannel);
 static_assert(NOC_MULTICAST_WRITE_VC == xbench::abi::kMulticastChannel);
 
@@ -53,7 +57,7 @@ XBENCH_API uint8_t get_absolute_logical_y() { return xbench_context.logical_y; }
 XBENCH_API uint8_t get_relative_logical_x() { return xbench_context.relative_x; }
 XBENCH_API uint8_t get_relative_logical_y() { return xbench_context.relative_y; }
 
-// A Blackhole kernel is a single thread.
+// A kernel is a single thread.
 XBENCH_API constexpr uint32_t get_num_threads() { return 1; }
 XBENCH_API constexpr uint32_t get_my_thread_id() { return 0; }
 
