@@ -4,6 +4,8 @@ from pathlib import Path
 
 from xbench.emu.toolchain.compute_aliases import COMPUTE_ALIASES
 
+API = Path(__file__).resolve().parent.parent / "include"
+
 # Our header -> the paths that forward to it.
 ALIASES: dict[str, tuple[str, ...]] = {
     **COMPUTE_ALIASES,
@@ -60,6 +62,11 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "xbench/ckernel.h": ("ckernel.h", "ckernel_defs.h", "llk_defs.h"),
     "xbench/numeric.h": ("api/numeric/bfloat16.h", "api/numeric/float32.h", "api/numeric/int32.h"),
 }
+
+
+def is_replaced(name: str) -> bool:
+    """Whether a kernel that includes this path gets the emulator's header, even where tt-metal's is at hand."""
+    return any(name == header or name in paths for header, paths in ALIASES.items()) or (API / name).is_file()
 
 
 def write(folder: Path) -> None:

@@ -1,12 +1,17 @@
 """The kernel cache on disk. Files appear whole or not at all, so any number of processes may share it."""
 
+import functools
 import hashlib
 import json
 import os
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# A file that changed more recently than this could change again and keep its timestamp.
+_SETTLED_SECONDS = 3
 
 
 def folder() -> Path:
@@ -20,6 +25,19 @@ def digest(*parts: str | bytes) -> str:
     for part in parts:
         hashed.update(hashlib.sha256(os.fsencode(part)).digest())
     return hashed.hexdigest()[:32]
+
+
+def file_digest(path: Path) -> str:
+    """Of its content. A file that has not been touched is read once."""
+    status = path.stat()
+    if time.time() - status.st_ctime < _SETTLED_SECONDS:
+        return digest(path.read_bytes())
+    return _settled_digest(path, status.st_ino, status.st_ctime_ns)
+
+
+@functools.lru_cache(maxsize=4096)
+def _settled_digest(path: Path, _inode: int, _changed: int) -> str:
+    return digest(path.read_bytes())
 
 
 @contextmanager
@@ -67,4 +85,4 @@ def _entry(key: str) -> Path:
 
 
 def _record(elf: bytes, root: Path, sources: Iterable[str]) -> dict[str, object]:
-    return {"elf": digest(elf), "sources": {name: digest((root / name).read_bytes()) for name in sources}}
+    return {"elf": digest(elf), "sources": {name: file_digest(root / name) for name in sources}}

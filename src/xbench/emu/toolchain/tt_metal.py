@@ -1,0 +1,93 @@
+"""Finds a tt-metal tree or an unpacked ttnn wheel, whose headers kernels then include as they do on a card."""
+
+import functools
+import importlib.util
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from xbench.emu.toolchain import aliases, cache
+from xbench.errors import UserError
+
+HOW_TO_GET = (
+    "On any Python, `pip download ttnn==0.81.1 --no-deps --only-binary=:all: --python-version 3.12 "
+    "--platform manylinux_2_34_x86_64` fetches the wheel. Unpack it with `python -m zipfile -e ttnn-*.whl FOLDER`, "
+    "and give device.tt_metal=FOLDER."
+)
+# The folders that tt-metal gives its compiler, in its order.
+_INCLUDE_FOLDERS = """
+    . ttnn ttnn/cpp tt_metal tt_metal/hw/inc tt_metal/tt-llk/common tt_metal/tt-llk/tools/include
+    tt_metal/hostdevcommon/api tt_metal/api
+    tt_metal/hw/ckernels/{arch}/metal/common tt_metal/hw/ckernels/{arch}/metal/llk_io
+    tt_metal/hw/ckernels/{arch}/metal/llk_api tt_metal/hw/ckernels/{arch}/metal/llk_api/llk_sfpu
+    tt_metal/hw/inc/internal tt_metal/hw/inc/internal/tt-1xx tt_metal/hw/inc/internal/tt-1xx/{family}
+    tt_metal/hw/inc/internal/tt-1xx/{family}/{arch}_defines tt_metal/hw/inc/internal/tt-1xx/{family}/noc
+    tt_metal/tt-llk/tt_llk_{arch}/common/inc tt_metal/tt-llk/tt_llk_{arch}/llk_lib
+    tt_metal/tt-llk/tt_llk_{arch}/llk_lib/hal
+"""
+_LANDMARK = "tt_metal/hw/inc"
+_INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">\n]+)[">]', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class TtMetal:
+    root: Path  # holds tt_metal/ and ttnn/
+
+    @property
+    def version(self) -> str | None:
+        """Of a wheel. A source tree does not say."""
+        records = sorted(self.root.parent.glob("ttnn-*.dist-info"))
+        return records[-1].stem.removeprefix("ttnn-") if records else None
+
+    def include_folders(self, arch: str) -> tuple[Path, ...]:
+        """`arch` is ttnn's name for it, such as wormhole_b0."""
+        names = _INCLUDE_FOLDERS.format(arch=arch, family=arch.partition("_")[0])
+        return tuple(self.root / name for name in names.split())
+
+    def locate(self, relative: str) -> Path | None:
+        """A kernel that is named from the top of the tree, as ttnn's own are."""
+        return path if (path := self.root / relative).is_file() else None
+
+    def digest(self, sources: Iterable[Path], arch: str) -> str:
+        """Of this tree's files that `sources` include, directly or not. It is empty if there are none."""
+        used: set[Path] = set()
+        waiting = list(sources)
+        while waiting:
+            found = _included(self, arch, source := waiting.pop(), cache.file_digest(source)) - used
+            used |= found
+            waiting += found
+        return cache.digest(*sorted(map(cache.file_digest, used))) if used else ""
+
+
+def find(setting: str | Path | None) -> TtMetal | None:
+    """What `device.tt_metal` names. By default that is the installed ttnn's tree, if there is one."""
+    if setting == "none":
+        return None
+    if setting is None or setting == "auto":
+        spec = importlib.util.find_spec("ttnn")
+        # A source tree has the package two folders down.
+        package = Path(spec.origin).parent if spec and spec.origin else None
+        return _first_tree(package, package.parent.parent) if package else None
+    folder = Path(setting).expanduser()
+    if tree := _first_tree(folder, folder / "ttnn"):
+        return tree
+    problem = f"has no {_LANDMARK}" if folder.is_dir() else "is not a folder"
+    raise UserError(
+        f"device.tt_metal: '{setting}' {problem}. Give a tt-metal tree or an unpacked ttnn wheel. {HOW_TO_GET}"
+    )
+
+
+def _first_tree(*folders: Path) -> TtMetal | None:
+    return next((TtMetal(folder.resolve()) for folder in folders if (folder / _LANDMARK).is_dir()), None)
+
+
+@functools.cache
+def _included(tree: TtMetal, arch: str, source: Path, _content: str) -> frozenset[Path]:
+    """The tree's files that one file names. Those that the emulator replaces with its own do not count."""
+    found = set()
+    for name in (each.decode(errors="replace") for each in _INCLUDE.findall(source.read_bytes())):
+        if not aliases.is_replaced(name):
+            candidates = (folder / name for folder in (source.parent, *tree.include_folders(arch)))
+            found.add(next((path.resolve() for path in candidates if path.is_file()), None))
+    return frozenset(path for path in found if path and path.is_relative_to(tree.root))
