@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from xbench.hardware.arch import Arch
 from xbench.hardware.device_info import DeviceInfo
-from xbench.hardware.program import MAX_CBS, CircularBuffer, Compute, DataMovement, Kernel
+from xbench.hardware.program import CircularBuffer, Compute, DataMovement, Kernel
 from xbench.hardware.tensors import DType, tile_bytes
 
 # The values of the kernel API's DataFormat.
@@ -35,6 +36,7 @@ class Recipe(NamedTuple):
     compile_args: tuple[int, ...]
     named_args: tuple[tuple[str, int], ...]
     cb_dtypes: tuple[tuple[int, DType], ...]
+    arch: Arch
     dram_banks: int
     l1_banks: int
 
@@ -51,6 +53,7 @@ class Recipe(NamedTuple):
             tuple(kernel.compile_args),
             tuple(kernel.named_args.items()),
             tuple((cb.index, cb.dtype) for cb in cbs if not cores.isdisjoint(cb.cores)),
+            info.arch,
             info.dram_banks,
             info.cols * info.rows,
         )
@@ -68,9 +71,9 @@ class Recipe(NamedTuple):
         return "\n".join([*ours, f"#include <{api}>", '#line 1 "defines"', *theirs, ""])
 
     def _macros(self) -> dict[str, object]:
-        dtypes = [dict(self.cb_dtypes).get(index) for index in range(MAX_CBS)]
+        dtypes = [dict(self.cb_dtypes).get(index) for index in range(self.arch.max_cbs)]
         return {
-            "ARCH_BLACKHOLE": 1,
+            **self.arch.macros(),
             "KERNEL_BUILD": 1,
             "NUM_DRAM_BANKS": self.dram_banks,
             "NUM_L1_BANKS": self.l1_banks,

@@ -30,7 +30,7 @@ static_assert(NOC_ADDR_LOCAL_BITS == xbench::abi::kOffsetBits && NOC_ADDR_NODE_I
 
 constexpr auto& dram_bank_to_noc_xy = xbench_context.dram_bank_xy;
 constexpr auto& l1_bank_to_noc_xy = xbench_context.l1_bank_xy;
-constexpr int32_t bank_to_dram_offset[NUM_DRAM_BANKS] = {};
+constexpr int32_t bank_to_dram_offset[] = {XBENCH_BANK_OFFSETS};
 constexpr int32_t bank_to_l1_offset[NUM_L1_BANKS] = {};
 
 constexpr auto& worker_logical_col_to_virtual_col = xbench_context.column_noc_x;
@@ -66,7 +66,8 @@ XBENCH_API uint64_t get_noc_multicast_addr(uint32_t x_start, uint32_t y_start, u
 
 template <bool Dram>
 XBENCH_API uint64_t get_noc_addr_from_bank_id(uint32_t bank, uint32_t address, uint8_t noc = noc_index) {
-    return get_noc_addr_helper(Dram ? dram_bank_to_noc_xy[noc][bank] : l1_bank_to_noc_xy[noc][bank], address);
+    return get_noc_addr_helper(Dram ? dram_bank_to_noc_xy[noc][bank] : l1_bank_to_noc_xy[noc][bank],
+                               address + (Dram ? bank_to_dram_offset[bank] : 0));
 }
 
 namespace xbench {
