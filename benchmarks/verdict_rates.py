@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 from synthetic_runs import TAILS, draw, row
 
-from xbench.analysis.statistics import Thresholds, margin, median_errors, pool_drift, summarize, verdict
-from xbench.report.api import compare
+from xbench.analysis.medians import median_errors
+from xbench.analysis.statistics import Thresholds, margin, pool_drift, summarize, verdict
+from xbench.comparing import compare
 from xbench.results.store import RowWriter
 
 MAX_FALSE, MIN_FOUND = 0.01, 0.95

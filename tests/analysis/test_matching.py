@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xbench.analysis.matching import match
-from xbench.analysis.points import collect
-from xbench.report.attempts import Attempt
+from xbench.analysis.results import collect
+from xbench.analysis.rows import StoredRow
 
 
 def points(*params):
-    blank = Attempt._make([None] * len(Attempt._fields))
+    blank = StoredRow._make([None] * len(StoredRow._fields))
     return collect(blank._replace(xb_params=json.dumps(one)) for one in params)
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.special import chdtri
 
 from benchmarks.synthetic_runs import draw
-from xbench.analysis.statistics import Thresholds, is_surprising, margin, median_errors, pool_drift, summarize, verdict
-from xbench.devices.sampling import median_error
+from xbench.analysis.medians import median_error, median_errors
+from xbench.analysis.statistics import Thresholds, is_surprising, margin, pool_drift, summarize, verdict
 from xbench.errors import UserError
 
 DEFAULTS = Thresholds()

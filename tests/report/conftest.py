@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.synthetic_runs import row
 from xbench.cli.main import main
-from xbench.report.api import compare
+from xbench.comparing import compare
 from xbench.results.rounds import join_round
 from xbench.results.snapshots import save_snapshot
 from xbench.results.store import RowWriter

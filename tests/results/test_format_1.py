@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from xbench.report.api import compare
+from xbench.comparing import compare
 from xbench.results.rounds import join_round
 from xbench.results.snapshots import read_snapshot
 from xbench.results.store import load

@@ -6,13 +6,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from xbench.analysis.matching import Pair, match
-from xbench.analysis.points import Point, collect, names_of, varying
+from xbench.analysis.matching import Match, match
+from xbench.analysis.results import Result, collect, names_of, varying
+from xbench.analysis.rows import FAILURES, StoredRow
 from xbench.analysis.selection import Side
 from xbench.analysis.statistics import Repeats, Thresholds, geometric_mean, margin, pool_drift, verdict
 from xbench.analysis.text import listing, show
-from xbench.report.attempts import Attempt
-from xbench.results.columns import FAILURES
 from xbench.terminal import counted
 
 MODELLED = "model"
@@ -24,11 +23,11 @@ MAX_HALF_WIDTH = 50
 
 
 @dataclass(slots=True)
-class Outcome:
+class Pair:
     """One pair of points. Either may be missing."""
 
-    a: Point | None
-    b: Point | None
+    a: Result | None
+    b: Result | None
     time_a: Repeats | None = None
     time_b: Repeats | None = None
     timing_a: str | None = None
@@ -56,10 +55,10 @@ class Outcome:
 class Comparison:
     a: Side
     b: Side
-    points_a: list[Point]
-    points_b: list[Point]
+    points_a: list[Result]
+    points_b: list[Result]
     thresholds: Thresholds
-    outcomes: list[Outcome]
+    outcomes: list[Pair]
     obstacles: list[str]  # how the sides differ, so that they are compared only if the user insists
     notes: list[str] = field(default_factory=list)
 
@@ -90,7 +89,7 @@ def compare_sides(
     force: bool = False,
     ignore: Collection[str] = (),
     by: str | None = None,
-    points: tuple[list[Point], list[Point]] | None = None,
+    points: tuple[list[Result], list[Result]] | None = None,
 ) -> Comparison:
     """`by` is the parameter that tells the sides apart, if they are of one round. `points` saves collecting them."""
     points_a, points_b = points or (collect(a.attempts), collect(b.attempts))
@@ -103,9 +102,9 @@ def compare_sides(
     return comparison
 
 
-def _outcome(pair: Pair, shared_runs: Collection[str]) -> Outcome:
+def _outcome(pair: Match, shared_runs: Collection[str]) -> Pair:
     a, b = pair
-    outcome = Outcome(a, b)
+    outcome = Pair(a, b)
     if a and b and shared_runs and (near_a := a.within(shared_runs)) and (near_b := b.within(shared_runs)):
         a, b, outcome.interleaved = near_a, near_b, True
     common = next((method for method in b.timed if method in a.timed), None) if a and b else None
@@ -141,7 +140,7 @@ def _fate(a: str | None, b: str | None) -> str | None:
     return "new" if a is None else None
 
 
-def _bit_identical(a: Sequence[Attempt], b: Sequence[Attempt], outcome: Outcome) -> bool | None:
+def _bit_identical(a: Sequence[StoredRow], b: Sequence[StoredRow], outcome: Pair) -> bool | None:
     """None unless both sides recorded an output from the same inputs."""
     if len(a) == len(b) == 1 and a[0].seed == b[0].seed and a[0].output_digest and b[0].output_digest:
         return a[0].output_digest == b[0].output_digest

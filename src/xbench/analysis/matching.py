@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from xbench.analysis.points import Key, Point, names_of
+from xbench.analysis.results import Key, Result, names_of
 
-Pair = tuple[Point | None, Point | None]
+Match = tuple[Result | None, Result | None]
 
 
-def match(a: Sequence[Point], b: Sequence[Point], ignore: Collection[str] = ()) -> list[Pair]:
+def match(a: Sequence[Result], b: Sequence[Result], ignore: Collection[str] = ()) -> list[Match]:
     """Every point, in B's order and then the rest of A's, with its partner or None.
 
     Points with equal parameters pair first. The others pair on the parameters that both rounds have, less `ignore`.
@@ -16,7 +16,7 @@ def match(a: Sequence[Point], b: Sequence[Point], ignore: Collection[str] = ()) 
     points on both sides look alike, there is no telling which belong together, and none are paired.
     """
     exact = {point.key: point for point in a}
-    partners: dict[Point, list[Point]] = {point: [exact.pop(point.key)] for point in b if point.key in exact}
+    partners: dict[Result, list[Result]] = {point: [exact.pop(point.key)] for point in b if point.key in exact}
     if exact and len(partners) < len(b):
         dropped = set(names_of(a)).symmetric_difference(names_of(b)).union(ignore)
         left_in_a = _grouped(exact.values(), dropped)
@@ -26,11 +26,11 @@ def match(a: Sequence[Point], b: Sequence[Point], ignore: Collection[str] = ()) 
                 partners |= dict.fromkeys(in_b, in_a)
                 for point in in_a:
                     del exact[point.key]
-    pairs: list[Pair] = [(partner, point) for point in b for partner in partners.get(point, (None,))]
+    pairs: list[Match] = [(partner, point) for point in b for partner in partners.get(point, (None,))]
     return pairs + [(point, None) for point in exact.values()]
 
 
-def _grouped(points: Collection[Point], dropped: Collection[str]) -> dict[Key, list[Point]]:
+def _grouped(points: Collection[Result], dropped: Collection[str]) -> dict[Key, list[Result]]:
     groups = defaultdict(list)
     for point in points:
         groups[frozenset(item for item in point.key if item[0] not in dropped)].append(point)

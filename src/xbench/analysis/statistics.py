@@ -8,12 +8,10 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from statistics import NormalDist, median
+from statistics import median
 from typing import NamedTuple
 
-import numpy as np
-
-from xbench.devices.sampling import MAD_TO_MEDIAN_ERROR, MIN_SAMPLES
+from xbench.analysis.medians import CONFIDENCE, quantile
 from xbench.errors import UserError
 
 # Consecutive samples are correlated, so their spread understates the median's error. It counts as at least this
@@ -31,7 +29,7 @@ SAME_WITHIN_FLOORS = 3
 class Thresholds:
     min_change: float = 0.02
     min_change_us: float = 30 / 1350  # 30 cycles of Blackhole's clock
-    confidence: float = 0.99
+    confidence: float = CONFIDENCE
     drift: float = 0.01  # the standard deviation between runs of the same code, unless repeats show more
 
     def __post_init__(self) -> None:
@@ -58,34 +56,16 @@ class Drift(NamedTuple):
     freedom: float = math.inf  # finite when it rests on a few runs rather than on the assumed value
 
 
-@cache
-def quantile(confidence: float, freedom: float = math.inf) -> float:
-    """How many standard errors a two-sided interval reaches (Student's t)."""
-    if freedom == math.inf:
-        return NormalDist().inv_cdf((1 + confidence) / 2)
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, (1 + confidence) / 2))
-
-
 def is_surprising(observed: float, expected: float, freedom: int) -> bool:
-    """Whether a sample variance is too large for the expected one. Wilson and Hilferty's chi-squared (1931)."""
-    spread = 2 / (9 * freedom)
-    return observed > expected * (1 - spread + quantile(1 - 2 * SURPRISE) * math.sqrt(spread)) ** 3
+    """Whether a sample variance is too large for the expected one, by the chi-squared test."""
+    return observed > expected and observed > expected * _chi_squared_limit(freedom)
 
 
-def median_errors(samples: np.ndarray) -> np.ndarray:
-    """The standard error of each row's median."""
-    count = samples.shape[1]
-    if count < 2:
-        return np.full(len(samples), np.nan)
-    if count < MIN_SAMPLES:
-        # So few can lie close by luck: take the outliers in, and widen as Student's t does.
-        widening = quantile(Thresholds.confidence, count - 1) / quantile(Thresholds.confidence)
-        return np.asarray(samples.std(axis=1, ddof=1) * math.sqrt(math.pi / 2 / count) * widening)
-    middle = slice((count - 1) // 2, count // 2 + 1)
-    deviations = np.abs(samples - np.sort(samples)[:, middle].mean(axis=1, keepdims=True))
-    return np.asarray(np.sort(deviations)[:, middle].mean(axis=1) * MAD_TO_MEDIAN_ERROR / math.sqrt(count))
+@cache
+def _chi_squared_limit(freedom: int) -> float:
+    from scipy.special import chdtri
+
+    return float(chdtri(freedom, SURPRISE)) / freedom
 
 
 def summarize(times: Sequence[float], errors: Sequence[float]) -> Repeats:

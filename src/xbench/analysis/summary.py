@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from xbench.analysis.comparison import JUDGED, MODELLED, Comparison, Outcome
-from xbench.analysis.points import Point, names_of
+from xbench.analysis.comparison import JUDGED, MODELLED, Comparison, Pair
+from xbench.analysis.results import Result, names_of
 from xbench.analysis.text import label, number
 from xbench.terminal import counted
 
@@ -33,10 +33,10 @@ class Best(NamedTuple):
     quantity: str
     value: float
     unit: str
-    point: Point
+    point: Result
 
 
-def _fields(o: Outcome) -> tuple[Any, ...]:
+def _fields(o: Pair) -> tuple[Any, ...]:
     return (
         o.verdict,
         o.ratio,
@@ -64,7 +64,7 @@ def records(comparison: Comparison) -> tuple[list[str], list[tuple[Any, ...]]]:
     return [*header, *FIELDS], [(*map(o.params.get, names), *_fields(o)) for o in comparison.outcomes]
 
 
-def best_points(points: Sequence[Point]) -> list[Best]:
+def best_points(points: Sequence[Result]) -> list[Best]:
     """The point with the lowest time, then the best by each metric that says which way is better."""
     best: dict[str, Best] = {}
     if timed := [(point.time.time, point) for point in points if point.time]:
@@ -111,7 +111,7 @@ def conclusions(comparison: Comparison, axes: Sequence[str]) -> list[str]:
     for side, points in ((comparison.a, comparison.points_a), (comparison.b, comparison.points_b)):
         if unverified := sum(point.status == "ok" and not point.verified for point in points):
             lines.append(f"Not verified in {side.name}: {counted(unverified, 'point')}.")
-        by_point: dict[Point, list[str]] = {}
+        by_point: dict[Result, list[str]] = {}
         for best in best_points(points):
             by_point.setdefault(best.point, []).append(f"{best.quantity} {number(best.value)}")
         found = [f"{label(p.params, axes) or 'its one point'} ({', '.join(texts)})" for p, texts in by_point.items()]

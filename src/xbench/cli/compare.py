@@ -1,8 +1,6 @@
 """xbench compare: two rounds, or two values of a parameter, point by point."""
 
 import argparse
-import os
-import sys
 
 from xbench.cli.store_options import parse, reading_store, thresholds
 from xbench.terminal import counted, say
@@ -40,8 +38,8 @@ def main(argv: list[str]) -> int:
     args = parse(_parser(), argv)
 
     from xbench.analysis import summary
-    from xbench.report import formats
-    from xbench.report.request import find_comparison
+    from xbench.cli import compare_formats as formats
+    from xbench.results.request import find_comparison
 
     with reading_store():
         comparison = find_comparison(
@@ -59,8 +57,8 @@ def main(argv: list[str]) -> int:
         axes = [name for name in comparison.axes if name != args.by]
         messages = comparison.notes
         if args.format == "table":
-            colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-            text = formats.as_table(args.exp, comparison, axes, colour)
+            formats.print_as_table(args.exp, comparison, axes)
+            text = ""
         elif args.format == "markdown":
             text = formats.as_markdown(args.exp, comparison, axes)
         else:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from xbench.analysis.rows import StoredRow
 from xbench.errors import UserError
-from xbench.report.attempts import Attempt
 from xbench.results.snapshots import read_snapshot
 
 CONTEXT_LINES = 3
@@ -23,13 +23,13 @@ class Sources:
         self._outputs = outputs
         self._snapshots: dict[str, dict[str, bytes]] = {}
 
-    def changes(self, a: Sequence[Attempt], b: Sequence[Attempt]) -> dict[str, Any]:
+    def changes(self, a: Sequence[StoredRow], b: Sequence[StoredRow]) -> dict[str, Any]:
         try:
             return {"files": diff(self._of(a), self._of(b))}
         except UserError as error:
             return {"files": [], "problem": str(error).replace(f"{self._outputs}/snapshots/", "")}
 
-    def _of(self, attempts: Iterable[Attempt]) -> dict[str, bytes]:
+    def _of(self, attempts: Iterable[StoredRow]) -> dict[str, bytes]:
         digests = [digest for digest in dict.fromkeys(row.source_digest for row in attempts) if digest]
         if not digests:
             raise UserError("No sources were recorded for one of the rounds.")

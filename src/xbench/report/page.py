@@ -9,9 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from xbench.analysis.statistics import Thresholds
-from xbench.report.attempts import STORED
-from xbench.report.catalog import Catalog
 from xbench.report.tracks import tracks
+from xbench.results.history import Catalog
+from xbench.results.reading import STORED
 
 ASSETS = Path(__file__).with_name("assets")
 SCRIPTS = ("elements.js", "charts.js", "sweep.js", "chip.js", "step.js", "track.js")

@@ -9,15 +9,15 @@ from statistics import fmean
 from typing import Any
 
 from xbench.analysis.comparison import MODELLED, Comparison, compare_sides
-from xbench.analysis.points import Key, Point, collect, hashable
+from xbench.analysis.results import Key, Result, collect, hashable
+from xbench.analysis.rows import Metric, StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
 from xbench.analysis.statistics import Drift, Thresholds, margin, pool_drift
 from xbench.analysis.summary import best_points, nature, speed_up
 from xbench.analysis.text import show
-from xbench.report.attempts import Attempt, Metric
-from xbench.report.catalog import History
 from xbench.report.chips import Chips
 from xbench.report.diffs import Sources
+from xbench.results.history import History
 
 TOTAL = Metric("total_us", "µs", "lower", True)
 NET = Metric("time_us", "µs", "lower", True)
@@ -60,7 +60,7 @@ class _Track:
         self._points: dict[Key, tuple[int, dict[str, Any]]] = {}
         self._texts: dict[str, int] = {"": 0}
 
-    def describe(self, setup: Setup, rounds: dict[str, list[Attempt]]) -> dict[str, Any]:
+    def describe(self, setup: Setup, rounds: dict[str, list[StoredRow]]) -> dict[str, Any]:
         names = list(rounds)
         shown = {name: side(f"round {name}", rows, setups(rows)[0]) for name, rows in rounds.items()}
         points = {name: collect(shown[name].attempts) for name in names}
@@ -74,7 +74,7 @@ class _Track:
                 earlier = next((before for before in reversed(range(index)) if worked[before]), index - 1)
                 last = names[earlier]
                 a, b = shown[last], shown[name]
-                known: tuple[list[Point], list[Point]] | None = (points[last], points[name])
+                known: tuple[list[Result], list[Result]] | None = (points[last], points[name])
                 if a.setup != b.setup:  # perhaps they also ran on one version of the model
                     (a, b), known = sides([a.name, b.name], [rounds[last], rounds[name]], None), None
                 comparison = compare_sides(a, b, self._thresholds, ignore=self._ignore, points=known)
@@ -104,7 +104,7 @@ class _Track:
             "rounds": described[::-1],
         }
 
-    def _point(self, point: Point | None) -> int | None:
+    def _point(self, point: Result | None) -> int | None:
         return self._points.setdefault(point.key, (len(self._points), point.params))[0] if point else None
 
     def _text(self, text: str | None) -> int:
@@ -113,7 +113,7 @@ class _Track:
             text = f"{text[: MAX_MESSAGE // 2]}\n[...]\n{text[-MAX_MESSAGE // 2 :]}"
         return self._texts.setdefault(text, len(self._texts))
 
-    def _round(self, name: str, shown: Side, points: list[Point]) -> dict[str, Any]:
+    def _round(self, name: str, shown: Side, points: list[Result]) -> dict[str, Any]:
         good = [point for point in points if point.status == "ok"]
         drift = pool_drift(([point.time] for point in good if point.time), self._thresholds.drift)
         quantities: dict[str, dict[str, Any]] = {}
@@ -141,7 +141,7 @@ class _Track:
             "profiles": [profile for point in good if (profile := self._profile(point))],
         }
 
-    def _readings(self, point: Point, drift: Drift) -> Iterator[tuple[Metric, float, float]]:
+    def _readings(self, point: Result, drift: Drift) -> Iterator[tuple[Metric, float, float]]:
         """Each quantity, its value, and the half width of its error bar."""
         error = 0.0  # of the time that metrics use, as a share of it
         if point.time and point.timing:
@@ -159,7 +159,7 @@ class _Track:
         for metric, value, reach in point.metrics:
             yield metric, value, abs(value) * error if metric.timed else reach
 
-    def _profile(self, point: Point) -> list[Any] | None:
+    def _profile(self, point: Result) -> list[Any] | None:
         profiled = [row for row in point.rows if row.xb_bound or row.xb_chip_file]
         if not profiled:
             return None

@@ -2,11 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-FORMAT_VERSION = 1
+from xbench.analysis.rows import FAILURES as FAILURES
+from xbench.analysis.rows import STATUSES as STATUSES
 
-STATUSES = ("ok", "skipped", "invalid", "mismatch", "compile_error", "fault", "hang", "crash", "not_run")
-# `not_run` is neither: it says nothing of the kernel.
-FAILURES = tuple(status for status in STATUSES if status not in ("ok", "skipped", "not_run"))
+FORMAT_VERSION = 1
 
 
 class Column(NamedTuple):
@@ -29,7 +28,7 @@ COLUMNS: dict[str, Column] = {
     "time_us": Column("float", "us", "the difference of the two"),
     "samples_us": Column("list of float", "us", "the program's samples"),
     "baseline_samples_us": Column("list of float", "us", "the baseline's samples"),
-    "timing": Column("text", "", "trace, profiler, kernel, host, model or none"),
+    "timing": Column("text", "", "trace, stamps, profiler, kernel, host, model or none"),
     "source_digest": Column("text", "", "what was built: the name of its snapshot"),
     "output_digest": Column("text", "", "a hash of what it produced from the seeded inputs"),
     "device": Column("text", "", "ttnn, sim or emu"),
@@ -49,4 +48,8 @@ COLUMNS: dict[str, Column] = {
     "xb_noise": Column("float", "", "the relative standard error of total_us"),
     "xb_notes": Column("text", "", "warnings"),
     "xb_within_noise": Column("bool", "", "whether time_us is too small to tell from zero"),
+    "xb_build": Column("text", "", "a hash of everything that went into the point's build"),
+    "xb_chip": Column("text", "", "the kind of chip, such as p150"),
+    "xb_options": Column("text", "", "the run and device options that are not the defaults, as a JSON object"),
+    "xb_command": Column("text", "", "the command that runs this one point again"),
 }

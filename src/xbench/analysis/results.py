@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from xbench.analysis.rows import FAILURES, Metric, StoredRow
 from xbench.analysis.statistics import Repeats, summarize
-from xbench.report.attempts import Attempt, Metric
-from xbench.results.columns import FAILURES
 
 Key = frozenset[tuple[str, Any]]
 
@@ -33,10 +32,10 @@ def parameters(text: str | None) -> tuple[dict[str, Any], Key]:
         return params, hashable(params)
 
 
-class Point:
+class Result:
     __slots__ = ("earlier_failure", "key", "metrics", "params", "rows", "status", "time", "timed", "timing", "verified")
 
-    def __init__(self, params: dict[str, Any], key: Key, rows: list[Attempt], earlier_failure: str | None) -> None:
+    def __init__(self, params: dict[str, Any], key: Key, rows: list[StoredRow], earlier_failure: str | None) -> None:
         """`rows` are all of its ok rows if the latest attempt is ok, else that attempt alone."""
         self.params = params
         self.key = key
@@ -44,7 +43,7 @@ class Point:
         self.earlier_failure = earlier_failure
         self.status = rows[-1].status
         self.verified = False
-        self.timed: dict[str, list[Attempt]] = {}  # rows with a usable time, by method; the one used last is first
+        self.timed: dict[str, list[StoredRow]] = {}  # rows with a usable time, by method; the one used last is first
         for row in reversed(rows) if self.status == "ok" else ():
             self.verified = self.verified or bool(row.verified)
             if row.timing and 0 < (row.total_us or 0) < math.inf:
@@ -56,35 +55,35 @@ class Point:
     def time_by(self, method: str, interleaved: bool) -> Repeats | None:
         return self.time if method == self.timing and not interleaved else repeats(self.timed[method], interleaved)
 
-    def within(self, runs: Collection[str]) -> "Point | None":
+    def within(self, runs: Collection[str]) -> "Result | None":
         rows = [row for row in self.rows if row.run_id in runs]
-        return Point(self.params, self.key, rows, self.earlier_failure) if rows else None
+        return Result(self.params, self.key, rows, self.earlier_failure) if rows else None
 
 
-def collect(attempts: Iterable[Attempt]) -> list[Point]:
+def collect(attempts: Iterable[StoredRow]) -> list[Result]:
     """Of rows in order of time."""
-    by_key: dict[Key, list[Attempt]] = defaultdict(list)
+    by_key: dict[Key, list[StoredRow]] = defaultdict(list)
     for attempt in attempts:
         by_key[parameters(attempt.xb_params)[1]].append(attempt)
     return [_point(key, rows) for key, rows in by_key.items()]
 
 
-def _point(key: Key, rows: list[Attempt]) -> Point:
+def _point(key: Key, rows: list[StoredRow]) -> Result:
     params = parameters(rows[-1].xb_params)[0]
     if len(rows) == 1:
-        return Point(params, key, rows, None)
+        return Result(params, key, rows, None)
     latest = rows[0]
     for row in rows[1:]:
         # Neither a point that was not run, nor a run with its checks off, clears what an earlier one found.
         if row.status != "not_run" and not (latest.status == "mismatch" and row.status == "ok" and not row.verified):
             latest = row
     if latest.status != "ok":
-        return Point(params, key, [latest], None)
+        return Result(params, key, [latest], None)
     failures = [row.status for row in rows if row.status in FAILURES]
-    return Point(params, key, [row for row in rows if row.status == "ok"], failures[-1] if failures else None)
+    return Result(params, key, [row for row in rows if row.status == "ok"], failures[-1] if failures else None)
 
 
-def repeats(rows: Sequence[Attempt], interleaved: bool = False) -> Repeats:
+def repeats(rows: Sequence[StoredRow], interleaved: bool = False) -> Repeats:
     """Rows of one run share its drift, so they count as one repeat, unless the other side shares it too."""
     if len(rows) == 1:
         return Repeats(rows[0].total_us or 0.0, 1, rows[0].noise ** 2, 0.0)
@@ -97,7 +96,7 @@ def repeats(rows: Sequence[Attempt], interleaved: bool = False) -> Repeats:
     return summarize([row.total_us or 0.0 for row in rows], [row.noise for row in rows])
 
 
-def _metric_values(rows: Sequence[Attempt]) -> list[tuple[Metric, float, float]]:
+def _metric_values(rows: Sequence[StoredRow]) -> list[tuple[Metric, float, float]]:
     """Each metric that has a value, its mean over the rows, and how far from that they reach."""
     found = []
     alike = [row.values for row in rows if row.metrics == rows[0].metrics]
@@ -120,5 +119,5 @@ def varying(keys: Collection[Key], order: Iterable[str]) -> list[str]:
     return [name for name in order if name not in constant]
 
 
-def names_of(points: Iterable[Point]) -> list[str]:
+def names_of(points: Iterable[Result]) -> list[str]:
     return list(dict.fromkeys(name for names in dict.fromkeys(tuple(p.params) for p in points) for name in names))

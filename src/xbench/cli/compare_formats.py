@@ -7,18 +7,20 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from xbench.analysis.comparison import MODELLED, Comparison, Outcome
+from xbench.analysis.comparison import MODELLED, Comparison, Pair
 from xbench.analysis.summary import conclusions, heading, records
 from xbench.analysis.text import markdown, number, one_line, show, spreadsheet
+from xbench.tables import Cell, print_table
 
 # A table gives a message's first line, up to this long. CSV, JSON and the report give all of it.
 MAX_MESSAGE = 100
-GREEN, RED, YELLOW, PLAIN = "\x1b[32m", "\x1b[31m", "\x1b[33m", "\x1b[0m"
-COLOURS = {"faster": GREEN, "fixed": GREEN, "slower": RED, "newly_failing": RED, "failing": RED, "unsure": YELLOW}
+COLOURS = {"faster": "green", "fixed": "green", "unsure": "yellow"} | dict.fromkeys(
+    ("slower", "newly_failing", "failing"), "red"
+)
 VERIFIED = {(True, True): "both", (True, False): "only A", (False, True): "only B", (False, False): "NO"}
 
 
-def _cells(o: Outcome, axes: Sequence[str]) -> list[str]:
+def _cells(o: Pair, axes: Sequence[str]) -> list[str]:
     params = o.params
     first_line = o.message.partition("\n")[0][:MAX_MESSAGE]
     return [
@@ -53,21 +55,13 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
     return [cells for index, cells in enumerate(columns) if index not in optional or set(cells[1:]) - {"", "-"}]
 
 
-def as_table(exp: str, comparison: Comparison, axes: Sequence[str], colour: bool) -> str:
-    """Laid out as a run's table is, but by hand: rich takes a second for every thousand rows."""
-    aligned, widths = [], []
-    for index, cells in enumerate(_columns(comparison, axes)):
-        texts = list(map(one_line, cells))
-        width = max(map(len, texts))
-        texts = [text.rjust(width) if index < len(axes) + 3 else text.ljust(width) for text in texts]
-        if colour and index >= len(axes) and cells[0] == "verdict":
-            texts = [COLOURS.get(text.strip(), PLAIN) + text + PLAIN for text in texts]
-        aligned.append(texts)
-        widths.append(width)
-    rows = ["   ".join(row).rstrip() for row in zip(*aligned, strict=True)]
-    rows.insert(1, "─" * len("   ".join(" " * width for width in widths)))
-    above, below = (map(one_line, lines) for lines in (heading(exp, comparison), conclusions(comparison, axes)))
-    return "\n".join([*above, *rows, *below]) + "\n"
+def print_as_table(exp: str, comparison: Comparison, axes: Sequence[str]) -> None:
+    headers, *rows = zip(*_columns(comparison, axes), strict=True)
+    verdict = headers.index("verdict", len(axes))
+    cells = ([*row[:verdict], Cell(row[verdict], COLOURS.get(row[verdict])), *row[verdict + 1 :]] for row in rows)
+    print(*map(one_line, heading(exp, comparison)), sep="\n")
+    print_table(headers, cells, left=range(len(axes) + 3, len(headers)))
+    print(*map(one_line, conclusions(comparison, axes)), sep="\n")
 
 
 def as_markdown(exp: str, comparison: Comparison, axes: Sequence[str]) -> str:

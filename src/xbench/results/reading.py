@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import groupby, pairwise, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xbench.analysis.statistics import median_errors
+from xbench.analysis.medians import median_errors
+from xbench.analysis.rows import Metric, StoredRow
 from xbench.results.columns import COLUMNS
 from xbench.results.encoding import arrow_type, is_json, python_values
 from xbench.results.scan import Filters, Part, warn_damaged
@@ -23,47 +24,7 @@ READING_THREADS = 2
 READ_AS_BUFFERS = ("started_at", "verified", "total_us", "samples_us")
 
 
-class Metric(NamedTuple):
-    name: str
-    unit: str
-    better: str | None
-    timed: bool  # worked out from time_us, so it shares that error
-
-
-class Attempt(NamedTuple):
-    """One row. All but the last three fields are the columns of those names."""
-
-    started_at: int  # microseconds since 1970
-    round: str
-    run_id: str
-    status: str
-    message: str | None
-    verified: str | None  # joined with commas
-    total_us: float | None
-    timing: str | None
-    output_digest: str | None
-    seed: int | None
-    device: str | None
-    arch: str | None
-    device_grid: str | None
-    dispatch: str | None
-    device_version: str | None
-    hostname: str | None
-    device_id: int | None
-    xb_params: str | None
-    note: str | None
-    source_digest: str | None
-    baseline_us: float | None
-    time_us: float | None
-    xb_notes: str | None
-    xb_bound: str | None
-    xb_chip_file: str | None
-    noise: float  # the relative standard error of total_us; NaN if the samples cannot tell
-    metrics: tuple[Metric, ...]
-    values: tuple[float | None, ...]  # of the metrics
-
-
-STORED = Attempt._fields[:-3]
+STORED = StoredRow._fields[:-3]
 # A comparison does without the columns from `note` on.
 FOR_COMPARING = STORED[: STORED.index("note")]
 
@@ -76,16 +37,16 @@ def _metrics(text: str | None) -> tuple[Metric, ...]:
     )
 
 
-class AttemptReader:
+class RowReader:
     def __init__(self, columns: Sequence[str]) -> None:
         # Metrics are added as they are met: a file's other columns are parameters, which xb_params has too.
         self._columns = {*columns, "samples_us", "xb_metrics"}
 
-    def read(self, parts: Sequence[Part], filters: Filters) -> list[Attempt]:
+    def read(self, parts: Sequence[Part], filters: Filters) -> list[StoredRow]:
         batches = [parts[:1], *(parts[start : start + BATCH_FILES] for start in range(1, len(parts), BATCH_FILES))]
         return [attempt for batch in batches for attempt in self._read_batch(batch, filters)]
 
-    def _read_batch(self, parts: Sequence[Part], filters: Filters) -> list[Attempt]:
+    def _read_batch(self, parts: Sequence[Part], filters: Filters) -> list[StoredRow]:
         with ThreadPoolExecutor(READING_THREADS) as pool:
             tables = pool.map(lambda part: part.read(self._columns, filters), parts)
         found = [(part, table) for part, table in zip(parts, tables, strict=True) if table]
@@ -113,14 +74,14 @@ def _block(alike: Sequence[tuple[Part, pa.Table]]) -> pa.Table | None:
     return block.combine_chunks()
 
 
-def _attempts(block: pa.Table, specs: list[str | None]) -> Iterator[Attempt]:
+def _attempts(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
     columns = [_values(block, name) for name in STORED]
     by_spec = {
         text: list(zip(*(_numbers(block, metric.name) for metric in _metrics(text)), strict=True)) or [()] * len(block)
         for text in set(specs)
     }
     metrics, values = map(_metrics, specs), [by_spec[text][index] for index, text in enumerate(specs)]
-    return map(tuple.__new__, repeat(Attempt), zip(*columns, _noise(block), metrics, values, strict=True))
+    return map(tuple.__new__, repeat(StoredRow), zip(*columns, _noise(block), metrics, values, strict=True))
 
 
 def _values(block: pa.Table, name: str) -> list[Any]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from xbench.analysis.text import listing
 from xbench.errors import UserError, suggest
-from xbench.report.attempts import Attempt, AttemptReader
 from xbench.results.files import warn
+from xbench.results.reading import RowReader, StoredRow
 from xbench.results.rounds import list_rounds
 from xbench.results.scan import Part, parts
 
@@ -22,10 +22,10 @@ class History:
         # Rounds that the ledger lacks were there before it, or were copied in. Their files are in order of time.
         self.rounds = [name for name in files if name not in notes] + [name for name in notes if name in files]
         self._files = files
-        self._reader = AttemptReader(columns)
-        self._attempts: dict[str, list[Attempt]] = {}
+        self._reader = RowReader(columns)
+        self._attempts: dict[str, list[StoredRow]] = {}
 
-    def attempts(self, round: str) -> list[Attempt]:
+    def attempts(self, round: str) -> list[StoredRow]:
         """The round's rows, oldest first."""
         if round not in self._files:
             raise UserError(
@@ -37,7 +37,7 @@ class History:
 
     def fetch(self, rounds: Sequence[str]) -> None:
         """Reads these rounds together, which is quicker than one by one."""
-        found: dict[str, list[Attempt]] = {name: [] for name in rounds if name not in self._attempts}
+        found: dict[str, list[StoredRow]] = {name: [] for name in rounds if name not in self._attempts}
         files = list(dict.fromkeys(part for name in found for part in self._files[name]))
         for attempt in self._reader.read(files, {"exp": (self.exp,), "round": set(found)}):
             found[attempt.round].append(attempt)

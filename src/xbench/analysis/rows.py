@@ -1,0 +1,47 @@
+"""A stored row, as comparisons and reports need it."""
+
+from typing import NamedTuple
+
+STATUSES = ("ok", "skipped", "invalid", "mismatch", "compile_error", "fault", "hang", "crash", "not_run")
+# `not_run` is neither: it says nothing of the kernel.
+FAILURES = tuple(status for status in STATUSES if status not in ("ok", "skipped", "not_run"))
+
+
+class Metric(NamedTuple):
+    name: str
+    unit: str
+    better: str | None
+    timed: bool  # worked out from time_us, so it shares that error
+
+
+class StoredRow(NamedTuple):
+    """One row. All but the last three fields are the columns of those names."""
+
+    started_at: int  # microseconds since 1970
+    round: str
+    run_id: str
+    status: str
+    message: str | None
+    verified: str | None  # joined with commas
+    total_us: float | None
+    timing: str | None
+    output_digest: str | None
+    seed: int | None
+    device: str | None
+    arch: str | None
+    device_grid: str | None
+    dispatch: str | None
+    device_version: str | None
+    hostname: str | None
+    device_id: int | None
+    xb_params: str | None
+    note: str | None
+    source_digest: str | None
+    baseline_us: float | None
+    time_us: float | None
+    xb_notes: str | None
+    xb_bound: str | None
+    xb_chip_file: str | None
+    noise: float  # the relative standard error of total_us; NaN if the samples cannot tell
+    metrics: tuple[Metric, ...]
+    values: tuple[float | None, ...]  # of the metrics
