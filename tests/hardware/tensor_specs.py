@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from xbench.hardware.arrays import numpy_dtype, round_to_bfloat8
 from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
-from xbench.hardware.tensors import VALUE_BYTES, Core, Sharding, TensorSpec, ceil_div
+from xbench.hardware.tensors import Core, Sharding, TensorSpec, ceil_div
 
 
 def device_info(cols=12, rows=10, **facts):
@@ -18,7 +18,7 @@ def rectangle(x0, y0, cols, rows):
 
 @st.composite
 def specs(draw, name="t"):
-    dtype = draw(st.sampled_from(sorted(VALUE_BYTES)))
+    dtype = draw(st.sampled_from(["uint8", "uint16", "uint32", "int32", "bfloat16", "float32", "bfloat8_b"]))
     layout = "tile" if dtype == "bfloat8_b" else draw(st.sampled_from(["row_major", "tile"]))
     shape = (
         *draw(st.lists(st.integers(1, 3), max_size=2)),

@@ -17,7 +17,6 @@ from xbench.experiment import values
 from xbench.experiment.planning.dry_run import DryRun, dry_run
 from xbench.experiment.planning.point import Point
 from xbench.experiment.sources import SourceTree
-from xbench.hardware.device_info import DRAM_ALIGNMENT
 from xbench.hardware.program import DataMovement, Kernel
 from xbench.hardware.tensors import Core
 from xbench.runner.precheck import check_variant, described, point_at
@@ -146,7 +145,7 @@ def _labelled(written: Any, result: Any) -> list[tuple[str, Any]]:
 
 def _print_l1(plan: DryRun, core: Core) -> None:
     device = plan.launch.point.device
-    spans = plan.program.cb_spans(device.cb_base, DRAM_ALIGNMENT)
+    spans = plan.program.cb_spans(device.cb_base, device.arch.dram_alignment)
     cbs = [cb for cb in plan.program.cbs if core in cb.cores]
     rows = [
         [

@@ -26,6 +26,9 @@ class DeviceSettings(BaseModel):
     reset_timeout: PositiveFloat = 120
     max_resets: NonNegativeInt = 3
 
-    chip: Literal["p150", "p100"] = "p150"
+    timing: Literal["stamps", "trace"] = "stamps"
+    tt_metal: str | None = None
+    chip: Literal["p150", "p100", "n150", "n300"] = "p150"
+    model: str | None = None
     workers: Annotated[PositiveInt, Field(le=256)] = 1
     unchecked: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()

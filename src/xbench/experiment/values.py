@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from xbench.errors import Invalid, suggest
+from xbench.hardware.dtypes import DTYPES
 from xbench.hardware.program import WORD_LIMIT
-from xbench.hardware.tensors import VALUE_BYTES
 
 Reader = Callable[[Any], Any]
 
@@ -101,7 +101,7 @@ def one_of(choices: Iterable[str], **aliases: str) -> Reader:
     return read
 
 
-dtype = one_of(VALUE_BYTES, bf16="bfloat16", fp32="float32", bfp8="bfloat8_b")
+dtype = one_of(DTYPES, **{form.short_name: name for name, form in DTYPES.items() if form.short_name})
 layout = one_of(["row_major", "tile"])
 memory = one_of(["dram", "l1"])
 strategy = one_of(["height", "width", "block"])

@@ -4,26 +4,27 @@ from typing import Any
 
 import numpy as np
 
-from xbench.hardware.tensors import BFLOAT8_BLOCK, DType, TensorSpec
+from xbench.hardware.dtypes import BLOCK_VALUES, DTYPES, FACE_SIDE, FULL_TILE, DType, Tile
+from xbench.hardware.tensors import TensorSpec
 
 # What unwritten memory holds. As float32 and as two bfloat16 it is NaN, so it cannot pass a tolerance.
 POISON_WORD = 0xFFDEFFAD
-# bfloat8_b has no NaN, so its poison is a value that no real result comes near.
-BFLOAT8_POISON = -(2.0**120)
-BFLOAT8_MANTISSA_BITS = 7
+# Block formats have no NaN, so their poison is a value that no real result comes near.
+BLOCK_POISON = -(2.0**120)
+_FROM_ML_DTYPES = ("bfloat16", "float8_e4m3fn")
 
 
 def numpy_dtype(dtype: DType) -> np.dtype[Any]:
-    """bfloat8_b is held as the float32 values that it stands for."""
-    if dtype == "bfloat16":
-        from ml_dtypes import bfloat16  # over half a second with numpy 2, so only for those who need it
+    """A block format is held as the float32 values that it stands for."""
+    if (name := DTYPES[dtype].host) in _FROM_ML_DTYPES:
+        import ml_dtypes  # over half a second with numpy 2, so only for those who need it
 
-        return np.dtype(bfloat16)
-    return np.dtype("float32" if dtype == "bfloat8_b" else dtype)
+        return np.dtype(getattr(ml_dtypes, name))
+    return np.dtype(name)
 
 
 def is_float(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind == "f" or dtype.type.__name__ == "bfloat16"
+    return dtype.kind == "f" or dtype.type.__name__ in _FROM_ML_DTYPES
 
 
 def as_numpy(value: Any) -> np.ndarray:
@@ -36,21 +37,36 @@ def as_numpy(value: Any) -> np.ndarray:
     return np.asarray(value)
 
 
+def poison_value(dtype: DType) -> np.generic:
+    if DTYPES[dtype].is_block:
+        return np.float32(BLOCK_POISON)
+    value: np.generic = np.array([POISON_WORD], "<u4").view(numpy_dtype(dtype))[0]
+    return value
+
+
 def poison(spec: TensorSpec) -> np.ndarray:
-    dtype = numpy_dtype(spec.dtype)
-    if spec.dtype == "bfloat8_b":
-        return np.full(spec.shape, BFLOAT8_POISON, dtype)
-    return np.full(spec.shape, np.array([POISON_WORD], "<u4").view(dtype)[0], dtype)
+    return np.full(spec.shape, poison_value(spec.dtype))
+
+
+def round_to_blocks(values: np.ndarray, dtype: DType, tile: Tile = FULL_TILE) -> np.ndarray:
+    """The nearest values that a block format holds exactly, so that every device stores the same ones."""
+    if tile.transpose:
+        matrix = values.reshape(values.shape if values.ndim > 1 else (1, -1))
+        return _round_rows(matrix.swapaxes(-1, -2), dtype).swapaxes(-1, -2).reshape(values.shape)
+    return _round_rows(values, dtype)
 
 
 def round_to_bfloat8(values: np.ndarray) -> np.ndarray:
-    """The nearest values that bfloat8_b holds exactly, so that every device stores the same ones."""
-    width = values.shape[-1]
-    padded = np.pad(values.astype(np.float32), [(0, 0)] * (values.ndim - 1) + [(0, -width % BFLOAT8_BLOCK)])
-    blocks = padded.reshape(-1, BFLOAT8_BLOCK).astype(np.float64)
+    return round_to_blocks(values, "bfloat8_b")
+
+
+def _round_rows(values: np.ndarray, dtype: DType) -> np.ndarray:
+    mantissa_bits, width = DTYPES[dtype].bits - 1, values.shape[-1]
+    padded = np.pad(values.astype(np.float32), [(0, 0)] * (values.ndim - 1) + [(0, -width % FACE_SIDE)])
+    blocks = padded.reshape(-1, BLOCK_VALUES).astype(np.float64)
     _, exponent = np.frexp(np.abs(blocks).max(axis=1, keepdims=True))
-    step = np.ldexp(1.0, exponent - BFLOAT8_MANTISSA_BITS)
-    largest = 2**BFLOAT8_MANTISSA_BITS - 1
+    step = np.ldexp(1.0, exponent - mantissa_bits)
+    largest = 2**mantissa_bits - 1
     rounded = np.clip(np.rint(blocks / step), -largest, largest) * step + 0.0  # adding 0 drops the sign of -0
     rounded[np.abs(rounded) < np.finfo(np.float32).tiny] = 0  # devices flush denormals
     return rounded.reshape(padded.shape)[..., :width].astype(np.float32)

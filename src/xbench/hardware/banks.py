@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xbench.hardware.device_info import DRAM_ALIGNMENT, L1_ALIGNMENT, DeviceInfo
+from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.tensors import Core, Sharding, TensorSpec, ceil_div, round_up
 
 MINSTD_MULTIPLIER = 16807
@@ -24,11 +24,12 @@ class Spread(NamedTuple):
 
 
 def spread(spec: TensorSpec, info: DeviceInfo) -> Spread:
-    stride = round_up(spec.page_bytes, DRAM_ALIGNMENT if spec.memory == "dram" else L1_ALIGNMENT)
+    stride = round_up(spec.page_bytes, info.arch.dram_alignment if spec.memory == "dram" else info.arch.l1_alignment)
     if spec.sharding:
         down, across = shard_grid(spec, spec.sharding)
         rows, columns = in_pages(spec, spec.sharding.shape)
-        return Spread(shard_cores(spec, spec.sharding)[: down * across], rows * columns, stride)
+        holders = shard_cores(spec, spec.sharding)[: down * across]
+        return Spread(holders if spec.memory == "l1" else tuple(bank.x for bank in holders), rows * columns, stride)
     banks = tuple(range(info.dram_banks)) if spec.memory == "dram" else l1_banks(info)
     pages = spec.pages
     return Spread(banks[:pages], ceil_div(pages, len(banks)), stride)

@@ -4,16 +4,13 @@ import math
 
 import numpy as np
 
-from xbench.hardware.arrays import BFLOAT8_MANTISSA_BITS, numpy_dtype
+from xbench.hardware.arrays import numpy_dtype
 from xbench.hardware.banks import in_pages, shard_grid, spread
 from xbench.hardware.device_info import DeviceInfo
-from xbench.hardware.tensors import BFLOAT8_BLOCK, TILE_SIDE, TILE_VALUES, TensorSpec, round_up
+from xbench.hardware.dtypes import BLOCK_VALUES, DTYPES, Tile
+from xbench.hardware.tensors import TensorSpec, round_up
 
-FACE_SIDE = 16
-BLOCKS_PER_TILE = TILE_VALUES // BFLOAT8_BLOCK
-BFLOAT8_SIGN = 1 << BFLOAT8_MANTISSA_BITS
-# A bfloat8_b value is its mantissa times 2 ** (exponent - this): float32's bias, and six binary places.
-BFLOAT8_SCALE_BIAS = 127 + BFLOAT8_MANTISSA_BITS - 1
+EXPONENT_BIAS = 127
 
 
 def to_banks(spec: TensorSpec, info: DeviceInfo, values: np.ndarray) -> np.ndarray:
@@ -50,25 +47,31 @@ def to_pages(spec: TensorSpec, values: np.ndarray) -> np.ndarray:
     planes = np.asarray(values, numpy_dtype(spec.dtype)).reshape(_planes_shape(spec))
     planes = _pad(planes, _padded_planes_shape(spec))
     if spec.layout == "tile":
-        # Rows split into tile, face and row; columns likewise. A tile is stored face by face.
-        split = planes.reshape(-1, 2, FACE_SIDE, planes.shape[2] // TILE_SIDE, 2, FACE_SIDE)
-        planes = split.transpose(0, 3, 1, 4, 2, 5)
+        shape, order = _split(spec.tile, planes.shape[2])
+        planes = planes.reshape(shape).transpose(order)
     ordered = np.ascontiguousarray(planes)
-    if spec.dtype == "bfloat8_b":
-        return _encode_bfloat8(ordered.reshape(-1, BLOCKS_PER_TILE, BFLOAT8_BLOCK))
+    if (form := DTYPES[spec.dtype]).is_block:
+        return _encode_blocks(ordered, form.bits, spec.tile)
     return ordered.view(np.uint8).reshape(-1, spec.page_bytes)
 
 
 def from_pages(spec: TensorSpec, pages: np.ndarray) -> np.ndarray:
     """The inverse of `to_pages`."""
-    pages = np.ascontiguousarray(pages)
-    values = _decode_bfloat8(pages) if spec.dtype == "bfloat8_b" else pages.view(numpy_dtype(spec.dtype))
+    pages, form = np.ascontiguousarray(pages), DTYPES[spec.dtype]
+    values = _decode_blocks(pages, form.bits, spec.tile) if form.is_block else pages.view(numpy_dtype(spec.dtype))
     padded_shape = _padded_planes_shape(spec)
     if spec.layout == "tile":
-        split = values.reshape(-1, padded_shape[2] // TILE_SIDE, 2, 2, FACE_SIDE, FACE_SIDE)
-        values = split.transpose(0, 2, 4, 1, 3, 5)
+        shape, order = _split(spec.tile, padded_shape[2])
+        values = values.reshape([shape[axis] for axis in order]).transpose(np.argsort(order))
     _, rows, columns = _planes_shape(spec)
     return np.ascontiguousarray(values.reshape(padded_shape)[:, :rows, :columns]).reshape(spec.shape)
+
+
+def _split(tile: Tile, columns: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """Rows split into tile, face and row, and columns likewise; and the order in which those axes are stored."""
+    face_rows, face_columns = tile.face
+    shape = -1, tile.height // face_rows, face_rows, columns // tile.width, tile.width // face_columns, face_columns
+    return shape, (0, 3, 4, 1, 5, 2) if tile.transpose else (0, 3, 1, 4, 2, 5)
 
 
 def _planes_shape(spec: TensorSpec) -> tuple[int, int, int]:
@@ -91,20 +94,32 @@ def _pad(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return padded
 
 
-def _encode_bfloat8(blocks: np.ndarray) -> np.ndarray:
+def _encode_blocks(values: np.ndarray, bits: int, tile: Tile) -> np.ndarray:
     """A tile is the exponent of each block's largest value, then every value's sign and mantissa."""
+    blocks, sign = values.reshape(-1, tile.values // BLOCK_VALUES, BLOCK_VALUES), 1 << bits - 1
     magnitudes = np.abs(blocks)
     exponents = (magnitudes.view(np.int32) >> 23).max(axis=2, keepdims=True)
-    steps = np.rint(np.ldexp(magnitudes, BFLOAT8_SCALE_BIAS - exponents))
-    mantissas = np.fmin(steps, BFLOAT8_SIGN - 1).astype(np.uint8)
-    mantissas[magnitudes < np.finfo(np.float32).tiny] = 0
-    mantissas |= ((blocks < 0) & (mantissas > 0)) * np.uint8(BFLOAT8_SIGN)
-    return np.concatenate([exponents[..., 0].astype(np.uint8), mantissas.reshape(-1, TILE_VALUES)], axis=1)
+    steps = np.rint(np.ldexp(magnitudes, _scale_bias(bits) - exponents))
+    codes = np.fmin(steps, sign - 1).astype(np.uint8)
+    codes[magnitudes < np.finfo(np.float32).tiny] = 0
+    codes |= ((blocks < 0) & (codes > 0)) * np.uint8(sign)
+    codes = codes.reshape(-1, tile.values)
+    if bits == 4:
+        codes = codes[:, ::2] | codes[:, 1::2] << 4
+    return np.concatenate([_pad(exponents[..., 0].astype(np.uint8), (len(codes), tile.exponent_bytes)), codes], axis=1)
 
 
-def _decode_bfloat8(pages: np.ndarray) -> np.ndarray:
-    exponents = pages[:, :BLOCKS_PER_TILE, None].astype(np.int32)
-    codes = pages[:, BLOCKS_PER_TILE:].reshape(-1, BLOCKS_PER_TILE, BFLOAT8_BLOCK)
+def _decode_blocks(pages: np.ndarray, bits: int, tile: Tile) -> np.ndarray:
+    count, sign = tile.values // BLOCK_VALUES, 1 << bits - 1
+    exponents, codes = pages[:, :count, None].astype(np.int32), pages[:, tile.exponent_bytes :]
+    if bits == 4:
+        codes = np.stack([codes & 15, codes >> 4], axis=2)
+    codes = codes.reshape(-1, count, BLOCK_VALUES)
     with np.errstate(over="ignore"):  # memory that a kernel filled with anything at all
-        values = np.ldexp((codes & BFLOAT8_SIGN - 1).astype(np.float32), exponents - BFLOAT8_SCALE_BIAS)
-    return np.where(codes & BFLOAT8_SIGN, -values, values)
+        values = np.ldexp((codes & sign - 1).astype(np.float32), exponents - _scale_bias(bits))
+    return np.where(codes & sign, -values, values)
+
+
+def _scale_bias(bits: int) -> int:
+    """A value is its mantissa times 2 ** (exponent - this). The mantissa has one bit before the binary point."""
+    return EXPONENT_BIAS + bits - 2

@@ -1,23 +1,27 @@
 """A program for any device. Building one validates it, since ttnn's descriptors check almost nothing."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from xbench.errors import Invalid
-from xbench.hardware.tensors import Core, DType
+from xbench.hardware.dtypes import FULL_TILE, DType, Tile
+from xbench.hardware.tensors import Core
 
 MAX_SEMAPHORES = 16
 MAX_CBS = 64
 MAX_RUNTIME_ARGS = 4094  # for one kernel on one core, common args included
+CB_OFFSET_ALIGNMENT = 16
 WORD_LIMIT = 2**32
+OptLevel = Literal["O0", "O1", "O2", "O3", "Os", "Oz", "Ofast"]
 
 
 @dataclass(frozen=True)
 class DataMovement:
     processor: Literal["brisc", "ncrisc"]
     noc: Literal[0, 1]
+    noc_mode: Literal["dedicated", "dynamic"] = "dedicated"  # dynamic lets both processors use both NoCs
 
 
 READER = DataMovement("ncrisc", 0)
@@ -30,6 +34,9 @@ class Compute:
     fp32_accumulation: bool = False
     full_sync: bool = False
     approximate: bool = False
+    bfp8_pack_precise: bool = False
+    enable_trisc2_rvv: bool = False
+    unpack_to_dest: tuple[int, ...] = ()  # the indices of the CBs whose mode is UnpackToDestFp32
 
     @property
     def processor(self) -> Literal["trisc"]:
@@ -52,6 +59,7 @@ class Kernel:
     runtime_args: Mapping[Core, tuple[int, ...]] = field(default_factory=dict)
     include_paths: tuple[Path, ...] = ()
     root: Path | None = None  # messages name the kernel's files relative to this folder
+    opt_level: OptLevel | None = None  # None is tt-metal's default for the processor
 
     def __post_init__(self) -> None:
         about = f"kernel '{self.name}'"
@@ -68,6 +76,8 @@ class Kernel:
 
 @dataclass(frozen=True)
 class CircularBuffer:
+    """One index of a buffer."""
+
     name: str
     index: int
     pages: int
@@ -75,6 +85,10 @@ class CircularBuffer:
     dtype: DType
     cores: tuple[Core, ...]
     tensor: str | None = None  # the sharded tensor whose memory it uses, if it has none of its own
+    offset: int = 0  # where it starts in that tensor's shard
+    shares: str | None = None  # the CB, of the same size and cores, whose buffer this is another index of
+    tile: Tile = FULL_TILE
+    face_geometry: tuple[int, int] | None = None  # rows in a face and faces in a page, where `tile` does not say it
 
     def __post_init__(self) -> None:
         about = f"CB '{self.name}'"
@@ -84,6 +98,8 @@ class CircularBuffer:
             raise Invalid(f"{about} is empty: {self.pages} pages of {self.page_bytes} bytes")
         if not self.cores:
             raise Invalid(f"{about} has no cores")
+        if self.offset and (self.tensor is None or self.offset < 0 or self.offset % CB_OFFSET_ALIGNMENT):
+            raise Invalid(f"{about}: an offset needs a tensor, and is a multiple of {CB_OFFSET_ALIGNMENT} bytes")
 
     @property
     def total_bytes(self) -> int:
@@ -116,7 +132,15 @@ class Program:
             _check_words(f"semaphore {semaphore.id}", [semaphore.initial])
         _check_exclusive((k.config.processor, f"kernel '{k.name}'", k.cores) for k in self.kernels)
         movers = [(k, k.config) for k in self.kernels if isinstance(k.config, DataMovement)]
-        _check_exclusive((f"NoC {config.noc}", f"kernel '{k.name}'", k.cores) for k, config in movers)
+        dedicated = [(k, config) for k, config in movers if config.noc_mode == "dedicated"]
+        _check_exclusive((f"NoC {config.noc}", f"kernel '{k.name}'", k.cores) for k, config in dedicated)
+        for kernel, config in movers:
+            for other, _ in dedicated if config.noc_mode == "dynamic" else ():
+                if shared := set(kernel.cores).intersection(other.cores):
+                    raise Invalid(
+                        f"kernels '{kernel.name}' and '{other.name}' differ in noc_mode on core {min(shared)}"
+                    )
+        _check_shared_buffers(self.cbs)
         _check_exclusive((f"index {cb.index}", f"CB '{cb.name}'", cb.cores) for cb in self.cbs)
         _check_exclusive((f"id {s.id}", "a semaphore", s.cores) for s in self.semaphores)
 
@@ -125,12 +149,26 @@ class Program:
         ends: dict[Core, int] = {}
         spans = {}
         for cb in self.cbs:
-            if cb.tensor is None:
+            if cb.tensor is None and cb.shares is None:
                 start = max(ends.get(core, base) for core in cb.cores)
                 start += -start % alignment
                 spans[cb.name] = range(start, start + cb.total_bytes)
                 ends.update(dict.fromkeys(cb.cores, start + cb.total_bytes))
         return spans
+
+
+def _check_shared_buffers(cbs: Sequence[CircularBuffer]) -> None:
+    owners = {cb.name: cb for cb in cbs if cb.shares is None}
+    for cb in cbs:
+        if cb.shares is None:
+            continue
+        about = f"CB '{cb.name}' shares the buffer of '{cb.shares}'"
+        if (owner := owners.get(cb.shares)) is None:
+            raise Invalid(f"{about}, which is no CB with a buffer of its own")
+        if cb.total_bytes != owner.total_bytes:
+            raise Invalid(f"{about}, but takes {cb.total_bytes:,} bytes where that has {owner.total_bytes:,}")
+        if (cb.cores, cb.tensor, cb.offset) != (owner.cores, owner.tensor, owner.offset):
+            raise Invalid(f"{about}, so it needs the same cores and tensor")
 
 
 def _check_words(about: str, values: Iterable[int]) -> None:

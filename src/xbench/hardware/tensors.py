@@ -5,22 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from xbench.errors import Invalid
+from xbench.hardware.dtypes import DTYPES, FULL_TILE, DType, Tile, tile_bytes
 
-TILE_SIDE = 32
-TILE_VALUES = TILE_SIDE * TILE_SIDE
-# A bfloat8_b tile keeps a byte a value, and one shared exponent for each 16 values.
-BFLOAT8_BLOCK = 16
-
-DType = Literal["uint8", "uint16", "uint32", "int32", "bfloat16", "float32", "bfloat8_b"]
-VALUE_BYTES: dict[str, int] = {
-    "uint8": 1,
-    "uint16": 2,
-    "uint32": 4,
-    "int32": 4,
-    "bfloat16": 2,
-    "float32": 4,
-    "bfloat8_b": 1,
-}
+VALUE_BYTES = {name: form.bits // 8 for name, form in DTYPES.items()}
 
 
 class Core(NamedTuple):
@@ -33,11 +20,6 @@ class Core(NamedTuple):
         return f"({self.x}, {self.y})"
 
 
-def tile_bytes(dtype: DType) -> int:
-    exponents = TILE_VALUES // BFLOAT8_BLOCK if dtype == "bfloat8_b" else 0
-    return TILE_VALUES * VALUE_BYTES[dtype] + exponents
-
-
 def ceil_div(dividend: int, divisor: int) -> int:
     return -(-dividend // divisor)
 
@@ -48,11 +30,11 @@ def round_up(value: int, multiple: int) -> int:
 
 @dataclass(frozen=True)
 class Sharding:
-    """An L1 tensor, seen as a matrix, cut into shards of `shape` values, one shard a core."""
+    """A tensor, seen as a matrix, cut into shards of `shape` values: one for each core, or for each DRAM bank."""
 
     strategy: Literal["height", "width", "block"]
     shape: tuple[int, int]
-    cores: tuple[Core, ...]  # sorted by row, then by column
+    cores: tuple[Core, ...]  # row-major height and width shards are dealt in this order; DRAM bank n is (n, 0)
     orientation: Literal["row_major", "col_major"] = "row_major"
 
 
@@ -64,12 +46,15 @@ class TensorSpec:
     layout: Literal["row_major", "tile"] = "row_major"
     memory: Literal["dram", "l1"] = "dram"
     sharding: Sharding | None = None
+    tile: Tile = FULL_TILE
 
     def __post_init__(self) -> None:
         if not self.shape or min(self.shape) < 1:
             raise Invalid(f"tensor '{self.name}' is empty: its shape is {list(self.shape)}")
-        if self.dtype == "bfloat8_b" and self.layout != "tile":
-            raise Invalid(f"tensor '{self.name}' is bfloat8_b, which needs `layout: tile`")
+        if DTYPES[self.dtype].is_block and self.layout != "tile":
+            raise Invalid(f"tensor '{self.name}' is {self.dtype}, which needs `layout: tile`")
+        if self.tile != FULL_TILE and self.layout != "tile":
+            raise Invalid(f"tensor '{self.name}' has a `tile`, which needs `layout: tile`")
         if self.sharding:
             self._check_sharding(self.sharding)
 
@@ -78,19 +63,21 @@ class TensorSpec:
         """Rows and columns once leading dimensions are folded into rows, tile padding included."""
         *leading, rows, columns = (1, *self.shape)
         if self.layout == "tile":
-            rows, columns = round_up(rows, TILE_SIDE), round_up(columns, TILE_SIDE)
+            rows, columns = round_up(rows, self.tile.height), round_up(columns, self.tile.width)
         return math.prod(leading) * rows, columns
 
     @property
     def page_shape(self) -> tuple[int, int]:
         if self.layout == "tile":
-            return TILE_SIDE, TILE_SIDE
+            return self.tile.shape
         return 1, self.sharding.shape[1] if self.sharding else self.shape[-1]
 
     @property
     def page_bytes(self) -> int:
         """Before the padding that aligns a page in memory."""
-        return tile_bytes(self.dtype) if self.layout == "tile" else self.page_shape[1] * VALUE_BYTES[self.dtype]
+        if self.layout == "tile":
+            return tile_bytes(self.dtype, self.tile)
+        return self.page_shape[1] * DTYPES[self.dtype].bits // 8
 
     @property
     def pages(self) -> int:
@@ -98,19 +85,18 @@ class TensorSpec:
 
     def _check_sharding(self, sharding: Sharding) -> None:
         about = f"tensor '{self.name}' of {self.matrix[0]}x{self.matrix[1]} values in shards of {list(sharding.shape)}"
-        if self.memory != "l1":
-            raise Invalid(f"{about}: a sharded tensor needs `memory: l1`")
         if min(sharding.shape) < 1:
             raise Invalid(f"{about}: a shard is empty")
-        if self.layout == "tile" and any(side % TILE_SIDE for side in sharding.shape):
-            raise Invalid(f"{about}: a shard must be whole {TILE_SIDE}x{TILE_SIDE} tiles")
+        if self.layout == "tile" and (sharding.shape[0] % self.tile.height or sharding.shape[1] % self.tile.width):
+            raise Invalid(f"{about}: a shard must be whole {self.tile} tiles")
         if sharding.strategy == "height" and sharding.shape[1] != self.matrix[1]:
             raise Invalid(f"{about}: a height shard must be as wide as the tensor")
         if sharding.strategy == "width" and sharding.shape[0] != self.matrix[0]:
             raise Invalid(f"{about}: a width shard must be as tall as the tensor")
         down, across = map(ceil_div, self.matrix, sharding.shape)
         if down * across > len(sharding.cores):
-            raise Invalid(f"{about}: {down * across} shards, but only {len(sharding.cores)} cores")
+            holders = "cores" if self.memory == "l1" else "DRAM banks"
+            raise Invalid(f"{about}: {down * across} shards, but only {len(sharding.cores)} {holders}")
         if sharding.strategy == "block":
             xs, ys = ({core[axis] for core in sharding.cores} for axis in (0, 1))
             cols, rows = max(xs) - min(xs) + 1, max(ys) - min(ys) + 1

@@ -127,7 +127,7 @@ class Attempt:
             "device": info.kind,
             "device_id": info.id,
             "device_grid": f"{info.cols}x{info.rows}",
-            "arch": info.arch,
+            "arch": info.arch.name,
             "dispatch": info.dispatch,
             "device_version": info.version,
             "seed": config.options.seed,

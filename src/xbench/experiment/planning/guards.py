@@ -1,6 +1,6 @@
 """Guard words: small tensors on both sides of a tensor, in every bank that it uses. They work on any device."""
 
-from xbench.hardware.device_info import DRAM_ALIGNMENT, DeviceInfo
+from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.tensors import Sharding, TensorSpec, round_up
 
 WORD_BYTES = 4
@@ -8,7 +8,7 @@ WORD_BYTES = 4
 
 def guards_of(spec: TensorSpec, words: int, device: DeviceInfo) -> tuple[TensorSpec, TensorSpec]:
     """In the order to allocate them around the tensor. Rounded up, so that alignment leaves no unguarded gap."""
-    words = round_up(words, DRAM_ALIGNMENT // WORD_BYTES)
+    words = round_up(words, device.arch.dram_alignment // WORD_BYTES)
     if spec.sharding:
         banks, sharding = len(spec.sharding.cores), Sharding("height", (1, words), spec.sharding.cores)
     else:

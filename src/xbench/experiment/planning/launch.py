@@ -9,8 +9,9 @@ import numpy as np
 from xbench.errors import ExperimentError
 from xbench.experiment import values
 from xbench.experiment.planning.point import PlannedTensor, Point
-from xbench.hardware.arrays import as_numpy, is_float, numpy_dtype, poison, round_to_bfloat8
+from xbench.hardware.arrays import as_numpy, is_float, numpy_dtype, poison, round_to_blocks
 from xbench.hardware.device_info import Placement
+from xbench.hardware.dtypes import DTYPES
 from xbench.hardware.tensors import TensorSpec
 
 _read_init = values.one_of(["random", "zeros"])
@@ -122,4 +123,4 @@ def conformed(value: Any, spec: TensorSpec) -> np.ndarray:
         raise ValueError(
             f"holds {array[lost][0]}, which is no {spec.dtype}. Convert it with .astype() if that is meant."
         )
-    return round_to_bfloat8(cast) if spec.dtype == "bfloat8_b" else cast
+    return round_to_blocks(cast, spec.dtype, spec.tile) if DTYPES[spec.dtype].is_block else cast

@@ -11,7 +11,7 @@ from xbench.experiment.formulas.scope import Scope
 from xbench.experiment.planning.kernel_config import kernel_config
 from xbench.experiment.planning.point import Point
 from xbench.experiment.sources import KERNELS, kernel_digest, quoted_names, snapshot_name
-from xbench.hardware.device_info import DRAM_ALIGNMENT, Placement
+from xbench.hardware.device_info import Placement
 from xbench.hardware.program import MAX_SEMAPHORES, CircularBuffer, Kernel, Program, Semaphore
 from xbench.hardware.tensors import tile_bytes
 
@@ -44,7 +44,7 @@ class Plan:
     def check_fits(self, program: Program, placements: Mapping[str, Placement], l1_floor: int) -> None:
         """`l1_floor` is the lowest L1 address that tensors take."""
         device = self.point.device
-        for name, span in program.cb_spans(device.cb_base, DRAM_ALIGNMENT).items():
+        for name, span in program.cb_spans(device.cb_base, device.arch.dram_alignment).items():
             if span.stop > l1_floor:
                 raise Invalid(
                     f"L1 overflow: with CB '{name}', CBs take {span.stop - device.cb_base:,} bytes of a core, "

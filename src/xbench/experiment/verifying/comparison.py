@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xbench.hardware.arrays import BFLOAT8_POISON, POISON_WORD, is_float
+from xbench.hardware.arrays import BLOCK_POISON, POISON_WORD, is_float
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _outside_tolerance(
     got, wanted = got.astype(np.float64), wanted.astype(np.float64)
     error = np.abs(got - wanted)
     # The poison of bfloat8_b is finite, and PCC alone would not see a tensor that is wrong in proportion.
-    wrong = ~np.isfinite(error) | (got == BFLOAT8_POISON)
+    wrong = ~np.isfinite(error) | (got == BLOCK_POISON)
     limits = []
     if criteria.atol is not None or criteria.rtol is not None:
         wrong |= error > (criteria.atol or 0) + (criteria.rtol or 0) * np.abs(wanted)
@@ -100,7 +100,7 @@ def _outside_tolerance(
 
 def _is_poison(value: np.generic) -> bool:
     raw = np.asarray(value).tobytes()
-    return (len(raw) > 1 and POISON_WORD.to_bytes(4, "little").startswith(raw)) or bool(float(value) == BFLOAT8_POISON)
+    return (len(raw) > 1 and POISON_WORD.to_bytes(4, "little").startswith(raw)) or bool(float(value) == BLOCK_POISON)
 
 
 def _shown(value: np.generic, dtype: np.dtype) -> str:

@@ -1,0 +1,40 @@
+"""Whether a program's CBs fit in L1 beside the tensors, and where they go."""
+
+from collections.abc import Iterable, Mapping
+
+from xbench.errors import Invalid
+from xbench.hardware.device_info import DeviceInfo, Placement
+from xbench.hardware.program import Program
+from xbench.hardware.tensors import TensorSpec
+
+
+def l1_floor(info: DeviceInfo, specs: Iterable[TensorSpec], placements: Mapping[str, Placement]) -> int:
+    """The lowest address that tensors take, which is where the room for CBs ends."""
+    in_l1 = (placements[spec.name].address for spec in specs if spec.memory == "l1")
+    return min(in_l1, default=info.l1_bytes - info.l1_small_bytes)
+
+
+def cb_addresses(
+    program: Program, info: DeviceInfo, specs: Iterable[TensorSpec], placements: Mapping[str, Placement]
+) -> dict[str, int]:
+    """By the CB's name. `specs` are all the tensors on the device. Raises Invalid if a CB does not fit."""
+    in_l1 = {spec.name: spec for spec in specs if spec.memory == "l1"}
+    floor = l1_floor(info, in_l1.values(), placements)
+    addresses = {}
+    for name, span in program.cb_spans(info.cb_base, info.arch.dram_alignment).items():
+        if span.stop > floor:
+            raise Invalid(
+                f"L1 overflow: with CB '{name}', CBs take {span.stop - info.cb_base:,} bytes of a core, "
+                f"which has {floor - info.cb_base:,} free"
+            )
+        addresses[name] = span.start
+    for cb in program.cbs:
+        if cb.tensor is not None:
+            room = placements[cb.tensor].bank_bytes if cb.tensor in in_l1 else 0
+            if cb.offset + cb.total_bytes > room:
+                raise Invalid(
+                    f"CB '{cb.name}' takes {cb.offset + cb.total_bytes:,} bytes, but a shard of tensor '{cb.tensor}' "
+                    f"has {room:,} in L1"
+                )
+            addresses[cb.name] = placements[cb.tensor].address + cb.offset
+    return {cb.name: addresses[cb.shares or cb.name] for cb in program.cbs}
