@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.hardware.tensor_specs import device_info, rectangle, specs
 from xbench.errors import Invalid
-from xbench.hardware.allocator import DRAM_BASE, place
+from xbench.hardware.allocator import place
 from xbench.hardware.banks import spread
 from xbench.hardware.tensors import Sharding, TensorSpec
 
@@ -14,7 +14,7 @@ INFO = device_info(l1_small_bytes=32768)
 @given(st.tuples(specs("a"), specs("b"), specs("c")))
 def test_tensors_are_aligned_neighbours_in_order(tensors):
     placements = place(tensors, INFO)
-    dram, l1 = DRAM_BASE, INFO.l1_bytes - 32768
+    dram, l1 = INFO.arch.dram_base, INFO.l1_bytes - 32768
     for spec in tensors:
         placement = placements[spec.name]
         assert placement.address % 64 == 0

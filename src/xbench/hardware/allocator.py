@@ -4,14 +4,8 @@ from collections.abc import Sequence
 
 from xbench.errors import Invalid
 from xbench.hardware.banks import in_pages, shard_cores, spread
-from xbench.hardware.device_info import DRAM_ALIGNMENT, DeviceInfo, Placement
+from xbench.hardware.device_info import DeviceInfo, Placement
 from xbench.hardware.tensors import Sharding, TensorSpec, round_up
-
-# The part of each DRAM bank that ttnn allocates from.
-DRAM_BASE = 0x100080
-DRAM_END = 0xFF000000
-# L1 tensors too start on a DRAM boundary, so that they are congruent with DRAM pages.
-TENSOR_ALIGNMENT = DRAM_ALIGNMENT
 
 # Bits of an accessor's first word.
 SHARDED = 1
@@ -20,14 +14,16 @@ IN_DRAM = 2
 
 def place(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:
     """Next to each other, in order: upwards in DRAM, downwards in L1."""
-    dram_top = DRAM_BASE
-    l1_bottom = l1_end = info.l1_bytes - round_up(info.l1_small_bytes, TENSOR_ALIGNMENT)
+    arch = info.arch
+    alignment = arch.dram_alignment  # L1 tensors too, so that they are congruent with DRAM pages
+    dram_top = arch.dram_base
+    l1_bottom = l1_end = info.l1_bytes - round_up(info.l1_small_bytes, alignment)
     placements = {}
     for spec in specs:
         _, slots, stride = spread(spec, info)
-        size = round_up(slots * stride, TENSOR_ALIGNMENT)
+        size = round_up(slots * stride, alignment)
         if spec.memory == "dram":
-            _check_room(spec, size, "DRAM bank", DRAM_END - DRAM_BASE, taken=dram_top - DRAM_BASE)
+            _check_room(spec, size, "DRAM bank", arch.dram_end - arch.dram_base, taken=dram_top - arch.dram_base)
             address, dram_top = dram_top, dram_top + size
         else:
             _check_room(spec, size, "core's L1", l1_end - info.cb_base, taken=l1_end - l1_bottom)
