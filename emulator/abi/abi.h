@@ -42,7 +42,6 @@ constexpr uint32_t kClockHighLatched = 0xFFB1'21F8;
 // 64 bits: a 36-bit offset, then x and y. A multicast has its end corner there, and its start corner above that.
 constexpr uint32_t kOffsetBits = 36;
 constexpr uint32_t kCoordinateBits = 6;
-constexpr uint32_t kMaxPacketBytes = 16384;
 
 constexpr uint16_t pack_xy(uint32_t x, uint32_t y) { return static_cast<uint16_t>(y << kCoordinateBits | x); }
 
@@ -52,7 +51,7 @@ enum class Processor : uint32_t { kBrisc, kNcrisc, kTrisc };
 
 constexpr uint32_t kNocs = 2;
 constexpr uint32_t kMaxCbs = 64;
-constexpr uint32_t kMaxDramBanks = 8;
+constexpr uint32_t kMaxDramBanks = 12;
 constexpr uint32_t kMaxL1Banks = 140;
 
 // One processor's view of a CB, in bytes; all zero if it is undeclared. The names are tt-metal's, because kernels

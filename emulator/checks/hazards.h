@@ -23,6 +23,12 @@ inline void check_sent(const World& world, const Processor& processor, const cha
         fail_on_claim(world, processor, action, range, *claim);
 }
 
+// The compute unit is about to pack to `range`, or else to unpack from it.
+inline void note_tile_access(World& world, const Processor& processor, Range range, bool packs) {
+    check_arrived(world, processor, packs ? "packs" : "unpacks", range);
+    if (packs) check_sent(world, processor, "packs", range);
+}
+
 // The processor is about to end.
 void check_nothing_in_flight(World& world, const Processor& processor);
 

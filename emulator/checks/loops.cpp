@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <tuple>
 
 #include "machine/accesses.h"
 #include "machine/circular_buffers.h"
@@ -249,10 +250,13 @@ private:
 
     bool read(const std::array<uint32_t, 8>& args) {
         auto ports = processor_.now.ports;
-        const Request request = decode_request(Trap::kRead, args.data(), command_buffer(ports, args[4]), {});
+        Request request = decode_request(Trap::kRead, args.data(), command_buffer(ports, args[4]), {});
         const uint32_t bytes = request.transfer.bytes;
-        const auto node = world_.memories.node_at(request.transfer.peer);
-        if (!node || bytes > kLongestPolledRead || !Memories::holds(*node, request.offset, bytes)) return false;
+        auto node = world_.memories.node_at(request.transfer.peer);
+        if (node && node->dram)
+            std::tie(node->index, request.offset) = world_.chip.arch.resolve(node->index, request.offset);
+        if (!node || bytes > kLongestPolledRead || !world_.memories.contains(*node, request.offset, bytes))
+            return false;
         const uint8_t* source = world_.memories.at(*node, request.remote_range());
         for (uint32_t byte = 0; byte < bytes; ++byte) {
             note_poll(*node, (request.offset + byte) & ~3u);

@@ -8,8 +8,6 @@
 namespace xbench {
 namespace {
 
-constexpr uint32_t kDramReadCongruence = 64, kCongruence = 16;
-
 std::string point(noc::Coord coord) { return text("(", int{coord.x}, ", ", int{coord.y}, ")"); }
 
 class RequestChecks {
@@ -53,7 +51,8 @@ private:
 
     std::string grid() const {
         return text("the cores are at NoC ", point(world_.chip.cores.front()), " to ", point(world_.chip.cores.back()),
-                    ", less x 8 and 9. Kernels take NoC coordinates, not logical ones");
+                    world_.chip.arch.is_wormhole() ? "" : ", less x 8 and 9",
+                    ". Kernels take NoC coordinates, not logical ones");
     }
 
     void chain() const {
@@ -77,7 +76,7 @@ private:
             if (corner.x >= first.x && corner.x <= last.x && corner.y >= first.y && corner.y <= last.y) continue;
             if (on(Check::GridBounds))
                 reject(Check::GridBounds, text("the corner ", point(corner), " is outside the grid: ", grid()));
-            if (corner.x >= world_.chip.width || corner.y >= world_.chip.height) return false;
+            if (corner.x >= world_.chip.router_x.size() || corner.y >= world_.chip.router_y.size()) return false;
         }
         const auto [low, high] = transfer_.noc == 0 ? std::pair{start, end} : std::pair{end, start};
         if ((low.x > high.x || low.y > high.y) && on(Check::MulticastCorners))
@@ -102,27 +101,29 @@ private:
     }
 
     bool within_memories() const {
-        const bool far_fits = Memories::holds(targets_[0], request_.offset, transfer_.bytes);
-        if (far_fits && (!request_.has_buffer() || Memories::holds({}, request_.local, transfer_.bytes))) return true;
+        const bool far_fits = world_.memories.contains(targets_[0], request_.offset, transfer_.bytes);
+        if (far_fits && (!request_.has_buffer() || world_.memories.contains({}, request_.local, transfer_.bytes)))
+            return true;
         if (!far_fits && targets_[0].dram) {
             if (on(Check::TensorBounds))
-                reject(Check::TensorBounds, "a DRAM bank ends at " + hex(Memories::kBankBytes));
+                reject(Check::TensorBounds, "a DRAM bank ends at " + hex(world_.chip.arch.dram_end));
         } else if (on(Check::L1Bounds)) {
             const bool private_ram = request_.has_buffer() && request_.local - abi::kRamBase < abi::kRamBytes;
             reject(Check::L1Bounds, private_ram ? "the NoC cannot reach a processor's stack or statics. Use a CB"
-                                                : "L1 ends at " + hex(L1::kBytes));
+                                                : "L1 ends at " + hex(world_.chip.arch.l1_bytes));
         }
         return false;
     }
 
     void shape() const {
-        if (request_.one_packet && transfer_.bytes > abi::kMaxPacketBytes && on(Check::PacketSize))
-            reject(Check::PacketSize, text("a one-packet call moves at most ", abi::kMaxPacketBytes));
+        if (request_.one_packet && transfer_.bytes > world_.chip.arch.packet_bytes && on(Check::PacketSize))
+            reject(Check::PacketSize, text("a one-packet call moves at most ", world_.chip.arch.packet_bytes));
         if (!request_.has_buffer()) {
             if (request_.offset % 4 && on(Check::Alignment)) reject(Check::Alignment, "that is not a multiple of 4");
             return;
         }
-        const uint32_t modulus = request_.is_read() && targets_[0].dram ? kDramReadCongruence : kCongruence;
+        const uint32_t modulus =
+            request_.is_read() && targets_[0].dram ? world_.chip.arch.dram_alignment : world_.chip.arch.l1_alignment;
         if (request_.local % modulus != request_.offset % modulus && on(Check::Congruence))
             reject(Check::Congruence,
                    text("the two addresses must be congruent modulo ", modulus, ": the local one leaves ",

@@ -52,15 +52,17 @@ uint8_t* private_memory(const World& world, Processor& processor, const Access& 
                     std::nullopt,
                     true};
     if (world.checks[Check::L1Bounds])
-        fail(Check::L1Bounds, processor, text(access.what(), ", outside L1, which ends at ", hex(L1::kBytes)));
+        fail(Check::L1Bounds, processor,
+             text(access.what(), ", outside L1, which ends at ", hex(world.chip.arch.l1_bytes)));
     return nullptr;
 }
 
 uint32_t read_clock(Processor& processor, uint32_t address) {
+    const uint64_t clock = processor.tensix->clock_epoch + processor.time;
     if (address == abi::kClockHighLatched) return processor.now.latched_clock;
-    if (address == abi::kClockHigh) return processor.time >> 32;
-    processor.now.latched_clock = processor.time >> 32;
-    return static_cast<uint32_t>(processor.time);
+    if (address == abi::kClockHigh) return clock >> 32;
+    processor.now.latched_clock = clock >> 32;
+    return static_cast<uint32_t>(clock);
 }
 
 }  // namespace
@@ -84,10 +86,12 @@ std::string read_text(const Processor& processor, uint32_t address) {
 }
 
 void check_stack(const World& world, const Processor& processor) {
-    if (const uint32_t sp = processor.x[riscv::kSp]; sp < abi::kRamBase && world.checks[Check::Stack])
+    const noc::Arch& arch = world.chip.arch;
+    const uint32_t floor = abi::kContextBase - arch.ram_bytes;
+    if (const uint32_t sp = processor.x[riscv::kSp]; sp < floor && world.checks[Check::Stack])
         fail(Check::Stack, processor,
-             text("overflows its stack by ", count(abi::kRamBase - sp, "byte"), ". Stack and statics share ",
-                  abi::kRamBytes, " bytes: keep large arrays in a CB"));
+             text("overflows its stack by ", count(floor - sp, "byte"), ". On ", arch.label,
+                  ", stack and statics share ", arch.ram_bytes, " bytes: keep large arrays in a CB"));
 }
 
 bool sleeps_in_loop(World& world, Processor& processor) {
@@ -105,7 +109,8 @@ bool sleeps_in_loop(World& world, Processor& processor) {
 bool load(World& world, Processor& processor) {
     const riscv::Instruction& instruction = processor.next();
     const Access access = next_access(world, processor, "loads");
-    if (access.address < L1::kBytes) {
+    const bool in_l1 = access.address < world.chip.arch.l1_bytes;
+    if (in_l1) {
         if (!world.scheduler.catch_up(processor)) return false;
         if (instruction.polls || kSemaphores.contains(access.address)) {
             if (sleeps_in_loop(world, processor)) return false;
@@ -117,7 +122,8 @@ bool load(World& world, Processor& processor) {
         processor.time += instruction.stall;
     }
     uint32_t value = 0;
-    const uint8_t* source = readable(processor, access.address, access.bytes);
+    const uint8_t* source =
+        in_l1 || access.address >= L1::kBytes ? readable(processor, access.address, access.bytes) : nullptr;
     if (is_clock(access.address))
         value = read_clock(processor, access.address & ~3u) >> access.address % 4 * 8;
     else if (source || (source = private_memory(world, processor, access)))
@@ -130,7 +136,7 @@ bool load(World& world, Processor& processor) {
 bool store(World& world, Processor& processor) {
     const Access access = next_access(world, processor, "stores");
     const uint32_t value = processor.x[processor.next().rs2];
-    if (access.address >= L1::kBytes) {
+    if (access.address >= world.chip.arch.l1_bytes) {
         if (uint8_t* destination = private_memory(world, processor, access))
             std::memcpy(destination, &value, access.bytes);
     } else {

@@ -58,7 +58,9 @@ public:
     void pop() {
         // A processor need not wait for what it pushed itself. A compute kernel must: it is three threads on a card.
         const bool own = buffer_.producer == &processor_ && !processor_.compute && has_pages(buffer_, false, pages_);
-        if (pages_ > buffer_.awaited && !own && world_.checks[Check::CbPop])
+        // Nor for a tensor's shard, which is there from the start.
+        const bool present = buffer_.backed_by_tensor && !buffer_.producer;
+        if (pages_ > buffer_.awaited && !own && !present && world_.checks[Check::CbPop])
             reject(Check::CbPop, "pops",
                    text("has waited for ", buffer_.awaited, " (it holds ", buffer_.filled(),
                         "). Call cb_wait_front() first"));

@@ -19,6 +19,7 @@ struct Launch {
         std::vector<uint32_t> cores;
         std::vector<std::vector<uint32_t>> args;  // for each of `cores`
         std::vector<uint32_t> common_args;
+        std::optional<uint8_t> only_noc;
     };
     struct CircularBuffer {
         uint32_t index, address, pages, page_bytes;

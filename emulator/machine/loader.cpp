@@ -87,6 +87,7 @@ Tensix& Loader::use(uint32_t core) {
         // Semaphores are how cores talk, so each access to one must happen at exactly its time.
         L1::guard(l1.access_guards, kSemaphores, +1);
         L1::guard(l1.store_guards, kFirmware, +1);
+        L1::guard(l1.access_guards, {world_.chip.arch.l1_bytes, L1::kBytes}, +1);
     }
     fill(l1, kSemaphores, 0);
     fill(l1, {abi::kZerosBase, abi::kZerosBase + abi::kZerosBytes}, 0);
@@ -95,12 +96,12 @@ Tensix& Loader::use(uint32_t core) {
 
 void Loader::load_cb(const Launch::CircularBuffer& cb, std::optional<uint32_t> poison) {
     const uint64_t bytes = uint64_t{cb.pages} * cb.page_bytes;
-    require(cb.index < abi::kMaxCbs && cb.address % 4 == 0 && Memories::holds({}, cb.address, bytes),
+    require(cb.index < abi::kMaxCbs && cb.address % 4 == 0 && world_.memories.contains({}, cb.address, bytes),
             "a CB is outside L1");
     const Range range{cb.address, static_cast<uint32_t>(cb.address + bytes)};
     for (const uint32_t core : cb.cores) {
         Tensix& tensix = use(core);
-        tensix.cbs[cb.index] = {range, cb.pages};
+        tensix.cbs[cb.index] = {range, cb.pages, cb.backed_by_tensor};
         tensix.declared_cbs.push_back(cb.index);
         if (poison && !cb.backed_by_tensor) fill(*tensix.l1, range, *poison);
     }
@@ -119,7 +120,9 @@ Processor& Loader::load_processor(const Launch& launch, uint32_t kernel_number, 
     processor.time = processor.executed = 0;
     processor.image = kernel.image.get();
     processor.l1 = tensix.l1;
+    processor.ram_floor = abi::kRamBytes - world_.chip.arch.ram_bytes;
     processor.tensix = &tensix;
+    processor.only_noc = kernel.only_noc;
     processor.kernel = kernel_number;
     processor.arg_count = args.size();
     processor.common_arg_count = kernel.common_args.size();

@@ -1,4 +1,4 @@
-// A Blackhole that runs one launch at a time.
+// A chip that runs one launch at a time.
 #pragma once
 
 #include <optional>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <stdexcept>
 
 namespace xbench {
 
@@ -14,7 +14,11 @@ uint32_t Tensor::bytes_in(Node node) const {
 }
 
 Memories::Memories(const noc::Chip& chip)
-    : l1s_(chip.cores.size() * sizeof(L1)), banks_(chip.banks.size()), nodes_(1 << 2 * abi::kCoordinateBits) {
+    : l1_bytes_(chip.arch.l1_bytes),
+      bank_bytes_(chip.arch.dram_end),
+      l1s_(chip.cores.size() * sizeof(L1)),
+      banks_(chip.banks.size()),
+      nodes_(1 << 2 * abi::kCoordinateBits) {
     for (uint32_t core = 0; core < chip.cores.size(); ++core)
         nodes_[abi::pack_xy(chip.cores[core].x, chip.cores[core].y)] = Node{false, core};
     for (uint32_t bank = 0; bank < chip.banks.size(); ++bank)
@@ -25,21 +29,18 @@ uint8_t* Memories::at(Node node, Range range) {
     if (!node.dram) return l1(node.index).bytes + range.start;
     // Banks grow as they are used: mapping all 32 GiB would fail where address space is limited.
     Pages& bank = banks_[node.index];
-    if (range.end > bank.size()) {
-        Pages larger(std::bit_ceil(size_t{range.end}));
-        for (const Tensor& tensor : tensors_)
-            if (tensor.dram && tensor.range.end <= bank.size())
-                std::memcpy(larger.data() + tensor.range.start, bank.data() + tensor.range.start, tensor.range.size());
-        bank = std::move(larger);
-    }
+    if (range.end > bank.size()) bank.grow(std::bit_ceil(size_t{range.end}));
     return bank.data() + range.start;
 }
 
 void Memories::set_tensors(std::vector<Tensor> tensors) {
-    tensors_.clear();
-    for (const Tensor& tensor : tensors)
-        if (tensor.dram)
-            for (uint32_t bank = 0; bank < banks_.size(); ++bank) at({true, bank}, tensor.range);
+    Range dram;
+    for (const Tensor& tensor : tensors) {
+        if (!contains({tensor.dram, 0}, 0, tensor.range.end))
+            throw std::invalid_argument("the tensor does not fit its memory");
+        if (tensor.dram) dram.end = std::max(dram.end, tensor.range.end);
+    }
+    for (uint32_t bank = 0; bank < banks_.size(); ++bank) at({true, bank}, dram);
     tensors_ = std::move(tensors);
 }
 

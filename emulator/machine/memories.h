@@ -46,26 +46,28 @@ constexpr std::optional<uint32_t> semaphore_at(uint32_t address) {
 
 class Memories {
 public:
-    static constexpr uint64_t kBankBytes = 0xFF00'0000;
-
     explicit Memories(const noc::Chip& chip);
 
     L1& l1(uint32_t core) const { return reinterpret_cast<L1*>(l1s_.data())[core]; }
 
     std::optional<Node> node_at(noc::Coord coord) const { return nodes_[abi::pack_xy(coord.x, coord.y)]; }
 
-    static bool holds(Node node, uint64_t offset, uint64_t bytes) {
-        return offset + bytes <= (node.dram ? kBankBytes : L1::kBytes);
-    }
+    uint32_t size(Node node) const { return node.dram ? bank_bytes_ : l1_bytes_; }
+    bool contains(Node node, uint64_t offset, uint64_t bytes) const { return offset + bytes <= size(node); }
+
+    // For the largest L1 of any chip.
+    static bool holds(Node, uint64_t offset, uint64_t bytes) { return offset + bytes <= L1::kBytes; }
 
     // The node must hold the range. A pointer into DRAM is good until the next call.
     uint8_t* at(Node node, Range range);
 
+    // Changes which ranges are tensors, and no bytes.
     void set_tensors(std::vector<Tensor> tensors);
     const std::vector<Tensor>& tensors() const { return tensors_; }
     const Tensor* tensor_at(bool dram, uint32_t address) const;
 
 private:
+    const uint32_t l1_bytes_, bank_bytes_;
     Pages l1s_;
     std::vector<Pages> banks_;
     std::vector<std::optional<Node>> nodes_;

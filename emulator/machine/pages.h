@@ -3,8 +3,11 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <functional>
 #include <new>
 #include <utility>
 
@@ -28,10 +31,23 @@ public:
         if (data_) munmap(data_, size_);
     }
 
+    // Pages that hold nothing stay untouched.
+    void grow(size_t size) {
+        Pages larger(size);
+        for (size_t at = 0; at < size_; at += kPageBytes) {
+            const size_t bytes = std::min(kPageBytes, size_ - at);
+            if (std::any_of(data_ + at, data_ + at + bytes, std::identity{}))
+                std::memcpy(larger.data_ + at, data_ + at, bytes);
+        }
+        *this = std::move(larger);
+    }
+
     uint8_t* data() const { return data_; }
     size_t size() const { return size_; }
 
 private:
+    static constexpr size_t kPageBytes = 4096;
+
     uint8_t* data_ = nullptr;
     size_t size_ = 0;
 };

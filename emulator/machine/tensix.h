@@ -83,6 +83,7 @@ struct Processor : riscv::Hart {
 
     Tensix* tensix;
     uint32_t kernel;
+    std::optional<uint8_t> only_noc;  // unless it may use both
     uint32_t arg_count, common_arg_count;
     Fresh now;
     std::vector<uint32_t> watched;     // while blocked: the L1 words whose change wakes it
@@ -100,6 +101,7 @@ struct Processor : riscv::Hart {
 struct CircularBuffer {
     Range range;
     uint32_t pages = 0;  // zero if it is undeclared
+    bool backed_by_tensor = false;
     uint32_t pushed = 0, popped = 0;
     uint32_t seen_pushed = 0, seen_popped = 0;
     uint32_t awaited = 0;  // pages at the front that a wait has covered
@@ -114,6 +116,7 @@ struct Tensix {
     uint32_t core;
     noc::Coord coord;
     L1* l1;
+    uint64_t clock_epoch = 0;  // what its wall clock reads as a launch starts
     bool ever_used = false, used = false;
     std::vector<Processor*> processors;
     std::array<CircularBuffer, abi::kMaxCbs> cbs;

@@ -1,6 +1,7 @@
 #include "machine/transfers.h"
 
 #include <cstring>
+#include <tuple>
 
 #include "checks/requests.h"
 
@@ -47,6 +48,8 @@ void Transfers::start(Processor& processor, abi::Trap trap) {
     Request request = decode_request(trap, args, command_buffer(processor.now.ports, args[4]), processor.tensix->coord);
     noc::Transfer& transfer = request.transfer;
     find_targets(request);
+    if (!targets_.empty() && targets_[0].dram)
+        std::tie(targets_[0].index, request.offset) = world_.chip.arch.resolve(targets_[0].index, request.offset);
     if (!check_request(world_, processor, request, targets_)) return;
 
     NocPort& port = processor.now.ports[transfer.noc];

@@ -41,7 +41,7 @@ void checked_look_up(const World& world, Processor& processor, Trap trap) {
 
 bool wait_for_semaphore(World& world, Processor& processor, Trap trap) {
     const uint32_t address = processor.arg(0), wanted = processor.arg(1);
-    if (address % 4 || !Memories::holds({}, address, 4))
+    if (address % 4 || !world.memories.contains({}, address, 4))
         throw Fault{{processor.site(), text("waits on a semaphore at ", hex(address), ", which is not a word of L1")}};
     check_semaphore(world, processor, "waits on", *processor.tensix, address);
     if (!world.scheduler.catch_up(processor)) return false;

@@ -69,12 +69,15 @@ void bind_launch(nb::module_& module) {
                 new (self) Launch{{}, {}, {}, {checks_off}, poison, record_timeline};
             },
             nb::arg("checks_off"), nb::arg("poison").none(), nb::arg("record_timeline"))
-        .def("add_kernel",
-             [](Launch& self, std::shared_ptr<const riscv::Image> image, uint32_t processor, Words cores,
-                std::vector<Words> args, Words common_args) {
-                 self.kernels.push_back({std::move(image), static_cast<abi::Processor>(processor % kProcessors),
-                                         std::move(cores), std::move(args), std::move(common_args)});
-             })
+        .def(
+            "add_kernel",
+            [](Launch& self, std::shared_ptr<const riscv::Image> image, uint32_t processor, Words cores,
+               std::vector<Words> args, Words common_args, std::optional<uint8_t> only_noc) {
+                self.kernels.push_back({std::move(image), static_cast<abi::Processor>(processor % kProcessors),
+                                        std::move(cores), std::move(args), std::move(common_args), only_noc});
+            },
+            nb::arg("image"), nb::arg("processor"), nb::arg("cores"), nb::arg("args"), nb::arg("common_args"),
+            nb::arg("only_noc").none())
         .def("add_cb",
              [](Launch& self, uint32_t index, uint32_t address, uint32_t pages, uint32_t page_bytes, std::string dtype,
                 bool backed_by_tensor, Words cores) {
@@ -88,7 +91,7 @@ void bind_launch(nb::module_& module) {
     nb::class_<Tensor>(module, "Tensor")
         .def("__init__", [](Tensor* self, std::string name, bool dram, uint32_t address, uint32_t size, Words nodes,
                             Words bytes) {
-            if (!Memories::holds({dram, 0}, address, size) || nodes.size() != bytes.size())
+            if (size > UINT32_MAX - address || nodes.size() != bytes.size())
                 throw std::invalid_argument("the tensor does not fit its memory");
             new (self) Tensor{std::move(name), dram, {address, address + size}, std::move(nodes), std::move(bytes)};
         });
@@ -187,6 +190,8 @@ void bind_machine(nb::module_& module) {
                      std::memcpy(row, memory, bytes);
                  });
              })
+        .def("set_clock_epoch",
+             [](Machine& self, uint32_t core, uint64_t epoch) { self.world().tensixes.at(core).clock_epoch = epoch; })
         .def("start", &Machine::start)
         .def("advance", &Machine::advance)
         .def("fault", [](const Machine& self) { return self.fault(); })
@@ -220,7 +225,7 @@ void bind_machine(nb::module_& module) {
 }  // namespace xbench
 
 NB_MODULE(_core, module) {
-    module.doc() = "The Blackhole emulator's core.";
+    module.doc() = "The emulator's core.";
     nb::set_leak_warnings(false);  // an object that lives until Python exits is no news to a user
     xbench::noc::bind(module);
     xbench::bind_launch(module);

@@ -25,7 +25,8 @@ bool interpret(Hart& hart, uint64_t cycles) {
     constexpr int64_t kUnit = sizeof(Instruction);
     uint32_t* const x = hart.x.data();
     L1& l1 = *hart.l1;
-    uint8_t* const local = reinterpret_cast<uint8_t*>(&hart.local);
+    uint8_t* const local = reinterpret_cast<uint8_t*>(&hart.local) + hart.ram_floor;
+    const uint32_t local_base = abi::kRamBase + hart.ram_floor, local_bytes = sizeof hart.local - hart.ram_floor;
     const Instruction* const first = hart.image->instructions.data();
     const Instruction *ip = first + hart.pc, *landed = ip;
     int64_t left = static_cast<int64_t>(cycles) * kUnit;  // stalls aside
@@ -72,25 +73,25 @@ bool interpret(Hart& hart, uint64_t cycles) {
         }                                              \
         NEXT;                                          \
     }
-#define LOAD(name, type)                                                          \
-    name:                                                                         \
-    {                                                                             \
-        const uint32_t address = x[ip->rs1] + ip->imm;                            \
-        type value;                                                               \
-        if (address % sizeof value) [[unlikely]]                                  \
-            goto stop;                                                            \
-        if (address < L1::kBytes) {                                               \
-            if (l1.access_guards[address / L1::kLineBytes]) [[unlikely]]          \
-                goto stop;                                                        \
-            std::memcpy(&value, l1.bytes + address, sizeof value);                \
-            stalls += ip->stall;                                                  \
-        } else if (address - abi::kRamBase < sizeof hart.local) [[likely]] {      \
-            std::memcpy(&value, local + (address - abi::kRamBase), sizeof value); \
-        } else {                                                                  \
-            goto stop;                                                            \
-        }                                                                         \
-        x[ip->rd] = value;                                                        \
-        NEXT;                                                                     \
+#define LOAD(name, type)                                                       \
+    name:                                                                      \
+    {                                                                          \
+        const uint32_t address = x[ip->rs1] + ip->imm;                         \
+        type value;                                                            \
+        if (address % sizeof value) [[unlikely]]                               \
+            goto stop;                                                         \
+        if (address < L1::kBytes) {                                            \
+            if (l1.access_guards[address / L1::kLineBytes]) [[unlikely]]       \
+                goto stop;                                                     \
+            std::memcpy(&value, l1.bytes + address, sizeof value);             \
+            stalls += ip->stall;                                               \
+        } else if (address - local_base < local_bytes) [[likely]] {            \
+            std::memcpy(&value, local + (address - local_base), sizeof value); \
+        } else {                                                               \
+            goto stop;                                                         \
+        }                                                                      \
+        x[ip->rd] = value;                                                     \
+        NEXT;                                                                  \
     }
 #define STORE(name, type)                                                                                            \
     name:                                                                                                            \
@@ -103,8 +104,8 @@ bool interpret(Hart& hart, uint64_t cycles) {
             if (l1.access_guards[address / L1::kLineBytes] | l1.store_guards[address / L1::kLineBytes]) [[unlikely]] \
                 goto stop;                                                                                           \
             std::memcpy(l1.bytes + address, &value, sizeof value);                                                   \
-        } else if (address - abi::kRamBase < sizeof hart.local) [[likely]] {                                         \
-            std::memcpy(local + (address - abi::kRamBase), &value, sizeof value);                                    \
+        } else if (address - local_base < local_bytes) [[likely]] {                                                  \
+            std::memcpy(local + (address - local_base), &value, sizeof value);                                       \
         } else {                                                                                                     \
             goto stop;                                                                                               \
         }                                                                                                            \

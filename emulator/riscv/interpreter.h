@@ -20,6 +20,7 @@ struct Hart {
     uint64_t executed;
     const Image* image;
     L1* l1;
+    uint32_t ram_floor;  // the offset in `local` at which the chip's RAM starts
     struct {
         uint8_t ram[abi::kRamBytes];
         abi::Context context;

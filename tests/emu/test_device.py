@@ -132,7 +132,7 @@ def test_prints_go_to_the_log_line_by_line(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("cb", "says"),
     [
-        (CircularBuffer("big", 2, 1000, 2048, "uint32", (Core(0, 0),)), "CB 'big' does not fit in L1"),
+        (CircularBuffer("big", 2, 1000, 2048, "uint32", (Core(0, 0),)), "L1 overflow: with CB 'big'"),
         (
             CircularBuffer("far", 2, 1, 64, "uint32", (Core(12, 0),)),
             r"CB 'far' is on core \(12, 0\), outside the 12x10",

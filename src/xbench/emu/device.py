@@ -1,7 +1,8 @@
 """The emulator behind the Device protocol."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from xbench.devices.base import Observations, Timing, TimingRequest
@@ -13,8 +14,9 @@ from xbench.emu.toolchain import Binary, build
 from xbench.errors import Hang, Invalid
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import l1_banks
-from xbench.hardware.device_info import DRAM_ALIGNMENT, DeviceInfo
-from xbench.hardware.program import Program
+from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.l1 import cb_addresses
+from xbench.hardware.program import DataMovement, Kernel, Program
 from xbench.hardware.tensors import Core, TensorSpec
 
 PROCESSORS = ("brisc", "ncrisc", "trisc")  # as abi.h numbers them
@@ -31,19 +33,28 @@ class _Run(NamedTuple):
 
 
 class Emulator:
-    def __init__(self, chip: Chip, info: DeviceInfo, unchecked: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self,
+        chip: Chip,
+        info: DeviceInfo,
+        unchecked: frozenset[str] = frozenset(),
+        epochs: Mapping[Core, int] | None = None,
+    ) -> None:
+        """`epochs` gives what cores' wall clocks read as a launch starts, where that is not zero."""
         self.info = info
         self._chip = chip
         self._checks_off = sum(1 << _core.CHECKS.index(name) for name in unchecked)
         core_chip = chip.to_core()
         self._machine = _core.Machine(core_chip, self._numbers("an L1 bank", l1_banks(info)))
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, core_chip))
+        for core, epoch in (epochs or {}).items():
+            self._machine.set_clock_epoch(*self._numbers("a clock", [core]), epoch)
         self.allocate([])
 
     def allocate(self, specs: Sequence[TensorSpec]) -> EmulatedMemory:
         self._last: _Run | None = None
-        self._memory = EmulatedMemory(self._machine, self.info, specs)
-        return self._memory
+        self.memory = EmulatedMemory(self._machine, self.info, specs)
+        return self.memory
 
     def launch(self, program: Program) -> Observations:
         return self._run(program, poison=POISON_WORD).observations
@@ -52,14 +63,13 @@ class Emulator:
         """One sample, since every run takes the same modelled time."""
         baseline_samples = (self._run(baseline).cycles / self.info.clock_mhz,) if baseline else ()
         run = self._last
-        if not run or request.profile or run.writes != self._memory.writes or run.program != program:
+        if not run or request.profile or run.writes != self.memory.writes or run.program != program:
             run = self._run(program, record=request.profile)
-        observations = run.observations
-        if request.profile:
-            from xbench.emu.profile import profile
+        return replace(self._timing(run, request), baseline_samples_us=baseline_samples)
 
-            observations = profile(self._machine, self._chip, run.narrator, observations, request.file_stem)
-        return Timing("model", (run.cycles / self.info.clock_mhz,), baseline_samples, observations)
+    def launch_timed(self, program: Program, request: TimingRequest) -> Timing:
+        """One run that serves as both `launch` and `time`."""
+        return self._timing(self._run(program, POISON_WORD, request.profile), request)
 
     def close(self) -> None:
         """The emulator holds nothing but memory."""
@@ -68,6 +78,14 @@ class Emulator:
     def instructions(self) -> int:
         """How many the last run executed."""
         return int(self._machine.instructions())
+
+    def _timing(self, run: _Run, request: TimingRequest) -> Timing:
+        observations = run.observations
+        if request.profile:
+            from xbench.emu.profile import profile
+
+            observations = profile(self._machine, self._chip, run.narrator, observations, request.file_stem)
+        return Timing("model", (run.cycles / self.info.clock_mhz,), (), observations)
 
     def _run(self, program: Program, poison: int | None = None, record: bool = False) -> _Run:
         self._last = None
@@ -90,7 +108,7 @@ class Emulator:
         dram_read, dram_write, *_ = machine.traffic()
         counters = {"dram_read_bytes": dram_read, "dram_write_bytes": dram_write}
         observations = Observations(counters, notes=narrator.notes(machine.warnings(), machine.printed()))
-        self._last = _Run(program, self._memory.writes, narrator, machine.cycles(), observations)
+        self._last = _Run(program, self.memory.writes, narrator, machine.cycles(), observations)
         return self._last
 
     def _print(self, narrator: Narrator, last: bool = False) -> None:
@@ -105,31 +123,17 @@ class Emulator:
                 self._numbers(f"kernel '{kernel.name}'", kernel.cores),
                 [kernel.runtime_args.get(core, ()) for core in kernel.cores],
                 kernel.common_args,
+                _only_noc(kernel),
             )
-        for cb, address in zip(program.cbs, self._cb_addresses(program), strict=True):
+        addresses = cb_addresses(program, self.info, self.memory.specs.values(), self.memory.placements)
+        for cb in program.cbs:
             cores = self._numbers(f"CB '{cb.name}'", cb.cores)
-            launch.add_cb(cb.index, address, cb.pages, cb.page_bytes, cb.dtype, cb.tensor is not None, cores)
+            launch.add_cb(cb.index, addresses[cb.name], cb.pages, cb.page_bytes, cb.dtype, cb.tensor is not None, cores)
         for semaphore in program.semaphores:
             launch.add_semaphore(
                 semaphore.id, semaphore.initial, self._numbers(f"semaphore {semaphore.id}", semaphore.cores)
             )
         return launch
-
-    def _cb_addresses(self, program: Program) -> Iterable[int]:
-        in_l1 = {name: at for name, at in self._memory.placements.items() if self._memory.specs[name].memory == "l1"}
-        end = min((at.address for at in in_l1.values()), default=self.info.l1_bytes - self.info.l1_small_bytes)
-        spans = program.cb_spans(self.info.cb_base, DRAM_ALIGNMENT)
-        for cb in program.cbs:
-            if cb.tensor is None:
-                if spans[cb.name].stop > end:
-                    raise Invalid(
-                        f"CB '{cb.name}' does not fit in L1: it ends {spans[cb.name].stop - end:,} bytes too late"
-                    )
-                yield spans[cb.name].start
-            elif cb.tensor not in in_l1 or cb.total_bytes > in_l1[cb.tensor].bank_bytes:
-                raise Invalid(f"CB '{cb.name}' needs {cb.total_bytes:,} bytes of L1, which tensor '{cb.tensor}' lacks")
-            else:
-                yield in_l1[cb.tensor].address
 
     def _numbers(self, about: str, cores: Sequence[Core]) -> list[int]:
         cols, rows = self.info.cols, self.info.rows
@@ -137,6 +141,11 @@ class Emulator:
             if not (0 <= core.x < cols and 0 <= core.y < rows):
                 raise Invalid(f"{about} is on core {core}, outside the {cols}x{rows} grid")
         return [y * cols + x for x, y in cores]
+
+
+def _only_noc(kernel: Kernel) -> int | None:
+    config = kernel.config
+    return config.noc if isinstance(config, DataMovement) and config.noc_mode == "dedicated" else None
 
 
 def _decode(chip: Any, binary: Binary) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from xbench.devices.base import Observations
 from xbench.emu._core import WAITS
 from xbench.emu.diagnostics import Narrator
-from xbench.emu.model.chip import HEIGHT, WIDTH, Chip
+from xbench.emu.model.chip import Chip
 from xbench.emu.timeline import ENGINES, WAIT_TEXTS, write_timeline
 
 # A resource that is busy for less of the run than this is not what holds it up.
@@ -48,8 +48,8 @@ def profile(machine: Any, chip: Chip, narrator: Narrator, plain: Observations, s
     files = {kind: stem.with_name(f"{stem.name}.{kind}.json") for kind in ("timeline", "chip")}
     dropped = write_timeline(files["timeline"], narrator, processors, *machine.timeline())
     drawing = {
-        "width": WIDTH,
-        "height": HEIGHT,
+        "width": chip.arch.width,
+        "height": chip.arch.height,
         "cycles": cycles,
         "nodes": _nodes(chip, narrator, banks),
         "links": [
@@ -81,8 +81,8 @@ def _nodes(chip: Chip, narrator: Narrator, banks: list[float]) -> list[dict[str,
     names = _tile_names(chip)
     return [
         {"x": x, "y": y, "kind": chip.kind_at(x, y), "active": (x, y) in active, "label": names.get((x, y), "")}
-        for y in range(HEIGHT)
-        for x in range(WIDTH)
+        for y in range(chip.arch.height)
+        for x in range(chip.arch.width)
     ]
 
 
