@@ -2,7 +2,7 @@
 # Two-hop broadcast: every core of the grid ends up holding all shards, side by side in CB 0.
 mode: rc  # rc: along rows, then columns. cr: down columns, then along rows
 sb: 49152  # bytes in a shard
-nsh: 10  # shards in mode cr; rc has one for each row
+nsh: =min(10, device.cols)  # shards in mode cr; rc has one for each row
 cols: =device.cols
 rows: =device.rows
 noc: 0  # 0 runs the kernel as a reader, 1 as a writer

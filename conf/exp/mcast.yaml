@@ -1,7 +1,9 @@
 # @package _global_
 # Guarded fan-out: one core sends the same words to any list of cores.
 sender: [0, 0]
-receivers: [[1, 0], [2, 0], [3, 0], [1, 1], [2, 1], [3, 1], [6, 3], [7, 3], [8, 3], [2, 5], [2, 6], [10, 9]]
+receivers: >-  # a block, a row, a column and a lone core, as far as the device has them
+  =[[x, y] for x, y in [[1, 0], [2, 0], [3, 0], [1, 1], [2, 1], [3, 1], [6, 3], [7, 3], [8, 3], [2, 5], [2, 6], [10, 9]]
+  if x < device.cols and y < device.rows]
 count: 1024  # 32-bit words
 offset: 20  # each checked launch starts this many words further into the source
 plan: rectangles  # the fewest multicasts that reach exactly the receivers; or unicast

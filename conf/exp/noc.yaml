@@ -26,7 +26,7 @@ let:
   words: =bytes // 4
   issuer_box: =[issuer_x, issuer_y, issuer_x + issuer_w - 1, issuer_y + issuer_h - 1]
   peer_box: =issuer_box if in_dram else [peer_x, peer_y, peer_x + peer_w - 1, peer_y + peer_h - 1]
-  plan: =host.Plan(op, memory, mechanism, loopback, issuer_box, peer_box, bytes, transactions)
+  plan: =host.Plan(op, memory, mechanism, loopback, issuer_box, peer_box, bytes, transactions, device.dram_banks)
   source: =dram_source if in_dram and reads else l1_source
   destination: =dram_destination if in_dram and not reads else l1_destination
   local: =destination if reads else source
@@ -37,12 +37,12 @@ require:
   mechanism is unicast, multicast or multicast_linked: =mechanism in ("unicast", "multicast", "multicast_linked")
   noc is 0 or 1: =noc in (0, 1)
   there is at least one transaction: =transactions >= 1
-  bytes is a positive multiple of 16, or of 64 for DRAM: =bytes > 0 and bytes % (64 if in_dram else 16) == 0
+  bytes is a positive multiple of 16, or for DRAM of its alignment: =bytes > 0 and bytes % (device.dram_alignment if in_dram else 16) == 0
   rectangles start at 0 or beyond, and hold a core: =min(issuer_x, issuer_y, peer_x, peer_y) >= 0 and min(issuer_w, issuer_h, peer_w, peer_h) > 0
   only writes to L1 can be multicast: =not (multicast and (reads or in_dram))
   loopback is for multicasts: =multicast or not loopback
   stateful is for L1 unicast: =not (stateful and (multicast or in_dram))
-  a stateful write is one packet, or whole packets of 16 KiB: =not stateful or reads or bytes <= 16384 or bytes % 16384 == 0
+  a stateful write is one packet, or whole packets: =not stateful or reads or bytes <= device.packet_bytes or bytes % device.packet_bytes == 0
 
 grid: ["=max(issuer_box[2], peer_box[2]) + 1", "=max(issuer_box[3], peer_box[3]) + 1"]
 tensors:
@@ -95,14 +95,14 @@ kernels:
 checks:
   arrived:
     actual: =destination.data
-    expect: =plan.expected(source.initial, destination.initial, report.data)
+    expect: =plan.expected(source.initial, destination.initial)
   all_reported:
     actual: =report.data[:, host.NUMBER]
     expect: =np.arange(len(plan.issuers))
 timer:
   cycles: =host.elapsed(report.data, span=in_dram)
 metrics:
-  cycles: {value: "=round(time_us * host.CLOCK_MHZ, 1)", unit: cycles, better: lower}
+  cycles: {value: "=round(time_us * device.clock_mhz, 1)", unit: cycles, better: lower}
   bytes_per_cycle: {value: =plan.issued_bytes / cycles, unit: B/cycle, better: higher}  # of one issuer
 sweep:
   mechanism: [unicast, multicast, multicast_linked]

@@ -9,7 +9,7 @@ from ml_dtypes import bfloat16
 from xbench import Skip
 
 TILE = 32
-# Table rows are whole 64-byte units, so that each keeps DRAM's congruence when they are read side by side.
+# A table row is a multiple of any chip's DRAM alignment, so rows stay congruent when they are read side by side.
 ROW_UNIT_WORDS = 16
 
 

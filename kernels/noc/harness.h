@@ -43,5 +43,4 @@ FORCE_INLINE void timed(const Args& args, Issue issue) {
     report[0] = start;
     report[1] = end;
     report[2] = args.number;
-    report[3] = NUM_DRAM_BANKS;
 }

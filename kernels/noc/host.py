@@ -6,11 +6,9 @@ import numpy as np
 
 from xbench import Skip
 
-CLOCK_MHZ = 1350
-MAX_BANKS = 8
 # Each sender's data has a slot of its own at the receivers, so that a lost transfer shows. Past this, they share.
 SLOTS_BYTES = 32 * 1024
-START, END, NUMBER, BANKS = range(4)  # the words of a core's report
+START, END, NUMBER = range(3)  # the words of a core's report
 
 
 def _cores(box: list[int]) -> list[tuple[int, int]]:
@@ -29,6 +27,7 @@ class Plan:
         peer_box: list[int],
         size: int,
         calls: int,
+        banks: int,
     ) -> None:
         self.reads = op == "read"
         self.memory = memory
@@ -41,7 +40,7 @@ class Plan:
         self.to_self = len(self.issuers) > 1 if mechanism == "unicast" else loopback
 
         if memory != "l1":
-            self.source_rows = self.slots = MAX_BANKS  # a slot is a page, and each page has a bank
+            self.source_rows = self.slots = banks  # a slot is a page, and each page has a bank
             self.targets = [(*self.issuers[0], 0)]  # where the issuers meet
             self.issued_bytes = size * calls
             return
@@ -73,9 +72,9 @@ class Plan:
         words = rng.integers(2**32, size=(self.slots, self.size // 4), dtype=np.uint32)
         return words[np.arange(len(self.senders) * self.source_rows) % self.slots]
 
-    def expected(self, source: np.ndarray, destination: np.ndarray, report: np.ndarray) -> np.ndarray:
+    def expected(self, source: np.ndarray, destination: np.ndarray) -> np.ndarray:
         """The destination after a launch, from both tensors as they were before."""
-        filled = self._slots_filled() if self.memory == "l1" else self._pages_moved(int(report[0, BANKS]))
+        filled = self._slots_filled() if self.memory == "l1" else self._pages_moved()
         before = destination.reshape(len(filled), self.slots, -1)
         return np.where(filled[..., None], source[: self.slots], before).reshape(destination.shape)
 
@@ -83,10 +82,10 @@ class Plan:
         reaches = np.array([[self.to_self or one != other for other in self.senders] for one in self.receivers])
         return np.stack([reaches[:, slot :: self.slots].any(axis=1) for slot in range(self.slots)], axis=1)
 
-    def _pages_moved(self, banks: int) -> np.ndarray:
-        steps = np.arange(min(self.calls, MAX_BANKS) if self.memory == "dram_interleaved" else 1)
-        pages = (np.arange(len(self.issuers))[:, None] + steps) % np.clip(banks, 1, MAX_BANKS)
-        moved = (pages[..., None] == np.arange(MAX_BANKS)).any(axis=1)
+    def _pages_moved(self) -> np.ndarray:
+        steps = np.arange(min(self.calls, self.slots) if self.memory == "dram_interleaved" else 1)
+        pages = (np.arange(len(self.issuers))[:, None] + steps) % self.slots
+        moved = (pages[..., None] == np.arange(self.slots)).any(axis=1)
         return moved if self.reads else moved.any(axis=0, keepdims=True)
 
 

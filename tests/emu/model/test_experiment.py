@@ -60,7 +60,7 @@ def test_a_broken_kernel_fails_its_check(tmp_path, file, old, new, values):
         ({"op": "read", "mechanism": "multicast"}, "skipped", "only writes to L1"),
         ({"peer_w": 1, "peer_h": 1}, "skipped", "no peer but itself"),
         ({"mechanism": "multicast", "loopback": True, "peer_x": 1}, "skipped", "from inside the rectangle"),
-        ({"memory": "dram_sharded", "bytes": 32}, "skipped", "64 for DRAM"),
+        ({"memory": "dram_sharded", "bytes": 32}, "skipped", "DRAM of its alignment"),
         ({"peer_w": 100_000, "peer_h": 100_000}, "invalid", "12x10"),
     ],
 )

@@ -1,6 +1,6 @@
-"""What things cost on each architecture, in cycles unless a comment says otherwise. docs/model.md has the mechanisms."""
+"""What things cost on each architecture, in cycles unless a comment says otherwise. docs/model.md explains them."""
 
-from xbench.hardware.arch import Arch
+from xbench.hardware.arch import WORMHOLE, Arch
 
 # From tt-isa-documentation. The calls' costs are estimates, from what tt-metal's versions of them do.
 DOCUMENTED: dict[str, float] = {
@@ -45,7 +45,19 @@ FITTED: dict[str, float] = {
 }
 
 COSTS = DOCUMENTED | FITTED
+# Where Wormhole differs.
+WORMHOLE_FITTED: dict[str, float] = {
+    "write_issue": 22,
+    "read_issue": 25,
+    "dram_write_issue": 25,
+    "dram_read_issue": 21,
+    "flit": 1.02,
+    "l1_latency": 43,
+    "dram_read_latency": 140,
+    "dram_write_latency": 150,
+    "dram_bytes_per_cycle": 22.5,
+}
 
 
 def costs_of(arch: Arch) -> dict[str, float]:
-    return COSTS | {"dram_bytes_per_cycle": 22.2} if arch.name == "wormhole_b0" else COSTS
+    return COSTS | WORMHOLE_FITTED if arch is WORMHOLE else COSTS
