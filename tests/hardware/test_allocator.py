@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.hardware.tensor_specs import device_info, rectangle, specs
 from xbench.errors import Invalid
-from xbench.hardware.allocator import place
+from xbench.hardware.allocator import empty_heaps, place
 from xbench.hardware.banks import spread
 from xbench.hardware.tensors import Sharding, TensorSpec
 
@@ -50,6 +50,10 @@ def tiles_in_shards(shape, *sharding):
             tiles_in_shards((128, 160), "block", (64, 64), rectangle(1, 1, 4, 3), "col_major"),
             (1, 4096, 2, 6, 4, 5, 2, 2, 0x2040203, 0x3030205, 0x3050304),
         ),
+        (
+            TensorSpec("t", (32, 128), "bfloat16", "tile", "dram", Sharding("width", (32, 32), rectangle(0, 0, 4, 1))),
+            (3, 2048, 1, 4, 4, 1, 0x1000000, 0x3000200),
+        ),
     ],
 )
 def test_accessor_words(spec, words):
@@ -67,3 +71,23 @@ def test_what_does_not_fit_is_refused_with_the_sizes():
 def test_a_shard_off_the_grid_is_refused():
     with pytest.raises(Invalid, match=r"core \(12, 0\), outside the 12x10 grid"):
         place([tiles_in_shards((64, 32), "height", (32, 32), rectangle(11, 0, 2, 1))], INFO)
+
+
+def test_a_shard_beyond_the_dram_banks_is_refused():
+    spec = TensorSpec("t", (2, 16), "uint32", sharding=Sharding("height", (1, 16), rectangle(7, 0, 2, 1)))
+    with pytest.raises(Invalid, match=r"DRAM bank \(8, 0\); the banks are"):
+        place([spec], INFO)
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 4000)), max_size=40), st.sampled_from(["dram", "l1"]))
+def test_live_tensors_never_overlap_and_freed_room_comes_back(steps, memory):
+    heap, live = empty_heaps(INFO)[memory], {}
+    for slot, size in steps:
+        if slot in live:
+            heap.free(live.pop(slot))
+        else:
+            live[slot] = heap.allocate(TensorSpec("t", (1, size), "uint8", memory=memory), INFO)
+        spans = [range(each.address, each.address + each.bank_bytes) for each in live.values()]
+        pieces = sorted(filter(None, [*spans, *heap.gaps()]), key=lambda span: span.start)
+        assert [piece.start for piece in pieces] == [heap.addresses.start, *(piece.stop for piece in pieces[:-1])]
+        assert pieces[-1].stop == heap.addresses.stop

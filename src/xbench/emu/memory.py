@@ -1,12 +1,13 @@
 """One point's tensors in the emulator's DRAM and L1."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from xbench.emu import _core
 from xbench.hardware.allocator import place
+from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import spread
 from xbench.hardware.device_info import DeviceInfo, Placement
 from xbench.hardware.layout import from_banks, to_banks
@@ -15,24 +16,36 @@ from xbench.hardware.tensors import Core, TensorSpec, ceil_div
 
 class EmulatedMemory:
     def __init__(self, machine: Any, info: DeviceInfo, specs: Sequence[TensorSpec]) -> None:
-        self.placements: Mapping[str, Placement] = place(specs, info)
-        self.specs = {spec.name: spec for spec in specs}
         self.writes = 0
         self._machine = machine
         self._info = info
-        self._numbers = {spec.name: number for number, spec in enumerate(specs)}
-        machine.set_tensors([self._extent(spec) for spec in specs])
+        self.hold(specs, place(specs, info))
+
+    def hold(self, specs: Iterable[TensorSpec], placements: Mapping[str, Placement]) -> None:
+        """Makes these the tensors that kernels may touch. No byte changes, so one that comes back is as it was."""
+        self.specs = {spec.name: spec for spec in specs}
+        self.placements = placements
+        self._numbers = {name: number for number, name in enumerate(self.specs)}
+        self._machine.set_tensors([self._extent(spec) for spec in self.specs.values()])
 
     def write(self, name: str, values: np.ndarray) -> None:
-        self.writes += 1
-        self._machine.write(self._numbers[name], to_banks(self.specs[name], self._info, values))
+        self._write(name, to_banks(self.specs[name], self._info, values))
+
+    def poison(self, name: str) -> None:
+        """Marks all the tensor's bytes as ones that nothing wrote."""
+        layout = spread(self.specs[name], self._info)
+        self._write(name, np.full((len(layout.banks), layout.bank_bytes // 4), POISON_WORD, "<u4").view(np.uint8))
 
     def read(self, name: str) -> np.ndarray:
         spec = self.specs[name]
-        banks, slots, stride = spread(spec, self._info)
-        image = np.empty((len(banks), slots * stride), np.uint8)
+        layout = spread(spec, self._info)
+        image = np.empty((len(layout.banks), layout.bank_bytes), np.uint8)
         self._machine.read(self._numbers[name], image)
         return from_banks(spec, self._info, image)
+
+    def _write(self, name: str, image: np.ndarray) -> None:
+        self.writes += 1
+        self._machine.write(self._numbers[name], image)
 
     def _extent(self, spec: TensorSpec) -> Any:
         """Which bytes of which banks are the tensor's. The last round of interleaved pages may stop short."""

@@ -1,55 +1,84 @@
-"""Gives tensors their addresses and their TensorAccessorArgs words, as ttnn would on an empty device."""
+"""Gives tensors their addresses and their TensorAccessorArgs words, as ttnn does."""
 
 from collections.abc import Sequence
 
 from xbench.errors import Invalid
 from xbench.hardware.banks import in_pages, shard_cores, spread
 from xbench.hardware.device_info import DeviceInfo, Placement
-from xbench.hardware.tensors import Sharding, TensorSpec, round_up
+from xbench.hardware.tensors import Core, Sharding, TensorSpec, round_up
 
 # Bits of an accessor's first word.
 SHARDED = 1
 IN_DRAM = 2
 
 
+class Heap:
+    """A stretch of addresses that is the same in every bank. A tensor takes the first gap that it fits."""
+
+    def __init__(self, label: str, addresses: range, downwards: bool) -> None:
+        self.addresses = addresses
+        self._label, self._downwards = label, downwards
+        self._taken: dict[int, int] = {}  # sizes by address
+
+    def gaps(self) -> list[range]:
+        gaps, start = [], self.addresses.start
+        for address, size in sorted(self._taken.items()):
+            gaps.append(range(start, address))
+            start = address + size
+        return [*gaps, range(start, self.addresses.stop)]
+
+    @property
+    def taken_bytes(self) -> int:
+        return sum(self._taken.values())
+
+    def allocate(self, spec: TensorSpec, info: DeviceInfo) -> Placement:
+        # L1 tensors too start on a DRAM boundary, so that they are congruent with DRAM pages.
+        size = round_up(spread(spec, info).bank_bytes, info.arch.dram_alignment)
+        fitting = [gap for gap in self.gaps() if len(gap) >= size]
+        if not fitting:
+            earlier = f", and earlier tensors take {self.taken_bytes:,}" if self._taken else ""
+            raise Invalid(
+                f"tensor '{spec.name}' does not fit: it needs {size:,} bytes of each {self._label}, "
+                f"which has {len(self.addresses):,} for tensors{earlier}"
+            )
+        address = fitting[-1].stop - size if self._downwards else fitting[0].start
+        placement = Placement(address, _accessor(spec, info), size)
+        self.take(placement)
+        return placement
+
+    def take(self, placement: Placement) -> None:
+        self._taken[placement.address] = placement.bank_bytes
+
+    def free(self, placement: Placement) -> None:
+        del self._taken[placement.address]
+
+
+def empty_heaps(info: DeviceInfo) -> dict[str, Heap]:
+    """By a tensor's `memory`. `l1_small` is what ttnn sets aside at the top of L1."""
+    small_start = info.l1_bytes - round_up(info.l1_small_bytes, info.arch.dram_alignment)
+    return {
+        "dram": Heap("DRAM bank", range(info.arch.dram_base, info.arch.dram_end), downwards=False),
+        "l1": Heap("core's L1", range(info.cb_base, small_start), downwards=True),
+        "l1_small": Heap("core's L1_SMALL", range(small_start, info.l1_bytes), downwards=True),
+    }
+
+
 def place(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:
-    """Next to each other, in order: upwards in DRAM, downwards in L1."""
-    arch = info.arch
-    alignment = arch.dram_alignment  # L1 tensors too, so that they are congruent with DRAM pages
-    dram_top = arch.dram_base
-    l1_bottom = l1_end = info.l1_bytes - round_up(info.l1_small_bytes, alignment)
-    placements = {}
-    for spec in specs:
-        _, slots, stride = spread(spec, info)
-        size = round_up(slots * stride, alignment)
-        if spec.memory == "dram":
-            _check_room(spec, size, "DRAM bank", arch.dram_end - arch.dram_base, taken=dram_top - arch.dram_base)
-            address, dram_top = dram_top, dram_top + size
-        else:
-            _check_room(spec, size, "core's L1", l1_end - info.cb_base, taken=l1_end - l1_bottom)
-            address = l1_bottom = l1_bottom - size
-        if spec.sharding:
-            accessor = (SHARDED, stride, *_shard_words(spec, spec.sharding, info))
-        else:
-            accessor = (IN_DRAM if spec.memory == "dram" else 0, stride)
-        placements[spec.name] = Placement(address, accessor, size)
-    return placements
+    """On an empty device, next to each other and in order: upwards in DRAM, downwards in L1."""
+    heaps = empty_heaps(info)
+    return {spec.name: heaps[spec.memory].allocate(spec, info) for spec in specs}
 
 
-def _check_room(spec: TensorSpec, size: int, bank: str, capacity: int, taken: int) -> None:
-    if size > capacity - taken:
-        earlier = f", and earlier tensors take {taken:,}" if taken else ""
-        raise Invalid(
-            f"tensor '{spec.name}' does not fit: it needs {size:,} bytes of each {bank}, "
-            f"which has {capacity:,} for tensors{earlier}"
-        )
+def _accessor(spec: TensorSpec, info: DeviceInfo) -> tuple[int, ...]:
+    flags = IN_DRAM if spec.memory == "dram" else 0
+    stride = spread(spec, info).stride
+    if spec.sharding:
+        return flags | SHARDED, stride, *_shard_words(spec, spec.sharding, info)
+    return flags, stride
 
 
 def _shard_words(spec: TensorSpec, sharding: Sharding, info: DeviceInfo) -> tuple[int, ...]:
     """The rank, the number of cores, the tensor's and a shard's shape in pages, then the cores, two to a word."""
-    for core in sharding.cores:
-        if not (0 <= core.x < info.cols and 0 <= core.y < info.rows):
-            raise Invalid(f"tensor '{spec.name}' has a shard on core {core}, outside the {info.cols}x{info.rows} grid")
     rows, columns = in_pages(spec, spec.matrix)
     shard_rows, shard_columns = in_pages(spec, sharding.shape)
     # ttnn folds the two dimensions into one when each shard is a run of consecutive pages.
@@ -57,6 +86,18 @@ def _shard_words(spec: TensorSpec, sharding: Sharding, info: DeviceInfo) -> tupl
         shapes: tuple[int, ...] = (rows * columns, shard_rows * shard_columns)
     else:
         shapes = (rows, columns, shard_rows, shard_columns)
-    halves = [info.noc_x[core.x] << 8 | info.noc_y[core.y] for core in shard_cores(spec, sharding)]
+    halves = [_holder_word(spec, core, info) for core in shard_cores(spec, sharding)]
     pairs = (low | high << 16 for low, high in zip(halves[::2], [*halves[1::2], 0], strict=False))
     return len(shapes) // 2, len(halves), *shapes, *pairs
+
+
+def _holder_word(spec: TensorSpec, core: Core, info: DeviceInfo) -> int:
+    """A core's coordinates on the NoC, or a DRAM bank's number in the place of x."""
+    about = f"tensor '{spec.name}' has a shard"
+    if spec.memory == "dram":
+        if not (0 <= core.x < info.dram_banks and core.y == 0):
+            raise Invalid(f"{about} in DRAM bank {core}; the banks are (0, 0) to ({info.dram_banks - 1}, 0)")
+        return core.x << 8
+    if not (0 <= core.x < info.cols and 0 <= core.y < info.rows):
+        raise Invalid(f"{about} on core {core}, outside the {info.cols}x{info.rows} grid")
+    return info.noc_x[core.x] << 8 | info.noc_y[core.y]
