@@ -137,7 +137,7 @@ def test_prints_go_to_the_log_line_by_line(tmp_path, capsys):
             CircularBuffer("far", 2, 1, 64, "uint32", (Core(12, 0),)),
             r"CB 'far' is on core \(12, 0\), outside the 12x10",
         ),
-        (CircularBuffer("on", 2, 1, 64, "uint32", (Core(0, 0),), tensor="src"), "which tensor 'src' lacks"),
+        (CircularBuffer("on", 2, 1, 64, "uint32", (Core(0, 0),), tensor="src"), "a shard of tensor 'src' has 0 in L1"),
     ],
 )
 def test_a_program_that_does_not_fit_is_invalid(cb, says, tmp_path):
