@@ -133,6 +133,7 @@ private:
             if (evaluate(instruction, a.bits, b.bits)) pc_ += instruction.imm - 1;
             return true;
         }
+        if (instruction.op == Op::Vector) return false;
         if (instruction.op == Op::Trap) return trap(instruction.imm);
         pc_ = instruction.op == Op::Jal ? pc_ + instruction.imm - 1 : processor_.image->index_of(target & ~1u);
         return instruction.op != Op::Illegal && set(instruction.rd, {link});

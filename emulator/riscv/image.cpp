@@ -118,6 +118,7 @@ Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32
             instruction.imm = outside() - index;
     }
     entry = index_of(entry_address);
+    vector_steps = vector::extract_steps(code, instructions);
     work_out_stalls(instructions, latencies);
     mark_polling_loads(instructions);
     for (Instruction& instruction : instructions) instruction.handler = instruction.polls ? Trap : instruction.op;

@@ -7,6 +7,7 @@
 
 #include "abi.h"
 #include "riscv/instruction.h"
+#include "vector/steps.h"
 
 namespace xbench::riscv {
 
@@ -30,6 +31,7 @@ struct Image {
     std::vector<uint8_t> code;  // kernels load their strings from here
     std::vector<uint8_t> ram;   // as a processor starts with it
     std::vector<Instruction> instructions;
+    std::vector<vector::Step> vector_steps;  // by the `imm` of an Op::Vector
     uint32_t entry;
 };
 

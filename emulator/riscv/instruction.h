@@ -59,7 +59,7 @@ enum class Op : uint8_t {
     XBENCH_BRANCH_OPS(XBENCH_NAME)
     XBENCH_LOAD_OPS(XBENCH_NAME)
     XBENCH_STORE_OPS(XBENCH_NAME)
-    Jal, Jalr, Trap, Illegal
+    Jal, Jalr, Vector, Trap, Illegal
 };
 // clang-format on
 #undef XBENCH_NAME

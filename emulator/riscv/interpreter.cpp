@@ -17,7 +17,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
         XBENCH_BRANCH_OPS(LABEL)
         XBENCH_LOAD_OPS(LABEL)
         XBENCH_STORE_OPS(LABEL)
-        &&Jal, &&Jalr, &&stop, &&stop};
+        &&Jal, &&Jalr, &&Vector, &&stop, &&stop};
     // clang-format on
     static_assert(std::size(handlers) == static_cast<size_t>(Op::Illegal) + 1);
 
@@ -128,6 +128,14 @@ Jalr:
         x[ip->rd] = Image::address_of(ip + 1 - first);
         JUMP(first + target);
     }
+Vector:
+    if (!hart.vector_port) goto stop;
+    hart.pc = ip - first;  // a fault's site
+    hart.vector_port->run(hart.image->vector_steps[ip->imm]);
+    // A step is two words long, and its time is the vector unit's.
+    ip += 2;
+    stalls -= 2;
+    DISPATCH;
 yield:
     out_of_time = true;
 stop:

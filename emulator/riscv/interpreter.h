@@ -12,6 +12,15 @@ namespace xbench::riscv {
 
 using Registers = std::array<uint32_t, kRegisters>;
 
+// Runs the vector unit's steps for a processor.
+class VectorPort {
+public:
+    virtual void run(const vector::Step& step) = 0;
+
+protected:
+    ~VectorPort() = default;
+};
+
 // All that a processor has to itself.
 struct Hart {
     Registers x;
@@ -20,7 +29,8 @@ struct Hart {
     uint64_t executed;
     const Image* image;
     L1* l1;
-    uint32_t ram_floor;  // the offset in `local` at which the chip's RAM starts
+    VectorPort* vector_port = nullptr;  // only a compute kernel has one
+    uint32_t ram_floor;                 // the offset in `local` at which the chip's RAM starts
     struct {
         uint8_t ram[abi::kRamBytes];
         abi::Context context;
