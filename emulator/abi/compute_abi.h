@@ -8,32 +8,45 @@
 namespace xbench::abi::compute {
 
 enum class Trap : uint32_t {
-    kStartup = 0x100,  // a0 SrcA's CB, a1 SrcB's, a2 the packer's, a3 fidelity phases, a4 32-bit, a5 full sync
+    // a0 SrcA's CB, a1 SrcB's, a2 the packer's, a3 `config` bits, a4 and a5 a bit for each CB that is unpacked to Dst
+    kStartup = 0x100,
     kInit,             // a0 Mode, a1-a4 Details
     kSetFormat,        // a0 Port, a1 old CB or kNoCb, a2 new CB. Does nothing if the two have the same format.
     kSetPackLayout,    // a0 PackLayout
     kSetPackMask,      // a0 Axis
     kSetRelu,          // a0 Relu, a1 the threshold as bfloat16
     kSetL1Accumulate,  // a0 0 or 1
+    kSetWide,          // a0 whether the tile registers are 32-bit from now on
 
     kAcquire,
     kCommit,
     kWait,
     kRelease,
 
-    kLoad,           // a0 Mode (kCopy, kBroadcast or kTranspose), a1 CB, a2 tile, a3 register
-    kBinary,         // a0 Mode, a1 and a2 CBs, a3 and a4 tiles, a5 register, a6 the row to broadcast
-    kMatmul,         // a0 and a1 CBs, a2 and a3 tiles, a4 register, a5 columns, a6 rows, a7 a0's tiles in a row
-    kReduce,         // a0 Mode, a1 CB, a2 the scaler's CB, a3 and a4 tiles, a5 register
-    kTransposeHeld,  // a0 register
+    // a0 Mode, a1 and a2 CBs, a3 and a4 tiles, a5 register, a6 and a7 as Operation says. LLK calls give the two
+    // threads' halves apart, in either order.
+    kOperate,
+    kUnpackHalf,     // all but a5
+    kMathHalf,       // a0 and a5
+    kTransposeHeld,  // a0 register, a1 whether the faces change places too
     kVectorInit,     // a0 Function
     kVector,         // a0 Function, a1 and a2 registers to read, a3 to write, a4 and a5 parameters, a6 Faces, a7 Store
 
-    kPack,      // a0 register, a1 CB, a2 page or kNextPage
-    kPackRows,  // a0 register, a1 CB, a2 and a3 the tile's row and column in the block, a4 the block's width in tiles
+    kPack,  // a0 register, a1 CB, a2 page or kNextPage
+    // a0 register, a1 CB, a2 the block's first page, a3 the tile's column in it, a4 its width in tiles, a5 how many
+    // of a tile's columns are kept, or 0 for all
+    kPackRows,
     kTilize,    // a0 input CB, a1 width in tiles, a2 output CB, a3 first input tile, a4 first output page
     kUntilize,  // a0 input CB, a1 width in tiles, a2 output CB
+
+    kUnsupported,  // a0 text that says what the emulator lacks
 };
+
+namespace config {
+constexpr uint32_t kWide = 1;  // 32-bit tile registers
+constexpr uint32_t kFullSync = 2;
+constexpr uint32_t kPreciseBlockFloats = 4;
+}  // namespace config
 
 constexpr uint32_t kNoCb = 0xFFFF'FFFF;
 constexpr uint32_t kNextPage = 0xFFFF'FFFF;
@@ -72,6 +85,16 @@ struct Mode {
     constexpr uint32_t word() const { return __builtin_bit_cast(uint32_t, *this); }
 };
 
+// Work that ends in tile registers. A copy has one operand.
+struct Operation {
+    Mode mode;
+    uint32_t cbs[2], tiles[2];
+    uint32_t to;
+    uint32_t row;    // to broadcast; or, of a matmul's block, the rows and columns: rows << kRowsShift | columns
+    uint32_t depth;  // of a matmul: the first operand's tiles in a row
+};
+constexpr uint32_t kRowsShift = 16;
+
 // The rest of an init.
 struct Details {
     uint32_t flags = 0;
@@ -82,7 +105,10 @@ struct Details {
 constexpr uint32_t kAccumulate = 1;
 constexpr uint32_t kTransposeFaces = 2;
 constexpr uint32_t kTransposeWithinFaces = 4;
-constexpr uint32_t kThroughBfloat16 = 8;  // float32 is cut short on its way in
+constexpr uint32_t kFast = 8;  // the fast tilize, which cuts float32 short on its way in, or the fast untilize
+constexpr uint32_t kUnpackOnly = 16;
+constexpr uint32_t kMathOnly = 32;
+constexpr uint32_t kPhasesShift = 8;  // from here up, the number of fidelity phases
 
 // The vector unit's functions of x and y (registers) and of p and q (parameters, as float bits), one row each:
 // its name, its value, whether its init loads constants that it needs, and about how many cycles 32 values take.

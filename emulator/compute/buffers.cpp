@@ -8,21 +8,70 @@ namespace {
 // The unpackers and the packer address L1 in these units.
 constexpr uint32_t kAddressUnit = 16;
 
+// Kernels know it as fifo_wr_tile_ptr, and some move it.
+uint32_t& next_page_offset(abi::CbInterface& fifo) { return fifo.unused[0]; }
+
 }  // namespace
 
-void Buffers::declare(uint32_t cb, Format format, bool backed_by_tensor) {
-    buffers_.at(cb) = {.declared = true, .backed_by_tensor = backed_by_tensor, .format = format};
+void Buffers::declare(uint32_t cb, const Layout& layout, bool backed_by_tensor) {
+    buffers_.at(cb) = {.declared = true, .backed_by_tensor = backed_by_tensor, .layout = layout, .copy = {}};
 }
 
 void Buffers::note(abi::Trap call, uint32_t cb, uint32_t pages) {
     Buffer& it = buffer(cb);
-    if (call == abi::Trap::kCbWait) it.waited = std::max(it.waited, pages);
-    if (call == abi::Trap::kCbPop) it.waited -= std::min(it.waited, pages);
+    if (call == abi::Trap::kCbWait) {
+        it.waited = std::max(it.waited, pages);
+        it.read_here = true;
+    }
+    if (call == abi::Trap::kCbPop) {
+        it.waited -= std::min(it.waited, pages);
+        owing_ -= it.owed && it.owed <= pages;
+        it.owed -= std::min(it.owed, pages);
+    }
     if (call == abi::Trap::kCbReserve) it.reserved = std::max(it.reserved, pages);
     if (call == abi::Trap::kCbPush) {
         it.reserved -= std::min(it.reserved, pages);
-        it.packed = 0;
+        next_page_offset(host_.cb_interface(cb)) = 0;
     }
+}
+
+bool Buffers::reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free) {
+    Buffer& it = buffer(cb);
+    const int64_t lacking = int64_t{pages} - free;
+    if (!it.read_here || lacking <= 0 || pages > host_.cb_interface(cb).fifo_num_pages) return false;
+    if (!it.owed) {
+        const abi::CbInterface& fifo = host_.cb_interface(cb);
+        const uint8_t* start = host_.l1(fifo.fifo_limit - fifo.fifo_size, fifo.fifo_size, false);
+        it.copy.assign(start, start + fifo.fifo_size);
+        ++owing_;
+    }
+    it.owed = std::max(it.owed, static_cast<uint32_t>(lacking));
+    return true;
+}
+
+uint32_t Buffers::owing() const {
+    if (!owing_) return kNoCb;
+    return std::ranges::find_if(buffers_, &Buffer::owed) - buffers_.begin();
+}
+
+const Layout& Buffers::layout(uint32_t cb) {
+    const Layout& it = buffer(cb).layout;
+    if (it.format == Format::kFloat8) throw Unsupported("unpacking or packing fp8_e4m3");
+    if (it.rows != it.face_rows && it.face_rows != kFaceSide) throw Unsupported("pages of four partial faces");
+    return it;
+}
+
+uint64_t Buffers::take_pages(uint32_t cb, uint32_t count) {
+    const auto bytes = static_cast<uint32_t>(page_offset(cb, count));
+    return (next_page_offset(host_.cb_interface(cb)) += bytes) - bytes;
+}
+
+const uint8_t* Buffers::input(uint32_t cb, uint64_t offset, uint64_t bytes) {
+    const uint8_t* in_l1 = window(cb, offset, bytes, false);
+    const Buffer& it = buffers_[cb];
+    const abi::CbInterface& fifo = host_.cb_interface(cb);
+    const uint64_t start = fifo.fifo_rd_ptr + offset - (fifo.fifo_limit - fifo.fifo_size);
+    return it.owed && start <= it.copy.size() && start + bytes <= it.copy.size() ? it.copy.data() + start : in_l1;
 }
 
 uint64_t Buffers::page_offset(uint32_t cb, uint32_t page) {

@@ -23,8 +23,9 @@ class Host {
 public:
     // Throws if the range is outside L1, or is not safe to touch.
     virtual uint8_t* l1(uint32_t address, uint32_t bytes, bool write) = 0;
-    virtual const abi::CbInterface& cb_interface(uint32_t cb) = 0;
+    virtual abi::CbInterface& cb_interface(uint32_t cb) = 0;
     virtual CbState cb_state(uint32_t cb) = 0;
+    virtual std::string text_at(uint32_t address) = 0;
 
 protected:
     ~Host() = default;

@@ -85,7 +85,7 @@ void broadcast(Axis axis, uint32_t row, Tile& tile) {
     }
 }
 
-void reduce(Operator op, Axis kept, const Tile& data, uint32_t data_places, const Tile& scaler, Precision precision,
+void reduce(Operator op, Axis kept, const Tile& data, const Layout& layout, const Tile& scaler, Precision precision,
             bool fresh, Tile& result) {
     const float start = op == Operator::kMax ? -std::numeric_limits<float>::infinity() : 0;
     const bool along_rows = kept == Axis::kColumn;
@@ -96,18 +96,22 @@ void reduce(Operator op, Axis kept, const Tile& data, uint32_t data_places, cons
     // To one value, the chip goes down every face's columns into one row, then along that row: it scales twice.
     float columns[kFaceSide];
     std::fill_n(columns, kFaceSide, start);
-    for (uint32_t i = 0; i < kSide; ++i) {
+    const uint32_t lines = along_rows ? layout.rows : layout.columns;
+    const uint32_t length = along_rows ? layout.columns : layout.rows;
+    for (uint32_t i = 0; i < lines; ++i) {
         float& total = kept == Axis::kScalar ? columns[i % kFaceSide] : along_rows ? result[i][0] : result[0][i];
         if (fresh && kept != Axis::kScalar) total = start;
         const uint32_t face = i / kFaceSide * kFaceSide;
-        for (uint32_t from : {0u, kFaceSide}) {
+        for (uint32_t from = 0; from < length; from += kFaceSide) {
             total = along_rows ? fold(total, &data[i][from], 1, &scaler[face][from], false)
                                : fold(total, &data[from][i], kSide, &scaler[from][face], true);
         }
     }
     if (kept == Axis::kScalar) {
-        for (float& column : columns) column = truncated(column, data_places);
-        result[0][0] = fold(fresh ? start : result[0][0], columns, 1, &scaler[kFaceSide][kFaceSide], true);
+        for (float& column : columns) column = truncated(column, precision.source_places(layout.format));
+        const auto last_face = [](uint32_t side) { return side > kFaceSide ? kFaceSide : 0; };
+        result[0][0] = fold(fresh ? start : result[0][0], columns, 1,
+                            &scaler[last_face(layout.rows)][last_face(layout.columns)], true);
     }
 }
 

@@ -27,8 +27,8 @@ void elementwise(Operator op, const Tile& a, const Tile& b, Precision precision,
 void broadcast(Axis axis, uint32_t row, Tile& tile);
 
 // Adds into, or takes the maximum with, the `kept` part of `result`. The first row of each face of `scaler` scales.
-// A partial result goes back through a source register, which has `data_places`.
-void reduce(Operator op, Axis kept, const Tile& data, uint32_t data_places, const Tile& scaler, Precision precision,
+// `layout` is the data's: a partial result goes back through a source register that is set up for it.
+void reduce(Operator op, Axis kept, const Tile& data, const Layout& layout, const Tile& scaler, Precision precision,
             bool fresh, Tile& result);
 
 }  // namespace xbench::compute

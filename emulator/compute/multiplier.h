@@ -41,7 +41,7 @@ constexpr float product_scale(uint32_t phase) { return 4 / kSrcA.shift(phase) / 
 // rounding does that if the sum starts from that binade times kAnchor, which is taken off afterwards.
 constexpr uint32_t kGroup = 8;
 constexpr float kAnchor = 1.5f * (1 << (kFloatPlaces - kTf32Places));
-constexpr float kLargestAnchored = 0x1p111f;  // keeps the anchor finite, scaled or not
+constexpr float kLargestAnchored = 0x1p103f;  // the scaled anchor plus the largest bfloat16 is still finite
 // Times this, a product that was a tie rounds away from zero and no other rounds differently. So results do not depend
 // on whether the host fuses multiply and add.
 constexpr float kTieBreaker = 1 + 0x1p-14f;

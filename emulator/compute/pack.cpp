@@ -17,31 +17,42 @@ void rectify(Relu relu, float threshold, Tile& tile) {
     for (float& value : tile.values) value = value <= low ? 0 : capped && value > threshold ? threshold : value;
 }
 
-uint32_t row_bytes_of(Format format, uint32_t width) {
-    if (format == Format::kBfloat8) throw Fault("a row-major CB cannot hold bfloat8_b");
+// The packer rounds to the format's own precision first. Block floats are rounded again as they are encoded.
+void round_for(Format format, bool precise_block_floats, Tile& tile) {
+    if (format == Format::kUint8) {
+        for (float& value : tile.values) value = from_bits(std::clamp(static_cast<int32_t>(bits_of(value)), 0, 0xFF));
+    } else if (format == Format::kInt8) {
+        for (float& value : tile.values)
+            value = from_bits((bits_of(value) & kSignBit) >> 24 | std::min(bits_of(value) & ~kSignBit, 0x7Fu));
+    } else if (format == Format::kBfloat16 || (is_block_float(format) && !precise_block_floats)) {
+        const uint32_t places = format == Format::kBfloat16 ? kBfloat16Places : kBfloat8Places;
+        for (float& value : tile.values) value = flushed(rounded(value, places));
+    }
+}
+
+// The same tiles as part of a row-major block.
+Layout in_block(Layout layout, uint32_t width) {
+    if (is_block_float(layout.format)) throw Fault(join("a row-major CB cannot hold ", name_of(layout.format)));
     // More than L1 could hold, and small enough for the arithmetic on offsets.
     constexpr uint32_t kMaxWidth = 1 << 16;
     if (width == 0 || width > kMaxWidth) throw Fault(join("a block cannot be ", width, " tiles wide"));
-    return width * kSide * value_bytes(format);
+    layout.row_bytes = width * layout.bytes() / layout.rows;
+    return layout;
 }
 
 // Where a tile starts in row-major blocks that are each one tile high.
-uint64_t block_offset(Format format, uint32_t row_bytes, uint64_t row, uint64_t column) {
-    return (row * row_bytes + column * value_bytes(format)) * kSide;
+uint64_t block_offset(const Layout& layout, uint64_t row, uint64_t column) {
+    return row * layout.rows * layout.row_bytes + column * layout.bytes() / layout.rows;
 }
 
 }  // namespace
 
-void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, uint32_t row_bytes) {
+void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, const Layout& layout) {
     const Register& held = registers_.pack(from);
     const Format format = setup_.require_format(Port::kPacker, cb);
-    if (is_integer(format) || is_integer(held.format)) {
-        if (held.written && held.format != format) {
-            throw Unsupported(join("packing ", is_integer(held.format) ? name_of(held.format) : "float", " values as ",
-                                   name_of(format)));
-        }
-        if (relu_ != Relu::kOff) throw Unsupported("the packer's ReLU on integers");
-    }
+    if (is_integer(format) && format != Format::kUint16 && !registers_.wide())
+        throw Unsupported(join("packing 16-bit tile registers as ", name_of(format)));
+    if (is_integer(format) && relu_ != Relu::kOff) throw Unsupported("the packer's ReLU on integers");
     if (l1_accumulate_ && format != Format::kBfloat16 && format != Format::kFloat32) {
         throw Unsupported(join("accumulating ", name_of(format), " in L1"));
     }
@@ -50,36 +61,35 @@ void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, uint32_t row_bytes)
                     "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
     }
 
-    uint8_t* bytes = buffers_.output(cb, offset, extent(format, row_bytes));
+    uint8_t* bytes = buffers_.output(cb, offset, layout.extent());
     Tile tile = held.tile;
     if (pack_mask_ != Axis::kNone) keep_only(pack_mask_, tile);
-    if (format == Format::kBfloat16) {
-        for (float& value : tile.values) value = flushed(rounded(value, kBfloat16Places));
-    }
+    round_for(format, precise_block_floats_, tile);
     if (relu_ != Relu::kOff) rectify(relu_, relu_threshold_, tile);
     if (l1_accumulate_) {
         Tile earlier;
-        decode(format, bytes, row_bytes, earlier);
+        decode(layout, bytes, earlier);
         for (size_t i = 0; i < kValues; ++i) {
             const float sum = tile.values[i] + earlier.values[i];
             tile.values[i] = format == Format::kBfloat16 ? rounded_to_even(sum) : sum;
         }
     }
-    encode(format, tile, row_bytes, bytes);
-    pipeline_.run(Engine::kPack,
-                  tile_bytes(format) / (l1_accumulate_ ? rates::kAccumulatingPackBytes : rates::kPackBytes));
+    encode(layout, tile, bytes);
+    pipeline_.run(Engine::kPack, layout.bytes() / (l1_accumulate_ ? rates::kAccumulatingPackBytes : rates::kPackBytes));
 }
 
-void Unit::pack_rows(uint32_t from, uint32_t cb, uint32_t row, uint32_t column, uint32_t width) {
-    const Format format = buffers_.format(cb);
-    const uint32_t row_bytes = row_bytes_of(format, width);
-    pack(from, cb, block_offset(format, row_bytes, row, column), row_bytes);
+void Unit::pack_rows(uint32_t from, uint32_t cb, uint32_t page, uint32_t column, uint32_t width, uint32_t kept) {
+    Layout layout = buffers_.layout(cb);
+    if (kept > kFaceSide) throw Unsupported("narrow rows of more than 16 values");
+    if (kept) layout.columns = kept;
+    layout = in_block(layout, width);
+    pack(from, cb, buffers_.page_offset(cb, page) + block_offset(layout, 0, column), layout);
 }
 
 // Takes the tile registers, loads the first, and hands them to the packer.
-void Unit::pass_through(uint32_t in_cb, uint64_t in_offset, uint32_t row_bytes) {
+void Unit::pass_through(uint32_t in_cb, uint64_t in_offset, const Layout& layout) {
     registers_.acquire();
-    move_in(Port::kSrcA, in_cb, in_offset, row_bytes, 0);
+    move_in(Port::kSrcA, in_cb, in_offset, layout, 0);
     registers_.commit();
     registers_.wait();
 }
@@ -88,11 +98,10 @@ void Unit::tilize(uint32_t in_cb, uint32_t width, uint32_t out_cb, uint32_t firs
     setup_.require({Family::kTilize});
     setup_.require_block(width, 1);
     setup_.require_pack_layout(PackLayout::kTilize);
-    const Format format = buffers_.format(in_cb);
-    const uint32_t row_bytes = row_bytes_of(format, width);
+    const Layout layout = in_block(buffers_.layout(in_cb), width);
     for (uint32_t i = 0; i < width; ++i) {
-        pass_through(in_cb, block_offset(format, row_bytes, first_tile / width, first_tile % width + i), row_bytes);
-        pack(0, out_cb, buffers_.page_offset(out_cb, first_page + i), 0);
+        pass_through(in_cb, block_offset(layout, first_tile / width, first_tile % width + i), layout);
+        pack(0, out_cb, buffers_.page_offset(out_cb, first_page + i), buffers_.layout(out_cb));
         registers_.release();
     }
 }
@@ -100,12 +109,11 @@ void Unit::tilize(uint32_t in_cb, uint32_t width, uint32_t out_cb, uint32_t firs
 void Unit::untilize(uint32_t in_cb, uint32_t width, uint32_t out_cb) {
     setup_.require({Family::kUntilize});
     setup_.require_pack_layout(PackLayout::kTiles);
-    const Format format = buffers_.format(out_cb);
-    const uint32_t row_bytes = row_bytes_of(format, width);
-    const uint64_t start = buffers_.page_offset(out_cb, buffers_.take_pages(out_cb, width));
+    const Layout layout = in_block(buffers_.layout(out_cb), width);
+    const uint64_t start = buffers_.take_pages(out_cb, width);
     for (uint32_t i = 0; i < width; ++i) {
-        pass_through(in_cb, buffers_.page_offset(in_cb, i), 0);
-        pack(0, out_cb, start + block_offset(format, row_bytes, 0, i), row_bytes);
+        pass_through(in_cb, buffers_.page_offset(in_cb, i), buffers_.layout(in_cb));
+        pack(0, out_cb, start + block_offset(layout, 0, i), layout);
         registers_.release();
     }
 }

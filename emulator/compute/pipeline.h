@@ -64,13 +64,11 @@ public:
         bank_free_ = {bank_free_[1], free_at(Engine::kMath)};
     }
 
-    void run(Engine engine, Cycle cycles) {
-        hold(engine, issue_);
-        const Cycle begin = free_at(engine), end = begin + std::max(cycles, rates::kCallCycles);
-        hold(engine, end);
-        busy_[index(engine)] += end - begin;
-        if (record_) add_span(engine, begin, end);
-    }
+    void run(Engine engine, Cycle cycles) { occupy(engine, std::max(cycles, rates::kCallCycles)); }
+
+    // The vector unit's instructions hold up the thread that issues them.
+    void vector(Cycle cycles) { occupy(vector_engine_, cycles); }
+    void set_vector_engine(Engine engine) { vector_engine_ = engine; }
 
     void hold(Engine engine, Cycle until) { free_[index(engine)] = std::max(free_at(engine), until); }
     Cycle free_at(Engine engine) const { return free_[index(engine)]; }
@@ -80,6 +78,14 @@ public:
 
 private:
     static size_t index(Engine engine) { return static_cast<size_t>(engine); }
+
+    void occupy(Engine engine, Cycle cycles) {
+        hold(engine, issue_);
+        const Cycle begin = free_at(engine), end = begin + cycles;
+        hold(engine, end);
+        busy_[index(engine)] += cycles;
+        if (record_) add_span(engine, begin, end);
+    }
 
     // Work without a gap is one span.
     void add_span(Engine engine, Cycle begin, Cycle end) {
@@ -93,6 +99,7 @@ private:
     }
 
     bool record_;
+    Engine vector_engine_ = Engine::kMath;
     Cycle issue_ = 0;
     Cycle lag_ = 0;
     std::array<Cycle, 2> bank_free_{};

@@ -70,6 +70,16 @@ const Register& Registers::pack(uint32_t index) {
     return held;
 }
 
+Register& Registers::for_vector(uint32_t index, bool writes) {
+    const bool for_packer = !acquired_ && commits_ > releases_;
+    pipeline_.set_vector_engine(for_packer ? Engine::kPack : Engine::kMath);
+    if (!for_packer) return writes ? write(index) : for_math(index);
+    pipeline_.hold(Engine::kPack, committed_at_[releases_ % sections_]);
+    Register& held = at(releases_, index);
+    held.written |= writes;
+    return held;
+}
+
 Register& Registers::for_math(uint32_t index) {
     if (check_ && !acquired_)
         throw Fault(Guard::kRegisters, join("tile register ", index, " is used without tile_regs_acquire"));
@@ -86,7 +96,6 @@ Register& Registers::at(uint64_t turn, uint32_t index) {
     if (!held) held = std::make_unique<Register>();
     if (!held->written) {
         held->tile = {};
-        held->format = Format::kFloat32;
         held->reduced = false;
     }
     return *held;

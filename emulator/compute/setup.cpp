@@ -13,6 +13,8 @@ std::string init_call(Mode mode) {
     const char* op = pick(mode.op, {"", "add", "sub", "mul"});
     switch (mode.family) {
         case Family::kBinary:
+            if (mode.op == Operator::kNone)
+                return mode.reuse == Reuse::kNone ? "llk_unpack_AB_init" : "llk_unpack_A_init";
             if (mode.reuse != Reuse::kNone)
                 return join(op, "_reuse_dest_init<DEST_TO_SRC", pick(mode.reuse, {"", "A", "B"}), ">");
             return join(op, pick(mode.axis, {"", "_bcast_cols", "_bcast_rows", "_bcast_scalar"}), "_init");
@@ -38,6 +40,18 @@ std::string init_call(Mode mode) {
     }
 }
 
+// The unpackers do not know which arithmetic follows.
+uint32_t as_unpacker_sees(Mode mode) {
+    if (mode.family == Family::kBinary) mode.op = Operator::kNone;
+    return mode.word();
+}
+
+// To math, a tile that the unpacker has rearranged is a tile to copy.
+uint32_t as_math_sees(Mode mode) {
+    const bool copies = mode.family == Family::kTranspose || mode.family == Family::kUntilize;
+    return (copies ? Mode{Family::kCopy} : mode).word();
+}
+
 }  // namespace
 
 void Setup::start_up(uint32_t src_a_cb, uint32_t src_b_cb, uint32_t packer_cb) {
@@ -48,13 +62,15 @@ void Setup::start_up(uint32_t src_a_cb, uint32_t src_b_cb, uint32_t packer_cb) {
 
 void Setup::init(Mode mode, const Details& details) {
     require_started();
-    const bool rearranges = mode_.family == Family::kTilize || mode_.family == Family::kUntilize;
-    if (check_ && rearranges && mode.family != mode_.family && mode.family != Family::kNone) {
-        throw Fault(Guard::kInit, join(init_call(mode), " follows ", init_call(mode_), " without ",
-                                       mode_.family == Family::kTilize ? "tilize_uninit" : "untilize_uninit"));
+    if (!(details.flags & kUnpackOnly)) math_ = {mode, details};
+    if (details.flags & kMathOnly) return;
+    const Family before = unpack_.mode.family;
+    const bool rearranges = before == Family::kTilize || before == Family::kUntilize;
+    if (check_ && rearranges && mode.family != before && mode.family != Family::kNone) {
+        throw Fault(Guard::kInit, join(init_call(mode), " follows ", init_call(unpack_.mode), " without ",
+                                       before == Family::kTilize ? "tilize_uninit" : "untilize_uninit"));
     }
-    mode_ = mode;
-    details_ = details;
+    unpack_ = {mode, details};
 }
 
 void Setup::init_vector(uint32_t function) {
@@ -74,16 +90,20 @@ void Setup::require_started() const {
 }
 
 void Setup::require(Mode mode) const {
-    if (mode.word() == mode_.word() || !check_) return;
+    const bool math_agrees = as_math_sees(mode) == as_math_sees(math_.mode);
+    const bool unpacker_agrees =
+        mode.family == Family::kTransposeHeld || as_unpacker_sees(mode) == as_unpacker_sees(unpack_.mode);
+    if ((math_agrees && unpacker_agrees) || !check_) return;
     require_started();
-    throw Fault(Guard::kInit,
-                join("this operation needs ", init_call(mode), ", but the init in force is ", init_call(mode_)));
+    throw Fault(Guard::kInit, join("this operation needs ", init_call(mode), ", but the init in force is ",
+                                   init_call(math_agrees ? unpack_.mode : math_.mode)));
 }
 
 void Setup::require_block(uint32_t columns, uint32_t rows) const {
-    if (check_ && (columns != details_.columns || rows != details_.rows)) {
-        throw Fault(Guard::kInit, join("the block is ", rows, "x", columns, " tiles, but its init was for ",
-                                       details_.rows, "x", details_.columns));
+    const Details& block = unpack_.details;
+    if (check_ && (columns != block.columns || rows != block.rows)) {
+        throw Fault(Guard::kInit, join("the block is ", rows, "x", columns, " tiles, but its init was for ", block.rows,
+                                       "x", block.columns));
     }
 }
 

@@ -2,6 +2,7 @@
 // gives wrong values or hangs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 
@@ -22,7 +23,10 @@ public:
     bool set_format(Port port, uint32_t old_cb, uint32_t new_cb);
     void set_pack_layout(PackLayout layout) { pack_layout_ = layout; }
 
-    const Details& details() const { return details_; }
+    // What the unpacker's init said, and what math's said.
+    const Details& unpacking() const { return unpack_.details; }
+    bool accumulates() const { return math_.details.flags & kAccumulate; }
+    uint32_t phases() const { return std::clamp(math_.details.flags >> kPhasesShift, 1u, 4u); }
 
     void require(Mode mode) const;
     void require_block(uint32_t columns, uint32_t rows) const;
@@ -32,13 +36,17 @@ public:
     Format require_format(Port port, uint32_t cb) const;
 
 private:
+    struct Init {
+        Mode mode;
+        Details details;
+    };
+
     void require_started() const;
 
     Buffers& buffers_;
     bool check_;
     bool started_ = false;
-    Mode mode_;
-    Details details_;
+    Init unpack_, math_;
     std::array<uint32_t, 3> format_cbs_{};  // by Port
     PackLayout pack_layout_ = PackLayout::kTiles;
     std::bitset<128> vector_inits_;

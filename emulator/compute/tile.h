@@ -11,7 +11,8 @@ constexpr uint32_t kSide = 32;
 constexpr uint32_t kFaceSide = 16;
 constexpr uint32_t kValues = kSide * kSide;
 
-// Row by row. A tile of integers holds their bits.
+// Row by row, as 32-bit words. A 16-bit value is in the top half, whether it is a float or an integer. A smaller tile
+// lies in the top left corner.
 struct alignas(64) Tile {
     float values[kValues];
 
@@ -19,21 +20,41 @@ struct alignas(64) Tile {
     const float* operator[](uint32_t row) const { return values + row * kSide; }
 };
 
-enum class Format : uint8_t { kBfloat16, kFloat32, kBfloat8, kUint8, kUint16, kUint32, kInt32 };
+enum class Format : uint8_t {
+    kBfloat16,
+    kFloat32,
+    kBfloat8,
+    kBfloat4,
+    kFloat8,
+    kUint8,
+    kInt8,
+    kUint16,
+    kUint32,
+    kInt32
+};
 
 Format parse_format(std::string_view dtype);
 std::string_view name_of(Format format);
 constexpr bool is_integer(Format format) { return format >= Format::kUint8; }
-uint32_t value_bytes(Format format);
-uint32_t tile_bytes(Format format);
+constexpr bool is_block_float(Format format) { return format == Format::kBfloat8 || format == Format::kBfloat4; }
+uint32_t value_bits(Format format);
 
-// A `row_bytes` of 0 means a tile stored face by face. Otherwise it is part of a row-major block with such rows.
-void decode(Format format, const uint8_t* bytes, uint32_t row_bytes, Tile& tile);
-void encode(Format format, const Tile& tile, uint32_t row_bytes, uint8_t* bytes);
-// From a tile's first byte to its last.
-inline uint32_t extent(Format format, uint32_t row_bytes) {
-    return row_bytes ? (kSide - 1) * row_bytes + kSide * value_bytes(format) : tile_bytes(format);
-}
+// How a tile lies in L1.
+struct Layout {
+    Format format = Format::kBfloat16;
+    uint32_t rows = kSide, columns = kSide;
+    uint32_t face_rows = kFaceSide;
+    uint32_t row_bytes = 0;  // of the row-major block that it is part of, or 0 if it is stored face by face
+
+    uint32_t values() const { return rows * columns; }
+    uint32_t bytes() const;
+    // From its first byte to its last.
+    uint32_t extent() const { return row_bytes ? (rows - 1) * row_bytes + bytes() / rows : bytes(); }
+};
+
+void decode(const Layout& layout, const uint8_t* bytes, Tile& tile);
+// It cuts values short. Rounding them first is up to the caller.
+void encode(const Layout& layout, const Tile& tile, uint8_t* bytes);
 
 void transpose(Tile& tile, bool faces, bool within_faces);
 
@@ -42,6 +63,7 @@ constexpr uint32_t kExponentBits = 0x7F80'0000;
 constexpr uint32_t kFloatPlaces = 23;  // binary places of the mantissa
 constexpr uint32_t kTf32Places = 10;
 constexpr uint32_t kBfloat16Places = 7;
+constexpr uint32_t kBfloat8Places = 6;
 
 inline uint32_t bits_of(float value) { return std::bit_cast<uint32_t>(value); }
 inline float from_bits(uint32_t bits) { return std::bit_cast<float>(bits); }

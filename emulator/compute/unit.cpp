@@ -10,28 +10,56 @@ Unit::Unit(Host& host, const Options& options)
       registers_(pipeline_, options.check_registers),
       setup_(buffers_, options.check_init) {}
 
-void Unit::declare_cb(uint32_t cb, std::string_view dtype, bool backed_by_tensor) {
-    buffers_.declare(cb, parse_format(dtype), backed_by_tensor);
+void Unit::declare_cb(uint32_t cb, std::string_view dtype, bool backed_by_tensor, const TileShape& shape) {
+    const auto [rows, columns, face_rows] = shape;
+    if (!face_rows || face_rows > kFaceSide || (rows != face_rows && rows != 2 * face_rows) ||
+        (columns != kFaceSide && columns != kSide))
+        throw std::invalid_argument(join("there are no tiles of ", rows, "x", columns));
+    buffers_.declare(cb, {parse_format(dtype), rows, columns, face_rows}, backed_by_tensor);
+}
+
+void Unit::start_up(const uint32_t* a) {
+    setup_.start_up(a[0], a[1], a[2]);
+    registers_.configure(a[3] & config::kWide, a[3] & config::kFullSync);
+    precise_block_floats_ = a[3] & config::kPreciseBlockFloats;
+    to_dest_ = uint64_t{a[5]} << 32 | a[4];
+    pack_mask_ = Axis::kNone;
+    relu_ = Relu::kOff;
+    l1_accumulate_ = false;
+    for (Engine engine : {Engine::kUnpack, Engine::kMath, Engine::kPack}) pipeline_.run(engine, rates::kInitCycles);
+}
+
+// Math knows the arithmetic and the register, and the unpacker knows the rest.
+void Unit::join_halves() {
+    constexpr size_t kMostHalves = 1024;
+    if (unpack_halves_.size() + math_halves_.size() > kMostHalves)
+        throw Fault("one thread's LLK calls go on and on, and the other thread never takes their tiles");
+    if (unpack_halves_.empty() || math_halves_.empty()) return;
+    Operation whole = unpack_halves_.front();
+    const Operation math = math_halves_.front();
+    unpack_halves_.pop_front();
+    math_halves_.pop_front();
+    if (whole.mode.family != math.mode.family || whole.mode.axis != math.mode.axis)
+        throw Fault("the unpacker's LLK call and math's are halves of different operations");
+    whole.mode = math.mode;
+    whole.to = math.to;
+    operate(whole);
 }
 
 void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
     pipeline_.advance(now);
-    const auto mode = std::bit_cast<Mode>(a[0]);
+    const Operation operation{std::bit_cast<Mode>(a[0]), {a[1], a[2]}, {a[3], a[4]}, a[5], a[6], a[7]};
     switch (static_cast<Trap>(trap)) {
         case Trap::kStartup:
-            setup_.start_up(a[0], a[1], a[2]);
-            precision_ = {std::clamp(a[3], 1u, 4u), a[4] != 0};
-            registers_.configure(a[4], a[5]);
-            pack_mask_ = Axis::kNone;
-            relu_ = Relu::kOff;
-            l1_accumulate_ = false;
-            for (Engine engine : {Engine::kUnpack, Engine::kMath, Engine::kPack})
-                pipeline_.run(engine, rates::kInitCycles);
-            return;
+            return start_up(a);
         case Trap::kInit:
-            setup_.init(mode, {a[1], a[2], a[3], a[4]});
-            for (Engine engine : {Engine::kUnpack, Engine::kMath}) pipeline_.run(engine, rates::kInitCycles);
+            setup_.init(operation.mode, {a[1], a[2], a[3], a[4]});
+            if (!(a[1] & kMathOnly)) pipeline_.run(Engine::kUnpack, rates::kInitCycles);
+            if (!(a[1] & kUnpackOnly)) pipeline_.run(Engine::kMath, rates::kInitCycles);
             return;
+        case Trap::kSetWide:
+            registers_.set_wide(a[0]);
+            return pipeline_.run(Engine::kMath, rates::kInitCycles);
         case Trap::kSetFormat:
             if (setup_.set_format(Port{a[0]}, a[1], a[2])) {
                 pipeline_.run(Port{a[0]} == Port::kPacker ? Engine::kPack : Engine::kUnpack, rates::kInitCycles);
@@ -60,18 +88,16 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
         case Trap::kRelease:
             return registers_.release();
 
-        case Trap::kLoad:
-            return load(mode, a[1], a[2], a[3]);
-        case Trap::kBinary:
-            return binary(mode, a + 1, a + 3, a[5], a[6]);
-        case Trap::kMatmul:
-            return matmul_block(a, a + 2, a[4], a[5], a[6], a[7]);
-        case Trap::kReduce:
-            return reduce_tile(mode, a + 1, a + 3, a[5]);
+        case Trap::kOperate:
+            return operate(operation);
+        case Trap::kUnpackHalf:
+            unpack_halves_.push_back(operation);
+            return join_halves();
+        case Trap::kMathHalf:
+            math_halves_.push_back(operation);
+            return join_halves();
         case Trap::kTransposeHeld:
-            setup_.require({Family::kTransposeHeld});
-            transpose(registers_.write(a[0]).tile, true, true);
-            return pipeline_.run(Engine::kMath, rates::kTransposeCycles);
+            return transpose_held(a[0], a[1]);
         case Trap::kVectorInit:
             setup_.init_vector(a[0]);
             return pipeline_.run(Engine::kMath, rates::kCallCycles);
@@ -80,21 +106,42 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
 
         case Trap::kPack:
             setup_.require_pack_layout(PackLayout::kTiles);
-            return pack(a[0], a[1], buffers_.page_offset(a[1], a[2] == kNextPage ? buffers_.take_pages(a[1], 1) : a[2]),
-                        0);
+            return pack(a[0], a[1], a[2] == kNextPage ? buffers_.take_pages(a[1], 1) : buffers_.page_offset(a[1], a[2]),
+                        buffers_.layout(a[1]));
         case Trap::kPackRows:
             setup_.require_pack_layout(PackLayout::kRows);
-            return pack_rows(a[0], a[1], a[2], a[3], a[4]);
+            return pack_rows(a[0], a[1], a[2], a[3], a[4], a[5]);
         case Trap::kTilize:
             return tilize(a[0], a[1], a[2], a[3], a[4]);
         case Trap::kUntilize:
             return untilize(a[0], a[1], a[2]);
+
+        case Trap::kUnsupported:
+            throw Unsupported(host_.text_at(a[0]));
     }
     throw Fault(join("there is no compute trap ", trap));
 }
 
+bool Unit::reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free) {
+    if (!buffers_.reserve_before_pop(cb, pages, free)) return false;
+    registers_.stall_packer();
+    return true;
+}
+
+void Unit::fail_for_room(const char* why) const {
+    throw Fault(join("the packer waits for ever for room in CB ", buffers_.owing(),
+                     ", which is full of this kernel's own pages. ", why));
+}
+
 Cycle Unit::after_cb_call(abi::Trap call, uint32_t cb, uint32_t pages, Cycle called, Cycle now) {
+    if (call == abi::Trap::kCbPop && !unpack_halves_.empty())
+        throw Unsupported("a pop between an operation's llk_unpack call and its llk_math call");
+    const bool owed = buffers_.owes_pop(cb);
     buffers_.note(call, cb, pages);
+    if (owed && call == abi::Trap::kCbPop) {
+        pipeline_.hold(Engine::kPack, pipeline_.free_at(Engine::kUnpack));
+        if (buffers_.owing() == kNoCb) registers_.resume_packer();
+    }
     switch (call) {
         case abi::Trap::kCbReserve:
             pipeline_.packer_waited(called, now);
@@ -110,6 +157,9 @@ Cycle Unit::after_cb_call(abi::Trap call, uint32_t cb, uint32_t pages, Cycle cal
 }
 
 Cycle Unit::finish(Cycle now) {
+    if (buffers_.owing() != kNoCb) fail_for_room("The kernel ends without popping them");
+    if (!unpack_halves_.empty() || !math_halves_.empty())
+        throw Fault("the kernel ends with an LLK call of the unpacker or of math that the other thread never matches");
     registers_.finish();
     return std::max(now, pipeline_.drained());
 }

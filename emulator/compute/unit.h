@@ -4,6 +4,7 @@
 // kernel's pushes and pops are published, and in when the kernel ends.
 #pragma once
 
+#include <deque>
 #include <string_view>
 #include <vector>
 
@@ -16,19 +17,30 @@
 
 namespace xbench::compute {
 
+// Its rows, its columns and the rows in one of its faces.
+using TileShape = std::array<uint32_t, 3>;
+constexpr TileShape kFullTile = {kSide, kSide, kFaceSide};
+
 class Unit {
 public:
     Unit(Host& host, const Options& options);
     Unit(const Unit&) = delete;
     Unit& operator=(const Unit&) = delete;
 
-    void declare_cb(uint32_t cb, std::string_view dtype, bool backed_by_tensor);
+    void declare_cb(uint32_t cb, std::string_view dtype, bool backed_by_tensor, const TileShape& shape = kFullTile);
+
+    Registers& registers() { return registers_; }
+    Pipeline& pipeline() { return pipeline_; }
 
     // `a` is a0 to a7. Never blocks, and costs the processor nothing.
     void execute(uint32_t trap, const uint32_t* a, Cycle now);
 
     // Told of each reserve, push, wait and pop that completes. Gives when the CB's other side may see a push or a pop.
     Cycle after_cb_call(abi::Trap call, uint32_t cb, uint32_t pages, Cycle called, Cycle now);
+
+    // See Buffers::reserve_before_pop. `free` counts pops that are not yet published.
+    bool reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free);
+    bool owes_pop(uint32_t cb) const { return buffers_.owes_pop(cb); }
 
     // Gives when all the queued work is done.
     Cycle finish(Cycle now);
@@ -37,22 +49,29 @@ public:
     const std::vector<Span>& spans() const { return pipeline_.spans(); }
 
 private:
+    // unit.cpp
+    void start_up(const uint32_t* a);
+    void join_halves();
+    [[noreturn]] void fail_for_room(const char* why) const;
+
     // math.cpp
-    Format unpack(Port port, uint32_t cb, uint64_t offset, uint32_t row_bytes, Tile& tile);
+    Precision precision() const { return {setup_.phases(), registers_.wide()}; }
+    bool unpacks_to_dest(uint32_t cb) const { return to_dest_ >> cb & 1 && !(setup_.unpacking().flags & kFast); }
+    void unpack(Port port, uint32_t cb, uint64_t offset, const Layout& layout, bool exact, Tile& tile);
     Cycle unpack_floats(Port port, uint32_t cb, uint32_t index, Tile& tile);
-    Register& float_register(uint32_t index);
-    Tile& move_in(Port port, uint32_t cb, uint64_t offset, uint32_t row_bytes, uint32_t to);
-    void load(Mode mode, uint32_t cb, uint32_t index, uint32_t to);
-    void binary(Mode mode, const uint32_t* cbs, const uint32_t* tiles, uint32_t to, uint32_t row);
-    void matmul_block(const uint32_t* cbs, const uint32_t* tiles, uint32_t to, uint32_t columns, uint32_t rows,
-                      uint32_t depth);
-    void reduce_tile(Mode mode, const uint32_t* cbs, const uint32_t* tiles, uint32_t to);
+    Tile& move_in(Port port, uint32_t cb, uint64_t offset, const Layout& layout, uint32_t to);
+    void operate(const Operation& operation);
+    void load(const Operation& operation);
+    void binary(const Operation& operation);
+    void matmul_block(const Operation& operation);
+    void reduce_tile(const Operation& operation);
+    void transpose_held(uint32_t index, bool faces);
     void vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, const VectorOptions& options);
 
     // pack.cpp
-    void pack(uint32_t from, uint32_t cb, uint64_t offset, uint32_t row_bytes);
-    void pack_rows(uint32_t from, uint32_t cb, uint32_t row, uint32_t column, uint32_t width);
-    void pass_through(uint32_t in_cb, uint64_t in_offset, uint32_t row_bytes);
+    void pack(uint32_t from, uint32_t cb, uint64_t offset, const Layout& layout);
+    void pack_rows(uint32_t from, uint32_t cb, uint32_t page, uint32_t column, uint32_t width, uint32_t kept);
+    void pass_through(uint32_t in_cb, uint64_t in_offset, const Layout& layout);
     void tilize(uint32_t in_cb, uint32_t width, uint32_t out_cb, uint32_t first_tile, uint32_t first_page);
     void untilize(uint32_t in_cb, uint32_t width, uint32_t out_cb);
 
@@ -62,7 +81,9 @@ private:
     Buffers buffers_;
     Registers registers_;
     Setup setup_;
-    Precision precision_;
+    std::deque<Operation> unpack_halves_, math_halves_;  // one is always empty
+    uint64_t to_dest_ = 0;                               // a bit for each CB
+    bool precise_block_floats_ = false;
     Axis pack_mask_ = Axis::kNone;
     Relu relu_ = Relu::kOff;
     float relu_threshold_ = 0;

@@ -1,6 +1,7 @@
 #include "machine/compute_processor.h"
 
 #include "checks/hazards.h"
+#include "machine/accesses.h"
 #include "machine/text.h"
 
 namespace xbench {
@@ -35,6 +36,10 @@ Cycle ComputeProcessor::after_cb_call(abi::Trap call, Cycle called) {
         [&] { return unit_.after_cb_call(call, processor_.arg(0), processor_.arg(1), called, processor_.time); });
 }
 
+bool ComputeProcessor::reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free) {
+    return with_site([&] { return unit_.reserve_before_pop(cb, pages, free); });
+}
+
 void ComputeProcessor::finish() {
     world_.scheduler.block(processor_, Wait::kCompute);
     world_.scheduler.pass_time(processor_, with_site([&] { return unit_.finish(processor_.time); }));
@@ -45,14 +50,11 @@ void ComputeProcessor::finish() {
 
 uint8_t* ComputeProcessor::l1(uint32_t address, uint32_t bytes, bool write) {
     const char* verb = write ? "packs" : "unpacks";
-    if (!Memories::holds({}, address, bytes))
+    if (!world_.memories.contains({}, address, bytes))
         throw Fault{{processor_.site(), text(verb, " ", count(bytes, "byte"), " at ", hex(address), ", outside L1")}};
     const Range range{address, address + bytes};
-    check_arrived(world_, processor_, verb, range);
-    if (write) {
-        check_sent(world_, processor_, verb, range);
-        world_.scheduler.l1_changed(*processor_.tensix, range, processor_.time);
-    }
+    note_tile_access(world_, processor_, range, write);
+    if (write) world_.scheduler.l1_changed(*processor_.tensix, range, processor_.time);
     return processor_.l1->bytes + address;
 }
 
@@ -60,5 +62,7 @@ compute::CbState ComputeProcessor::cb_state(uint32_t cb) {
     const CircularBuffer& buffer = processor_.tensix->cbs[cb % abi::kMaxCbs];
     return {buffer.seen_pushed - buffer.seen_popped, buffer.last_push};
 }
+
+std::string ComputeProcessor::text_at(uint32_t address) { return read_text(processor_, address); }
 
 }  // namespace xbench

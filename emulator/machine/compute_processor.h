@@ -16,15 +16,16 @@ public:
     void execute(uint32_t trap);
     Cycle after_cb_call(abi::Trap call, Cycle called);
 
+    bool reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free);
+
     // Moves the processor's time to when the unit's work is done.
     void finish();
 
 private:
     uint8_t* l1(uint32_t address, uint32_t bytes, bool write) override;
-    const abi::CbInterface& cb_interface(uint32_t cb) override {
-        return processor_.local.context.cbs[cb % abi::kMaxCbs];
-    }
+    abi::CbInterface& cb_interface(uint32_t cb) override { return processor_.local.context.cbs[cb % abi::kMaxCbs]; }
     compute::CbState cb_state(uint32_t cb) override;
+    std::string text_at(uint32_t address) override;
 
     template <typename Function>
     auto with_site(Function function);

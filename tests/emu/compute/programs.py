@@ -7,9 +7,10 @@ import numpy as np
 
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.backend import open_device
-from xbench.hardware.arrays import numpy_dtype, round_to_bfloat8
+from xbench.hardware.arrays import numpy_dtype, round_to_blocks
+from xbench.hardware.dtypes import DTYPES, FULL_TILE, tile_bytes
 from xbench.hardware.program import CircularBuffer, Kernel, Program
-from xbench.hardware.tensors import Core, Sharding, TensorSpec, tile_bytes
+from xbench.hardware.tensors import Core, Sharding, TensorSpec
 
 ORIGIN = (Core(0, 0),)
 KERNELS = Path(__file__).with_name("kernels")
@@ -19,19 +20,28 @@ def open_emulator(logs, **settings):
     return open_device(DeviceSettings(kind="emu", **settings), logs, profile=False)[0]
 
 
-def tiles(name, count, dtype, layout="tile"):
+def tiles(name, count, dtype, layout="tile", tile=FULL_TILE):
     """`count` tiles; or, in row-major layout, a block that is that many tiles wide."""
-    shape, shard = ((count, 32, 32), (32 * count, 32)) if layout == "tile" else ((32, 32 * count),) * 2
-    return TensorSpec(name, shape, dtype, layout, "l1", Sharding("height", shard, ORIGIN))
+    height, width = tile.shape
+    if layout != "tile":
+        shape = (height, width * count)
+        return TensorSpec(name, shape, dtype, layout, "l1", Sharding("height", shape, ORIGIN))
+    sharding = Sharding("height", (height * count, width), ORIGIN)
+    return TensorSpec(name, (count, height, width), dtype, layout, "l1", sharding, tile=tile)
 
 
-def backed_cb(index, spec):
-    pages = spec.matrix[0] * spec.matrix[1] // 1024
-    return CircularBuffer(spec.name, index, pages, tile_bytes(spec.dtype), spec.dtype, ORIGIN, spec.name)
+def backed_cb(index, spec, tile=None):
+    tile = tile or spec.tile
+    pages = spec.matrix[0] * spec.matrix[1] // tile.values
+    return CircularBuffer(
+        spec.name, index, pages, tile_bytes(spec.dtype, tile), spec.dtype, ORIGIN, spec.name, tile=tile
+    )
 
 
-def stored(values, dtype):
-    return round_to_bfloat8(values) if dtype == "bfloat8_b" else np.asarray(values).astype(numpy_dtype(dtype))
+def stored(values, dtype, tile=FULL_TILE):
+    if DTYPES[dtype].is_block:
+        return round_to_blocks(values, dtype, tile)
+    return np.asarray(values).astype(numpy_dtype(dtype))
 
 
 def kernel(source, config, *args):

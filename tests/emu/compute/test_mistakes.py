@@ -83,17 +83,20 @@ def test_the_correct_kernel_may_use_every_register_and_no_more(emu, config, capa
         launch(emu, "past_capacity", config, capacity)
 
 
-@pytest.mark.parametrize(
-    ("preamble", "body", "name"),
-    [
-        ('#include "api/compute/add_int_sfpu.h"', "add_int_tile_init();", "add_int_tile_init"),
-        ("", "MATH((llk_math_pack_sync_init<false>()));", "llk_math_pack_sync_init"),
-        ('#ifdef TRISC_MATH\n#include "sfpi.h"\n#endif', "", "sfpi.h"),
-    ],
-)
-def test_what_the_emulator_lacks_is_refused_by_name(emu, tmp_path, preamble, body, name):
-    source = tmp_path / "raw.cpp"
-    source.write_text(f'#include "api/compute/common.h"\n{preamble}\nvoid kernel_main() {{ {body} }}\n')
+def launch_text(emu, folder, text):
+    source = folder / "raw.cpp"
+    source.write_text(f'#include "api/compute/tilize.h"\n{text}\n')
     emu.allocate([])
-    with pytest.raises(CompileError, match=rf"(?s)'{name}'.*a card.*ttsim"):
-        emu.launch(program(source, Compute(), []))
+    return emu.launch(program(source, Compute(), [], 1))
+
+
+def test_a_call_that_the_emulator_lacks_stops_the_kernel_only_if_it_is_reached(emu, tmp_path):
+    text = "void kernel_main() {{ if (get_arg_val<uint32_t>(0) == {}) unpack_tilizeA_B_block<true>(0, 1, 2, 0); }}"
+    launch_text(emu, tmp_path, text.format(0))
+    with pytest.raises(CompileError, match=r"raw.cpp:2: .*support unpack_tilizeA_B_block. Use a card or ttsim"):
+        launch_text(emu, tmp_path, text.format(1))
+
+
+def test_a_name_that_needs_tt_metal_says_so(emu, tmp_path):
+    with pytest.raises(CompileError, match=r"(?s)'welford_init'.*device.tt_metal.*a card.*ttsim"):
+        launch_text(emu, tmp_path, "void kernel_main() { welford_init(); }")

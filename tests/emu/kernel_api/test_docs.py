@@ -64,7 +64,12 @@ def test_a_refused_call_is_named(tmp_path, name):
 
 
 def test_every_include_path_works(tmp_path):
-    paths = [path for header, paths in aliases.ALIASES.items() if "compute" not in header for path in (header, *paths)]
+    paths = [
+        path
+        for header, paths in [each for table in aliases.ALIASES.values() for each in table.items()]
+        if "compute" not in header
+        for path in (header, *paths)
+    ]
     assert build_text(tmp_path, "".join(f'#include "{path}"\n' for path in paths) + "void kernel_main() {}").code
 
 

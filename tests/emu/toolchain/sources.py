@@ -1,11 +1,11 @@
 """Builds kernels from text."""
 
+from xbench.emu.model.chip import CHIPS
 from xbench.emu.toolchain import build, builder
-from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
 from xbench.hardware.program import READER, Kernel
 from xbench.hardware.tensors import Core
 
-INFO = DeviceInfo("emu", 0, "", "none", "modelled", *blackhole_coordinates(12, 10))
+INFO = CHIPS["p150"].info()
 CORES = (Core(0, 0),)
 CODE_BASE = 0x1000_0000
 TRAP_OPCODE = 0x0B
@@ -21,10 +21,10 @@ def kernel(root, source="k/main.cpp", digest="", config=READER, **fields):
     return Kernel("k", root / source, digest, config, CORES, include_paths=(root,), root=root, **fields)
 
 
-def build_afresh(root, info=INFO, cbs=(), **fields):
+def build_afresh(root, info=INFO, cbs=(), tt_metal=None, **fields):
     """As a new process would: from the cache on disk, or else the compiler."""
     builder._build.cache_clear()
-    return build(kernel(root, **fields), info, cbs)
+    return build(kernel(root, **fields), info, cbs, tt_metal)
 
 
 def build_text(root, text, **fields):

@@ -40,8 +40,8 @@ def root(tmp_path):
 @pytest.fixture
 def compilations(monkeypatch):
     calls = []
-    compile_kernel = zig.compile_kernel
-    monkeypatch.setattr(zig, "compile_kernel", lambda *arguments: calls.append(compile_kernel(*arguments)))
+    link = zig.link
+    monkeypatch.setattr(zig, "link", lambda *arguments: calls.append(link(*arguments)))
     return calls
 
 

@@ -40,10 +40,16 @@ def test_an_error_in_a_header_names_the_header(tmp_path):
     assert "common/bad.h:3: expected expression" in message(tmp_path, '#include "common/bad.h"\nvoid kernel_main() {}')
 
 
-def test_only_the_first_errors_are_shown(tmp_path):
-    text = message(tmp_path, "void kernel_main() {\n" + "1 = 2;\n" * 30 + "}")
-    assert text.count("k/main.cpp") == 3
-    assert text.endswith("and more errors")
+def test_a_missing_name_leads_and_the_log_has_every_error(tmp_path, capsys):
+    text = message(tmp_path, "void kernel_main() {\n" + "1 = 2;\n" * 30 + "needed();\n}")
+    assert text.startswith("kernel 'k' does not compile: k/main.cpp:32: use of undeclared identifier 'needed'")
+    assert "and 11 more" in text
+    assert capsys.readouterr().out.count("error:") == 31
+
+
+def test_broken_syntax_leads_the_names_that_it_hides(tmp_path):
+    text = message(tmp_path, "int first = 1 int second;\nvoid kernel_main() { second = 1; third = 2; }")
+    assert text.startswith("kernel 'k' does not compile: k/main.cpp:1: expected")
 
 
 @pytest.mark.parametrize("fields", [{}, {"config": Compute()}], ids=["reader", "compute"])

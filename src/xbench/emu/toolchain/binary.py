@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 from xbench.emu.toolchain import cache
 
 if TYPE_CHECKING:
-    from xbench.emu.toolchain.lines import SourceMap
+    from xbench.emu.toolchain.lines import Place, SourceMap
 
 _INSTRUCTION_BYTES = 4
 
@@ -18,34 +18,40 @@ class Binary:
     code: bytes  # from kCodeBase: instructions, then string literals
     ram: bytes  # all of a processor's RAM from kRamBase, as the kernel starts
     stack_bytes: int  # the part of `ram` below the statics
+    instruction_bytes: int
+    notes: tuple[str, ...]  # about its source
 
-    def __init__(self, elf: bytes, source: str) -> None:
+    def __init__(self, elf: bytes, source: str, notes: tuple[str, ...]) -> None:
         from elftools.elf.elffile import ELFFile
 
         self._source = source
+        self.notes = notes
         self._elf = cast(Any, ELFFile(io.BytesIO(elf)))
         symbols = self._elf.get_section_by_name(".symtab")
-        ram_base, ram_end = (
-            symbols.get_symbol_by_name(name)[0]["st_value"] for name in ("xbench_ram_base", "xbench_context")
+        ram_base, ram_end, code_base, instructions_end = (
+            symbols.get_symbol_by_name(f"xbench_{name}")[0]["st_value"]
+            for name in ("ram_base", "context", "code_base", "constructors")
         )
         statics = self._elf.get_section_by_name(".data")
         self.key = cache.digest(elf)
         self.entry = self._elf["e_entry"]
         self.code = self._elf.get_section_by_name(".text").data()
+        self.instruction_bytes = instructions_end - code_base
         self.stack_bytes = statics["sh_addr"] - ram_base
         self.ram = (bytes(self.stack_bytes) + statics.data()).ljust(ram_end - ram_base, b"\0")
 
     def locate(self, pc: int, ra: int = 0) -> str:
         """The kernel's own file:line. Within a library routine, that is the call which `ra` returns to."""
-        for address in (pc, ra - _INSTRUCTION_BYTES):
-            if place := self._source_map.place(address):
-                return f"{place.file}:{place.line}"
-        return self._source
+        place = self._place(pc, ra)
+        return f"{place.file}:{place.line}" if place else self._source
 
-    def api_call(self, pc: int) -> str | None:
-        """The function of the kernel API that the kernel called at `pc`."""
-        place = self._source_map.place(pc)
+    def api_call(self, pc: int, ra: int = 0) -> str | None:
+        """The function of the kernel API that the kernel called there."""
+        place = self._place(pc, ra)
         return place.callee if place else None
+
+    def _place(self, pc: int, ra: int) -> "Place | None":
+        return self._source_map.place(pc) or self._source_map.place(ra - _INSTRUCTION_BYTES)
 
     @cached_property
     def _source_map(self) -> "SourceMap":

@@ -7,11 +7,22 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
+
+from xbench.errors import UserError
 
 # A file that changed more recently than this could change again and keep its timestamp.
 _SETTLED_SECONDS = 3
+_DEFAULT_MEGABYTES = 500
+# Another process may be reading a shared file that was wanted more recently than this.
+_IN_USE_SECONDS = 600
+
+
+class Entry(NamedTuple):
+    elf: bytes
+    notes: tuple[str, ...]
 
 
 def folder() -> Path:
@@ -60,29 +71,65 @@ def shared(name: str, make: Callable[[Path], object]) -> Path:
             if not path.exists():
                 make(work / name)
                 (work / name).replace(path)
+    _mark_used(path)
     return path
 
 
-def load(key: str, root: Path) -> bytes | None:
-    """The ELF file stored under `key`, if it is whole and every file that went into it is still the same."""
+def load(key: str, root: Path) -> Entry | None:
+    """What is stored under `key`, if it is whole and every file that went into it is still the same."""
     try:
-        header, _, elf = _entry(key).read_bytes().partition(b"\n")
+        header, _, elf = _path(key).read_bytes().partition(b"\n")
         record = json.loads(header)
-        return elf if record == _record(elf, root, record["sources"]) else None
+        entry = Entry(elf, tuple(record["notes"]))
+        if record != _record(entry, root, record["sources"]):
+            return None
     except (OSError, ValueError, TypeError, KeyError):
         return None
+    _mark_used(_path(key))
+    return entry
 
 
-def store(key: str, elf: bytes, root: Path, sources: Iterable[str], work: Path) -> None:
+def store(key: str, entry: Entry, root: Path, sources: Iterable[str], work: Path) -> None:
     partial = work / key
-    partial.write_bytes(json.dumps(_record(elf, root, sources)).encode() + b"\n" + elf)
-    _entry(key).parent.mkdir(parents=True, exist_ok=True)
-    partial.replace(_entry(key))
+    partial.write_bytes(json.dumps(_record(entry, root, sources)).encode() + b"\n" + entry.elf)
+    _path(key).parent.mkdir(parents=True, exist_ok=True)
+    partial.replace(_path(key))
+    _trim()
 
 
-def _entry(key: str) -> Path:
+def _trim() -> None:
+    """Removes what was used longest ago, until the cache is within its limit."""
+    found = []
+    for path in (*folder().glob("kernels/*/*"), *folder().glob("shared/*")):
+        with suppress(OSError):  # another process is trimming too
+            status = path.stat()
+            found.append((status.st_mtime, status.st_size, path))
+    excess = sum(size for _, size, _ in found) - _limit_bytes()
+    for used, size, path in sorted(found):
+        if excess <= 0:
+            return
+        if path.parent.name != "shared" or time.time() - used > _IN_USE_SECONDS:
+            excess -= size
+            with suppress(OSError), scratch() as bin:
+                path.replace(bin / path.name)
+
+
+def _limit_bytes() -> float:
+    given = os.environ.get("XBENCH_CACHE_MB") or str(_DEFAULT_MEGABYTES)
+    if not given.strip().isdecimal():
+        raise UserError(f"XBENCH_CACHE_MB is '{given}'. Give the kernel cache's limit as a whole number of megabytes.")
+    return int(given) * 1e6
+
+
+def _mark_used(path: Path) -> None:
+    with suppress(OSError):  # the cache may be another user's
+        os.utime(path)
+
+
+def _path(key: str) -> Path:
     return folder() / "kernels" / key[:2] / key
 
 
-def _record(elf: bytes, root: Path, sources: Iterable[str]) -> dict[str, object]:
-    return {"elf": digest(elf), "sources": {name: file_digest(root / name) for name in sources}}
+def _record(entry: Entry, root: Path, sources: Iterable[str]) -> dict[str, object]:
+    contents = {name: file_digest(root / name) for name in sources}
+    return {"elf": digest(entry.elf), "notes": list(entry.notes), "sources": contents}

@@ -1,4 +1,4 @@
-"""Turns the compiler's and the linker's output into a short message about the kernel's own lines."""
+"""Turns the compiler's and the linker's output into a message about the kernel's own lines."""
 
 import os
 import re
@@ -6,63 +6,94 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from xbench.emu.toolchain import cache, zig
+from xbench.emu.toolchain import cache, includes, zig
 from xbench.emu.toolchain.recipe import Recipe
 
-_ERRORS_SHOWN = 3
-_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|note): (.*)$", re.MULTILINE)
+_ERRORS_SHOWN = 20
+_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|warning|note): (.*)$", re.MULTILINE)
 _UNDEFINED = re.compile(r"undefined symbol: (.*)\n(?:>>> referenced by ([^\n]*))?")
 _LACKING = re.compile(
     r"use of undeclared identifier '(.+?)'|unknown type name '(.+?)'|no (?:member|template|type) named '(.+?)'"
     r"|'(.+?)' file not found|'(.+?)' is unavailable"
 )
+# Broken syntax, an #error, or the old way of printing.
+_EXPLAINS_ITSELF = re.compile(r"expected|extraneous|\"|use of undeclared identifier 'DPRINT'")
+_DROPPED = re.compile(r"(?:macro )?'(\w+).*?' (?:is|has been marked as) deprecated: dropped|\"dropped (.+?)\"")
 _ADVICE = "docs/kernel-api.md lists what it has; for the rest use a card, or ttsim with device=sim."
+_NO_TREE = "If it is in tt-metal's own headers, as kernel_lib and most vector functions are, set device.tt_metal."
 
 
 class _Diagnostic(NamedTuple):
     file: str
     line: int
+    kind: str
     text: str
-
-    @property
-    def is_own(self) -> bool:
-        return not self.file.startswith("<") and not any(map(Path(self.file).is_relative_to, zig.libraries()))
+    is_own: bool
 
 
 def explain(output: str, kernel: str, recipe: Recipe) -> str:
     source = recipe.portable(recipe.source)
-    groups = list(_groups(output))
+    groups = _causes_first([group for group in _groups(output, recipe) if group[0].kind == "error"])
     if groups:
         # A second error on one line nearly always follows from the first.
         firsts = {_place(group, source): group for group in reversed(groups)}
         groups = [group for group in groups if group is firsts[_place(group, source)]]
         lines = [f"{_place(group, source)}: {_reworded(group, recipe)}" for group in groups]
-        lacking = [name for group in groups for found in _LACKING.findall(group[0].text) for name in found if name]
-        lacking = [name for name in lacking if name not in ("kernel_main", "DPRINT")]
+        lacking = [name for group in groups for name in _lacking(group)]
     elif undefined := _UNDEFINED.findall(output):
         lines = [f"{_referrer(where, source)}: '{name}' is not defined anywhere" for name, where in undefined]
         lacking = [name for name, _ in undefined]
     else:
         lines = [f"{source}: {line.rpartition('error: ')[2]}" for line in output.splitlines() if line.strip()]
         lacking = []
+    lines = list(dict.fromkeys(lines))
     shown = lines[:_ERRORS_SHOWN]
     if len(lines) > len(shown):
-        shown.append("and more errors")
+        shown.append(f"and {len(lines) - len(shown)} more. The run's log has the compiler's whole output.")
     if not groups and not undefined and str(cache.folder()) in output:
         shown.append(f"If the kernel cache is damaged, delete {cache.folder()}.")
     if lacking:
+        if recipe.tt_metal is None:
+            shown.append(f"'{lacking[0]}' is missing. {_NO_TREE}")
         shown.append(f"If '{lacking[0]}' is part of tt-metal, the emulator lacks it. {_ADVICE}")
     return f"kernel '{kernel}' does not compile: " + "\n".join(shown)
 
 
-def _groups(output: str) -> Iterator[list[_Diagnostic]]:
-    """Each error with the notes that follow it."""
+def dropped_names(warnings: str, recipe: Recipe) -> tuple[str, ...]:
+    """A note, if the kernel uses what only the emulator's headers still have."""
+    source = recipe.portable(recipe.source)
+    places: dict[str, str] = {}
+    for group in _groups(warnings, recipe):
+        if (found := _DROPPED.search(group[0].text)) and (found[2] or group[0].is_own):
+            places.setdefault(found[1] or found[2], f" ({_place(group, source)})" if found[1] else "")
+    if not places:
+        return ()
+    listed = ", ".join(name + place for name, place in places.items())
+    return (f"{source} uses names that ttnn 0.81.1 has dropped, so it would not build there: {listed}.",)
+
+
+def _lacking(group: list[_Diagnostic]) -> list[str]:
+    names = (name for each in group for found in _LACKING.findall(each.text) for name in found)
+    return [name for name in names if name not in ("", "kernel_main", "DPRINT")]
+
+
+def _causes_first(groups: list[list[_Diagnostic]]) -> list[list[_Diagnostic]]:
+    """A missing name explains other errors, unless the first of them explains why it is missing."""
+    if groups and _EXPLAINS_ITSELF.match(groups[0][0].text):
+        return groups
+    return sorted(groups, key=lambda group: not _lacking(group))
+
+
+def _groups(output: str, recipe: Recipe) -> Iterator[list[_Diagnostic]]:
+    """Each error or warning with the notes that follow it."""
     group: list[_Diagnostic] = []
     for file, line, kind, text in _DIAGNOSTIC.findall(output):
-        if kind == "error" and group:
+        if kind != "note" and group:
             yield group
             group = []
-        group.append(_Diagnostic(os.path.normpath(file), int(line), text))
+        path = os.path.normpath(file)
+        is_own = not path.startswith("<") and not includes.is_library(Path(path), recipe)
+        group.append(_Diagnostic(path, int(line), kind, text, is_own))
     if group:
         yield group
 
@@ -84,6 +115,8 @@ def _reworded(group: list[_Diagnostic], recipe: Recipe) -> str:
         return f"the compile-time arg at index {past[1]} is read, but compile_args has a length of {past[2]}"
     if text.startswith("use of undeclared identifier 'DPRINT'"):
         return 'tt-metal no longer has `DPRINT << value`; write DPRINT("{}\\n", value)'
+    if not _LACKING.search(text) and (cause := next((each for each in group if _LACKING.search(each.text)), None)):
+        return f"{text} ({cause.text})"
     return text
 
 

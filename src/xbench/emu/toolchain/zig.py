@@ -13,7 +13,7 @@ from xbench.errors import CompileError
 from xbench.paths import BUNDLED
 
 HERE = Path(__file__).resolve().parent
-API = HERE.parent / "include"
+API = aliases.API
 ABI = BUNDLED / "emulator" / "abi"
 # Debug information names our files and zig's from here, so that the kernel's own can be told from them.
 LIBRARY_PREFIX = "/xbench"
@@ -42,19 +42,18 @@ _FLAGS = (
     *("-target", "riscv32-unknown-linux-musl", "-march=rv32im", "-mabi=ilp32", "-fno-pic", "-nostdinc", "-std=c++20"),
     *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-c++-static-destructors", "-fno-stack-protector"),
     *("-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-ffunction-sections", "-fdata-sections"),
-    # Tenstorrent's GCC builds kernels at -O2, where it unrolls a loop only when asked.
-    *("-O2", "-fno-unroll-loops"),
     # L1 starts at address 0, kernels view it through any type, and a loop that never ends must still be there.
     *("-fno-delete-null-pointer-checks", "-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"),
     *("-mllvm", "-trap-unreachable", "-mllvm", "-enable-tail-merge=false"),
     # Without tail calls, `ra` inside a library routine leads to the line that called it.
     *("-fno-optimize-sibling-calls", "-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=."),
-    # What clang refuses by default and GCC takes.
-    *("-w", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-missing-template-arg-list-after-template-kw"),
-    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=8", "-ftemplate-backtrace-limit=0"),
+    # This also lets through what clang refuses by default and GCC takes. The three warnings mark dropped names.
+    *("-Wno-everything", "-Wdeprecated-declarations", "-Wdeprecated-pragma", "-W#warnings"),
+    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=200", "-ftemplate-backtrace-limit=0"),
     *("-D_GNU_SOURCE", "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"),
     *(f"-D_LIBCPP_{setting}" for setting in _LIBCXX_SETTINGS),
 )
+_running: set[subprocess.Popen[str]] = set()
 
 
 class ToolFailed(Exception):
@@ -81,7 +80,7 @@ def identity() -> str:
         (top, path) for top in (API, ABI, HERE) for path in sorted(top.rglob("*")) if path.suffix in _BUILD_SUFFIXES
     ]
     contents = (part for top, path in ours for part in (str(path.relative_to(top)), path.read_bytes()))
-    return cache.digest(_zig_identity(), repr(aliases.ALIASES), *contents)
+    return cache.digest(_zig_identity(), *contents)
 
 
 @functools.cache
@@ -91,9 +90,12 @@ def _zig_identity() -> str:
     return f"{version('ziglang')} {(home() / 'zig').stat().st_size}"
 
 
-def compile_kernel(arguments: Sequence[object], cwd: Path) -> None:
-    forwarders = cache.shared(f"aliases-{identity()}", aliases.write)
-    _clang(["-include-pch", _precompiled_header(), *arguments, "-isystem", forwarders], cwd)
+def precompile(header: Path, flags: Sequence[str], contents: str) -> Path:
+    """`contents` is a digest of the files that it includes, other than the standard library's."""
+    # It holds the paths of its headers, so each installation has its own.
+    key = cache.digest(_zig_identity(), str(home()), str(header), header.read_bytes(), contents, *_FLAGS, *flags)
+    options = ["-x", "c++-header", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates", *flags]
+    return cache.shared(f"{header.stem}-{key}.pch", lambda output: clang([*options, header, "-o", output]))
 
 
 def link(compiled: Path, output: Path) -> None:
@@ -119,16 +121,13 @@ def link(compiled: Path, output: Path) -> None:
         _run([*command, cache.shared(f"compiler-rt-{cache.digest(_zig_identity())}.a", _build_compiler_rt)])
 
 
-def _precompiled_header() -> Path:
-    header = API / "xbench" / "std.h"
-    # It holds the paths of its headers, so each installation has its own.
-    key = cache.digest(_zig_identity(), str(home()), str(header), header.read_bytes(), *_FLAGS)
-    options = ["-x", "c++-header", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"]
-    return cache.shared(f"std-{key}.pch", lambda output: _clang([*options, header, "-o", output]))
+def stop_tools() -> None:
+    for tool in list(_running):
+        tool.kill()
 
 
 def _build_runtime(output: Path) -> None:
-    _clang(["-c", "-fno-builtin", HERE / "runtime.cpp", "-o", output])
+    clang(["-c", "-O2", "-fno-unroll-loops", "-fno-builtin", HERE / "runtime.cpp", "-o", output])
 
 
 def _build_compiler_rt(output: Path) -> None:
@@ -138,23 +137,32 @@ def _build_compiler_rt(output: Path) -> None:
     _run(["build-lib", home() / "lib" / "compiler_rt.zig", *target, *options, *caches, f"-femit-bin={output}"])
 
 
-def _clang(arguments: Sequence[object], cwd: Path | None = None) -> None:
+def clang(arguments: Sequence[object], cwd: Path | None = None) -> str:
+    """Gives its warnings."""
     ours = [f"-I{API}", f"-idirafter{ABI}", *(f"-isystem{home() / 'lib' / folder}" for folder in _SYSTEM_HEADERS)]
     prefixes = [f"-fdebug-prefix-map={folder}={LIBRARY_PREFIX}" for folder in (HERE.parent, ABI, home())]
-    _run(["clang", *_FLAGS, *ours, *prefixes, *arguments], cwd)
+    return _run(["clang", *_FLAGS, *ours, *prefixes, *arguments], cwd)
 
 
-def _run(arguments: Sequence[object], cwd: Path | None = None) -> None:
+def _run(arguments: Sequence[object], cwd: Path | None = None) -> str:
     # Variables such as CPATH would change a build without changing its key.
     environment = {name: os.environ[name] for name in ("HOME", "TMPDIR") if name in os.environ}
-    done = subprocess.run(
+    with subprocess.Popen(
         [home() / "zig", *map(str, arguments)],
         cwd=cwd,
         env=environment,
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
-    )
-    if done.returncode:
-        raise ToolFailed(done.stderr or f"zig {arguments[0]} ended with status {done.returncode}")
+    ) as tool:
+        _running.add(tool)
+        try:
+            output, _ = tool.communicate()
+        finally:
+            _running.discard(tool)
+            tool.kill()
+    if tool.returncode:
+        raise ToolFailed(output or f"zig {arguments[0]} ended with status {tool.returncode}")
+    return output

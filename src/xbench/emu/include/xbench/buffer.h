@@ -31,7 +31,7 @@ public:
     }
 
 protected:
-    XBENCH_API LocalCBInterface& fifo() const { return xbench::fifo(cb_); }
+    XBENCH_API abi::CbInterface& fifo() const { return xbench::fifo(cb_); }
 
     uint32_t cb_;
 };

@@ -19,6 +19,9 @@ enum CB : uint8_t {
 // clang-format on
 }  // namespace tt
 
+#ifdef XBENCH_TT_METAL
+#include <tensix_types.h>
+#else
 enum class DataFormat : uint8_t {
     Float32 = 0,
     Float16 = 1,
@@ -39,6 +42,7 @@ enum class DataFormat : uint8_t {
     UInt8 = 30,
     Invalid = 255,
 };
+#endif
 
 #define DATA_FORMATS_DEFINED
 
@@ -79,44 +83,31 @@ XBENCH_API constexpr uint32_t MUL_WITH_TILE_SIZE(uint32_t format, uint32_t tiles
     return xbench::tile_bytes(static_cast<DataFormat>(format), TileValues) * tiles;
 }
 
-constexpr uint8_t unpack_src_format[NUM_CIRCULAR_BUFFERS] = {XBENCH_CB_FORMATS};
-constexpr uint16_t unpack_tile_size[NUM_CIRCULAR_BUFFERS] = {XBENCH_CB_TILE_BYTES};
-
-namespace xbench {
-// Every CB's tiles have four faces of 16x16 values.
-template <uint8_t Value>
-struct SameForEachCb {
-    XBENCH_API constexpr uint8_t operator[](uint32_t) const { return Value; }
-};
-}  // namespace xbench
-
-constexpr xbench::SameForEachCb<32> unpack_tile_r_dim, unpack_tile_c_dim;
-constexpr xbench::SameForEachCb<16> unpack_tile_face_r_dim;
-constexpr xbench::SameForEachCb<4> unpack_tile_num_faces;
+// The tables that tt-metal generates for a kernel, by CB.
+XBENCH_CB_TABLES
 
 XBENCH_API constexpr DataFormat get_dataformat(int32_t cb) { return static_cast<DataFormat>(unpack_src_format[cb]); }
 XBENCH_API constexpr int32_t get_tile_size(int32_t cb) { return unpack_tile_size[cb]; }
-XBENCH_API constexpr uint32_t get_tile_hw(int32_t) { return 1024; }
-XBENCH_API constexpr uint32_t get_tile_num_faces(int32_t) { return 4; }
-
-using LocalCBInterface = xbench::abi::CbInterface;
+XBENCH_API constexpr uint32_t get_tile_hw(int32_t cb) { return unpack_tile_r_dim[cb] * unpack_tile_c_dim[cb]; }
+XBENCH_API constexpr uint32_t get_tile_num_faces(int32_t cb) { return unpack_tile_num_faces[cb]; }
 
 namespace xbench {
-XBENCH_API LocalCBInterface& fifo(uint32_t cb) {
-    return *reinterpret_cast<LocalCBInterface*>(look_up<Trap::kCbAddress>(cb));
+XBENCH_API abi::CbInterface& fifo(uint32_t cb) {
+    return *reinterpret_cast<abi::CbInterface*>(look_up<Trap::kCbAddress>(cb));
 }
 }  // namespace xbench
 
-// A compute kernel counts addresses and sizes in units of 16 bytes, so it cannot be shown the interface, in bytes.
 #ifdef COMPILE_FOR_TRISC
-constexpr uint32_t cb_addr_shift = 4;
-XBENCH_UNSUPPORTED(get_local_cb_interface);
+#include "xbench/compute/cb_interface.h"
 #else
+using LocalCBInterface = xbench::abi::CbInterface;
 constexpr uint32_t cb_addr_shift = 0;
-XBENCH_API LocalCBInterface& get_local_cb_interface(uint32_t cb) { return xbench::fifo(cb); }
 XBENCH_API uint32_t get_write_ptr(uint32_t cb) { return xbench::fifo(cb).fifo_wr_ptr; }
 XBENCH_API uint32_t get_read_ptr(uint32_t cb) { return xbench::fifo(cb).fifo_rd_ptr; }
 #endif
+XBENCH_API LocalCBInterface& get_local_cb_interface(uint32_t cb) {
+    return reinterpret_cast<LocalCBInterface&>(xbench::fifo(cb));
+}
 
 XBENCH_API void cb_reserve_back(int32_t cb, int32_t pages) { xbench::trap<xbench::Trap::kCbReserve>(cb, pages); }
 XBENCH_API void cb_push_back(int32_t cb, int32_t pages) { xbench::trap<xbench::Trap::kCbPush>(cb, pages); }

@@ -5,7 +5,7 @@
 
 constexpr uint8_t noc_index = NOC_INDEX;
 enum : uint8_t { DM_DEDICATED_NOC, DM_DYNAMIC_NOC };
-constexpr uint8_t noc_mode = DM_DEDICATED_NOC;
+constexpr uint8_t noc_mode = NOC_MODE;
 
 #define NOC_ADDR_LOCAL_BITS 36
 #define NOC_ADDR_COORD_SHIFT 36

@@ -6,16 +6,6 @@
 
 namespace ckernel {
 
-#define XBENCH_RECONFIG_ONE(name, port)                                       \
-    template <auto...>                                                        \
-    XBENCH_API void name(uint32_t cb) {                                       \
-        xbench::compute::set_format(xbench::compute::Port::port, cb);         \
-    }                                                                         \
-    template <auto...>                                                        \
-    XBENCH_API void name(uint32_t old_cb, uint32_t cb) {                      \
-        xbench::compute::set_format(xbench::compute::Port::port, cb, old_cb); \
-    }
-
 #define XBENCH_RECONFIG(stem, suffix)                                                                       \
     XBENCH_RECONFIG_ONE(stem##_srca##suffix, kSrcA)                                                         \
     XBENCH_RECONFIG_ONE(stem##_srcb##suffix, kSrcB)                                                         \
@@ -30,13 +20,17 @@ namespace ckernel {
         stem##suffix<kOrder>(xbench::compute::kNoCb, cb0, xbench::compute::kNoCb, cb1);                     \
     }
 
-// The three differ only for integer arithmetic and for tiles of other shapes, which the emulator lacks.
+// The three differ only for integer arithmetic, which the emulator lacks, and in whether they set the tile's shape.
 XBENCH_RECONFIG(reconfig_data_format, )
 XBENCH_RECONFIG(reconfig_data_format, _skip_int8)
 XBENCH_RECONFIG(reconfig_full_operand, )
 XBENCH_RECONFIG_ONE(pack_reconfig_data_format, kPacker)
 
+// A tile is always unpacked in its own CB's shape.
+XBENCH_IDLE(reconfig_tile_shape)
+XBENCH_IDLE(reconfig_tile_shape_srca)
+XBENCH_IDLE(reconfig_tile_shape_srcb)
+
 #undef XBENCH_RECONFIG
-#undef XBENCH_RECONFIG_ONE
 
 }  // namespace ckernel
