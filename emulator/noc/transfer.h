@@ -27,8 +27,9 @@ struct Transfer {
     bool multicast = false;
     bool loopback = false;  // a multicast also reaches its issuer, if that is in the rectangle
     bool linked = false;
-    bool posted = false;    // nothing is acknowledged
-    bool stateful = false;  // a with_state call, which is cheaper to issue
+    bool posted = false;        // nothing is acknowledged
+    bool stateful = false;      // a with_state call, which is cheaper to issue
+    bool runtime_size = false;  // the compiler did not know `bytes`, so the call has its loop over packets
 };
 
 // Each transfer gives one Issued and one SourceRead, one Delivered for each destination, and last of all one Done.
