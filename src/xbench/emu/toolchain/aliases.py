@@ -20,7 +20,6 @@ REPLACED: dict[str, tuple[str, ...]] = {
         "api/kernel_thread_globals.h",
         "c_tensix_core.h",
         "core_config.h",
-        "dev_mem_map.h",
         "hostdevcommon/common_values.hpp",
         "internal/firmware_common.h",
         "internal/mod_div_lib.h",
@@ -59,7 +58,8 @@ REPLACED: dict[str, tuple[str, ...]] = {
 FALLBACKS: dict[str, tuple[str, ...]] = {
     **COMPUTE_FALLBACKS,
     "xbench/ckernel.h": ("ckernel.h", "ckernel_defs.h", "llk_defs.h"),
-    "xbench/chip.h": ("tensix.h",),
+    "xbench/chip.h": ("dev_mem_map.h", "tensix.h"),
+    "stdint.h": ("sys/_stdint.h",),
     "xbench/cbs.h": ("tensix_types.h",),
 }
 # ttnn 0.81.1 has no files of these names.

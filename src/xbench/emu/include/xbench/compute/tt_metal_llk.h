@@ -2,11 +2,14 @@
 // code runs from there. The rest builds, and stops the kernel at its first instruction. This file is precompiled.
 #pragma once
 
+// clang-format off
+#include "xbench/std.h"
+#include <dev_mem_map.h>  // first, so that the emulator's own addresses win
 #include "xbench/chip.h"
 #include "xbench/debug.h"
-#include "xbench/std.h"
 
-// clang-format off
+constexpr uint32_t MaxDMProcessorsPerCoreType = 2;
+
 #include <ckernel_ops.h>
 #include "xbench/vector_instruction.h"
 #undef TTI_INSN
