@@ -24,6 +24,7 @@ REPLACED: dict[str, tuple[str, ...]] = {
         "internal/firmware_common.h",
         "internal/mod_div_lib.h",
         "internal/risc_attribs.h",
+        "internal/tt-1xx/cache.h",
         "internal/tt-1xx/risc_common.h",
         "mod_div_lib.h",
         "risc_attribs.h",

@@ -94,5 +94,6 @@ def _check_fit(kernel: Kernel, binary: Binary, arch: Arch) -> None:
     limit = arch.ncrisc_code_bytes if kernel.config.processor == "ncrisc" else None
     if limit and binary.instruction_bytes > limit:
         raise CompileError(
-            f"{about}: it has {binary.instruction_bytes:,} bytes of instructions, and NCRISC runs from {limit // KIB} KiB"
+            f"{about}: it has {binary.instruction_bytes:,} bytes of instructions, "
+            f"and NCRISC runs from {limit // KIB} KiB"
         )

@@ -103,6 +103,10 @@ XBENCH_API void llk_unpack_hw_configure(uint32_t cb) {
     llk_unpack_reconfig_data_format(cb, cb);
 }
 
+XBENCH_API bool cb_access_within_bounds(uint32_t cb, uint32_t tile, uint32_t count) {
+    return xbench::fifo(cb).fifo_rd_ptr + (tile + count) * xbench::fifo(cb).fifo_page_size <=
+           xbench::fifo(cb).fifo_limit;
+}
 XBENCH_API void llk_wait_tiles(int32_t cb, int32_t pages) { cb_wait_front(cb, pages); }
 XBENCH_API void llk_pop_tiles(int32_t cb, int32_t pages, int32_t = 0) { cb_pop_front(cb, pages); }
 
@@ -114,6 +118,7 @@ XBENCH_IDLE(llk_unpack_wait_for_dest_available)
 XBENCH_IDLE(llk_unpack_dest_section_done)
 XBENCH_IDLE(llk_unpack_wait_fp32_dest_acc)
 XBENCH_IDLE(llk_unpack_dummy)
+XBENCH_IDLE(set_l1_data_cache)
 
 XBENCH_LACKS(llk_unpack_AB_matmul_set_in1_column_stride)
 XBENCH_LACKS(llk_unpack_reduce_init)
