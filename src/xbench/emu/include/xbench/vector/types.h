@@ -58,6 +58,7 @@ template <typename Wider, typename Element>
 struct Narrow : Wider {
     Narrow() = default;
     sfpi_inline explicit Narrow(sfpu_t value) : Wider(value) {}
+    sfpi_inline explicit Narrow(std::same_as<Wider> auto value) : Wider(value) {}
     sfpi_inline explicit Narrow(std::same_as<Element> auto value) : Wider(value) {}
 };
 

@@ -1,0 +1,43 @@
+// A Tensix instruction, taken apart.
+#pragma once
+
+#include <string_view>
+
+#include "vector/lanes.h"
+
+namespace xbench::vector {
+
+// The parts of the vector unit. SFPLOADMACRO schedules the first four, in this order.
+enum class Part : uint8_t { kSimple, kMultiplier, kRounder, kStore, kLoad, kIdle, kNone };
+
+// The operands that an instruction reads.
+constexpr uint8_t kReadsA = 1, kReadsB = 2, kReadsC = 4, kReadsAll = 8;
+
+struct Instruction {
+    uint32_t word;
+    Opcode opcode;
+    Part part;  // kNone unless it is the vector unit's
+    uint8_t mode = 0;
+    uint8_t option = 0;       // a load's or store's address mode, or how SFP_STOCH_RND rounds
+    uint8_t destination = 0;  // the field VD
+    uint8_t reads = 0;
+    bool slow = false;       // its result takes two cycles
+    bool predicated = true;  // SFPI's own results are new values, which have all their lanes set
+    uint32_t immediate = 0;  // sign-extended
+    // What the documents call VA, VB and VC. An instruction that reads VD finds it as `b`; SFPADDI and SFPMULI as `c`.
+    Register *a = nullptr, *b = nullptr, *c = nullptr;
+    Register* result = nullptr;
+    Register* other_result = nullptr;  // of SFPSWAP
+
+    // The vector unit takes nothing but SFPNOP in the next cycle.
+    bool blocks() const { return slow && part != Part::kMultiplier; }
+};
+
+// Throws if the chip has no such instruction, or the emulator lacks it.
+Instruction decode(uint32_t word, RegisterFile& registers, bool wormhole);
+
+inline Register* writable(RegisterFile& registers, uint32_t index) {
+    return &registers[index < kWritableRegisters ? index : kDiscardRegister];
+}
+
+}  // namespace xbench::vector

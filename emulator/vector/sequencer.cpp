@@ -1,0 +1,155 @@
+#include "vector/sequencer.h"
+
+#include <algorithm>
+
+namespace xbench::vector {
+
+using enum Opcode;
+
+void Sequencer::issue(const Instruction& instruction) {
+    if (to_record_) {
+        buffer_[record_at_++ % buffer_.size()] = instruction;
+        --to_record_;
+        if (!runs_while_recording_) {
+            // It does not run, but SFPI pads after it as if it did.
+            if (instruction.slow) all_ready_ = instruction.result->ready = clock_ + 2;
+            return pass_cycle(nullptr);
+        }
+    }
+    if (instruction.opcode == REPLAY) return replay(instruction.word);
+    run(instruction);
+}
+
+void Sequencer::replay(uint32_t word) {
+    const uint32_t first = word >> 14 & 31, length = ((word >> 4) - 1) % 64 + 1;
+    if (word & 1) {
+        record_at_ = first;
+        to_record_ = length;
+        runs_while_recording_ = word & 2;
+        return pass_cycle(nullptr);
+    }
+    for (uint32_t i = first; i < first + length; ++i) {
+        const auto& instruction = buffer_[i % buffer_.size()];
+        if (!instruction) {
+            throw Fault(
+                join("replays slot ", i % buffer_.size(),
+                     " of the replay buffer, which nothing has recorded. Has the function's init been called?"));
+        }
+        run(*instruction);
+    }
+}
+
+Cycle Sequencer::operands_ready(const Instruction& instruction) const {
+    const uint8_t reads = instruction.reads;
+    if (all_ready_ <= clock_ || reads & kReadsAll) return all_ready_;
+    return std::max({reads & kReadsA ? instruction.a->ready : 0, reads & kReadsB ? instruction.b->ready : 0,
+                     reads & kReadsC ? instruction.c->ready : 0});
+}
+
+void Sequencer::run(Instruction instruction) {
+    if (instruction.part == Part::kNone) {
+        datapath_.dst.control(instruction);
+        return pass_cycle(nullptr);
+    }
+    ++instructions_;
+    if (datapath_.keep_as_template(instruction))
+        instruction = decode(encode(SFPNOP), datapath_.registers, datapath_.wormhole);
+    if (instruction.part != Part::kIdle) {
+        for (const Cycle start = std::max(unblocked_, operands_ready(instruction)); clock_ < start;)
+            pass_cycle(nullptr);
+    }
+    if (instruction.slow) all_ready_ = instruction.result->ready = clock_ + 2;
+    if (instruction.blocks()) unblocked_ = clock_ + 2;
+    if (instruction.opcode == SFPLOAD || instruction.opcode == SFPSTORE || instruction.opcode == SFPLOADMACRO)
+        instruction.immediate = datapath_.dst.take_address(instruction);
+
+    if (instruction.opcode == SFPLOADMACRO) {
+        instruction.destination = instruction.destination % 4 + (instruction.word & 1) * 4;
+        instruction.result = &datapath_.registers[instruction.destination];
+        pass_cycle(&instruction);
+        schedule(instruction);
+    } else if (overlapping()) {
+        pass_cycle(&instruction);
+    } else {
+        datapath_.execute(instruction);
+        ++clock_;
+    }
+}
+
+// One cycle, in which the issued instruction, if any, runs beside those that are due.
+void Sequencer::pass_cycle(const Instruction* issued) {
+    ++clock_;
+    if (!issued && !overlapping()) return;
+    const auto start = [&](const Instruction& instruction) {
+        datapath_.execute_for(clock_ + instruction.slow, instruction);
+    };
+    const Scheduled* simple = nullptr;
+    bool displaced = false, counts_instructions = false;
+    for (const Scheduled& waiting : scheduled_) {
+        counts_instructions |= waiting.counts_instructions;
+        if (waiting.delay) continue;
+        displaced |= issued && issued->part == waiting.part;
+        if (waiting.part == Part::kSimple)
+            simple = &waiting;
+        else
+            start(waiting.instruction);
+    }
+    if (issued && !displaced) start(*issued);
+    // Last, because it alone can change which lanes are enabled.
+    if (simple) start(simple->instruction);
+    datapath_.deliver(clock_);
+
+    std::erase_if(scheduled_, [](const Scheduled& waiting) { return !waiting.delay; });
+    if (issued || !counts_instructions) {
+        for (Scheduled& waiting : scheduled_) --waiting.delay;
+    }
+}
+
+void Sequencer::drain() {
+    for (uint32_t i = 0; i < kDelays + 2 && overlapping(); ++i) {
+        const bool stuck = std::ranges::any_of(scheduled_, &Scheduled::counts_instructions) &&
+                           std::ranges::all_of(scheduled_, &Scheduled::delay);
+        if (stuck && !datapath_.owes_results()) return;
+        pass_cycle(nullptr);
+    }
+}
+
+// A sequence has a byte for each part: three bits choose the instruction, three its delay, and two its registers.
+void Sequencer::schedule(const Instruction& load) {
+    const MacroSetup& setup = datapath_.macros;
+    for (uint32_t i = 0; i < kMacroParts; ++i) {
+        const Part part = static_cast<Part>(i);
+        const uint32_t bits = setup.sequences[load.word >> 22 & 3] >> 8 * i & 0xFF, delay = bits >> 3 & 7;
+        if (!(bits & 7)) continue;
+        std::erase_if(scheduled_, [&](const Scheduled& other) { return other.part == part && other.delay == delay; });
+        scheduled_.push_back({from_sequence(load, part, bits), part, delay, (setup.options >> (8 + i) & 1) != 0});
+    }
+}
+
+Instruction Sequencer::from_sequence(const Instruction& load, Part part, uint32_t bits) {
+    constexpr uint32_t kUsesMacroRegister = 0x40, kOtherOperand = 0x80;
+    const MacroSetup& setup = datapath_.macros;
+    RegisterFile& registers = datapath_.registers;
+    const uint32_t choice = bits & 7;
+    const uint32_t word = choice >= 4 ? setup.templates[choice - 4] : encode(choice == 3 ? SFPSTORE : SFPNOP);
+    Instruction instruction = decode(word >> 24 ? word : encode(SFPNOP), registers, datapath_.wormhole);
+    if (choice == 1 || (part == Part::kStore && instruction.part != part))
+        throw Fault("SFPLOADMACRO's sequence is not a valid one. Has the function's init been called?");
+    if (instruction.part != part) return decode(encode(SFPNOP), registers, datapath_.wormhole);
+
+    Register* const chosen = bits & kUsesMacroRegister ? &registers[kMacroRegister] : load.result;
+    if (part == Part::kStore) {
+        if (bits & kUsesMacroRegister || !(bits & kOtherOperand)) instruction.b = chosen;
+        instruction.mode = setup.options >> (4 + (load.word >> 22 & 3)) & 1 ? load.mode : setup.options & 15;
+        instruction.immediate = load.immediate;
+        return instruction;
+    }
+    if (bits & kOtherOperand)
+        instruction.b = load.result;
+    else
+        instruction.c = instruction.other_result = load.result;
+    instruction.result = chosen;
+    return instruction;
+}
+
+}  // namespace xbench::vector

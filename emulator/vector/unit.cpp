@@ -1,0 +1,24 @@
+#include "vector/unit.h"
+
+#include <utility>
+
+namespace xbench::vector {
+
+void Unit::run(const Step& step, riscv::Hart& hart) {
+    const uint32_t argument = step.constant + hart.x[step.argument];
+    if (step.action == Action::kIssue)
+        return sequencer_.issue(decode(argument, datapath_.registers, datapath_.wormhole));
+    if (step.action == Action::kSeed) return datapath_.seed(argument);
+    // The stack grows down from the statics, so nothing below it is in use.
+    const std::span ram(reinterpret_cast<const uint32_t*>(hart.local.ram), abi::kRamBytes / 4);
+    const size_t unused = std::min<size_t>((hart.x[riscv::kSp] - abi::kRamBase) / 4, ram.size());
+    hart.x[step.result] = sfpi_.run(step, hart.x, ram.subspan(unused));
+}
+
+Cycle Unit::settle() {
+    if (sequencer_.clock() != settled_) sequencer_.drain();
+    datapath_.dst.forget_tiles();
+    return sequencer_.clock() - std::exchange(settled_, sequencer_.clock());
+}
+
+}  // namespace xbench::vector
