@@ -155,7 +155,8 @@ constexpr uint32_t kWithState = 1 << 11;  // a2, the channel and kPosted. Marks 
 constexpr uint32_t kStateA0 = 1 << 12;
 constexpr uint32_t kStateA1 = 1 << 13;
 constexpr uint32_t kStateA3 = 1 << 14;
-constexpr uint32_t kNewA2 = 1 << 15;  // a2 is given after all, despite kWithState
+constexpr uint32_t kNewA2 = 1 << 15;        // a2 is given after all, despite kWithState
+constexpr uint32_t kRuntimeSize = 1 << 16;  // on a card the call keeps its loop over packets, which costs time
 }  // namespace options
 
 // Each processor has these four on each NoC.

@@ -50,6 +50,7 @@ Request decode_request(abi::Trap trap, const uint32_t* args, NocPort::CommandBuf
     transfer.linked = options & kLinked;
     transfer.posted = buffer.posted && !request.is_read();
     transfer.stateful = options & kWithState;
+    transfer.runtime_size = options & kRuntimeSize && request.has_buffer();
     request.corners = buffer.remote_high >> kCornerShift;
     transfer.end = corner(request.corners);
     transfer.peer = transfer.multicast ? corner(request.corners >> kCornerBits) : transfer.end;

@@ -21,14 +21,18 @@ XBENCH_API constexpr uint32_t route(uint32_t noc, uint32_t buffer, uint32_t chan
     return (noc & kNocMask) | (buffer & 3) << kBufferShift | (channel & 7) << kChannelShift;
 }
 
+XBENCH_API uint32_t sized(uint32_t size, uint32_t options) {
+    return options | when(!__builtin_constant_p(size) && !(options & kOnePacket), kRuntimeSize);
+}
+
 template <Trap Kind>
 XBENCH_API void request(uint32_t local, uint64_t remote, uint32_t size, uint32_t options) {
-    trap<Kind>(local, remote, remote >> 32, size, options);
+    trap<Kind>(local, remote, remote >> 32, size, sized(size, options));
 }
 
 template <Trap Kind>
 XBENCH_API void multicast(uint32_t local, uint64_t remote, uint32_t size, uint32_t options, uint32_t destinations) {
-    trap<Kind>(local, remote, remote >> 32, size, options | kMulticast, destinations);
+    trap<Kind>(local, remote, remote >> 32, size, sized(size, options) | kMulticast, destinations);
 }
 
 XBENCH_API void set_state(uint64_t remote, uint32_t size, uint32_t options) {
