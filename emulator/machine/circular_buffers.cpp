@@ -27,7 +27,7 @@ public:
         if (pages_ > buffer_.pages && world_.checks[Check::CbCapacity])
             reject(Check::CbCapacity, room ? "reserves" : "waits for", text("it holds only ", buffer_.pages));
         if (!processor_.now.cb_called) processor_.now.cb_called = processor_.time;
-        if (!has_pages(buffer_, room, pages_)) {
+        if (!has_pages(buffer_, room, pages_) && !(room && reserves_before_pop())) {
             world_.scheduler.block(processor_, room ? Wait::kCbSpace : Wait::kCbData, cb_);
             return false;
         }
@@ -45,7 +45,8 @@ public:
 
     void push() {
         // Readers of sharded tensors push without reserving, which is right as long as there is room.
-        if (!has_pages(buffer_, true, pages_) && world_.checks[Check::CbCapacity])
+        const bool owes_pop = processor_.compute && processor_.compute->unit().owes_pop(cb_);
+        if (!has_pages(buffer_, true, pages_) && !owes_pop && world_.checks[Check::CbCapacity])
             reject(
                 Check::CbCapacity, "pushes",
                 text("it has room for ", buffer_.free(), " of its ", buffer_.pages, ". Call cb_reserve_back() first"));
@@ -74,6 +75,11 @@ public:
 private:
     [[noreturn]] void reject(Check check, const char* verb, const std::string& reason) const {
         fail(check, processor_, text(verb, " ", count(pages_, "page"), " of CB ", cb_, ", but ", reason));
+    }
+
+    bool reserves_before_pop() const {
+        const auto free = static_cast<int32_t>(buffer_.pages - (buffer_.pushed - buffer_.popped));
+        return processor_.compute && processor_.compute->reserve_before_pop(cb_, pages_, free);
     }
 
     void granted(bool room) {

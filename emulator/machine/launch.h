@@ -1,6 +1,7 @@
 // A program as the core takes it. Cores are row-major numbers.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -25,6 +26,7 @@ struct Launch {
         uint32_t index, address, pages, page_bytes;
         std::string dtype;
         bool backed_by_tensor;
+        std::array<uint32_t, 3> tile;  // its rows, its columns and the rows in a face
         std::vector<uint32_t> cores;
     };
     struct Semaphore {

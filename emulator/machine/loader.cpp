@@ -150,7 +150,7 @@ Processor& Loader::load_processor(const Launch& launch, uint32_t kernel_number, 
         processor.compute = std::make_shared<ComputeProcessor>(world_, processor);
         for (const Launch::CircularBuffer& cb : launch.cbs)
             if (std::ranges::count(cb.cores, tensix.core))
-                processor.compute->unit().declare_cb(cb.index, cb.dtype, cb.backed_by_tensor);
+                processor.compute->unit().declare_cb(cb.index, cb.dtype, cb.backed_by_tensor, cb.tile);
     }
     return processor;
 }

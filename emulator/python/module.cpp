@@ -80,9 +80,9 @@ void bind_launch(nb::module_& module) {
             nb::arg("only_noc").none())
         .def("add_cb",
              [](Launch& self, uint32_t index, uint32_t address, uint32_t pages, uint32_t page_bytes, std::string dtype,
-                bool backed_by_tensor, Words cores) {
+                bool backed_by_tensor, std::array<uint32_t, 3> tile, Words cores) {
                  self.cbs.push_back(
-                     {index, address, pages, page_bytes, std::move(dtype), backed_by_tensor, std::move(cores)});
+                     {index, address, pages, page_bytes, std::move(dtype), backed_by_tensor, tile, std::move(cores)});
              })
         .def("add_semaphore", [](Launch& self, uint32_t id, uint32_t initial, Words cores) {
             self.semaphores.push_back({id, initial, std::move(cores)});

@@ -10,7 +10,9 @@ from xbench.emu import _core
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.memory import EmulatedMemory
 from xbench.emu.model.chip import Chip
-from xbench.emu.toolchain import Binary, build
+from xbench.emu.toolchain import Binary, build_all
+from xbench.emu.toolchain.tables import CbFormat
+from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import Hang, Invalid
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import l1_banks
@@ -39,10 +41,12 @@ class Emulator:
         info: DeviceInfo,
         unchecked: frozenset[str] = frozenset(),
         epochs: Mapping[Core, int] | None = None,
+        tt_metal: TtMetal | None = None,
     ) -> None:
         """`epochs` gives what cores' wall clocks read as a launch starts, where that is not zero."""
         self.info = info
         self._chip = chip
+        self._tt_metal = tt_metal
         self._checks_off = sum(1 << _core.CHECKS.index(name) for name in unchecked)
         core_chip = chip.to_core()
         self._machine = _core.Machine(core_chip, self._numbers("an L1 bank", l1_banks(info)))
@@ -90,7 +94,7 @@ class Emulator:
     def _run(self, program: Program, poison: int | None = None, record: bool = False) -> _Run:
         self._last = None
         machine = self._machine
-        binaries = [build(kernel, self.info, program.cbs) for kernel in program.kernels]
+        binaries = build_all(program, self.info, self._tt_metal)
         narrator = Narrator(program, binaries, self.info)
         machine.start(self._describe(program, binaries, _core.Launch(self._checks_off, poison, record)))
         try:
@@ -128,7 +132,16 @@ class Emulator:
         addresses = cb_addresses(program, self.info, self.memory.specs.values(), self.memory.placements)
         for cb in program.cbs:
             cores = self._numbers(f"CB '{cb.name}'", cb.cores)
-            launch.add_cb(cb.index, addresses[cb.name], cb.pages, cb.page_bytes, cb.dtype, cb.tensor is not None, cores)
+            launch.add_cb(
+                cb.index,
+                addresses[cb.name],
+                cb.pages,
+                cb.page_bytes,
+                cb.dtype,
+                cb.tensor is not None,
+                CbFormat.of(cb).shape,
+                cores,
+            )
         for semaphore in program.semaphores:
             launch.add_semaphore(
                 semaphore.id, semaphore.initial, self._numbers(f"semaphore {semaphore.id}", semaphore.cores)

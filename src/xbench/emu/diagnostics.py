@@ -17,6 +17,12 @@ MAX_GROUPS = 12
 MAX_RECTANGLES = 4
 
 
+class UnsupportedCall(CompileError):
+    """A compute kernel reached what the emulator cannot run. As after a CompileError, a card may well run it."""
+
+    status = "fault"
+
+
 def decode(raw: bytes) -> str:
     return raw.decode(errors="replace")
 
@@ -57,7 +63,12 @@ class Narrator:
     def fault(self, fault: Any) -> PointFailure:
         message = self._grouped([fault.finding])[0]
         if fault.unsupported:
-            return CompileError(message)
+            site = fault.finding.site
+            call = self._binaries[site.kernel].api_call(site.pc, site.ra)
+            if call and call not in message:
+                message += f" The kernel called {call} there."
+            is_compute = self.program.kernels[site.kernel].config.processor == "trisc"
+            return (UnsupportedCall if is_compute else CompileError)(message)
         return Fault(f"{message} [check: {fault.check}]" if fault.check else message)
 
     def deadlock(self, activities: Sequence[Any]) -> Hang:
@@ -69,7 +80,7 @@ class Narrator:
         return Hang(self._report(f"{str(timeout).rstrip('.')}. The emulator had modelled {reached}.", activities))
 
     def notes(self, warnings: Sequence[Any], printed: int) -> tuple[str, ...]:
-        notes = self._grouped(warnings)
+        notes = [*(note for binary in self._binaries for note in binary.notes), *self._grouped(warnings)]
         if printed:
             kept = f" Only the first {MAX_PRINTS:,} prints of a launch are kept." if printed > MAX_PRINTS else ""
             notes.append(f"A kernel's DPRINT output is in the run's log.{kept}")

@@ -29,10 +29,9 @@ public:
     XBENCH_API uint32_t get_total_size_bytes() const { return fifo().fifo_size; }
     XBENCH_API uint32_t get_local_size_bytes() const { return fifo().fifo_size; }
 
-    // Every tile has four faces of 16x16 values.
-    XBENCH_API constexpr uint32_t get_tile_r_dim() const { return 32; }
-    XBENCH_API constexpr uint32_t get_tile_c_dim() const { return 32; }
-    XBENCH_API constexpr uint32_t get_face_r_dim() const { return 16; }
+    XBENCH_API constexpr uint32_t get_tile_r_dim() const { return unpack_tile_r_dim[cb_]; }
+    XBENCH_API constexpr uint32_t get_tile_c_dim() const { return unpack_tile_c_dim[cb_]; }
+    XBENCH_API constexpr uint32_t get_face_r_dim() const { return unpack_tile_face_r_dim[cb_]; }
     XBENCH_API constexpr uint32_t get_tile_num_faces() const { return ::get_tile_num_faces(cb_); }
 
     XBENCH_API void evil_set_write_ptr(uint32_t address) const { fifo().fifo_wr_ptr = address << cb_addr_shift; }
