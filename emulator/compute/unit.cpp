@@ -102,6 +102,7 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
             setup_.init_vector(a[0]);
             return pipeline_.run(Engine::kMath, rates::kCallCycles);
         case Trap::kVector:
+            ++built_in_calls_;
             return vector(a[0], a[1], a[2], a[3], {from_bits(a[4]), from_bits(a[5]), Faces{a[6]}, Store{a[7]}});
 
         case Trap::kPack:

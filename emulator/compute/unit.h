@@ -31,6 +31,7 @@ public:
 
     Registers& registers() { return registers_; }
     Pipeline& pipeline() { return pipeline_; }
+    uint64_t built_in_calls() const { return built_in_calls_; }  // of the vector functions in compute/vector.h
 
     // `a` is a0 to a7. Never blocks, and costs the processor nothing.
     void execute(uint32_t trap, const uint32_t* a, Cycle now);
@@ -77,6 +78,7 @@ private:
 
     Host& host_;
     bool check_init_;
+    uint64_t built_in_calls_ = 0;
     Pipeline pipeline_;
     Buffers buffers_;
     Registers registers_;

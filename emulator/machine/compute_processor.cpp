@@ -3,6 +3,7 @@
 #include "checks/hazards.h"
 #include "machine/accesses.h"
 #include "machine/text.h"
+#include "vector/unit.h"
 
 namespace xbench {
 
@@ -10,7 +11,11 @@ ComputeProcessor::ComputeProcessor(World& world, Processor& processor)
     : world_(world),
       processor_(processor),
       unit_(*this, {world.checks[Check::ComputeInit], world.checks[Check::ComputeRegisters],
-                    world.checks[Check::ComputeTiles], world.journal.recording}) {}
+                    world.checks[Check::ComputeTiles], world.journal.recording}) {
+    processor.vector_port = this;
+}
+
+ComputeProcessor::~ComputeProcessor() = default;
 
 // The unit knows what went wrong, but not where.
 template <typename Function>
@@ -27,11 +32,25 @@ auto ComputeProcessor::with_site(Function function) {
     }
 }
 
+void ComputeProcessor::run(const vector::Step& step) {
+    if (!vector_) vector_ = std::make_unique<vector::Unit>(unit_.registers(), step.wormhole);
+    with_site([&] { vector_->run(step, processor_); });
+}
+
+void ComputeProcessor::settle_vector_work() {
+    if (const Cycle cycles = vector_ ? with_site([&] { return vector_->settle(); }) : 0)
+        unit_.pipeline().vector(cycles);
+}
+
+uint64_t ComputeProcessor::vector_instructions() const { return vector_ ? vector_->instructions() : 0; }
+
 void ComputeProcessor::execute(uint32_t trap) {
+    settle_vector_work();
     with_site([&] { unit_.execute(trap, &processor_.x[riscv::kA0], processor_.time); });
 }
 
 Cycle ComputeProcessor::after_cb_call(abi::Trap call, Cycle called) {
+    settle_vector_work();
     return with_site(
         [&] { return unit_.after_cb_call(call, processor_.arg(0), processor_.arg(1), called, processor_.time); });
 }
@@ -41,6 +60,7 @@ bool ComputeProcessor::reserve_before_pop(uint32_t cb, uint32_t pages, int32_t f
 }
 
 void ComputeProcessor::finish() {
+    settle_vector_work();
     world_.scheduler.block(processor_, Wait::kCompute);
     world_.scheduler.pass_time(processor_, with_site([&] { return unit_.finish(processor_.time); }));
     for (const compute::Span& span : unit_.spans())

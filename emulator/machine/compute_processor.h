@@ -1,16 +1,24 @@
 // Seats a compute unit in a core.
 #pragma once
 
+#include <memory>
+
 #include "compute/unit.h"
 #include "machine/world.h"
 
 namespace xbench {
 
-class ComputeProcessor final : compute::Host {
+namespace vector {
+class Unit;
+}
+
+class ComputeProcessor final : compute::Host, riscv::VectorPort {
 public:
     ComputeProcessor(World& world, Processor& processor);
+    ~ComputeProcessor();
 
     compute::Unit& unit() { return unit_; }
+    uint64_t vector_instructions() const;
 
     // These take their arguments from the processor's registers.
     void execute(uint32_t trap);
@@ -26,6 +34,10 @@ private:
     abi::CbInterface& cb_interface(uint32_t cb) override { return processor_.local.context.cbs[cb % abi::kMaxCbs]; }
     compute::CbState cb_state(uint32_t cb) override;
     std::string text_at(uint32_t address) override;
+    void run(const vector::Step& step) override;
+
+    // Charges the vector unit's work since the last trap. Whatever else the kernel does comes after it.
+    void settle_vector_work();
 
     template <typename Function>
     auto with_site(Function function);
@@ -33,6 +45,7 @@ private:
     World& world_;
     Processor& processor_;
     compute::Unit unit_;
+    std::unique_ptr<vector::Unit> vector_;  // made when first used
 };
 
 }  // namespace xbench

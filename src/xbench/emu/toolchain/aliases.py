@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from xbench.emu.toolchain.compute_aliases import COMPUTE_DROPPED, COMPUTE_FALLBACKS, COMPUTE_REPLACED
+from xbench.emu.toolchain.compute_aliases import COMPUTE_DROPPED, COMPUTE_REPLACED
+from xbench.emu.toolchain.vector_aliases import VECTOR_FALLBACKS
 
 API = Path(__file__).resolve().parent.parent / "include"
 
@@ -57,7 +58,7 @@ REPLACED: dict[str, tuple[str, ...]] = {
 }
 # For a compute kernel, tt-metal's files win over these.
 FALLBACKS: dict[str, tuple[str, ...]] = {
-    **COMPUTE_FALLBACKS,
+    **VECTOR_FALLBACKS,
     "xbench/ckernel.h": ("ckernel.h", "ckernel_defs.h", "llk_defs.h"),
     "xbench/chip.h": ("dev_mem_map.h", "tensix.h"),
     "stdint.h": ("sys/_stdint.h",),
