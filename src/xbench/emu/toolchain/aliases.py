@@ -53,15 +53,16 @@ REPLACED: dict[str, tuple[str, ...]] = {
         "noc_parameters.h",
     ),
     "api/dataflow/noc.h": ("api/tensor/noc_traits.h",),
-    "api/semaphore.h": ("api/dataflow/noc_semaphore.h", "api/dataflow/semaphore_binding_token.h"),
-    "xbench/numeric.h": ("api/numeric/bfloat16.h", "api/numeric/float32.h", "api/numeric/int32.h"),
+    "api/semaphore.h": ("api/dataflow/noc_semaphore.h",),
 }
 # For a compute kernel, tt-metal's files win over these.
 FALLBACKS: dict[str, tuple[str, ...]] = {
     **VECTOR_FALLBACKS,
     "xbench/ckernel.h": ("ckernel.h", "ckernel_defs.h", "llk_defs.h"),
     "xbench/chip.h": ("dev_mem_map.h", "tensix.h"),
+    "xbench/numeric.h": ("api/numeric/bfloat16.h", "api/numeric/float32.h", "api/numeric/int32.h"),
     "stdint.h": ("sys/_stdint.h",),
+    "api/semaphore.h": ("api/dataflow/semaphore_binding_token.h",),
     "xbench/cbs.h": ("tensix_types.h",),
 }
 # ttnn 0.81.1 has no files of these names.
