@@ -192,7 +192,8 @@ void Datapath::store(const Instruction& instruction, Mask lanes) {
 
 void Datapath::swap(const Instruction& instruction, Mask lanes) {
     // By mode, the lanes in which VD gets the smaller value.
-    constexpr Mask kSmaller[] = {0, kAllLanes, 0xFFFF, 0xFF'00FF, 0xFF00'00FF, 0xFF, 0xFF00, 0xFF'0000, 0xFF00'0000, 0};
+    constexpr Mask kSmaller[16] = {0,    kAllLanes, 0xFFFF,    0xFF'00FF,   0xFF00'00FF,
+                                   0xFF, 0xFF00,    0xFF'0000, 0xFF00'0000, 0};
     const Lanes b = instruction.b->lanes, c = instruction.c->lanes;
     const Mask swaps =
         instruction.mode ? ~(lesser_lanes(c, b) ^ kSmaller[instruction.mode]) ^ settings_[kReversed] : kAllLanes;

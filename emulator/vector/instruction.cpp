@@ -63,7 +63,7 @@ constexpr std::array<Kind, 256> kKinds = [] {
     KIND(SFPSETMAN, kSimple, kImmediate12, B | C, 0x0003, 0x0003);
     KIND(SFPSETSGN, kSimple, kImmediate12, B | C, 0x0003, 0x0003);
     KIND(SFPSHFT, kSimple, kImmediate12, B | C, 0x00AF, 0x0003);
-    KIND(SFPSWAP, kSimple, kImmediate12, B | C, 0x03FF, 0x03FF);
+    KIND(SFPSWAP, kSimple, kImmediate12, B | C, kAny, kAny);
     KIND(SFPTRANSP, kSimple, kImmediate12, kReadsAll, kAny, kAny);
     KIND(SFPCONFIG, kSimple, kImmediate16, 0, kAny, kAny);
     KIND(SFPSETCC, kSimple, kImmediate12, C, kAny, kAny);
