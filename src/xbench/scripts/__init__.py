@@ -1,0 +1,1 @@
+"""Hand-written ttnn scripts as experiments."""

@@ -1,0 +1,154 @@
+"""Gathers the look-alike under ttnn's names."""
+
+import dataclasses
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+from xbench.emu.device import Emulator
+from xbench.hardware.dtypes import DTYPES, TILE_SIDE
+from xbench.scripts.files import OPERATIONS, KernelFiles
+from xbench.scripts.lookalike import (
+    cores,
+    descriptors,
+    enums,
+    launching,
+    mesh,
+    opening,
+    runtime_args,
+    specs,
+    stock_layout,  # noqa: F401  These two fill stock.OPS.
+    stock_math,  # noqa: F401
+    transfers,
+    work_split,
+)
+from xbench.scripts.lookalike.binding import Lacking
+from xbench.scripts.lookalike.device import MeshDevice
+from xbench.scripts.lookalike.enums import BufferType, DataType, Layout, TensorMemoryLayout
+from xbench.scripts.lookalike.session import Session, within
+from xbench.scripts.lookalike.specs import MemoryConfig
+from xbench.scripts.lookalike.stock import OPS, Tuning
+from xbench.scripts.lookalike.tensor import Tensor
+from xbench.scripts.reading import Region
+
+_TUNINGS = """
+    WormholeComputeKernelConfig DeviceComputeKernelConfig init_device_compute_kernel_config
+    MatmulMultiCoreReuseProgramConfig MatmulMultiCoreReuseMultiCastProgramConfig
+    MatmulMultiCoreReuseMultiCast1DProgramConfig MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig
+"""
+
+
+def _own(module: ModuleType) -> dict[str, Any]:
+    """All that a module defines and does not mark as private."""
+    named = {name: value for name, value in vars(module).items() if not name.startswith("_")}
+    return {name: value for name, value in named.items() if getattr(value, "__module__", "") == module.__name__}
+
+
+def _some(module: ModuleType, names: str) -> dict[str, Any]:
+    return {name: getattr(module, name) for name in names.split()}
+
+
+def _module(name: str, contents: dict[str, Any], folders: Sequence[Path] = ()) -> ModuleType:
+    def lacking(attribute: str) -> NoReturn:
+        raise Lacking(f"{name}.{attribute}")
+
+    module = ModuleType(name, "xbench's look-alike of ttnn.")
+    vars(module).update(contents, __getattr__=lacking, __path__=[str(folder) for folder in folders])
+    module.__spec__ = ModuleSpec(name, None, is_package=True)
+    return module
+
+
+def _modules(trees: Sequence[Path]) -> dict[str, ModuleType]:
+    """By their full names. A checkout's own operations are imported from where they lie."""
+    device = _own(opening) | _some(enums, "Arch DispatchCoreType DispatchCoreAxis")
+    device |= {"Device": MeshDevice, "DEFAULT_L1_SMALL_SIZE": 0, "DEFAULT_TRACE_REGION_SIZE": 0}
+    device |= _some(launching, "ReadDeviceProfiler is_trace_capture_active")
+    profiler = _some(launching, "get_latest_programs_perf_data get_all_programs_perf_data")
+    types: dict[str, Any] = {
+        **_own(enums),
+        **_own(descriptors),
+        **_some(cores, "CoreCoord CoreGrid CoreRange CoreRangeSet"),
+        **_some(runtime_args, "RuntimeArgs RuntimeArgsColProxy"),
+        **_some(specs, "Shape Tile ShardSpec MemoryConfig TensorSpec"),
+        **{str(name): DataType[name.upper()] for name in DTYPES},
+        **{f"{layout.name}_LAYOUT": layout for layout in (Layout.ROW_MAJOR, Layout.TILE)},
+        **{f"{name}_MEMORY_CONFIG": MemoryConfig(buffer_type=BufferType[name]) for name in ("DRAM", "L1")},
+        **{
+            f"L1_{name}_SHARDED_MEMORY_CONFIG": MemoryConfig(TensorMemoryLayout[f"{name}_SHARDED"], BufferType.L1)
+            for name in ("HEIGHT", "WIDTH", "BLOCK")
+        },
+        **dict.fromkeys([*_TUNINGS.split(), "BlackholeComputeKernelConfig"], Tuning),
+        "Tensor": Tensor,
+        "TILE_SIZE": TILE_SIDE,
+        "DEVICE_STORAGE_TYPE": enums.StorageType.DEVICE,
+        "QueueId": int,
+    }
+    inner = {
+        "device": _module("ttnn.device", device),
+        "types": _module("ttnn.types", types),
+        "profiler": _module("ttnn.profiler", profiler),
+        "cluster": _module("ttnn.cluster", _some(opening, "get_cluster_type") | _some(enums, "ClusterType")),
+        "operations": _module("ttnn.operations", {}, [tree / OPERATIONS for tree in trees]),
+    }
+    top = {
+        **device,
+        **types,
+        **profiler,
+        **_own(mesh),
+        **_own(work_split),
+        **_own(transfers),
+        **_some(specs, "create_sharded_memory_config tile_size element_size"),
+        **_some(launching, "generic_op begin_trace_capture end_trace_capture execute_trace release_trace"),
+        **{name: op for name, op in OPS.items() if "." not in name},
+        **inner,
+        "MeshDevice": MeshDevice,
+        "MeshTraceId": int,
+    }
+    return {"ttnn": _module("ttnn", top), **{module.__name__: module for module in inner.values()}}
+
+
+for _name, _op in OPS.items():
+    if _name.startswith("Tensor."):
+        setattr(Tensor, _name.removeprefix("Tensor."), _op)
+
+
+@contextmanager
+def installed(session: Session, trees: Sequence[Path]) -> Iterator[ModuleType]:
+    """Meanwhile `import ttnn` gives the look-alike, even where the real one is installed."""
+    modules = _modules(trees)
+    earlier = {name: sys.modules[name] for name in modules if name in sys.modules}
+    sys.modules.update(modules)
+    try:
+        with within(session):
+            yield modules["ttnn"]
+    finally:
+        for name in modules:
+            sys.modules.pop(name, None)
+        sys.modules.update(earlier)
+
+
+@contextmanager
+def over(
+    emulator: Emulator, note: Callable[[str], None] = lambda text: None
+) -> Iterator[tuple[ModuleType, dict[str, Tensor]]]:
+    """The look-alike on an emulator that is open, and its tensors by name. Those made meanwhile go at the end."""
+    memory = emulator.memory
+    held, placements = list(memory.specs.values()), memory.placements
+    device = MeshDevice(emulator)
+    session = Session(emulator.info, lambda _: emulator, KernelFiles([]), lambda launch: launch.run(None), note)
+    session.device = session.default_device = device
+    tensors = {}
+    for spec in held:
+        seen = specs.from_hardware(spec)
+        region = Region(dataclasses.replace(spec, shape=specs.padded_shape(seen)), placements[spec.name])
+        tensors[spec.name] = Tensor.of(seen, device.adopt(region, spec.memory))
+    try:
+        with installed(session, []) as ttnn:
+            yield ttnn, tensors
+    finally:
+        device.is_open = False
+        memory.hold(held, placements)

@@ -1,0 +1,52 @@
+"""What a script's process is told, and what it tells."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from xbench.devices.base import Timing, TimingRequest
+from xbench.devices.settings import DeviceSettings
+from xbench.hardware.device_info import DeviceInfo
+
+
+@dataclass(frozen=True)
+class Order:
+    script: Path | None  # None runs pytest
+    args: tuple[str, ...]
+    settings: DeviceSettings
+    request: TimingRequest  # each program's files are named from its `file_stem`
+    seed: int
+    time: bool
+    preflight: bool
+    timeout_s: float
+
+
+@dataclass
+class Launched:
+    """A distinct program. It is sent before its first launch too, which the process may not survive."""
+
+    number: int
+    kept: dict[Path, bytes]
+    generated: dict[str, bytes]
+    timing: Timing | None = None
+    output_digest: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Trial:
+    """A script's run, or one test of a file. It is sent as it begins, with no status, and again as it ends."""
+
+    file: Path
+    test: str | None = None
+    status: str | None = None
+    message: str = ""
+    info: DeviceInfo | None = None  # of the device that it opened
+    programs: list[Launched] = field(default_factory=list)
+    modules: dict[Path, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    timed_out: bool = False
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_status: int
