@@ -1,5 +1,7 @@
-# The embedded Blackhole emulator. Its times are modelled.
+# The embedded emulator. Its times are modelled.
 kind: emu
-chip: p150     # p150: 12x10 cores, eight DRAM banks. p100: 11x10, seven
+chip: p150     # Blackhole: p150 (12x10 cores) or p100 (11x10). Wormhole: n150 (8x8) or n300 (8x7)
+model: null    # a file from `xbench calibrate`, in place of `chip`
+tt_metal: null # a tt-metal tree or a ttnn package, whose kernels and headers programs may then use
 workers: 1     # how many points run at once
 unchecked: []  # checks to switch off, or all

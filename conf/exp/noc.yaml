@@ -8,6 +8,8 @@ transactions: 16  # calls to each peer for L1 unicast; else calls in all
 noc: 0
 stateful: false  # use the set_state and with_state calls
 loopback: false  # a multicast also reaches its sender
+runtime_size: =op == "read" and memory == "l1"  # the size is a runtime arg, not compiled in, which makes a call dearer
+banks: =device.dram_banks  # how many DRAM banks take part
 # The cores that issue the calls, and those at the far end. DRAM ignores the peers.
 issuer_x: 0
 issuer_y: 0
@@ -26,7 +28,7 @@ let:
   words: =bytes // 4
   issuer_box: =[issuer_x, issuer_y, issuer_x + issuer_w - 1, issuer_y + issuer_h - 1]
   peer_box: =issuer_box if in_dram else [peer_x, peer_y, peer_x + peer_w - 1, peer_y + peer_h - 1]
-  plan: =host.Plan(op, memory, mechanism, loopback, issuer_box, peer_box, bytes, transactions, device.dram_banks)
+  plan: =host.Plan(op, memory, mechanism, loopback, issuer_box, peer_box, bytes, transactions, banks)
   source: =dram_source if in_dram and reads else l1_source
   destination: =dram_destination if in_dram and not reads else l1_destination
   local: =destination if reads else source
@@ -39,6 +41,7 @@ require:
   there is at least one transaction: =transactions >= 1
   bytes is a positive multiple of 16, or for DRAM of its alignment: =bytes > 0 and bytes % (device.dram_alignment if in_dram else 16) == 0
   rectangles start at 0 or beyond, and hold a core: =min(issuer_x, issuer_y, peer_x, peer_y) >= 0 and min(issuer_w, issuer_h, peer_w, peer_h) > 0
+  banks is from 1 to the device's DRAM banks: =1 <= banks <= device.dram_banks
   only writes to L1 can be multicast: =not (multicast and (reads or in_dram))
   loopback is for multicasts: =multicast or not loopback
   stateful is for L1 unicast: =not (stateful and (multicast or in_dram))
@@ -77,8 +80,10 @@ kernels:
       loopback: =loopback
       linked: =mechanism == "multicast_linked"
       interleaved: =memory == "dram_interleaved"
+      banks: =banks
+      constant_bytes: =0 if runtime_size else bytes
     compile_args: =remote.accessor if in_dram else []
-    common_args:  # sizes are not compiled in, so that a sweep builds each kernel once
+    common_args:
       report: =report.address
       local: =local.address
       remote: =remote.address

@@ -5,21 +5,23 @@
 #include <array>
 #include <vector>
 
+#include "noc/pool.h"
 #include "noc/torus.h"
 
 namespace xbench::noc {
 
 // A virtual channel's number on a link. Unicast classes have two lanes each, for before and after a ring's dateline.
+// A request keeps the class that its call chose. A response takes either of two, whichever is free at each hop.
 using Lane = uint8_t;
 inline constexpr int kRequestClasses = 4;
 inline constexpr int kResponseClass = kRequestClasses;
-inline constexpr Lane kFirstMulticastLane = 2 * (kResponseClass + 1);
+inline constexpr Lane kFirstMulticastLane = 2 * (kResponseClass + 2);
 inline constexpr int kMulticastLanes = 2;
 inline constexpr int kLanes = kFirstMulticastLane + kMulticastLanes;
 
 class Link {
 public:
-    uint8_t backed_up = 0;  // how many lanes wait for room at the far end
+    Id channels = kNone;  // the first of its unicast channels
 
     double busy_cycles() const { return busy_cycles_; }
 

@@ -41,21 +41,26 @@ public:
         Bank& bank = banks_[torus_[node].bank];
         const double room_at = bank.free_at - costs_.dram_write_backlog;
         if (room_at >= double(now + 1)) return Cycle(room_at);
-        bank.serve(now, bytes / costs_.dram_bytes_per_cycle + (first ? costs_.dram_access : 0));
+        const double access = costs_.dram_access + (bytes < kShortWriteBytes ? costs_.dram_short_write : 0);
+        bank.serve(now, bytes / costs_.dram_bytes_per_cycle + (first ? access : 0));
         return now;
     }
 
     void answered(Node node) { --ports_[node].reads; }
 
     Supply read(Node node, Cycle now, uint32_t bytes) {
-        if (torus_[node].bank < 0) return {now + costs_.l1_latency};
+        if (torus_[node].bank < 0) {
+            const double duration = costs_.l1_read_flit * bytes / costs_.flit_bytes;
+            return {Cycle(ports_[node].l1.serve(now, duration)) + costs_.l1_latency, duration};
+        }
         const double duration = bytes / costs_.dram_bytes_per_cycle;
         const double start = banks_[torus_[node].bank].serve(now, duration + costs_.dram_access);
         return {Cycle(start) + costs_.dram_read_latency, duration};
     }
 
-    Supply acknowledge(Node node, Cycle now) const {
-        return {now + (torus_[node].bank < 0 ? costs_.l1_latency : costs_.dram_write_latency)};
+    Supply acknowledge(Node node, Cycle now, Op op) const {
+        if (torus_[node].bank >= 0) return {now + costs_.dram_write_latency};
+        return {now + (op == Op::Atomic ? costs_.atomic_latency : costs_.l1_latency)};
     }
 
     std::vector<double> bank_busy_cycles() const {
@@ -65,12 +70,9 @@ public:
     }
 
 private:
-    struct Port {
-        double next_read = 0;
-        uint32_t reads = 0;  // taken, and not yet answered in full
-    };
+    static constexpr uint32_t kShortWriteBytes = 128;
 
-    // One bank serves both NoCs, reads and writes alike, in the order of arrival.
+    // A memory serves in the order of arrival.
     struct Bank {
         double free_at = 0;
         double busy_cycles = 0;
@@ -83,10 +85,16 @@ private:
         }
     };
 
+    struct Port {
+        double next_read = 0;
+        uint32_t reads = 0;  // taken, and not yet answered in full
+        Bank l1;             // as this interface's answers draw on it
+    };
+
     const Costs& costs_;
     const Torus& torus_;
     std::vector<Port> ports_;
-    std::vector<Bank> banks_;
+    std::vector<Bank> banks_;  // each serves both NoCs, reads and writes alike
 };
 
 }  // namespace xbench::noc

@@ -126,13 +126,6 @@ private:
         events.push_back({kind, core, call.transfer.tag, calendar.now()});
     }
 
-    uint32_t issue_cost(const Transfer& transfer) const {
-        const bool read = transfer.op == Op::Read;
-        const uint32_t cost = transfer.bank >= 0 ? (read ? costs.dram_read_issue : costs.dram_write_issue)
-                                                 : (read ? costs.read_issue : costs.write_issue);
-        return transfer.stateful ? cost - std::min(cost, costs.stateful_saving) : cost;
-    }
-
     void begin(Id call) {
         Interface::CommandBuffer& buffer = buffer_of(calls_[call]);
         buffer.calls.push(calls_, call);
@@ -145,14 +138,16 @@ private:
         buffer.full = true;
         const Id id = buffer.calls.front;
         Call& call = calls_[id];
-        const uint32_t bytes = std::min(call.unsubmitted, costs.packet_bytes), cost = issue_cost(call.transfer);
+        const uint32_t bytes = std::min(call.unsubmitted, costs.packet_bytes), cost = costs.issue(call.transfer);
         call.unsubmitted -= bytes;
         const bool last = call.unsubmitted == 0;
 
         Cycle& filling_until = interfaces_.at(call.issuer).filling_until;
         const Cycle start = std::max(calendar.now(), filling_until);
         filling_until = start + cost;
-        if (last) calendar.add(start + std::min(cost, costs.call), Step::Kind::Return, buffer.calls.pop(calls_));
+        if (last)
+            calendar.add(filling_until - std::min(cost - 1, costs.overlap), Step::Kind::Return,
+                         buffer.calls.pop(calls_));
         calendar.add(filling_until, Step::Kind::Submit,
                      packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
     }
@@ -220,7 +215,8 @@ private:
         if (--call.undelivered == 0)
             report(Event::Kind::Delivered, call, torus[read_data ? call.issuer : call.peer].core);
         if (read_data || call.transfer.posted) return finish(id);
-        answer(id, Packet::Role::Acknowledgement, call.peer, memories.acknowledge(call.peer, calendar.now()));
+        answer(id, Packet::Role::Acknowledgement, call.peer,
+               memories.acknowledge(call.peer, calendar.now(), call.transfer.op));
     }
 
     void reach(Id id, uint16_t leaf_number) {
@@ -231,7 +227,7 @@ private:
         if (!call.transfer.posted) {
             ++call.unfinished;
             answer(packets_.add(packet), Packet::Role::Acknowledgement, leaf.node,
-                   memories.acknowledge(leaf.node, calendar.now()));
+                   memories.acknowledge(leaf.node, calendar.now(), call.transfer.op));
         }
         if (--packets_[id].unreached == 0) finish(id);
     }

@@ -12,9 +12,6 @@ constexpr int kChannelsPerNode = (kPorts + 1) * kFirstMulticastLane;
 // Shorter pieces fit silicon no better, and take more steps.
 constexpr uint32_t kPieceFlits = 32;
 
-// A port's pool of buffers is enough for three lanes, so a lane beside two full ones is left short.
-constexpr int kLanesThatStarve = 2;
-
 }  // namespace
 
 Unicasts::Unicasts(const Costs& costs, const Torus& torus, Links& links, Calendar& calendar, Tiles& tiles)
@@ -34,10 +31,13 @@ void Unicasts::reset() {
 
 inline Id Unicasts::channel(Node node, Port port, Lane lane) {
     return channels_.find(node * kChannelsPerNode + port * kFirstMulticastLane + lane, [&](Channel& made) {
-        if (port != kInTile) made.link = &links_.at(link_of(node, port));
+        made.leader = Id(&made - &channels_[0]);
         made.far_end = port <= kAlongY ? torus_[node].next[port] : node;
         made.port = port;
         made.lane = lane;
+        if (port == kInTile) return;
+        made.link = &links_.at(link_of(node, port));
+        made.sibling = std::exchange(made.link->channels, made.leader);
     });
 }
 
@@ -57,25 +57,29 @@ void Unicasts::send(const Departure& departure) {
 }
 
 void Unicasts::route(Id id) {
-    Channel& buffer = channels_[id];
-    const Piece& piece = pieces_[buffer.pieces.front];
-    if (piece.first) {
-        const Node node = buffer.far_end;
-        const Port port = buffer.port == kInTile ? kFromTile : torus_.way(node, piece.to);
-        // Changing lane where a ring wraps is what keeps a full ring from waiting on itself.
-        const bool wrapped = port <= kAlongY && (torus_[node].wraps[port] || (port == buffer.port && buffer.lane % 2));
-        buffer.onward = channel(node, port, Lane(buffer.lane / 2 * 2 + wrapped));
-    }
-    Channel& onward = channels_[buffer.onward];
-    if (piece.first) {
-        onward.askers.push(channels_, id);
-    } else {  // the rest of the packet that holds the channel goes before any other
-        buffer.next = onward.askers.front;
-        if (onward.askers.empty()) onward.askers.back = id;
-        onward.askers.front = id;
-        onward.held = false;
-    }
-    if (!onward.waking) forward(buffer.onward);
+    const Channel& buffer = channels_[id];
+    if (pieces_[buffer.pieces.front].first) return ask(id);
+    channels_[buffer.onward].holder = id;
+    if (!channels_[buffer.onward].waking) forward(buffer.onward);
+}
+
+inline void Unicasts::ask(Id id) {
+    const Channel& buffer = channels_[id];
+    const Node node = buffer.far_end;
+    const Port port = buffer.port == kInTile ? kFromTile : torus_.way(node, pieces_[buffer.pieces.front].to);
+    // Changing lane where a ring wraps is what keeps a full ring from waiting on itself.
+    const bool turns = port <= kAlongY && port != buffer.port;
+    const bool wrapped = (port <= kAlongY && torus_[node].wraps[port]) || (!turns && buffer.lane % 2);
+    const int traffic_class = std::min(buffer.lane / 2, kResponseClass);
+    const Lane lane = Lane(2 * traffic_class + wrapped);
+    const Id leader = channel(node, port, lane);
+    Queue& askers = channels_[leader].askers;
+    askers.push(channels_, id);
+    if (!channels_[leader].waking) forward(leader);
+    if (askers.empty() || traffic_class != kResponseClass || port == kFromTile) return;
+    const Id buddy = channel(node, port, lane + 2);
+    channels_[buddy].leader = leader;
+    if (!channels_[buddy].waking) forward(buddy);
 }
 
 void Unicasts::wake(Id id) {
@@ -98,22 +102,47 @@ void Unicasts::resume(Node node) {
 
 inline void Unicasts::forward(Id id) {
     Channel& channel = channels_[id];
-    if (channel.held || channel.stalled || channel.askers.empty()) return;
+    Queue& askers = channels_[channel.leader].askers;
+    const Id from = channel.held ? channel.holder : askers.front;
+    if (channel.stalled || from == kNone) return;
     // Finish times keep their fractions, so work that starts within this cycle starts now.
     Cycle start = Cycle(std::max(channel.ready, channel.link->finish(channel.lane)));
     if (start <= calendar_.now() && channel.port == kToTile)
-        start = tiles_.offer(pieces_[channels_[channel.askers.front].pieces.front]);
+        start = tiles_.offer(pieces_[channels_[from].pieces.front]);
     if (start == kNever) {
         channel.stalled = true;
         refused_[channel.far_end].push_back(id);
     } else if (start > calendar_.now()) {
         wake_at(id, start);
-    } else if (channel.flits >= costs_.buffer_flits) {
+    } else if (channel.room = room(channel); channel.flits >= channel.room) {
         channel.stalled = true;
-        ++channel.link->backed_up;
     } else {
-        move(channel.askers.pop(channels_), id);
+        if (!channel.held) askers.pop(channels_);
+        channel.holder = kNone;
+        channels_[from].onward = id;
+        move(from, id);
     }
+}
+
+// A channel has one flit of buffer to itself. The rest comes from a pool, of which the link's other channels keep what
+// their waiting flits have taken.
+inline uint32_t Unicasts::room(const Channel& channel) {
+    int free = costs_.pool_flits;
+    for (Id id = channel.link->channels; id != kNone; id = channels_[id].sibling) {
+        const Channel& other = channels_[id];
+        if (&other == &channel || other.flits == 0) continue;
+        if (other.pieces.empty() || pieces_[other.pieces.front].head < calendar_.now())
+            free -= std::min(other.flits, other.room) - 1;
+    }
+    return std::clamp<int>(1 + free, 1, costs_.buffer_flits);
+}
+
+inline void Unicasts::vacate(Id id, uint32_t flits) {
+    Channel& buffer = channels_[id];
+    buffer.flits -= flits;
+    if (!buffer.stalled || buffer.flits >= costs_.buffer_flits) return;
+    buffer.stalled = false;
+    wake_at(id, calendar_.now() + costs_.credit);
 }
 
 inline void Unicasts::move(Id from, Id through) {
@@ -121,27 +150,26 @@ inline void Unicasts::move(Id from, Id through) {
     const Cycle now = calendar_.now();
     const Id id = buffer.pieces.pop(pieces_);
     Piece& piece = pieces_[id];
-    const double finish = channel.link->occupy(channel.lane, double(now), piece.flits * costs_.flit);
-    const bool starved = channel.link->backed_up >= kLanesThatStarve;
-    const double done = starved ? std::max(finish, double(now) + piece.flits * costs_.starved_flit) : finish;
+    double done = channel.link->occupy(channel.lane, double(now), piece.flits * costs_.flit);
+    // Short of buffer, a channel sends only as many flits as it has room for in each round trip of the hop.
+    if (channel.room < costs_.buffer_flits) done = std::max(done, now + 2.0 * costs_.hop * piece.flits / channel.room);
     const double sent = std::max(piece.tail, done);
     const Cycle latency = channel.port <= kAlongY ? costs_.hop : costs_.tile_hop;
     piece.head = now + latency;
     piece.tail = sent + double(latency);
 
-    buffer.flits -= piece.flits;
+    const int buffered = piece.flits - piece.overhang, excess = piece.flits - piece.first - int(costs_.buffer_flits);
+    if (piece.overhang) vacate(piece.behind, piece.overhang);
+    piece.overhang = channel.port == kToTile ? 0 : std::clamp(excess, 0, buffered);
+    piece.behind = from;
     if (!buffer.pieces.empty())
         calendar_.add(std::max(pieces_[buffer.pieces.front].head, now + piece.flits), Step::Kind::Route, from);
-    if (buffer.stalled && buffer.flits < costs_.buffer_flits) {
-        buffer.stalled = false;
-        --buffer.link->backed_up;
-        wake_at(from, now + costs_.credit);
-    }
+    vacate(from, buffered - piece.overhang);
 
     channel.held = !piece.last;
     const bool header_only = piece.first && piece.flits == 1;
     channel.ready = piece.last && !header_only ? done + costs_.packet_gap : done;
-    if (piece.last && !channel.askers.empty()) wake_at(through, Cycle(channel.ready));
+    if (piece.last && !channels_[channel.leader].askers.empty()) wake_at(through, Cycle(channel.ready));
     if (channel.port == kToTile) {
         if (piece.last) tiles_.arrived(piece.packet, piece.tail);
         pieces_.remove(id);
@@ -149,7 +177,7 @@ inline void Unicasts::move(Id from, Id through) {
     }
     if (channel.pieces.empty()) calendar_.add(piece.head, Step::Kind::Route, through);
     channel.pieces.push(pieces_, id);
-    channel.flits += piece.flits;
+    channel.flits += piece.flits - piece.overhang;
     if (channel.port == kFromTile && piece.last) tiles_.sent(piece.packet, sent);
 }
 

@@ -18,6 +18,9 @@ public:
         bool first, last;
         Cycle head;   // when its first flit is at the front of the buffer that holds it
         double tail;  // when its last flit is in that buffer
+        // A piece is longer than a buffer, so this many of its flits are still in the one before.
+        uint16_t overhang = 0;
+        Id behind = kNone;
     };
 
     // The tiles at the ends of the routes.
@@ -59,17 +62,24 @@ private:
         bool waking = false;   // a Forward step is in the calendar
         bool stalled = false;  // it waits for room at the far end
         bool held = false;     // a packet is part of the way through
-        Queue askers;          // buffers whose first piece wants this channel, which take turns
+        Id holder = kNone;     // the buffer whose first piece is the next of that packet, once it has asked
+        Queue askers;          // buffers whose first packet wants this channel or its buddy, which take turns
+        Id leader;             // the channel whose askers this one serves: itself, unless it is a buddy
+        Id sibling = kNone;    // the link's next channel
         Queue pieces;
         uint32_t flits = 0;  // in the buffer, or on the way to it
-        Id onward = kNone;   // the channel that the buffer's first packet holds or has asked for
+        uint32_t room = 0;   // how many it could hold when it last asked the pool
+        Id onward = kNone;   // the channel that the buffer's first packet holds
         Id next = kNone;
         double ready = 0;
     };
 
     Id channel(Node node, Port port, Lane lane);
+    void ask(Id buffer);
     void forward(Id channel);
+    uint32_t room(const Channel& channel);
     void move(Id from, Id through);
+    void vacate(Id channel, uint32_t flits);
     void wake_at(Id channel, Cycle time);
 
     const Costs& costs_;

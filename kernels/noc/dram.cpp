@@ -2,6 +2,7 @@
 #include "noc/harness.h"
 
 constexpr bool kInterleaved = get_named_compile_time_arg_val("interleaved");
+constexpr uint32_t kBanks = get_named_compile_time_arg_val("banks");
 constexpr uint32_t kScratchCb = 0;
 
 // Every issuer counts itself in on the first, and reads the count until it is full. Tenstorrent's measurements start
@@ -21,7 +22,7 @@ void meet(uint32_t issuers) {
 void kernel_main() {
     const Args args;
     const auto pages = TensorAccessor(TensorAccessorArgs<0>(), args.remote);
-    uint32_t page = args.number % NUM_DRAM_BANKS;
+    uint32_t page = args.number % kBanks;
     meet(args.issuers);
 
     timed(args, [&] {
@@ -32,7 +33,7 @@ void kernel_main() {
             } else {
                 noc_async_write(local, pages.get_noc_addr(page), args.bytes);
             }
-            if (kInterleaved && ++page == NUM_DRAM_BANKS) {
+            if (kInterleaved && ++page == kBanks) {
                 page = 0;
             }
         }

@@ -6,6 +6,7 @@
 #include "api/dataflow/dataflow_api.h"
 
 constexpr bool kReads = get_named_compile_time_arg_val("reads");
+constexpr uint32_t kConstantBytes = get_named_compile_time_arg_val("constant_bytes");  // 0 if the size is a runtime arg
 
 // Read before the stopwatch starts.
 struct Args {
@@ -15,7 +16,7 @@ struct Args {
     const uint32_t report = get_common_arg_val<uint32_t>(0);
     const uint32_t local = get_common_arg_val<uint32_t>(1);
     const uint32_t remote = get_common_arg_val<uint32_t>(2);
-    const uint32_t bytes = get_common_arg_val<uint32_t>(3);
+    const uint32_t bytes = kConstantBytes ? kConstantBytes : get_common_arg_val<uint32_t>(3);
     const uint32_t transactions = get_common_arg_val<uint32_t>(4);
     const uint32_t issuers = get_common_arg_val<uint32_t>(5);
     const uint32_t targets = get_common_arg_val<uint32_t>(6);

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xbench.emu.model.chip import CHIPS, Chip
+from xbench.emu.toolchain import tt_metal
 from xbench.errors import NoDevice, UserError, suggest
 
 if TYPE_CHECKING:
@@ -18,13 +19,15 @@ if TYPE_CHECKING:
 
 def describe(settings: DeviceSettings) -> DeviceInfo:
     unchecked(settings)
-    return CHIPS[settings.chip].info(settings.id[0])
+    return chip_of(settings).info(settings.id[0])
 
 
 def open_device(settings: DeviceSettings, logs: Path, profile: bool) -> tuple[Device, Sequence[str]]:
     from xbench.emu.device import Emulator
 
-    return Emulator(CHIPS[settings.chip], describe(settings), unchecked(settings)), ()
+    tree = tt_metal.find(settings.tt_metal)
+    chip = chip_of(settings)
+    return Emulator(chip, chip.info(settings.id[0]), unchecked(settings), tt_metal=tree), ()
 
 
 def open_like(settings: DeviceSettings, info: DeviceInfo) -> Device:
@@ -32,11 +35,27 @@ def open_like(settings: DeviceSettings, info: DeviceInfo) -> Device:
     from xbench.emu.device import Emulator
 
     try:
-        chip = Chip.like(info)
+        chip = Chip.usual(info.arch, info.cols, info.rows, info.dram_banks)
     except ValueError as error:
         raise NoDevice(f"the emulator cannot stand in for this device: {error}") from None
     like = dataclasses.replace(chip.info(info.id), l1_small_bytes=info.l1_small_bytes, cb_base=info.cb_base)
-    return Emulator(chip, like, unchecked(settings))
+    return Emulator(chip, like, unchecked(settings), tt_metal=tt_metal.find(settings.tt_metal))
+
+
+def chip_of(settings: DeviceSettings) -> Chip:
+    named = CHIPS[settings.chip]
+    if settings.model is None:
+        return named
+    from xbench.emu.model.file import read_model
+
+    chip = read_model(Path(settings.model))
+    is_default = settings.chip == type(settings).model_fields["chip"].default
+    if not is_default and (named.arch, named.cols, named.rows) != (chip.arch, chip.cols, chip.rows):
+        raise UserError(
+            f"device.chip={settings.chip} is not the chip of device.model, "
+            f"a {chip.arch.label} with {chip.cols}x{chip.rows} cores. Give only one of the two."
+        )
+    return chip
 
 
 def unchecked(settings: DeviceSettings) -> frozenset[str]:

@@ -10,10 +10,10 @@ import tempfile
 from pathlib import Path
 
 import xbench
+from xbench.hardware.arch import ARCHS
 
 RECORD = Path(__file__).with_name("cycles.json")
 WORKSPACE = Path(__file__).with_name("workspace")
-CLOCK_MHZ = 1350
 MANY = "issuer_w=3 issuer_h=3 peer_w=3 peer_h=3"
 COMMANDS = (
     "bcast2 sb=16384",
@@ -28,7 +28,12 @@ COMMANDS = (
     f"noc mechanism=multicast_linked loopback=true {MANY}",
     "noc op=read memory=dram_interleaved issuer_w=6 issuer_h=4",
     "noc op=write memory=dram_sharded noc=1 issuer_w=4 issuer_h=2 bytes=8192",
+    "noc op=write bytes=64 runtime_size=true",
     "scalar",
+    "bcast2 sb=4096 device.chip=n300",
+    "bres height=16 width=32 max_cores=8 device.chip=n150",
+    f"noc op=read noc=1 {MANY} device.chip=n150",
+    "noc op=write memory=dram_interleaved issuer_w=8 issuer_h=2 bytes=64 device.chip=n150",
 )
 
 
@@ -38,7 +43,7 @@ def measure(command, outputs):
     frame = xbench.run(exp, *words, "device=emu", workspace=WORKSPACE, outputs=outputs)
     (row,) = frame.itertuples()
     assert row.status == "ok", f"{command}: {row.message}"
-    return row.device_version, {"sources": row.source_digest, "cycles": round(row.total_us * CLOCK_MHZ)}
+    return row.device_version, {"sources": row.source_digest, "cycles": round(row.total_us * ARCHS[row.arch].clock_mhz)}
 
 
 def recorded():

@@ -1,27 +1,33 @@
 import pytest
 
 from xbench.emu.model.chip import CHIPS, Chip
-from xbench.hardware.arch import BLACKHOLE
+from xbench.hardware.arch import BLACKHOLE, WORMHOLE
+
+GRIDS = [(BLACKHOLE, cols, 10) for cols in range(1, 15)] + [(WORMHOLE, 8, rows) for rows in range(1, 11)]
 
 
-@pytest.mark.parametrize("cols", range(1, 15))
-def test_any_grid_keeps_its_columns_in_order_and_can_be_mirrored(cols):
-    made = Chip(BLACKHOLE, cols, 10, 7, fused=(7, 10))
-    routers = [made.router(x, 0) for x in range(cols)]
+@pytest.mark.parametrize(("arch", "cols", "rows"), GRIDS)
+def test_any_grid_has_its_cores_in_order_on_tensix_routers(arch, cols, rows):
+    chip = Chip.usual(arch, cols, rows, 7)
+    routers = [chip.router(x, y) for x in range(cols) for y in range(rows)]
     assert routers == sorted(set(routers))
-    assert {made.kind_at(*router) for router in routers} == {"tensix"}
-    assert sorted(made.router_x) == list(range(17))
-    assert Chip.like(made.info()) == made
+    assert {chip.kind_at(*router) for router in routers} == {"tensix"}
+    assert {chip.kind_at(*router) for routers in chip.bank_routers for router in routers} == {"dram"}
 
 
-def test_the_named_chips():
-    assert {name: (c.info().cols, c.info().rows, c.info().dram_banks) for name, c in CHIPS.items()} == {
-        "p150": (12, 10, 8),
-        "p100": (11, 10, 7),
-        "n150": (8, 8, 12),
-        "n300": (8, 7, 12),
-    }
+@pytest.mark.parametrize("chip", CHIPS.values(), ids=CHIPS)
+def test_a_card_of_a_named_size_is_stood_in_for_by_that_chip(chip):
+    assert Chip.usual(chip.arch, chip.cols, chip.rows, chip.banks) == chip
+
+
+def test_a_p150_has_the_columns_that_a_real_one_kept():
     assert [CHIPS["p150"].router(x, 0)[0] for x in range(12)] == [*range(1, 7), *range(11, 17)]
+
+
+def test_an_n300_translates_coordinates_as_tenstorrent_documents():
+    # The tables in tt-isa-documentation's WormholeB0/NoC/Coordinates.md, from coordinate 18 on.
+    assert CHIPS["n300"].router_x[18:] == (1, 2, 3, 4, 6, 7, 8, 9)
+    assert CHIPS["n300"].router_y[18:] == (1, 2, 3, 4, 5, 8, 9, 11, 7, 10)
 
 
 @pytest.mark.parametrize("size", [(15, 10, 8), (12, 11, 8), (12, 10, 9), (0, 10, 8)])

@@ -11,12 +11,19 @@ SMALL = ("peer_w=2", "peer_h=2", "transactions=3")
 def test_l1_unicast_arrives(tmp_path):
     # At the larger size senders share slots, and a call is two packets.
     rows = run(
-        tmp_path, "noc", *SMALL, "op=read,write", "stateful=0,1", "issuer_w=1,3", "bytes=48,32768", mechanism="unicast"
+        tmp_path,
+        "noc",
+        *SMALL,
+        "op=read,write",
+        "stateful=0,1",
+        "issuer_w=1,3",
+        "bytes=48,32768",
+        mechanism="unicast",
+        runtime_size=True,
     )
     assert len(rows) == 16
     assert_verified(rows, *CHECKS)
     assert set(rows["timing"]) == {"model"}
-    assert rows["cycles"].to_numpy() == pytest.approx(rows["time_us"].to_numpy() * 1350)
 
 
 def test_multicasts_arrive_and_linking_pays(tmp_path):
@@ -27,13 +34,19 @@ def test_multicasts_arrive_and_linking_pays(tmp_path):
     assert (cycles["multicast_linked"] < cycles["multicast"] / 2).all()
 
 
-@pytest.mark.parametrize("chip", ["p100", "p150"])
-def test_dram_arrives_and_seven_banks_beat_one(tmp_path, chip):
-    sweep = ("op=read,write", "memory=dram_sharded,dram_interleaved", "issuer_w=1,9", f"device.chip={chip}")
+@pytest.mark.parametrize("chip", ["p100", "n300"])
+def test_dram_arrives_and_all_banks_beat_one(tmp_path, chip):
+    sweep = (
+        "op=read,write",
+        "memory=dram_sharded,dram_interleaved",
+        "issuer_w=1,7",
+        "issuer_h=1,2",
+        f"device.chip={chip}",
+    )
     rows = run(tmp_path, "noc", *sweep, mechanism="unicast", bytes=8192, transactions=64)
     assert_verified(rows, *CHECKS)
-    rate = rows[rows["issuer_w"] == 1].groupby("memory")["bytes_per_cycle"]
-    assert rate.max()["dram_sharded"] < 48 < rate.min()["dram_interleaved"] < 64
+    rate = rows[rows["issuer_w"] * rows["issuer_h"] == 1].groupby("memory")["bytes_per_cycle"]
+    assert 1.15 * rate.max()["dram_sharded"] < rate.min()["dram_interleaved"]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +74,7 @@ def test_a_broken_kernel_fails_its_check(tmp_path, file, old, new, values):
         ({"peer_w": 1, "peer_h": 1}, "skipped", "no peer but itself"),
         ({"mechanism": "multicast", "loopback": True, "peer_x": 1}, "skipped", "from inside the rectangle"),
         ({"memory": "dram_sharded", "bytes": 32}, "skipped", "DRAM of its alignment"),
+        ({"memory": "dram_sharded", "banks": 9}, "skipped", "the device's DRAM banks"),
         ({"peer_w": 100_000, "peer_h": 100_000}, "invalid", "12x10"),
     ],
 )

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from tests.emu.model.traffic import Event, Run, cores, multicast, nocs, read, write
 from xbench.emu.model.chip import CHIPS
-from xbench.emu.model.costs import COSTS
 from xbench.hardware.arch import BLACKHOLE
+
+HOP_CYCLES = 9  # in tt-isa-documentation
 
 
 def ring(start, end, size, noc):
@@ -31,12 +32,24 @@ def test_a_round_trip_goes_right_round_each_ring_that_it_enters(source, target, 
     rings = BLACKHOLE.width * (source[0] != target[0]) + BLACKHOLE.height * (source[1] != target[1])
     own_l1 = Run([kind(source, source, noc=noc)])
     assert not hops(own_l1)
-    assert Run([kind(source, target, noc=noc)]).end - own_l1.end == rings * COSTS["hop"]
+    assert Run([kind(source, target, noc=noc)]).end - own_l1.end == rings * HOP_CYCLES
 
 
 def test_fused_columns_still_cost_hops():
     run = Run([write((6, 2), (7, 2), posted=True)], CHIPS["p150"])
     assert hops(run) == {(0, x, 2, "x") for x in range(6, 11)}
+
+
+def test_wormhole_s_coordinates_are_translated_past_its_dram_ethernet_and_fused_rows():
+    # tt-isa-documentation's example, with rows 7 and 10 fused off: (21, 22) is router (4, 5), and (22, 23) is (6, 8).
+    run = Run([write((21, 22), (22, 23), posted=True)], CHIPS["n300"])
+    assert hops(run) == {(0, 4, 5, "x"), (0, 5, 5, "x"), (0, 6, 5, "y"), (0, 6, 6, "y"), (0, 6, 7, "y")}
+
+
+@pytest.mark.parametrize(("noc", "corners"), [(0, ((18, 18), (25, 24))), (1, ((25, 24), (18, 18)))])
+def test_a_multicast_reaches_all_of_a_wormhole(noc, corners):
+    run = Run([multicast((20, 20), *corners, noc=noc, loopback=True)], CHIPS["n300"])
+    assert sorted(run.reached(0)) == [(x, y) for x in range(18, 26) for y in range(18, 25)]
 
 
 @pytest.mark.parametrize("noc", [0, 1])

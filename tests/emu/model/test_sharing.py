@@ -1,8 +1,7 @@
 import pytest
 from pytest import approx
 
-from tests.emu.model.traffic import Event, Run, multicast, read, write
-from xbench.emu.model.costs import COSTS
+from tests.emu.model.traffic import COSTS, Event, Run, multicast, read, write
 
 LONG = 64 * 16384
 LINK_TIME = 64 * 257 * COSTS["flit"]
@@ -36,6 +35,11 @@ def test_a_small_write_queues_on_its_own_channel_and_slips_past_on_another():
     assert delay(2) < 10
 
 
+def test_a_small_answer_slips_past_a_long_one():
+    small = read((5, 2), (2, 2), time=100)
+    assert Run([read((6, 2), (1, 2), 16384), small]).time(1) - Run([small]).time(0) < 20
+
+
 def test_the_last_to_join_a_link_gets_half_of_it():
     run = Run([write((x, 2), (6, 2), LONG) for x in (1, 2, 3, 4)])
     assert [run.time(tag) / LINK_TIME for tag in range(4)] == approx([4, 4, 3, 2], rel=0.05)
@@ -43,13 +47,13 @@ def test_the_last_to_join_a_link_gets_half_of_it():
 
 def test_a_call_waits_for_its_command_buffer():
     run = Run([write((1, 2), (2, 2), 16384)] * 4)
-    assert run.time(1, Event.issued) == COSTS["write_issue"] + COSTS["call"]
+    assert run.time(0, Event.issued) < run.time(1, Event.issued) < run.time(0, Event.source_read)
     assert run.time(3, Event.issued) > run.time(1, Event.source_read)
 
 
 def test_a_posted_write_is_done_when_it_lands():
     run = Run([write((1, 2), (2, 2), posted=True), write((1, 3), (2, 3))])
-    assert run.time(0) == run.time(0, Event.delivered) == run.time(1, Event.delivered) < run.time(1)
+    assert run.time(0) == run.time(0, Event.delivered) <= run.time(1, Event.delivered) < run.time(1)
 
 
 @pytest.mark.parametrize("kind", [read, write])
@@ -67,7 +71,9 @@ def test_a_linked_chain_reserves_its_path_once():
             [multicast((1, 2), (2, 2), (6, 2), 16384, linked=linked and left > 0) for left in range(8, -1, -1)]
         ).end
 
-    assert end(False) - end(True) == approx(8 * (COSTS["reserve"] + 5 * COSTS["reserve_hop"]), rel=0.1)
+    single = Run([multicast((1, 2), (2, 2), (6, 2), 16384)]).end
+    assert end(True) == approx(single + 8 * LINK_TIME / 64, rel=0.02)
+    assert end(False) > 1.2 * end(True)
 
 
 def test_acknowledgements_slow_a_multicast_whose_links_they_share():

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from xbench.emu import _core
 from xbench.emu.model.chip import Chip
-from xbench.emu.model.costs import COSTS
 from xbench.hardware.arch import BLACKHOLE
 
 Op, Event = _core.NocOp, _core.NocEvent
 # No column is fused off, so kernels' coordinates are the routers'.
 WHOLE_CHIP = Chip(BLACKHOLE, 14, 10, 8)
+COSTS = WHOLE_CHIP.costs
 
 cores = st.tuples(st.sampled_from(BLACKHOLE.noc_x), st.sampled_from(BLACKHOLE.noc_y))
 nocs = st.integers(0, 1)

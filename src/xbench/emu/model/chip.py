@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from xbench.emu.model.costs import costs_of
 from xbench.emu.model.version import MODEL_VERSION
 from xbench.hardware.arch import BLACKHOLE, WORMHOLE, Arch, Router
 from xbench.hardware.device_info import DeviceInfo
-
-WIDTH, HEIGHT = BLACKHOLE.width, BLACKHOLE.height  # until profile.py asks chip.arch
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,26 @@ class Chip:
                 f"a {arch.label} has at most {most[0]}x{most[1]} cores and {most[2]} DRAM banks, "
                 f"not {self.cols}x{self.rows} and {self.banks}"
             )
+        lines, used = self.fusable
+        if len(set(self.fused) & set(lines)) < len(self.fused) or len(self.fused) > len(lines) - used:
+            raise ValueError(
+                f"fused must be at most {len(lines) - used} different {arch.fuses} of {list(lines)}, not {list(self.fused)}"
+            )
 
     @classmethod
-    def like(cls, info: DeviceInfo) -> Chip:
-        """With as many of a usual card's fused lines as the grid leaves room for."""
-        usual = next(chip for chip in CHIPS.values() if chip.arch is info.arch)
-        return cls(info.arch, info.cols, info.rows, info.dram_banks, usual.fused)
+    def usual(cls, arch: Arch, cols: int, rows: int, banks: int) -> Chip:
+        """With the fused lines of the named chip that is nearest in size, or as many as the grid leaves room for."""
+        named = (chip for chip in CHIPS.values() if chip.arch is arch)
+        nearest = min(named, key=lambda chip: (abs(chip.banks - banks), abs(chip.cols * chip.rows - cols * rows)))
+        whole = cls(arch, cols, rows, banks)
+        lines, used = whole.fusable
+        return replace(whole, fused=nearest.fused[: len(lines) - used])
+
+    @property
+    def fusable(self) -> tuple[tuple[int, ...], int]:
+        """The router columns or rows of which some are fused off, and how many of them the grid takes."""
+        arch = self.arch
+        return (arch.tensix_columns, self.cols) if arch.fuses == "columns" else (arch.tensix_rows, self.rows)
 
     def info(self, device_id: int = 0) -> DeviceInfo:
         noc_x, noc_y = self.arch.coordinates(self.cols, self.rows)
@@ -54,12 +66,12 @@ class Chip:
     def router_x(self) -> tuple[int, ...]:
         """The router column behind each x that a kernel can name."""
         fused = self.fused if self.arch.fuses == "columns" else ()
-        return _translation(self.arch.noc_x, self.arch.tensix_columns, fused, self.cols)
+        return _translation(self.arch.noc_x, self.arch.tensix_columns, fused)
 
     @functools.cached_property
     def router_y(self) -> tuple[int, ...]:
         fused = self.fused if self.arch.fuses == "rows" else ()
-        return _translation(self.arch.noc_y, self.arch.tensix_rows, fused, self.rows)
+        return _translation(self.arch.noc_y, self.arch.tensix_rows, fused)
 
     @property
     def bank_routers(self) -> tuple[tuple[Router, Router], ...]:
@@ -84,11 +96,10 @@ class Chip:
         return _core.NocChip(self.arch, cores, self.router_x, self.router_y, self.bank_routers, self.costs)
 
 
-def _translation(names: Sequence[int], lines: Sequence[int], fused: Sequence[int], used: int) -> tuple[int, ...]:
+def _translation(names: Sequence[int], lines: Sequence[int], fused: Sequence[int]) -> tuple[int, ...]:
     """Along one axis, the routers behind kernels' coordinates. Fused lines take the last of the cores' `names`."""
-    fused = fused[: len(lines) - used]
     working = [line for line in lines if line not in fused]
-    routers = dict(zip(names, [*working, *fused], strict=True))
+    routers = dict(zip(names, [*working, *sorted(fused)], strict=True))
     return tuple(routers.get(name, min(name, lines[-1])) for name in range(names[-1] + 1))
 
 
