@@ -5,7 +5,6 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from tests import rig
 from tests.emu.compute.cases import CASES, SETTINGS, TILES, Bench, Case, Setting, corner, distance, held, refusal
 from tests.emu.compute.programs import tiles
 from xbench.errors import Fault
@@ -14,12 +13,6 @@ from xbench.hardware.program import Compute
 pytestmark = pytest.mark.rig
 
 BFLOAT16, WIDE = SETTINGS[:2]
-
-
-@pytest.fixture(scope="module")
-def ttnn(tmp_path_factory):
-    with rig.open_device(tmp_path_factory.mktemp("ttnn")) as opened:
-        yield opened
 
 
 @pytest.fixture(scope="module")

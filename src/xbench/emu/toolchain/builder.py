@@ -57,6 +57,22 @@ def build_all(program: Program, info: DeviceInfo, tt_metal: TtMetal | None = Non
 @functools.lru_cache(maxsize=_MEMO_SIZE)
 def _build(recipe: Recipe) -> Binary:
     source = recipe.portable(recipe.source)
+    try:
+        entry = _load_or_compile(recipe)
+    except zig.ToolFailed as failure:
+        if recipe.tt_metal is None or recipe.tt_metal.chosen or not recipe.uses_llk:
+            raise
+        # Installing ttnn must not break a kernel that builds without it, as one with too few includes does.
+        try:
+            entry = _load_or_compile(recipe._replace(tt_metal=None))
+        except zig.ToolFailed:
+            raise failure from None
+        return Binary(entry.elf, source, (messages.built_without_tree(str(failure), recipe), *entry.notes))
+    return Binary(entry.elf, source, entry.notes)
+
+
+def _load_or_compile(recipe: Recipe) -> cache.Entry:
+    source = recipe.portable(recipe.source)
     inputs = [*recipe.optimisation, *(f"-I{recipe.portable(path)}" for path in recipe.include_paths)]
     prologue = recipe.prologue()
     tree = str(recipe.tt_metal.root) if recipe.tt_metal else ""
@@ -71,7 +87,7 @@ def _build(recipe: Recipe) -> Binary:
             zig.link(work / "kernel.o", work / "kernel.elf")
             entry = cache.Entry((work / "kernel.elf").read_bytes(), messages.dropped_names(warnings, recipe))
             cache.store(key, entry, recipe.root, _sources(work / "kernel.d"), work)
-    return Binary(entry.elf, source, entry.notes)
+    return entry
 
 
 def _sources(make_rule: Path) -> list[str]:

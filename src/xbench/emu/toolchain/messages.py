@@ -59,6 +59,11 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
     return f"kernel '{kernel}' does not compile: " + "\n".join(shown)
 
 
+def built_without_tree(output: str, recipe: Recipe) -> str:
+    first_error = explain(output, "", recipe).partition(": ")[2].splitlines()[0]
+    return f"A kernel was built with the emulator's headers alone, since with ttnn's it fails at {first_error}."
+
+
 def dropped_names(warnings: str, recipe: Recipe) -> tuple[str, ...]:
     """A note, if the kernel uses what only the emulator's headers still have."""
     source = recipe.portable(recipe.source)

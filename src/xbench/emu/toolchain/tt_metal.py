@@ -33,6 +33,7 @@ _INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">\n]+)[">]', re.MULTILINE)
 @dataclass(frozen=True)
 class TtMetal:
     root: Path  # holds tt_metal/ and ttnn/
+    chosen: bool = True  # False if it is only there because ttnn is installed
 
     @property
     def version(self) -> str | None:
@@ -68,18 +69,19 @@ def find(setting: str | Path | None) -> TtMetal | None:
         spec = importlib.util.find_spec("ttnn")
         # A source tree has the package two folders down.
         package = Path(spec.origin).parent if spec and spec.origin else None
-        return _first_tree(package, package.parent.parent) if package else None
+        root = _first_root(package, package.parent.parent) if package else None
+        return TtMetal(root, chosen=False) if root else None
     folder = Path(setting).expanduser()
-    if tree := _first_tree(folder, folder / "ttnn"):
-        return tree
+    if root := _first_root(folder, folder / "ttnn"):
+        return TtMetal(root)
     problem = f"has no {_LANDMARK}" if folder.is_dir() else "is not a folder"
     raise UserError(
         f"device.tt_metal: '{setting}' {problem}. Give a tt-metal tree or an unpacked ttnn wheel. {HOW_TO_GET}"
     )
 
 
-def _first_tree(*folders: Path) -> TtMetal | None:
-    return next((TtMetal(folder.resolve()) for folder in folders if (folder / _LANDMARK).is_dir()), None)
+def _first_root(*folders: Path) -> Path | None:
+    return next((folder.resolve() for folder in folders if (folder / _LANDMARK).is_dir()), None)
 
 
 @functools.cache

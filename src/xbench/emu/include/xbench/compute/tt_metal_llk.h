@@ -61,6 +61,11 @@ using namespace ckernel;
 #include <llk_math_transpose_dest.h>
 // clang-format on
 
+// Math has a template of this name, which would hide the packer's function.
+namespace ckernel {
+using ::set_dst_write_addr;
+}
+
 // What the firmware defines on a card. An address in Dst counts from the half in use, so the offset stays zero.
 namespace ckernel {
 uint32_t cfg_state_id = 0, dest_offset_id = 0;
