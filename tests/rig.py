@@ -1,13 +1,11 @@
-"""Running xbench on real ttnn, in the rig that `make rig` sets up.
+"""Running xbench on real ttnn, in the rig that `make rig` sets up. docs/rig.md says how to use it."""
 
-Tests marked `rig` run on ttsim when XBENCH_TTSIM names its library, and on wolfpine otherwise. Tests marked `ttsim`
-need that library.
-"""
-
+import atexit
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
+import tempfile
+from contextlib import ExitStack, contextmanager
 from multiprocessing import Pipe
 from pathlib import Path
 
@@ -17,6 +15,10 @@ ROOT = Path(__file__).resolve().parents[1]
 RIG = ROOT / ".rig"
 PYTHON = RIG / "bin/python"
 TTSIM = os.environ.get("XBENCH_TTSIM")
+# By the emulator's name for the card that each simulator is capped to.
+TTSIMS = {"p150": TTSIM, "n150": os.environ.get("XBENCH_TTSIM_WORMHOLE")}
+WOLFPINE_FOLDERS = {"p150": "blackhole", "n150": "wormhole"}
+CHIPS = tuple(TTSIMS)
 # A first open builds ttnn's firmware, perhaps on a busy machine.
 TIMEOUT_S = 400
 
@@ -29,12 +31,26 @@ def pytest_runtest_setup(item):
         pytest.skip("needs ttsim: set XBENCH_TTSIM to the path of its Blackhole library")
 
 
-def wolfpine():
-    return next(RIG.glob("lib/python3*/site-packages/framework/sim/blackhole"))
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a device run in one worker, so that it opens once."""
+    for item in items:
+        if "ttnn_device" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("rig"))
 
 
-def simulator():
-    return Path(TTSIM).absolute() if TTSIM else wolfpine()
+@pytest.fixture
+def ttnn_device(request):
+    """Real ttnn, on the test's `chip` if it has that parameter."""
+    return shared_device(request.getfixturevalue("chip") if "chip" in request.fixturenames else "p150")
+
+
+def wolfpine(chip="p150"):
+    return next(RIG.glob(f"lib/python3*/site-packages/framework/sim/{WOLFPINE_FOLDERS[chip]}"))
+
+
+def simulator(chip="p150"):
+    return Path(TTSIMS[chip]).absolute() if TTSIMS[chip] else wolfpine(chip)
 
 
 def environment(**extra):
@@ -53,31 +69,48 @@ def xbench(*arguments, cwd, env=None):
     )
 
 
-def run(*overrides, outputs, workspace=None, path=None, env=None):
-    """The rows, as dicts, that `xbench OVERRIDES device=sim` adds to `outputs`. Failed points are rows like others."""
+def run(*overrides, outputs, workspace=None, path=None, env=None, chip="p150"):
+    """The rows, as dicts, that `xbench OVERRIDES device=sim` adds to `outputs`. Failed points are rows like others.
+
+    Counting cycles takes more launches, so it is left out unless the overrides have `time=1`.
+    """
     from xbench.results.store import read_rows
 
     outputs = Path(outputs).absolute()
     outputs.mkdir(parents=True, exist_ok=True)
     earlier = {row["run_id"] for row in read_rows(outputs)} if (outputs / "results").exists() else set()
-    device = ("device=sim", f"device.path={path or simulator()}")
+    device = ("device=sim", f"device.path={path or simulator(chip)}", *([] if "time=1" in overrides else ["time=0"]))
     done = xbench(*device, *overrides, f"outputs={outputs}", cwd=workspace or outputs, env=env)
     assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stdout + done.stderr
     return [row for row in read_rows(outputs) if row["run_id"] not in earlier]
 
 
 @contextmanager
-def open_device(logs, env=None, **settings):
-    """A Device for hand-built Programs. Keywords are DeviceSettings. Opening takes seconds, so share it."""
+def open_device(logs, env=None, chip="p150", **settings):
+    """A Device for hand-built Programs. Keywords are DeviceSettings. Opening takes seconds: see `shared_device`."""
     device = RemoteDevice(Path(logs), environment(**env or {}))
     try:
-        device.open({"kind": "sim", "path": str(simulator()), **settings})
+        device.open({"kind": "sim", "path": str(simulator(chip)), **settings})
         yield device
         if device.process.poll() is None:
             device.close()
     finally:
         device.process.kill()
         device.process.wait()
+
+
+_shared = {}
+_closing = ExitStack()
+atexit.register(_closing.close)
+
+
+def shared_device(chip="p150", **settings):
+    """Opened once in this process for each way of asking, and again only if it has died."""
+    key = chip, *sorted(settings.items())
+    if key not in _shared or _shared[key].process.poll() is not None:
+        logs = _closing.enter_context(tempfile.TemporaryDirectory(prefix="rig-"))
+        _shared[key] = _closing.enter_context(open_device(logs, chip=chip, **settings))
+    return _shared[key]
 
 
 class RemoteDevice:
@@ -111,6 +144,10 @@ class RemoteDevice:
 
     def time(self, program, baseline, request):
         return self._call("time", program, baseline, request)
+
+    def call(self, function, *arguments):
+        """Runs `function(device, *arguments)`, from a module of the tests, beside ttnn."""
+        return self._call("call", function, *arguments)
 
     def close(self):
         self._call("close")

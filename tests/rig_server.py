@@ -20,8 +20,12 @@ class Server:
         self.write, self.read = memory.write, memory.read
         return dict(memory.placements)
 
+    def call(self, function, *arguments):
+        return function(self.device, *arguments)
+
 
 if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).parents[1])  # so that functions from the tests can be sent here
     server, connection = Server(), Connection(int(sys.argv[1]))
     while True:
         method, *arguments = connection.recv()

@@ -1,3 +1,4 @@
-# Real ttnn on a simulator. It verifies, and stores no time. It takes ttnn's keys, but has no reset unless given one.
+# Real ttnn on a simulator. It verifies and counts cycles, and stores no time.
+# It takes ttnn's keys, but has no reset unless given one.
 kind: sim
-path: null  # ttsim's Blackhole library, or wolfpine's folder
+path: null  # ttsim's library or wolfpine's folder, for Blackhole or Wormhole

@@ -6,11 +6,11 @@ A back end is a module with the functions of `Backend`. Importing one is cheap: 
 from __future__ import annotations
 
 import importlib
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
+from xbench.devices import cards, tt_smi
 from xbench.errors import UserError
 
 if TYPE_CHECKING:
@@ -37,12 +37,16 @@ def resolve(settings: DeviceSettings) -> tuple[DeviceSettings, str | None]:
     """The settings with `auto` decided, and a line that says how. A card that cannot be used is still chosen."""
     if settings.kind in ("ttnn", "sim") and settings.workers > 1:
         raise UserError("device.workers is for the emulator. List the chips instead, as in 'device.id=[0,1]'.")
-    if settings.kind != "auto":
+    tt_smi.reset_template(settings)
+    if settings.kind not in ("auto", "ttnn"):
         return settings, None
-    from xbench.devices.cards import find_cards
-
-    if cards := find_cards():
-        return settings.model_copy(update={"kind": "ttnn"}), f"device=auto: using ttnn, for {cards[0]}."
+    found = cards.find_cards()
+    if found and "id" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"id": (cards.chip_numbered(None)[0],)})
+    if settings.kind == "ttnn":
+        return settings, None
+    if found:
+        return settings.model_copy(update={"kind": "ttnn"}), "device=auto: using ttnn, since this machine has a card."
     note = "device=auto: no Tenstorrent card here, so using the emulator. Its times are modelled, not measured."
     return settings.model_copy(update={"kind": "emu"}), note
 
@@ -52,19 +56,17 @@ def one_for_each_worker(settings: DeviceSettings) -> list[DeviceSettings]:
     return [settings.model_copy(update={"id": (number,)}) for number in ids]
 
 
-def reset_command(settings: DeviceSettings) -> list[str]:
-    """What to run after a hang; empty for nothing."""
-    default = "tt-smi -r {id}" if settings.kind == "ttnn" else ""
-    try:
-        words = shlex.split(default if settings.reset is None else settings.reset)
-    except ValueError as error:
-        raise UserError(f"device.reset is not a command: {error}.") from None
-    return [word.replace("{id}", str(settings.id[0])) for word in words]
+def chip(settings: DeviceSettings) -> cards.Chip | None:
+    """The chip that one worker's settings name. None unless the device is a card that this machine has."""
+    return cards.chip_numbered(settings.id[0])[1] if settings.kind == "ttnn" and cards.find_cards() else None
 
 
-def card_name(settings: DeviceSettings) -> str | None:
-    """The card that only one process may use at a time, as the whole machine knows it. None if there is none."""
-    return str(settings.id[0]) if settings.kind == "ttnn" else None
+# Until the pool and the precheck have stopped calling these.
+reset_command = tt_smi.reset_template
+
+
+def card_name(settings: DeviceSettings) -> None:
+    return None
 
 
 def placeholders(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:

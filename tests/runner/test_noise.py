@@ -4,18 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from xbench.analysis.medians import MIN_SAMPLES
 from xbench.devices.base import Timing, TimingRequest
-from xbench.devices.sampling import MAX_SAMPLES, MIN_SAMPLES, median_error, sample
+from xbench.devices.sampling import MAX_SAMPLES, sample
 from xbench.runner.worker.noise import summarise
 
 
 def request(reps=None, budget_s=600):
     return TimingRequest(reps, budget_s, False, Path())
-
-
-def test_the_error_of_the_median_matches_its_real_spread():
-    runs = np.random.default_rng(0).normal(100, 5, (400, 50))
-    assert np.mean([median_error(list(run)) for run in runs]) == pytest.approx(np.median(runs, 1).std(), rel=0.15)
 
 
 def test_sampling_stops_when_steady_at_reps_or_when_the_budget_ends():

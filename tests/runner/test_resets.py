@@ -46,12 +46,11 @@ def test_preflight_keeps_a_hanging_point_from_the_device(user, reset):
     assert "No preflight" in native["xb_notes"] and not fine["xb_notes"]
 
 
-@pytest.mark.parametrize(("then", "problem"), [("exit 9", "status 9"), ("sleep 600", "reset_timeout")])
-def test_resets_that_fail_are_capped(user, reset, then, problem):
-    options = ("timeout=0.5", reset(then), "device.reset_timeout=0.5", "device.max_resets=2")
-    done = user.xbench("+exp=fill", "-m", "trouble=stuck,none,none", *options)
-    assert (done.status, done.statuses) == (1, ["hang", "not_run", "not_run"])
-    assert len(resets(user)) == 2 and problem in done.rows[-1]["message"]
+@pytest.mark.parametrize("then", ["exit 9", "sleep 600"])
+def test_a_probe_says_whether_a_reset_worked_whatever_the_command_did(user, reset, then):
+    options = ("timeout=0.5", reset(then), "device.reset_timeout=0.5", "device.workers=1")
+    done = user.xbench("+exp=fill", "-m", "trouble=stuck,skip", *options)
+    assert done.statuses == ["hang", "skipped"] and resets(user) == ["-r 0"]
 
 
 def test_a_crash_or_a_reported_deadlock_needs_no_reset(user, reset):

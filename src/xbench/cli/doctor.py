@@ -1,13 +1,16 @@
 """`xbench doctor`: what this machine has for running kernels, and what to do about each gap."""
 
 import argparse
+import json
 import tempfile
 from pathlib import Path
 
 from xbench import backends
-from xbench.devices.cards import find_cards
+from xbench.devices import cards
 from xbench.devices.settings import DeviceSettings
-from xbench.devices.ttnn.health import Finding, examine_cards, examine_software
+from xbench.devices.ttnn import health
+from xbench.devices.ttnn.health import Finding
+from xbench.emu.toolchain import tt_metal
 from xbench.errors import NoDevice, PointFailure, UserError
 from xbench.terminal import printable
 
@@ -23,17 +26,25 @@ def main(argv: list[str]) -> int:
         choices=["device=auto", "device=ttnn", "device=emu"],
         help="exit with status 3 if this device cannot be used (default: device=auto)",
     )
-    asked = DeviceSettings(kind=parser.parse_args(argv).device.removeprefix("device="))
-    findings = {"ttnn": [examine_cards(find_cards()), *examine_software()], "emu": [_examine_emulator()]}
-    for finding in (*findings["ttnn"], *findings["emu"]):
-        print(printable(f"{'gap' if finding.advice else 'ok':3}  {finding.topic:8}  {finding.found}"))
-        if finding.advice:
-            print(printable(f"{'':15}{finding.advice}"))
+    parser.add_argument("--format", choices=["text", "json"], default="text", help="default: text")
+    arguments = parser.parse_args(argv)
+    asked = arguments.device.removeprefix("device=")
+    kind = asked if asked != "auto" else "ttnn" if cards.find_cards() else "emu"
+    by_device = {"ttnn": health.examine(), "emu": [_examine_emulator(), _examine_headers()]}
+    findings = [*by_device["ttnn"], *by_device["emu"]]
+    causes = [f"{finding.topic}: {finding.found}" for finding in by_device[kind] if finding.blocks]
 
-    kind = backends.resolve(asked)[0].kind
-    if causes := [f"{finding.topic}: {finding.found}" for finding in findings[kind] if finding.blocks]:
+    if arguments.format == "json":
+        print(json.dumps({"device": kind, "usable": not causes, "findings": [f.record() for f in findings]}, indent=2))
+    else:
+        for finding in findings:
+            print(printable(f"{'gap' if finding.advice else 'ok':3}  {finding.topic:8}  {finding.found}"))
+            if finding.advice:
+                print(printable(f"{'':15}{finding.advice}"))
+        if not causes:
+            print(f"\ndevice={kind} has what it needs" + (", and is the default here." if asked == "auto" else "."))
+    if causes:
         raise NoDevice(f"device={kind} cannot be used here ({'; '.join(causes)}).")
-    print(f"\ndevice={kind} has what it needs" + (", and is the default here." if asked.kind == "auto" else "."))
     return 0
 
 
@@ -51,3 +62,10 @@ def _examine_emulator() -> Finding:
     except (ImportError, OSError, PointFailure, UserError) as error:
         return Finding("emulator", f"does not work: {error}", "Fix that, or install xbench again.", essential=True)
     return Finding("emulator", f"{device.info.version}; it built and ran a kernel")
+
+
+def _examine_headers() -> Finding:
+    if tree := tt_metal.find(None):
+        return Finding("headers", f"the emulator takes tt-metal's own from {tree.root}")
+    found = "none of tt-metal's, which the emulator needs for kernels that include kernel_lib and the like"
+    return Finding("headers", found, tt_metal.HOW_TO_GET)

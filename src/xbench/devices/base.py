@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -15,6 +15,20 @@ if TYPE_CHECKING:
     from xbench.hardware.tensors import TensorSpec
 
 
+class Variations(Protocol):
+    """Other ways that a launch could have gone. Each runs it again on the tensors as they are, and gives no time."""
+
+    unwritten_reads: int  # how many places read bytes that nothing had written
+
+    def describe(self, read: int) -> str: ...
+
+    def refill(self, reads: Sequence[int]) -> None:
+        """With other values in the bytes that those places read."""
+
+    def shake(self, seed: int) -> None:
+        """With random delays."""
+
+
 @dataclass(frozen=True)
 class Observations:
     """What a device noticed while it ran a program."""
@@ -22,6 +36,21 @@ class Observations:
     counters: Mapping[str, Any] = field(default_factory=dict)  # numbers or text; each is stored as xb_<name>
     files: Mapping[str, Path] = field(default_factory=dict)  # by kind; each path is stored as xb_<kind>_file
     notes: tuple[str, ...] = ()  # warnings for the user
+    variations: Variations | None = field(default=None, compare=False)  # from a device that can make them
+
+    def __or__(self, other: Observations) -> Observations:
+        return Observations(
+            {**self.counters, **other.counters}, {**self.files, **other.files}, self.notes + other.notes
+        )
+
+
+@dataclass(frozen=True)
+class Op:
+    """A host function that launches stock ttnn ops, in place of a Program. Only devices that ttnn opens run one."""
+
+    name: str
+    # Gets ttnn and the tensors, by name and in their true dtypes. It may return new ttnn tensors by those names.
+    call: Callable[[Any, Mapping[str, Any]], Mapping[str, Any] | None]
 
 
 @dataclass(frozen=True)
@@ -30,14 +59,16 @@ class TimingRequest:
     budget_s: float
     profile: bool
     file_stem: Path  # files that timing makes are named from this; its folder exists
+    beside_op: bool = False  # the time will be compared with an Op's, so the method must be one that can time an Op
 
 
 @dataclass(frozen=True)
 class Timing:
-    method: Literal["trace", "profiler", "kernel", "host", "model"]
-    samples_us: tuple[float, ...]
+    method: Literal["stamps", "trace", "profiler", "kernel", "host", "model"]
+    samples_us: tuple[float, ...]  # none if the device's times are absent
     baseline_samples_us: tuple[float, ...] = ()
     observations: Observations = Observations()
+    is_dispatch_bound: bool = False  # the samples then say how fast launches can follow each other, and no more
 
 
 class Memory(Protocol):
@@ -64,6 +95,6 @@ class Device(Protocol):
         """Fills all CB memory that no tensor backs with `arrays.POISON_WORD`, then runs the program once."""
 
     def time(self, program: Program, baseline: Program | None, request: TimingRequest) -> Timing:
-        """Runs `program` last, so that its outputs can be checked. Not called if the device's times are absent."""
+        """Runs `program` last, so that its outputs can be checked."""
 
     def close(self) -> None: ...

@@ -1,26 +1,16 @@
-import os
-from unittest import mock
-
 import pytest
 
 from tests import rig
+from tests.rig import ttnn_device  # noqa: F401
+from tests.ttsim import on_ttsim  # noqa: F401
 
 
 @pytest.fixture
-def environ():
-    """os.environ without any ttnn setting, put back afterwards."""
-    with mock.patch.dict(os.environ, rig.environment(), clear=True):
-        yield os.environ
-
-
-@pytest.fixture(scope="session")
-def device(tmp_path_factory):
+def device(ttnn_device):  # noqa: F811
     """Under slow dispatch."""
-    with rig.open_device(tmp_path_factory.mktemp("slow")) as opened:
-        yield opened
+    return ttnn_device
 
 
-@pytest.fixture(scope="session")
-def fast_device(tmp_path_factory):
-    with rig.open_device(tmp_path_factory.mktemp("fast"), dispatch="worker") as opened:
-        yield opened
+@pytest.fixture
+def fast_device():
+    return rig.shared_device(dispatch="worker")

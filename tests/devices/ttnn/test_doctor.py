@@ -1,13 +1,13 @@
+import json
+
 import pytest
 
 from tests import rig
 from xbench.cli.main import main
-from xbench.devices.cards import find_cards
 from xbench.devices.ttnn import health, installation
 
-TOPICS = ["cards", "ttnn", "compiler", "patch", "profiler", "tt-smi", "emulator"]
+TOPICS = ["cards", "ttnn", "compiler", "patch", "profiler", "tt-smi", "emulator", "headers"]
 
-pytestmark = pytest.mark.skipif(bool(find_cards()), reason="describes a machine without a card")
 without_ttnn = pytest.mark.skipif(installation.package_folder() is not None, reason="ttnn is installed")
 
 
@@ -18,40 +18,67 @@ def verdicts(output):
     return found
 
 
+def findings():
+    return {finding.topic: finding for finding in health.examine()}
+
+
+@pytest.fixture
+def ttnn(machine, environ, tmp_path, monkeypatch):
+    """The folder of a package that passes for ttnn, and wants SFPI 1.2.3."""
+    (tmp_path / "ttnn/tt_metal").mkdir(parents=True)
+    (tmp_path / "ttnn/tt_metal/sfpi-version").write_text("sfpi_version='1.2.3'\n")
+    (tmp_path / "ttnn/__init__.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(installation, "SYSTEM_SFPI", tmp_path / "sfpi")
+    environ["PYTHONPATH"] = str(tmp_path)
+    return tmp_path / "ttnn"
+
+
 @without_ttnn
-def test_without_a_card_the_emulator_is_enough(environ, capsys):
+def test_without_a_card_the_emulator_is_enough(machine, capsys):
     assert main(["doctor"]) == 0
     output = capsys.readouterr().out
     assert list(verdicts(output)) == TOPICS
     assert verdicts(output)["emulator"] == "ok" and "device=emu has what it needs" in output
+    assert "pip download ttnn" in output
 
 
 @without_ttnn
-def test_asking_about_a_card_that_cannot_be_used_is_exit_status_3(environ, capsys):
-    assert main(["doctor", "device=ttnn"]) == 3
-    assert "cards: none; ttnn: not installed" in capsys.readouterr().err
+def test_asking_about_a_card_that_cannot_be_used_is_exit_status_3_and_still_json(machine, capsys):
+    assert main(["doctor", "device=ttnn", "--format", "json"]) == 3
+    out, err = capsys.readouterr()
+    report = json.loads(out)
+    assert (report["device"], report["usable"]) == ("ttnn", False)
+    assert [finding["topic"] for finding in report["findings"]] == TOPICS
+    assert "cards: none; ttnn: not installed" in err
 
 
 @pytest.mark.rig
-def test_the_wheel_is_found_with_its_gaps(tmp_path):
-    done = rig.xbench("doctor", cwd=tmp_path)
+def test_the_wheel_is_found_with_its_gaps(machine, tmp_path):
+    (folder := tmp_path / "empty").mkdir()
+    machine.add(1, 0)
+    done = rig.xbench("doctor", cwd=folder, env=machine.environment())
     found = verdicts(done.stdout)
-    assert [found[topic] for topic in ("ttnn", "numpy", "compiler", "emulator")] == ["ok"] * 4
-    assert [found[topic] for topic in ("cards", "patch", "profiler")] == ["gap"] * 3
-    assert "0.81.1" in done.stdout and done.stderr == ""
-    assert not list(tmp_path.iterdir())
+    assert [topic for topic, verdict in found.items() if verdict == "gap"] == ["compiler", "patch"]
+    assert "0.81.1" in done.stdout and "timeline from stamps" in done.stdout and done.stderr == ""
+    assert not list(folder.iterdir())
 
 
-def test_a_ttnn_that_does_not_import_and_has_no_compiler(environ, tmp_path, monkeypatch):
-    (tmp_path / "ttnn/tt_metal").mkdir(parents=True)
-    (tmp_path / "ttnn/tt_metal/sfpi-version").write_text("sfpi_version='1.2.3'\n")
-    (tmp_path / "ttnn/__init__.py").write_text("raise ImportError('libhwloc.so.15 is missing')")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(installation, "SYSTEM_SFPI", tmp_path / "absent")
-    environ["PYTHONPATH"] = str(tmp_path)
-    findings = {finding.topic: finding for finding in health.examine_software()}
-    assert findings["ttnn"].blocks and "libhwloc.so.15 is missing" in findings["ttnn"].found
-    assert findings["compiler"].blocks and "SFPI 1.2.3" in findings["compiler"].advice
+def test_a_ttnn_that_does_not_import_and_has_no_compiler(ttnn):
+    (ttnn / "__init__.py").write_text("raise ImportError('libhwloc.so.15 is missing')")
+    found = findings()
+    assert found["ttnn"].blocks and "libhwloc.so.15 is missing" in found["ttnn"].found
+    assert found["compiler"].blocks and "SFPI 1.2.3" in found["compiler"].advice
+
+
+@pytest.mark.parametrize(("version", "blocks"), [("1.2.3", False), ("1.3.0", True)])
+def test_an_old_ttnn_and_another_sfpi_are_noticed(ttnn, version, blocks):
+    (compiler := installation.SYSTEM_SFPI / installation.COMPILER_IN_SFPI).parent.mkdir(parents=True)
+    compiler.write_text(f"#!/bin/sh\necho 'riscv-tt-elf-g++ (tenstorrent/sfpi:{version}[822]) 15.1.0'\n")
+    compiler.chmod(0o755)
+    found = findings()
+    assert found["ttnn"].blocks and "0.77 or later" in found["ttnn"].advice
+    assert found["compiler"].blocks == blocks and f"SFPI {version}" in found["compiler"].found
 
 
 @pytest.mark.parametrize(
@@ -61,12 +88,20 @@ def test_versions_that_do_not_work_beside_ttnn_are_noticed(numpy, pyarrow, is_ga
     assert bool(health.examine_numpy(numpy, pyarrow).advice) == is_gap
 
 
-def test_a_card_without_a_driver_is_found_on_the_bus(tmp_path):
-    (vendor := tmp_path / "sys/bus/pci/devices/0000:01:00.0/vendor").parent.mkdir(parents=True)
-    vendor.write_text("0x1e52\n")
-    finding = health.examine_cards(find_cards(tmp_path))
-    assert finding.blocks and "tt-kmd" in finding.advice
+def test_a_card_needs_a_recent_driver_and_an_iommu_or_hugepages(machine, environ):
+    pci = f"sys/bus/pci/devices/{machine.add(1, 0, 'n150', node=False)}"
+    assert findings()["cards"].blocks and "tt-kmd" in findings()["cards"].advice
+    machine.write("dev/tenstorrent/0", "")
+    assert not any(findings()[topic].advice for topic in ("cards", "driver", "memory"))
+    assert "n150 (wormhole_b0) at 0000:01:00.0" in findings()["cards"].found
 
-    (node := tmp_path / "dev/tenstorrent/0").parent.mkdir(parents=True)
-    node.touch()
-    assert health.examine_cards(find_cards(tmp_path)) == health.Finding("cards", str(node))
+    machine.write("sys/module/tenstorrent/version", "1.34")
+    machine.write(f"{pci}/iommu_group/type", "identity")
+    assert findings()["driver"].blocks and findings()["memory"].blocks
+    machine.write(health.HUGEPAGES, 1)
+    assert "not mounted" in findings()["memory"].found
+    machine.write("proc/mounts", "hugetlbfs /dev/hugepages-1G hugetlbfs rw,mode=777,pagesize=1024M 0 0")
+    assert not findings()["memory"].advice
+
+    environ["TT_VISIBLE_DEVICES"] = ""
+    assert findings()["cards"].blocks and "is empty" in findings()["cards"].advice

@@ -7,7 +7,6 @@ from tests.devices.ttnn.programs import ORIGIN, reporting, start
 from xbench.errors import CompileError, Invalid
 from xbench.experiment.sources import kernel_digest
 from xbench.hardware.arrays import POISON_WORD
-from xbench.hardware.device_info import DRAM_ALIGNMENT
 from xbench.hardware.program import CircularBuffer
 from xbench.hardware.tensors import Core, Sharding, TensorSpec
 
@@ -20,7 +19,7 @@ def test_cbs_are_poisoned_before_every_launch(device):
     odd = CircularBuffer("odd", 0, 3, 48, "uint32", cores[1:])
     probed = CircularBuffer("probed", 1, 2, 1024, "uint32", cores)
     program = reporting(memory, "peek.cpp", cores, (probed.index, probed.total_bytes), (odd, probed))
-    address = program.cb_spans(device.info.cb_base, DRAM_ALIGNMENT)["probed"].start
+    address = program.cb_spans(device.info.cb_base, device.info.arch.dram_alignment)["probed"].start
     for _ in range(2):
         device.launch(program)
         assert memory.read("report")[:, :3].tolist() == [[address, POISON_WORD, POISON_WORD]] * 2
@@ -38,7 +37,7 @@ def test_a_cb_backed_by_a_tensor_holds_its_values(device):
 def test_a_cb_that_would_reach_an_l1_tensor_is_refused_before_it_is_poisoned(device):
     memory = start(device, others=[TensorSpec("kept", (1, 16), "uint32", memory="l1")])
     room = memory.placements["kept"].address - device.info.cb_base
-    with pytest.raises(Invalid, match=r"CB 'large' does not fit in L1: it ends 16 bytes too high"):
+    with pytest.raises(Invalid, match=r"L1 overflow: with CB 'large'"):
         device.launch(reporting(memory, "peek.cpp", cbs=[CircularBuffer("large", 0, 1, room + 16, "uint32", ORIGIN)]))
 
 

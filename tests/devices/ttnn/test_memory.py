@@ -9,6 +9,7 @@ from tests.hardware.tensor_specs import random_values, specs
 from xbench.backends import placeholders
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn.backend import describe
+from xbench.emu.backend import describe as describe_emulator
 from xbench.errors import Invalid
 from xbench.hardware.arrays import poison
 from xbench.hardware.tensors import TensorSpec
@@ -16,21 +17,28 @@ from xbench.hardware.tensors import TensorSpec
 pytestmark = pytest.mark.rig
 
 
-def test_the_description_is_what_opening_gives(device, environ):
-    described = describe(DeviceSettings(kind="sim", path=str(rig.simulator())))
+@pytest.mark.parametrize("chip", rig.CHIPS)
+def test_the_description_is_what_opening_gives_and_what_the_emulator_has(device, environ, chip):
+    described = describe(DeviceSettings(kind="sim", path=str(rig.simulator(chip))))
     assert replace(described, version=device.info.version) == device.info
-    assert (device.info.cols, device.info.rows, device.info.times) == (12, 10, "absent")
+    emulated = describe_emulator(DeviceSettings(kind="emu", chip=chip))
+    assert replace(emulated, kind="sim", version=device.info.version, dispatch="slow", times="absent") == replace(
+        device.info, l1_small_bytes=emulated.l1_small_bytes
+    )
 
 
+@pytest.mark.parametrize("chip", ["p150"])
 @given(tensors=st.tuples(specs("a"), specs("b")))
-def test_tensors_are_placed_as_dry_runs_and_the_emulator_place_them(device, tensors):
+def test_tensors_are_placed_as_dry_runs_and_the_emulator_place_them(chip, tensors):
+    device = rig.shared_device(chip)
     assert device.allocate(tensors).placements == placeholders(tensors, device.info)
 
 
 # wolfpine builds each core that it is asked to write to, which takes a while.
 @settings(max_examples=25)
 @given(spec=specs().filter(lambda spec: rig.TTSIM or spec.memory == "dram" or spec.pages <= 4))
-def test_values_and_poison_come_back_bit_for_bit(device, spec):
+def test_values_and_poison_come_back_bit_for_bit(spec):
+    device = rig.shared_device()
     memory = device.allocate([spec])
     for values in (random_values(spec), poison(spec)):
         memory.write(spec.name, values)

@@ -1,6 +1,6 @@
 """Devices that cannot be opened, and what is set up for those that can."""
 
-import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +9,7 @@ from tests import rig
 from tests.devices.ttnn.programs import WORKSPACE
 from xbench.devices.cards import find_cards
 from xbench.devices.settings import DeviceSettings
-from xbench.devices.ttnn import chips, installation, simulators
+from xbench.devices.ttnn import installation, simulators
 from xbench.devices.ttnn.backend import describe, open_device
 from xbench.errors import NoDevice, UserError
 
@@ -43,57 +43,55 @@ def test_a_simulator_cannot_pass_for_a_card(tmp_path):
 
 
 @pytest.mark.rig
-def test_a_build_without_the_profiler_says_so_before_running(tmp_path):
-    message = refusal(tmp_path, "device=sim", f"device.path={rig.simulator()}", "prof=1")
-    assert "prof=1 needs the device profiler" in message
-
-
-@pytest.mark.rig
-def test_a_library_that_is_no_simulator_is_named(tmp_path):
-    (library := tmp_path / "libother.so").write_text("not a library")
-    assert "libother.so" in refusal(tmp_path, "device=sim", f"device.path={library}")
-
-
-@pytest.mark.rig
 def test_a_python_that_cannot_run_wolfpine_is_refused_rather_than_waited_for(tmp_path):
     message = refusal(tmp_path, "device=sim", f"device.path={rig.wolfpine()}", env={"WOLFPINE_PYTHON": "false"})
     assert "WOLFPINE_PYTHON" in message
 
 
-@pytest.mark.ttsim
-def test_ethernet_dispatch_without_the_patch_says_what_to_try(tmp_path):
-    message = refusal(tmp_path, "device=sim", f"device.path={rig.simulator()}", "device.dispatch=eth")
-    assert "needs a patched tt-metal" in message and "tt::" not in message
-
-
 def test_a_path_that_is_no_simulator_says_what_is_wanted(environ, tmp_path):
     with pytest.raises(UserError, match=r"needs device\.path"):
         describe(DeviceSettings(kind="sim"))
-    for path, problem in [(tmp_path, "is not a simulator"), (tmp_path / "gone.so", "does not exist")]:
+    (tmp_path / "other.so").write_text("not a library")
+    for name, problem in [(".", "is not a simulator"), ("gone.so", "does not exist"), ("other.so", "does not start")]:
         with pytest.raises(NoDevice, match=f"{problem}.*libttsim"):
-            describe(DeviceSettings(kind="sim", path=str(path)))
+            describe(DeviceSettings(kind="sim", path=str(tmp_path / name)))
 
 
-def test_ttsim_gets_the_wheels_descriptor_only_if_it_has_none(environ, tmp_path):
-    (descriptor := tmp_path / "wheel" / simulators.WHEEL_DESCRIPTOR).parent.mkdir(parents=True)
-    descriptor.write_text("the wheel's")
+def fake_ttsim(folder, pci_device):
+    """A library that says what chip it is, as ttsim's does."""
+    source = f"void libttsim_init() {{}} unsigned libttsim_pci_config_rd32() {{ return {pci_device:#x}1e52; }}"
+    subprocess.run(["gcc", "-shared", "-xc", "-", "-o", folder / "libttsim.so"], input=source, text=True, check=True)
+    return folder / "libttsim.so"
+
+
+def test_ttsim_gets_the_wheels_descriptor_for_its_chip_only_if_it_has_none(environ, tmp_path):
+    (descriptors := tmp_path / "wheel/tt_metal/soc_descriptors").mkdir(parents=True)
+    for name in ("blackhole_140", "wormhole_b0_80"):
+        (descriptors / f"{name}_arch.yaml").write_text(name)
     environ["TT_METAL_RUNTIME_ROOT"] = str(tmp_path / "wheel")
-    (library := tmp_path / "libttsim.so").write_text("library")
+    library = fake_ttsim(tmp_path, 0x401E)
 
-    def what_ttnn_sees():
+    def descriptor_that_ttnn_sees():
         simulators.locate(str(library)).set_environment(tmp_path)
-        seen = Path(environ["TT_METAL_SIMULATOR"])
-        return seen.read_text(), seen.with_name("soc_descriptor.yaml").read_text()
+        assert (seen := Path(environ["TT_METAL_SIMULATOR"])).samefile(library)
+        return seen.with_name("soc_descriptor.yaml").read_text()
 
-    assert what_ttnn_sees() == ("library", "the wheel's")
+    assert descriptor_that_ttnn_sees() == "wormhole_b0_80"
     assert not library.with_name("soc_descriptor.yaml").exists()
     library.with_name("soc_descriptor.yaml").write_text("its own")
-    assert what_ttnn_sees() == ("library", "its own")
+    assert descriptor_that_ttnn_sees() == "its own"
 
 
-def test_a_worker_sees_only_its_chip_and_never_one_that_the_user_hid(environ):
-    environ["TT_VISIBLE_DEVICES"] = "2, 3"
-    with pytest.raises(NoDevice, match="does not list chip 0"):
-        chips.confine_to(0)
-    chips.confine_to(3)
-    assert os.environ["TT_VISIBLE_DEVICES"] == "3"
+def test_a_simulator_of_an_unknown_architecture_is_refused(environ, tmp_path):
+    with pytest.raises(NoDevice, match="PCI device 0xfeed, and xbench knows only"):
+        describe(DeviceSettings(kind="sim", path=str(fake_ttsim(tmp_path, 0xFEED))))
+
+
+def test_a_ttnn_that_is_too_old_is_refused_before_the_card_is_touched(machine, environ, user):
+    machine.add(1, 0)
+    user.write("old/ttnn/__init__.py", "import types\n_ttnn = types.SimpleNamespace(cluster=None)\n")
+    environ.update(machine.environment(card="ttnn"))
+    environ["PYTHONPATH"] += f":{user.folder / 'old'}"
+    done = user.xbench("+exp=fill", "device=ttnn")
+    assert done.status == 3 and "needs ttnn 0.77 or later" in done.err and not machine.resets()
+    assert "reset" not in done.err

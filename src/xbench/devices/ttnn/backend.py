@@ -6,18 +6,19 @@ import os
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from xbench.devices.cards import find_cards
-from xbench.devices.ttnn import chips, installation, profiler, simulators
+from xbench.devices.cards import CardFailure, Chip
+from xbench.devices.ttnn import chips, installation, profiler, simulators, trial
 from xbench.devices.ttnn import dispatch as dispatching
-from xbench.devices.ttnn.failures import TTNN_ERRORS, reason
+from xbench.devices.ttnn.failures import BUILD_FAILURE, TTNN_ERRORS, reason
 from xbench.errors import NoDevice
-from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
+from xbench.hardware.arch import BLACKHOLE, arch_named
+from xbench.hardware.device_info import DeviceInfo
 
 if TYPE_CHECKING:
-    from xbench.devices.base import Device
     from xbench.devices.settings import DeviceSettings
+    from xbench.devices.ttnn.device import TtnnDevice
 
 # With any of these, what answers for the card is not one, or does not run the kernels.
 NOT_A_CARD = (
@@ -37,10 +38,27 @@ SLOWS_KERNELS = (
 )
 
 
+class _Target(NamedTuple):
+    simulator: simulators.Simulator | None
+    chip: Chip | None
+    board: dispatching.Board
+    dispatch: dispatching.Dispatch
+
+
+def _target(settings: DeviceSettings) -> _Target:
+    """On a machine with no card, a p150 is assumed."""
+    simulator = simulators.locate(settings.path) if settings.kind == "sim" else None
+    chip = None if simulator else chips.own_chip(settings)
+    if chip:
+        board = dispatching.board_of(arch_named(chip.arch), chip.card_type)
+    else:
+        board = dispatching.board_of(simulator.arch if simulator else BLACKHOLE)
+    return _Target(simulator, chip, board, dispatching.choose(settings, board, simulator))
+
+
 def describe(settings: DeviceSettings) -> DeviceInfo:
-    simulator = _simulator(settings)
-    dispatch = dispatching.choose(settings, simulator)
-    noc_x, noc_y = blackhole_coordinates(*dispatching.expected_grid(dispatch, simulator is not None))
+    simulator, _, board, dispatch = _target(settings)
+    noc_x, noc_y = board.arch.coordinates(*dispatching.expected_grid(dispatch.mode, board, simulator is not None))
     return DeviceInfo(
         kind="sim" if simulator else "ttnn",
         id=settings.id[0],
@@ -49,37 +67,48 @@ def describe(settings: DeviceSettings) -> DeviceInfo:
         times="absent" if simulator else "measured",
         noc_x=noc_x,
         noc_y=noc_y,
+        arch=board.arch,
+        dram_banks=board.dram_banks,
         l1_small_bytes=settings.l1_small_size,
     )
 
 
-def open_device(settings: DeviceSettings, logs: Path, profile: bool) -> tuple[Device, Sequence[str]]:
-    simulator = _simulator(settings)
-    dispatch = dispatching.choose(settings, simulator)
+def prepare(settings: DeviceSettings, logs: Path, profile: bool) -> list[str]:
+    """Sets this process's environment for ttnn, without importing it. Gives warnings."""
+    return _prepare(_target(settings), settings, logs, profile)
+
+
+def adopt(opened: Any, settings: DeviceSettings, profile: bool) -> TtnnDevice:
+    """The device that a script opened with ttnn, after `prepare`."""
+    return _wrap(opened, _target(settings), settings, profile)
+
+
+def open_device(settings: DeviceSettings, logs: Path, profile: bool) -> tuple[TtnnDevice, Sequence[str]]:
+    target = _target(settings)
+    warnings = _prepare(target, settings, logs, profile)
+    device = _wrap(_open(target, settings), target, settings, profile)
+    grid = device.info.cols, device.info.rows
+    return device, warnings + dispatching.grid_warnings(target.dispatch.mode, target.board, grid)
+
+
+def _prepare(target: _Target, settings: DeviceSettings, logs: Path, profile: bool) -> list[str]:
     installation.require()
-    warnings = list(dispatch.warnings)
-    if simulator:
-        simulator.set_environment(logs)
+    warnings = list(target.dispatch.warnings)
+    if target.simulator:
+        target.simulator.set_environment(logs)
     else:
         _refuse_stand_ins()
-        chips.confine_to(settings.id[0])
+        if not target.chip:
+            raise NoDevice("This machine has no Tenstorrent card. Use device=emu, or device=sim with a simulator.")
+        chips.confine_to(target.chip)
         warnings += _instrumentation_warnings(profile)
-    chips.separate_kernel_cache(settings.id[0])
-    dispatching.set_environment(dispatch, simulator is not None)
+    chips.separate_kernel_cache(target.chip.ordinal if target.chip else settings.id[0])
+    dispatching.set_environment(target.dispatch.mode, target.board, target.simulator is not None)
     os.environ["TT_METAL_LOGS_PATH"] = str(logs.absolute())
-    if profile:
+    if profile and target.chip and trial.try_ttnn().has_profiler:
         os.environ.update(profiler.ENVIRONMENT)
         os.environ.setdefault("TT_METAL_PROFILER_DIR", str(logs.absolute() / "generated/profiler"))
-    device = _open(settings, dispatch.mode)
-    info = device.info
-    warnings += dispatching.grid_warnings(dispatch, info.cols, info.rows)
-    if info.arch != "blackhole":
-        warnings.append(f"This chip is a {info.arch}. xbench's limits, clock and experiments are Blackhole's.")
-    return device, warnings
-
-
-def _simulator(settings: DeviceSettings) -> simulators.Simulator | None:
-    return simulators.locate(settings.path) if settings.kind == "sim" else None
+    return warnings
 
 
 def _refuse_stand_ins() -> None:
@@ -99,27 +128,44 @@ def _instrumentation_warnings(profile: bool) -> list[str]:
     ]
 
 
-def _open(settings: DeviceSettings, dispatch: str) -> Device:
+def _open(target: _Target, settings: DeviceSettings) -> Any:
     try:
-        from xbench.devices.ttnn.device import TtnnDevice
+        import ttnn
     except (ImportError, *TTNN_ERRORS) as error:
         traceback.print_exc()
         raise NoDevice(f"ttnn does not import: {reason(error)} (`xbench doctor` may say why).") from error
+    _require_calls(ttnn)
+    from xbench.devices.ttnn.device import open_mesh
+
     try:
-        return TtnnDevice(settings, dispatch)
+        return open_mesh(settings, target.dispatch.mode)
     except TTNN_ERRORS as error:
         traceback.print_exc()
-        raise NoDevice(_why_not_open(settings, dispatch, error)) from error
+        raise _why_not_open(target, settings, error) from error
 
 
-def _why_not_open(settings: DeviceSettings, dispatch: str, error: Exception) -> str:
-    if profiler.ABSENT_MARK in str(error):
-        return f"prof=1 needs the device profiler, and this ttnn was built without it. {profiler.ABSENT_ADVICE}"
-    if settings.kind != "sim" and not find_cards():
-        return "This machine has no Tenstorrent card. Use device=emu, or device=sim with a simulator."
+def _wrap(opened: Any, target: _Target, settings: DeviceSettings, profile: bool) -> TtnnDevice:
+    import ttnn
+
+    _require_calls(ttnn)
+    from xbench.devices.ttnn.device import TtnnDevice
+
+    has_profiler = profile and profiler.ENVIRONMENT.items() <= os.environ.items()
+    return TtnnDevice(opened, settings, target.dispatch.mode, target.chip, has_profiler)
+
+
+def _require_calls(ttnn: Any) -> None:
+    cluster = getattr(getattr(ttnn, "_ttnn", None), "cluster", None)
+    if not all(hasattr(cluster, call) for call in installation.NEEDED_CALLS):
+        raise NoDevice(f"This ttnn, version {installation.version()}, is too old. {installation.TOO_OLD_ADVICE}")
+
+
+def _why_not_open(target: _Target, settings: DeviceSettings, error: Exception) -> NoDevice:
     message = f"ttnn could not open device {settings.id[0]}: {reason(error)}"
     if installation.compiler() is None:
-        return f"{message}\n{installation.compiler_advice()}"
-    if dispatch == "eth" and not installation.has_eth_patch():
-        return f"{message}\nEthernet dispatch needs a patched tt-metal, and none was found. Try device.dispatch=worker."
-    return message
+        return NoDevice(f"{message}\n{installation.compiler_advice()}")
+    if BUILD_FAILURE.search(str(error)) or profiler.ABSENT_MARK in str(error):
+        return NoDevice(message)
+    if target.dispatch.mode == "eth" and (target.simulator or dispatching.NO_ETH_MARK in str(error)):
+        return NoDevice(f"{message}\n{dispatching.eth_advice(target.board)}")
+    return CardFailure(message)

@@ -3,23 +3,30 @@
 import os
 from pathlib import Path
 
-from xbench.errors import NoDevice
+from xbench.devices.cards import VISIBLE_VARIABLE, Chip, chip_numbered, find_cards, visible_chips
+from xbench.devices.settings import DeviceSettings
+from xbench.devices.ttnn import installation
 
-VISIBLE_VARIABLE = "TT_VISIBLE_DEVICES"
+MESH_VARIABLE = "TT_MESH_GRAPH_DESC_PATH"
+LONE_BLACKHOLE = "tt_metal/fabric/mesh_graph_descriptors/p150_mesh_graph_descriptor.textproto"
 CACHE_VARIABLE = "TT_METAL_CACHE"
 # ttnn numbers the chips that it sees from 0, and a worker sees one.
 OWN_CHIP = 0
 
 
-def confine_to(chip: int) -> None:
-    """`chip` is always the machine's own number for it, which is also what a reset is aimed at."""
-    visible = os.environ.get(VISIBLE_VARIABLE)
-    if visible and str(chip) not in (entry.strip() for entry in visible.split(",")):
-        raise NoDevice(
-            f"{VISIBLE_VARIABLE} is '{visible}', which does not list chip {chip}. "
-            "Set device.id to a chip number that it lists, or unset it."
-        )
-    os.environ[VISIBLE_VARIABLE] = str(chip)
+def own_chip(settings: DeviceSettings) -> Chip | None:
+    """None on a machine with no card. A worker's parent has named its chip by address, since numbers can shift."""
+    if not find_cards():
+        return None
+    is_confined = any(os.environ.get(VISIBLE_VARIABLE) == chip.address for chip in visible_chips().values())
+    return chip_numbered(None if is_confined else settings.id[0])[1]
+
+
+def confine_to(chip: Chip) -> None:
+    os.environ[VISIBLE_VARIABLE] = chip.address
+    if chip.card_type.startswith("p300") and (tree := installation.runtime_tree()):
+        # One chip of a p300 is no system that ttnn knows, and it opens only when told that it is like a p150.
+        os.environ.setdefault(MESH_VARIABLE, str(tree / LONE_BLACKHOLE))
 
 
 def separate_kernel_cache(chip: int) -> None:

@@ -6,13 +6,16 @@ from collections.abc import Iterable, Mapping
 import ttnn
 
 from xbench.devices.ttnn.plain_paths import plain_folder, plain_source
+from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.dtypes import FULL_TILE
 from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, DataMovement, Kernel, Program
 from xbench.hardware.tensors import Core, Sharding
 
 # ttnn's JIT builds a path once per process for each set of defines, whatever the file holds by then.
 DIGEST_DEFINE = "XBENCH_SOURCE_DIGEST"
 # ttnn's own key for its program cache leaves out much, such as the length of each core's args.
-_cache_keys = itertools.count(1)
+# So each descriptor gets an entry of its own, far from the keys that a script might choose.
+cache_keys = itertools.count(0x7862 << 48)
 
 
 def core_ranges(cores: Iterable[Core]) -> ttnn.CoreRangeSet:
@@ -32,21 +35,20 @@ def _one_range_each(cores: Iterable[Core]) -> ttnn.CoreRangeSet:
     return ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(*core), ttnn.CoreCoord(*core)) for core in cores])
 
 
-def describe_program(program: Program, tensors: Mapping[str, ttnn.Tensor]) -> ttnn.ProgramDescriptor:
-    """Each descriptor has a cache entry of its own, so it is never taken for another."""
+def describe_program(program: Program, tensors: Mapping[str, ttnn.Tensor], info: DeviceInfo) -> ttnn.ProgramDescriptor:
     descriptor = ttnn.ProgramDescriptor(
-        kernels=[_kernel(kernel) for kernel in program.kernels],
-        cbs=[_circular_buffer(cb, tensors) for cb in program.cbs],
+        kernels=[_kernel(kernel, info) for kernel in program.kernels],
+        cbs=[_circular_buffer(cb, program, tensors) for cb in program.cbs if cb.shares is None],
         semaphores=[
             ttnn.SemaphoreDescriptor(id=s.id, core_ranges=core_ranges(s.cores), initial_value=s.initial)
             for s in program.semaphores
         ],
     )
-    descriptor.custom_program_hash = next(_cache_keys)
+    descriptor.custom_program_hash = next(cache_keys)
     return descriptor
 
 
-def _kernel(kernel: Kernel) -> ttnn.KernelDescriptor:
+def _kernel(kernel: Kernel, info: DeviceInfo) -> ttnn.KernelDescriptor:
     return ttnn.KernelDescriptor(
         kernel_source=str(plain_source(kernel.source)),
         source_type=ttnn.KernelDescriptor.SourceType.FILE_PATH,
@@ -56,19 +58,37 @@ def _kernel(kernel: Kernel) -> ttnn.KernelDescriptor:
         defines=[*kernel.defines.items(), (DIGEST_DEFINE, kernel.digest)],
         runtime_args=[(ttnn.CoreCoord(*core), list(args)) for core, args in kernel.runtime_args.items() if args],
         common_runtime_args=list(kernel.common_args),
-        config=_config(kernel.config),
+        config=_compute(kernel.config, info) if isinstance(kernel.config, Compute) else _data_movement(kernel.config),
         compiler_include_paths=[str(plain_folder(path)) for path in kernel.include_paths],
+        # Only when it is asked for, since earlier releases of ttnn lack it.
+        **{"opt_level": _opt_level(kernel.opt_level)} if kernel.opt_level else {},
     )
 
 
-def _config(config: DataMovement | Compute) -> object:
-    if isinstance(config, Compute):
-        return ttnn.ComputeConfigDescriptor(
-            math_fidelity=getattr(ttnn.MathFidelity, config.fidelity),
-            math_approx_mode=config.approximate,
-            fp32_dest_acc_en=config.fp32_accumulation,
-            dst_full_sync_en=config.full_sync,
-        )
+def _opt_level(name: str) -> object:
+    return getattr(ttnn._ttnn.operations.experimental.fabric_mux.KernelBuildOptLevel, name)  # its only name in Python
+
+
+def _compute(config: Compute, info: DeviceInfo) -> ttnn.ComputeConfigDescriptor:
+    descriptor = ttnn.ComputeConfigDescriptor(
+        math_fidelity=getattr(ttnn.MathFidelity, config.fidelity),
+        math_approx_mode=config.approximate,
+        fp32_dest_acc_en=config.fp32_accumulation,
+        dst_full_sync_en=config.full_sync,
+        bfp8_pack_precise=config.bfp8_pack_precise,
+    )
+    if config.enable_trisc2_rvv:
+        descriptor.enable_trisc2_rvv = True
+    if config.unpack_to_dest:
+        modes = ttnn.UnpackToDestMode
+        descriptor.unpack_to_dest_mode = [
+            modes.UnpackToDestFp32 if index in config.unpack_to_dest else modes.Default
+            for index in range(info.arch.max_cbs)
+        ]
+    return descriptor
+
+
+def _data_movement(config: DataMovement) -> object:
     if config == READER:
         return ttnn.ReaderConfigDescriptor()
     if config == WRITER:
@@ -77,14 +97,24 @@ def _config(config: DataMovement | Compute) -> object:
     return ttnn.DataMovementConfigDescriptor(
         processor=processors.RISCV_0 if config.processor == "brisc" else processors.RISCV_1,
         noc=ttnn.NOC.NOC_1 if config.noc else ttnn.NOC.NOC_0,
+        noc_mode=getattr(ttnn.NOC_MODE, f"DM_{config.noc_mode.upper()}_NOC"),
     )
 
 
-def _circular_buffer(cb: CircularBuffer, tensors: Mapping[str, ttnn.Tensor]) -> ttnn.CBDescriptor:
-    pages = ttnn.CBFormatDescriptor(buffer_index=cb.index, data_format=getattr(ttnn, cb.dtype), page_size=cb.page_bytes)
+def _circular_buffer(cb: CircularBuffer, program: Program, tensors: Mapping[str, ttnn.Tensor]) -> ttnn.CBDescriptor:
+    indices = [cb, *(other for other in program.cbs if other.shares == cb.name)]
     descriptor = ttnn.CBDescriptor(
-        total_size=cb.total_bytes, core_ranges=core_ranges(cb.cores), format_descriptors=[pages]
+        total_size=cb.total_bytes, core_ranges=core_ranges(cb.cores), format_descriptors=list(map(_pages, indices))
     )
     if cb.tensor is not None:
         descriptor.set_buffer_from_cb(ttnn.cb_descriptor_from_sharded_tensor(cb.index, tensors[cb.tensor]))
+        descriptor.address_offset = cb.offset
     return descriptor
+
+
+def _pages(cb: CircularBuffer) -> ttnn.CBFormatDescriptor:
+    tile = None if cb.tile == FULL_TILE else ttnn.TileDescriptor(*cb.tile.shape, cb.tile.transpose)
+    pages = ttnn.CBFormatDescriptor(cb.index, getattr(ttnn, cb.dtype), cb.page_bytes, tile)
+    if cb.face_geometry:
+        pages.face_geometry = ttnn.FaceGeometry(*cb.face_geometry)
+    return pages

@@ -2,20 +2,21 @@
 
 import importlib.metadata
 import os
+import re
 import shutil
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
-from xbench.devices.ttnn import installation, profiler, simulators
+from xbench.devices import cards, tt_smi
+from xbench.devices.cards import Chip
+from xbench.devices.ttnn import dispatch, installation, trial
+from xbench.devices.versions import release, said_version
+from xbench.errors import NoDevice
+from xbench.hardware.arch import ARCHS, BLACKHOLE
 
-# A source build's libraries can take a while to load from a network disk.
-PROBE_TIMEOUT_S = 120
-IMPORTED_MARK = "ttnn imported"
-# Asking for the architecture makes ttnn read its environment, and so refuse a profiler that it lacks.
-PROBE = f"import ttnn; print('{IMPORTED_MARK}', flush=True); ttnn.get_arch_name()"
+# tt-umd refuses an older tt-kmd.
+OLDEST_DRIVER = (2, 0)
+HUGEPAGES = "sys/kernel/mm/hugepages/hugepages-1048576kB/nr_hugepages"
+SFPI_VERSION = re.compile(r"sfpi[\w-]*:(\d+\.\d+\.\d+)")
 
 
 class Finding(NamedTuple):
@@ -28,55 +29,83 @@ class Finding(NamedTuple):
     def blocks(self) -> bool:
         return self.essential and bool(self.advice)
 
+    def record(self) -> dict[str, str | None]:
+        status = "gap" if self.advice else "ok"
+        return {"topic": self.topic, "status": status, "found": self.found, "advice": self.advice or None}
 
-def examine_cards(cards: list[str]) -> Finding:
-    """`cards` is what `find_cards` gave."""
-    if not cards:
+
+def examine() -> list[Finding]:
+    try:
+        chips = cards.visible_chips()
+    except NoDevice as error:
+        return [Finding("cards", str(error), f"Correct {cards.VISIBLE_VARIABLE}, or unset it.", True), *_software([])]
+    if not chips:
+        return [_no_chip(), *_software([])]
+    usable = list(chips.values())
+    return [_chips(chips), _driver(), _host_memory(usable), *_software(usable)]
+
+
+def _no_chip() -> Finding:
+    if not (found := ", ".join(cards.find_cards())):
         return Finding("cards", "none", "Without one, use device=emu (the default here) or device=sim.", True)
-    found = ", ".join(cards)
-    if not Path(cards[0]).is_absolute():
+    if not cards.device_nodes():
         advice = "Install and load the driver, tt-kmd. In a container, pass /dev/tenstorrent through."
         return Finding("cards", f"{found}, with no device node", advice, True)
-    if barred := [card for card in cards if not os.access(card, os.R_OK | os.W_OK)]:
-        advice = f"Give this user read and write access to {', '.join(barred)}."
-        return Finding("cards", found, advice, len(barred) == len(cards))
+    if cards.numbered_chips():
+        return Finding("cards", f"{found}, all hidden", f"{cards.VISIBLE_VARIABLE} is empty. Unset it.", True)
+    if any(os.access(node, os.R_OK | os.W_OK) for node in cards.device_nodes()):
+        return Finding("cards", f"{found}, with no PCI address", "In a container, mount /sys.", True)
+    return Finding("cards", found, f"Give this user read and write access to {found}.", True)
+
+
+def _chips(chips: dict[int, Chip]) -> Finding:
+    def about(number: int, chip: Chip) -> str:
+        return f"{number}: {chip.card_type or 'a card'} ({chip.arch}) at {chip.address}"
+
+    found = "; ".join(about(*each) for each in chips.items())
+    if unknown := [chip for chip in chips.values() if chip.arch not in ARCHS]:
+        return Finding("cards", found, f"xbench knows only {' and '.join(ARCHS)}.", len(unknown) == len(chips))
+    if any(chip.aiclk_mhz is None for chip in chips.values()):
+        return Finding("cards", found, "The driver gives no tt_aiclk, so the usual clock is assumed. Update tt-kmd.")
     return Finding("cards", found)
 
 
-def examine_software() -> list[Finding]:
+def _driver() -> Finding:
+    version = cards.attribute(cards.ROOT / "sys/module/tenstorrent/version")
+    is_recent = release(version) >= OLDEST_DRIVER
+    advice = "" if is_recent else f"ttnn needs tt-kmd {'.'.join(map(str, OLDEST_DRIVER))} or later."
+    return Finding("driver", f"tt-kmd {version or 'of no known version'}", advice, True)
+
+
+def _host_memory(chips: list[Chip]) -> Finding:
+    """ttnn maps host memory for each chip through an IOMMU, or else as a 1 GiB page."""
+    kinds = [cards.attribute(cards.pci_folder(chip.address) / "iommu_group/type") for chip in chips]
+    if not (needed := sum(not kind.startswith("DMA") for kind in kinds)):
+        return Finding("memory", "an IOMMU")
+    pages = int(cards.attribute(cards.ROOT / HUGEPAGES) or 0)
+    mounts = cards.attribute(cards.ROOT / "proc/mounts").splitlines()
+    is_mounted = any(" hugetlbfs " in line and re.search("pagesize=(1024M|1G)", line) for line in mounts)
+    found = f"no IOMMU, and 1 GiB hugepages: {pages}" + ("" if is_mounted else ", not mounted")
+    advice = "Turn the IOMMU on, or give each chip a 1 GiB hugepage in /dev/hugepages-1G, as tt-system-tools does."
+    return Finding("memory", found, "" if is_mounted and pages >= needed else advice, not (is_mounted and pages))
+
+
+def _software(chips: list[Chip]) -> list[Finding]:
     if (folder := installation.package_folder()) is None:
         unknown = [Finding(topic, "unknown", "Install ttnn first.") for topic in ("compiler", "patch", "profiler")]
         return [Finding("ttnn", "not installed", installation.INSTALL_ADVICE, True), *unknown, _tt_smi()]
-    probed = _probe()
+    tried = trial.try_ttnn()
     about = f"{installation.version()} in {folder}"
-    if IMPORTED_MARK not in probed:
-        last_line = probed.strip().rpartition("\n")[2]
-        library = Finding("ttnn", f"{about}, but it does not import: {last_line}", "Install or build it again.", True)
+    if tried.import_error:
+        found = f"{about}, but it does not import: {tried.import_error}"
+        library = Finding("ttnn", found, "Install or build it again.", True)
         profiling = Finding("profiler", "unknown", "Repair ttnn first.")
     else:
-        library = Finding("ttnn", about)
-        absent = Finding("profiler", "not in this build of ttnn", profiler.ABSENT_ADVICE)
-        profiling = absent if profiler.ABSENT_MARK in probed else Finding("profiler", "in this build of ttnn")
+        library = Finding("ttnn", about, "" if tried.has_needed_calls else installation.TOO_OLD_ADVICE, True)
+        absent = "not in this build of ttnn, so prof=1 makes its timeline from stamps"
+        profiling = Finding("profiler", "in this build of ttnn" if tried.has_profiler else absent)
     numpy = examine_numpy(importlib.metadata.version("numpy"), importlib.metadata.version("pyarrow"))
-    return [library, numpy, _compiler(), _patch(), profiling, _tt_smi()]
-
-
-def _probe() -> str:
-    """ttnn's output, from a process of its own. Naming a simulator that is not there keeps it off the cards."""
-    with tempfile.TemporaryDirectory() as folder:
-        env = {**os.environ, **profiler.ENVIRONMENT, simulators.SIMULATOR_VARIABLE: f"{folder}/absent.so"}
-        try:
-            done = subprocess.run(
-                [sys.executable, "-c", PROBE],
-                cwd=folder,
-                env=env,
-                capture_output=True,
-                errors="replace",
-                timeout=PROBE_TIMEOUT_S,
-            )
-        except subprocess.TimeoutExpired:
-            return f"no answer in {PROBE_TIMEOUT_S} s"
-    return done.stdout + done.stderr
+    return [library, numpy, _compiler(), _patch(chips), profiling, _tt_smi()]
 
 
 def examine_numpy(numpy: str, pyarrow: str) -> Finding:
@@ -91,19 +120,27 @@ def examine_numpy(numpy: str, pyarrow: str) -> Finding:
 
 
 def _compiler() -> Finding:
-    if compiler := installation.compiler():
-        return Finding("compiler", str(compiler))
-    return Finding("compiler", "not found", installation.compiler_advice(), True)
+    if not (compiler := installation.compiler()):
+        return Finding("compiler", "not found", installation.compiler_advice(), True)
+    if not (said := SFPI_VERSION.search(said_version(str(compiler)))):
+        return Finding("compiler", f"{compiler}, which does not say that it is SFPI", installation.compiler_advice())
+    is_wanted = installation.wanted_sfpi() in (said[1], None)
+    return Finding(
+        "compiler", f"SFPI {said[1]} at {compiler}", "" if is_wanted else installation.compiler_advice(), True
+    )
 
 
-def _patch() -> Finding:
+def _patch(chips: list[Chip]) -> Finding:
+    boards = [dispatch.board_of(ARCHS[chip.arch], chip.card_type) for chip in chips if chip.arch in ARCHS]
+    if not any(map(dispatch.needs_eth_patch, boards or [dispatch.board_of(BLACKHOLE)])):
+        return Finding("patch", "these cards have no use for the Ethernet-dispatch patch")
     if installation.has_eth_patch():
-        return Finding("patch", f"Ethernet dispatch is in {installation.patched_file()}")
-    advice = "A p150 gives 11x10 cores without it. For 12x10, use a patched tt-metal and set TT_METAL_HOME to its tree."
-    return Finding("patch", "no Ethernet-dispatch patch", advice)
+        return Finding("patch", "this ttnn has the Ethernet-dispatch patch")
+    advice = "A p150 gives 11x10 cores without it. For 12x10, run xbench with the ttnn of a patched tt-metal."
+    return Finding("patch", "no Ethernet-dispatch patch", advice + installation.patch_elsewhere())
 
 
 def _tt_smi() -> Finding:
-    if path := shutil.which("tt-smi"):
+    if path := shutil.which(tt_smi.PROGRAM):
         return Finding("tt-smi", path)
     return Finding("tt-smi", "not on PATH", "To reset a hung card, `pip install tt-smi` or set device.reset.")

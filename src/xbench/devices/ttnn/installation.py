@@ -12,6 +12,10 @@ INSTALL_ADVICE = (
     "Run xbench from the environment that has your ttnn, or `pip install '.[ttnn]'` in a clone (Python 3.10 or 3.12)."
 )
 SYSTEM_SFPI = Path("/opt/tenstorrent/sfpi")
+SYSTEM_KERNELS = Path("/usr/share/tenstorrent/kernels")
+# The host reads and writes L1 with these calls of ttnn._ttnn.cluster. A source build's version says little.
+NEEDED_CALLS = ("write_to_core", "read_from_core")
+TOO_OLD_ADVICE = "xbench needs ttnn 0.77 or later, for cluster.write_to_core."
 COMPILER_IN_SFPI = "compiler/bin/riscv-tt-elf-g++"
 PATCHED_FILE = "tt_metal/impl/dispatch/topology.cpp"
 PATCH_MARK = b"single_chip_arch_1cq_no_dispatch_s"
@@ -37,24 +41,27 @@ def _own_tree() -> Path | None:
     return next((folder for folder in candidates if (folder / "tt_metal").is_dir()), None)
 
 
-def _tree_named_by(variable: str) -> Path | None:
-    return Path(os.environ[variable]) if os.environ.get(variable) else _own_tree()
-
-
 def runtime_tree() -> Path | None:
     """Where ttnn finds its firmware sources, headers and descriptors."""
-    return _tree_named_by("TT_METAL_RUNTIME_ROOT")
-
-
-def patched_file() -> Path | None:
-    """The file that shows whether tt-metal has the Ethernet-dispatch patch. A wheel does not ship it."""
-    tree = _tree_named_by("TT_METAL_HOME")
-    return tree / PATCHED_FILE if tree else None
+    named = os.environ.get("TT_METAL_RUNTIME_ROOT")
+    return Path(named) if named else _own_tree()
 
 
 def has_eth_patch() -> bool:
-    file = patched_file()
-    return file is not None and file.is_file() and PATCH_MARK in file.read_bytes()
+    """Only the tree that ttnn is imported from counts. A wheel does not ship the file."""
+    return _is_patched(_own_tree())
+
+
+def patch_elsewhere() -> str:
+    """A sentence, with a space before it, if TT_METAL_HOME has a patch that the imported ttnn lacks."""
+    home = os.environ.get("TT_METAL_HOME")
+    if not home or has_eth_patch() or not _is_patched(Path(home)):
+        return ""
+    return f" TT_METAL_HOME has the patch, but this Python imports ttnn from {package_folder()}."
+
+
+def _is_patched(tree: Path | None) -> bool:
+    return tree is not None and (file := tree / PATCHED_FILE).is_file() and PATCH_MARK in file.read_bytes()
 
 
 def _sfpi_folders() -> list[Path]:
@@ -66,11 +73,15 @@ def compiler() -> Path | None:
     return next((path for folder in _sfpi_folders() if (path := folder / COMPILER_IN_SFPI).is_file()), None)
 
 
-def compiler_advice() -> str:
+def wanted_sfpi() -> str | None:
     tree = runtime_tree()
     pin = tree / "tt_metal/sfpi-version" if tree else None
     wanted = re.search(r"sfpi_version='(.+?)'", pin.read_text()) if pin and pin.is_file() else None
-    release = f"SFPI {wanted[1]}" if wanted else "SFPI"
+    return wanted[1] if wanted else None
+
+
+def compiler_advice() -> str:
+    release = f"SFPI {wanted}" if (wanted := wanted_sfpi()) else "SFPI"
     return f"Install {release} from https://github.com/tenstorrent/sfpi in {' or '.join(map(str, _sfpi_folders()))}."
 
 

@@ -1,41 +1,38 @@
 """One point's tensors on a ttnn device."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import ttnn
 
 from xbench.devices.ttnn.descriptors import shard_grid
 from xbench.devices.ttnn.failures import ending_the_point
+from xbench.errors import Invalid, suggest
 from xbench.hardware.arrays import numpy_dtype
-from xbench.hardware.device_info import DRAM_ALIGNMENT, DeviceInfo, Placement
-from xbench.hardware.tensors import VALUE_BYTES, TensorSpec, ceil_div, round_up
+from xbench.hardware.device_info import DeviceInfo, Placement
+from xbench.hardware.dtypes import DTYPES
+from xbench.hardware.tensors import TensorSpec, ceil_div, round_up
 
 
 class TtnnMemory:
     def __init__(self, device: ttnn.MeshDevice, info: DeviceInfo) -> None:
         self._device = device
         self._info = info
-        self._specs: dict[str, TensorSpec] = {}
-        self._placements: dict[str, Placement] = {}
+        self.specs: dict[str, TensorSpec] = {}
+        self.placements: dict[str, Placement] = {}
         self.tensors: dict[str, ttnn.Tensor] = {}
-
-    @property
-    def placements(self) -> Mapping[str, Placement]:
-        return self._placements
 
     def allocate(self, specs: Sequence[TensorSpec]) -> None:
         for spec in specs:
             with ending_the_point(f"allocate tensor '{spec.name}'"):
-                tensor = ttnn.allocate_tensor_on_device(
-                    ttnn.Shape(spec.shape), _carrier(spec), _layout(spec), self._device, _memory_config(spec)
-                )
-                self.tensors[spec.name] = tensor
-                self._specs[spec.name] = spec
-                self._placements[spec.name] = Placement(
+                tensor = self.tensors[spec.name] = self._new_tensor(spec, _carrier(spec))
+                self.specs[spec.name] = spec
+                bank_bytes = self._pages_per_bank(spec) * tensor.buffer_aligned_page_size()
+                self.placements[spec.name] = Placement(
                     address=tensor.buffer_address(),
                     accessor=tuple(ttnn.TensorAccessorArgs(tensor).get_compile_time_args()),
-                    bank_bytes=round_up(self._pages_per_bank(spec) * tensor.buffer_aligned_page_size(), DRAM_ALIGNMENT),
+                    bank_bytes=round_up(bank_bytes, self._info.arch.dram_alignment),
                 )
 
     def free(self) -> None:
@@ -44,29 +41,66 @@ class TtnnMemory:
         self.tensors.clear()
 
     def write(self, name: str, values: np.ndarray) -> None:
-        spec = self._specs[name]
+        spec = self.specs[name]
         carried = np.array(values, numpy_dtype(spec.dtype), order="C")  # ttnn wants an array that it may write to
-        if spec.dtype != "bfloat8_b":
+        if not DTYPES[spec.dtype].is_block:
             carried = carried.view(_unsigned(spec))
         with ending_the_point(f"write tensor '{name}'"):
-            # Only rows are cut into pages by their shards. Told of shards, ttnn fails to convert to bfloat8_b.
+            # Only rows are cut into pages by their shards. Told of shards, ttnn fails to convert to a block format.
             config = _memory_config(spec) if spec.layout == "row_major" else None
-            host = ttnn.Tensor(carried, _carrier(spec), layout=_layout(spec), mem_config=config)
+            host = ttnn.Tensor(carried, _carrier(spec), layout=_layout(spec), mem_config=config, tile=_tile(spec))
             ttnn.copy_host_to_device_tensor(host, self.tensors[name])
             ttnn.synchronize_device(self._device)
 
     def read(self, name: str) -> np.ndarray:
-        spec = self._specs[name]
+        spec = self.specs[name]
         with ending_the_point(f"read tensor '{name}'"):
-            host = self.tensors[name].cpu()
-            if spec.dtype == "bfloat8_b":
-                host = ttnn.to_dtype(host, ttnn.float32)
-            return np.array(host.to_numpy()).view(numpy_dtype(spec.dtype)).reshape(spec.shape)
+            return _values(self.tensors[name]).view(numpy_dtype(spec.dtype)).reshape(spec.shape)
 
-    def lowest_l1_address(self) -> int:
-        """Where the room for CBs ends."""
-        in_l1 = [self._placements[name].address for name, spec in self._specs.items() if spec.memory == "l1"]
-        return min(in_l1, default=self._info.l1_bytes - self._info.l1_small_bytes)
+    @contextmanager
+    def in_true_dtypes(self) -> Iterator[Mapping[str, ttnn.Tensor]]:
+        """The same bytes, for stock ops. Allocating clears nothing, and the same order gives the same places."""
+        self._allocate_again(lambda spec: getattr(ttnn, spec.dtype))
+        try:
+            yield dict(self.tensors)
+        finally:
+            self._allocate_again(_carrier)
+
+    def take_results(self, op: str, returned: object) -> dict[str, np.ndarray]:
+        """The values of the new tensors that an op returned."""
+        if returned is None:
+            return {}
+        if not isinstance(returned, Mapping) or not all(isinstance(each, ttnn.Tensor) for each in returned.values()):
+            raise Invalid(f"op '{op}' must return nothing, or ttnn tensors by name, as in {{'out': result}}")
+        results = {}
+        for name, tensor in returned.items():
+            if name not in self.specs:
+                raise Invalid(f"op '{op}' returned '{name}', which is no tensor.{suggest(str(name), self.specs)}")
+            if tuple(tensor.shape) != (shape := self.specs[name].shape):
+                raise Invalid(f"op '{op}' returned '{name}' with shape {list(tensor.shape)}, not {list(shape)}")
+            results[name] = _values(tensor).reshape(shape)
+        return results
+
+    def _allocate_again(self, dtype_of: Callable[[TensorSpec], ttnn.DataType]) -> None:
+        self._device.clear_program_cache()
+        self.free()
+        for name, spec in self.specs.items():
+            self.tensors[name] = self._new_tensor(spec, dtype_of(spec))
+            if self.tensors[name].buffer_address() != self.placements[name].address:
+                raise Invalid(f"tensor '{name}' has lost its place. Does an op keep a device tensor from call to call?")
+
+    def _new_tensor(self, spec: TensorSpec, dtype: ttnn.DataType) -> ttnn.Tensor:
+        config = _memory_config(spec)
+        layout = ttnn.TensorSpec(
+            ttnn.Shape(spec.shape),
+            dtype,
+            _layout(spec),
+            config.memory_layout,
+            config.shard_spec,
+            config.buffer_type,
+            _tile(spec),
+        )
+        return ttnn.allocate_tensor_on_device(layout, self._device)
 
     def _pages_per_bank(self, spec: TensorSpec) -> int:
         if spec.sharding:
@@ -76,17 +110,28 @@ class TtnnMemory:
         return ceil_div(spec.pages, banks)
 
 
+def _values(tensor: ttnn.Tensor) -> np.ndarray:
+    host = tensor.cpu()
+    if host.dtype in (ttnn.bfloat16, ttnn.bfloat8_b, ttnn.bfloat4_b):  # which numpy lacks
+        host = ttnn.to_dtype(host, ttnn.float32)
+    return np.array(host.to_numpy())
+
+
 def _unsigned(spec: TensorSpec) -> str:
-    return f"uint{8 * VALUE_BYTES[spec.dtype]}"
+    return f"uint{DTYPES[spec.dtype].bits}"
 
 
 def _carrier(spec: TensorSpec) -> ttnn.DataType:
     """Values travel as unsigned integers of their size, which are laid out the same: conversion would alter NaNs."""
-    return ttnn.bfloat8_b if spec.dtype == "bfloat8_b" else getattr(ttnn, _unsigned(spec))
+    return getattr(ttnn, spec.dtype if DTYPES[spec.dtype].is_block else _unsigned(spec))
 
 
 def _layout(spec: TensorSpec) -> ttnn.Layout:
     return ttnn.TILE_LAYOUT if spec.layout == "tile" else ttnn.ROW_MAJOR_LAYOUT
+
+
+def _tile(spec: TensorSpec) -> ttnn.Tile | None:
+    return ttnn.Tile(spec.tile.shape, spec.tile.transpose) if spec.layout == "tile" else None
 
 
 def _memory_config(spec: TensorSpec) -> ttnn.MemoryConfig:
@@ -95,6 +140,6 @@ def _memory_config(spec: TensorSpec) -> ttnn.MemoryConfig:
     orientation = getattr(ttnn.ShardOrientation, sharding.orientation.upper())
     return ttnn.MemoryConfig(
         getattr(ttnn.TensorMemoryLayout, f"{sharding.strategy.upper()}_SHARDED"),
-        ttnn.BufferType.L1,
+        getattr(ttnn.BufferType, spec.memory.upper()),
         ttnn.ShardSpec(shard_grid(sharding), list(sharding.shape), orientation),
     )

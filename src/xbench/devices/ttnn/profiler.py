@@ -14,7 +14,6 @@ ENVIRONMENT = {
 }
 # What ttnn says to that environment when it was built without the profiler.
 ABSENT_MARK = "requires a Tracy-enabled build"
-ABSENT_ADVICE = "The wheel has none: build tt-metal from source with Tracy enabled, or leave out prof=1."
 DURATION = "DEVICE KERNEL DURATION [ns]"
 
 

@@ -1,6 +1,8 @@
 """Pointing ttnn at a simulator in place of a card."""
 
+import functools
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -9,13 +11,19 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from xbench.devices.cards import arch_of_pci_device
 from xbench.devices.ttnn import installation
 from xbench.errors import NoDevice, UserError
+from xbench.hardware.arch import Arch, arch_named
 
 SIMULATOR_VARIABLE = "TT_METAL_SIMULATOR"
 DESCRIPTOR = "soc_descriptor.yaml"
-WHEEL_DESCRIPTOR = "tt_metal/soc_descriptors/blackhole_140_arch.yaml"
-WHAT_PATH_IS = "ttsim's Blackhole library (libttsim.so) or wolfpine's folder (framework/sim/blackhole)"
+WHAT_PATH_IS = "ttsim's library (libttsim.so) or wolfpine's folder for a chip (such as framework/sim/blackhole)"
+# Prints the PCI device id of the chip that a ttsim library simulates.
+ASK_LIBRARY = (
+    "import ctypes, sys; library = ctypes.CDLL(sys.argv[1]); library.libttsim_init(); "
+    "print(library.libttsim_pci_config_rd32(0, 0) >> 16 & 0xFFFF)"
+)
 
 
 @dataclass(frozen=True)
@@ -25,13 +33,17 @@ class Ttsim:
     path: Path
     has_fast_dispatch = True
 
+    @property
+    def arch(self) -> Arch:
+        return _library_arch(self.path)
+
     def set_environment(self, logs: Path) -> None:
         library = self.path
         if not library.with_name(DESCRIPTOR).is_file():
             # ttnn looks beside the library, in a folder that may not be ours to write to.
-            descriptor = (installation.runtime_tree() or Path()) / WHEEL_DESCRIPTOR
-            if not descriptor.is_file():
-                raise NoDevice(f"{library} has no {DESCRIPTOR} beside it, and ttnn has no {WHEEL_DESCRIPTOR}.")
+            pattern = f"tt_metal/soc_descriptors/{self.arch.name}_*_arch.yaml"
+            if not (descriptor := next((installation.runtime_tree() or Path()).glob(pattern), None)):
+                raise NoDevice(f"{library} has no {DESCRIPTOR} beside it, and ttnn has no {pattern}.")
             library = _new_folder(logs) / library.name
             library.symlink_to(self.path)
             library.with_name(DESCRIPTOR).symlink_to(descriptor)
@@ -44,6 +56,11 @@ class Wolfpine:
 
     folder: Path
     has_fast_dispatch = False
+
+    @property
+    def arch(self) -> Arch:
+        named = re.search(r"^arch_name: *(\w+)", (self.folder / DESCRIPTOR).read_text(), re.MULTILINE)
+        return arch_named(named[1].lower() if named else "not named in its descriptor")
 
     def set_environment(self, logs: Path) -> None:
         python = os.environ.get("WOLFPINE_PYTHON") or sys.executable
@@ -75,6 +92,16 @@ def locate(given: str | None) -> Simulator:
         return Wolfpine(path)
     problem = "is not a simulator" if path.exists() else "does not exist"
     raise NoDevice(f"device.path: {path} {problem}. Give {WHAT_PATH_IS}.")
+
+
+@functools.cache
+def _library_arch(library: Path) -> Arch:
+    """In a process of its own, since a library starts only once, and ends the process if it is unhappy."""
+    asked = subprocess.run([sys.executable, "-I", "-S", "-c", ASK_LIBRARY, library], capture_output=True, text=True)
+    if asked.returncode:
+        last_line = (asked.stdout + asked.stderr).strip().rpartition("\n")[2]
+        raise NoDevice(f"device.path: {library} does not start as a simulator ({last_line}). Give {WHAT_PATH_IS}.")
+    return arch_named(arch_of_pci_device(int(asked.stdout.split()[-1])))
 
 
 def _can_serve(python: str) -> bool:

@@ -6,18 +6,20 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from xbench.runner.worker.process import POLL_S, Stopped
 
 
-def run_reset(command: Sequence[str], timeout_s: float, log: Path, stop: threading.Event) -> str | None:
+def run_reset(
+    command: Sequence[str], env: Mapping[str, str], timeout_s: float, log: Path, stop: threading.Event
+) -> str | None:
     """Says what went wrong, if anything did. The command's output goes to the log."""
     with log.open("ab") as output:
         try:
             process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env, start_new_session=True
             )
         except OSError as error:
             return f"{command[0]} cannot be run ({error.strerror}); set device.reset"

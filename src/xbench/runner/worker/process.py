@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,14 @@ from typing import Any
 from xbench.errors import UserError
 from xbench.results.files import writing_to
 
-PATH_VARIABLES = ("PYTHONPATH", "XBENCH_CACHE", "TT_METAL_HOME", "TT_METAL_CACHE")
+PATH_VARIABLES = (
+    "PYTHONPATH",
+    "XBENCH_CACHE",
+    "TT_METAL_HOME",
+    "TT_METAL_CACHE",
+    "TT_METAL_RUNTIME_ROOT",
+    "TT_MESH_GRAPH_DESC_PATH",
+)
 POLL_S = 0.1
 # Closing a card takes a few seconds; a worker that takes longer is stuck in a kernel.
 CLOSE_TIMEOUT_S = 30
@@ -31,6 +39,10 @@ _STACK_DUMP_REST = re.compile(r"((?:^  File .* line \d+ in .*\n){3})(?:  File .*
 class Died(Exception):
     """The worker ended by itself. The message has the end of its log."""
 
+    def __init__(self, message: str, by_exception: bool) -> None:
+        super().__init__(message)
+        self.by_exception = by_exception  # of Python's, which is a fault in the software and not in a card
+
 
 class Overdue(Exception):
     """The worker did not answer in time."""
@@ -40,32 +52,37 @@ class Stopped(Exception):
     """The run is being stopped."""
 
 
-def _environment() -> dict[str, str]:
+def _with_absolute_paths(env: Mapping[str, str]) -> dict[str, str]:
     """The worker runs in the log folder, where a relative path would mean something else."""
-    return os.environ | {
-        name: os.pathsep.join(os.path.abspath(os.path.expanduser(path)) for path in os.environ[name].split(os.pathsep))
+    return dict(env) | {
+        name: os.pathsep.join(os.path.abspath(os.path.expanduser(path)) for path in env[name].split(os.pathsep))
         for name in PATH_VARIABLES
-        if os.environ.get(name)
+        if env.get(name)
     }
 
 
 class WorkerProcess:
     """The worker is killed when the thread that made this ends, or the parent does."""
 
-    def __init__(self, log: Path, stop: threading.Event) -> None:
+    def __init__(
+        self, log: Path | None, stop: threading.Event, env: Mapping[str, str], module: str = "xbench.runner.worker.main"
+    ) -> None:
+        """With no log, it has this process's folder, input and output."""
         self._log, self._stop = log, stop
         self._connection, theirs = Pipe()
-        with writing_to(log.parent):
-            log.parent.mkdir(parents=True, exist_ok=True)
-            output = log.open("ab")
-        with output, theirs:
+        with theirs, contextlib.ExitStack() as stack:
+            output = None
+            if log:
+                with writing_to(log.parent):
+                    log.parent.mkdir(parents=True, exist_ok=True)
+                    output = stack.enter_context(log.open("ab"))
             self._process = subprocess.Popen(
-                [sys.executable, "-u", "-m", "xbench.runner.worker.main", str(theirs.fileno()), str(os.getpid())],
-                stdin=subprocess.DEVNULL,
+                [sys.executable, "-u", "-m", module, str(theirs.fileno()), str(os.getpid())],
+                stdin=subprocess.DEVNULL if log else None,
                 stdout=output,
                 stderr=output,
-                cwd=log.parent,
-                env=_environment(),
+                cwd=log.parent if log else None,
+                env=_with_absolute_paths(env),
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is the parent's to handle, and a kill takes compilers along
             )
@@ -74,7 +91,7 @@ class WorkerProcess:
         try:
             self._connection.send(message)
         except OSError:
-            raise Died(self._obituary()) from None
+            raise self._death() from None
 
     def receive(self, timeout_s: float) -> Any:
         deadline = time.monotonic() + timeout_s
@@ -88,7 +105,7 @@ class WorkerProcess:
                     raise Overdue
             message = self._connection.recv()
         except (EOFError, OSError):
-            raise Died(self._obituary()) from None
+            raise self._death() from None
         if isinstance(message, UserError):
             raise message
         return message
@@ -115,7 +132,7 @@ class WorkerProcess:
             self._process.wait(INTERRUPT_TIMEOUT_S)
         self._connection.close()
 
-    def _obituary(self) -> str:
+    def _death(self) -> Died:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(INTERRUPT_TIMEOUT_S)
         self.kill()
@@ -126,10 +143,12 @@ class WorkerProcess:
         cause = (
             f"was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
         )
-        with self._log.open("rb") as log:
-            log.seek(max(0, self._log.stat().st_size - LOG_TAIL_BYTES))
-            text = log.read().decode(errors="replace")
-        tail = [line for line in _STACK_DUMP_REST.sub(r"\1", text).splitlines() if line.strip()][-LOG_TAIL_LINES:]
-        return "\n".join(
-            [f"the worker {cause}. " + (f"The end of {self._log}:" if tail else "Its log is empty."), *tail]
-        )
+        return Died(f"the worker {cause}.{_last_words(self._log) if self._log else ''}", by_exception=code == 1)
+
+
+def _last_words(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - LOG_TAIL_BYTES))
+        text = file.read().decode(errors="replace")
+    tail = [line for line in _STACK_DUMP_REST.sub(r"\1", text).splitlines() if line.strip()][-LOG_TAIL_LINES:]
+    return "\n".join([f" The end of {log}:" if tail else " Its log is empty.", *tail])

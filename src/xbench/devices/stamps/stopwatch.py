@@ -1,0 +1,101 @@
+"""Launching stamped programs until there are enough samples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from xbench.devices.base import Observations, Timing, TimingRequest
+from xbench.devices.sampling import sample
+from xbench.devices.stamps.offsets import measure_offsets
+from xbench.devices.stamps.pad import GATE, PAD_WORDS, WRAP, Pad
+from xbench.devices.stamps.reading import Reading, Stamped, decode
+from xbench.devices.stamps.timeline import write_timeline
+from xbench.errors import Invalid
+from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.program import Program
+
+# Clocks may move apart during a point by what measuring them is good to, or by a share of the time that is too
+# small to count as a change.
+MOST_DRIFT_CYCLES = 64
+MOST_DRIFT_SHARE = 0.005
+# Starts count as together if they are this close, or within this share of the time.
+TOGETHER_CYCLES = 32
+TOGETHER_SHARE = 0.005
+# A window is at least this many times as long as the host takes to start all cores, so few launches straddle two.
+WINDOW_FACTOR = 4
+SHORTEST_WINDOW = 2**12
+LONGEST_WINDOW = 2**28
+LINE_UP_TRIES = 12
+
+
+@dataclass(frozen=True)
+class Stopwatch:
+    pad: Pad
+    info: DeviceInfo
+    launch: Callable[[Program], object]  # runs a program as it is, to its end
+
+    def time(
+        self, program: Stamped, baseline: Stamped | None, request: TimingRequest, clock_mhz: Callable[[], float]
+    ) -> Timing:
+        """The clock is asked after each launch."""
+        own = _Launches(self, program)
+        baselines = _Launches(self, baseline) if baseline else None
+        samples, baseline_samples = sample(
+            lambda: own.take().cycles / clock_mhz(),
+            (lambda: baselines.take().cycles / clock_mhz()) if baselines else None,
+            request,
+        )
+        typical = sorted(own.readings, key=lambda reading: reading.cycles)[len(samples) // 2]
+        drift = int(np.ptp(measure_offsets(own.cores, self.pad, self.info, self.launch) - own.offsets))
+        if drift > max(MOST_DRIFT_CYCLES, MOST_DRIFT_SHARE * typical.cycles):
+            raise Invalid(f"the cores' clocks moved {drift:,} cycles apart during timing. Try device.timing=trace.")
+        files = (
+            {"timeline": write_timeline(typical, request.file_stem, clock_mhz(), "measured")} if request.profile else {}
+        )
+        return Timing("stamps", samples, baseline_samples, Observations(files=files))
+
+    def count(self, program: Stamped, request: TimingRequest) -> Timing:
+        """For a simulator, whose cycles are not a chip's."""
+        reading = _Launches(self, program).take()
+        stem, mhz = request.file_stem, self.info.clock_mhz
+        files = {"timeline": write_timeline(reading, stem, mhz, "simulated")} if request.profile else {}
+        return Timing("stamps", (), observations=Observations({"simulated_cycles": reading.cycles}, files))
+
+
+class _Launches:
+    def __init__(self, stopwatch: Stopwatch, program: Stamped) -> None:
+        self._pad, self._program = stopwatch.pad, program
+        self.cores = program.cores
+        self.offsets = measure_offsets(self.cores, self._pad, stopwatch.info, stopwatch.launch)
+        self.readings: list[Reading] = []
+        self._lines_up = stopwatch.info.dispatch == "slow" and len(self.cores) > 1
+        self._window = 0
+
+    def take(self) -> Reading:
+        self.readings.append(self._lined_up() if self._lines_up else self._launch())
+        return self.readings[-1]
+
+    def _lined_up(self) -> Reading:
+        """Under slow dispatch the host starts the cores one by one, which takes longer than many a kernel."""
+        for tries in range(1, LINE_UP_TRIES + 1):
+            reading = self._launch()
+            if reading.last_start <= self._together(reading):
+                return reading
+            if not self._window:
+                enough = 2 ** (WINDOW_FACTOR * reading.last_start).bit_length()
+                self._window = min(max(enough, SHORTEST_WINDOW), LONGEST_WINDOW)
+            elif tries % 3 == 0:
+                self._window = min(2 * self._window, LONGEST_WINDOW)
+        raise Invalid("under slow dispatch, the cores could not be made to start together. Use device.dispatch=worker.")
+
+    def _together(self, reading: Reading) -> float:
+        """Cores that waited for a window start either at once or whole windows apart."""
+        return self._window / 4 if self._window else max(TOGETHER_CYCLES, TOGETHER_SHARE * reading.cycles)
+
+    def _launch(self) -> Reading:
+        blank = np.zeros((len(self.cores), PAD_WORDS), np.uint32)
+        blank[:, GATE], blank[:, GATE + 1] = self._window, self.offsets % WRAP
+        self._pad.write(self.cores, blank)
+        self._program.launch()
+        return decode(self._program, self._pad.read(self.cores), self.offsets)
