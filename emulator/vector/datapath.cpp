@@ -13,6 +13,11 @@ using enum Opcode;
 constexpr uint32_t kIndirectSource = 4, kIndirectResult = 8, kIndexRegister = 7;
 constexpr uint32_t kMacroOptions = 8, kRandomSource = 9, kLaneConfiguration = 15;
 constexpr Lanes kZeros{};
+constexpr Lanes kNans = [] {
+    Lanes lanes;
+    lanes.fill(~kSign);
+    return lanes;
+}();
 
 }  // namespace
 
@@ -174,6 +179,8 @@ void Datapath::load(const Instruction& instruction, Mask lanes) {
         instruction.predicated && instruction.destination < 4 ? settings_[kWithIndices] & settings_[kLoadsIndices] : 0;
     const auto load_from = [&](uint32_t from, Mask chosen) {
         Lanes values;
+        // Pipelined code reads past the ends of its tile, and drops what it finds.
+        if (instruction.predicated && !dst.has(from)) return write(instruction.result, kNans, chosen);
         dst.load(from, instruction.mode, instruction.result->lanes, values);
         write(instruction.result, values, chosen);
         if (!indexed) return;

@@ -21,6 +21,8 @@ public:
         return ((address & ~3) + lane / kRowLanes) * 16 + lane % kRowLanes * 2 + (address >> 1 & 1);
     }
 
+    bool has(uint32_t address) const { return address / kTileRows < registers_.capacity(); }
+
     // `old` is for the formats that change half of a register.
     void load(uint32_t address, uint32_t format, const Lanes& old, Lanes& result);
     void store(uint32_t address, uint32_t format, const Lanes& values, Mask lanes);
