@@ -22,7 +22,7 @@ HOW_TO_RECORD = "Run it with XBENCH_RECORD=1, and XBENCH_TTSIM (or XBENCH_TTSIM_
 
 @pytest.fixture
 def on_ttsim(request):
-    """Takes a function that gives something that JSON holds, and the chip that it runs on. Gives that, as JSON would."""
+    """Takes a function, and the chip that it runs on. Gives the function's result, as JSON gives it back."""
     path, calls = request.path.with_suffix(".ttsim.json"), itertools.count(1)
 
     def answer(produce, chip="p150"):

@@ -37,4 +37,4 @@ def test_a_difference_within_noise_is_flagged_and_never_clamped(gain, within):
 
 def test_a_noisy_median_is_warned_of():
     assert "Noisy" in summarise(Timing("trace", (8.0, 9.0, 10.0, 11.0, 12.0))).warnings[0]
-    assert not summarise(Timing("trace", (10.0, 10.01, 10.02, 500.0))).warnings
+    assert not summarise(Timing("trace", (10.0, 10.01, 10.02) * 3 + (500.0,))).warnings

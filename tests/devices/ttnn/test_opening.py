@@ -73,7 +73,8 @@ def test_ttsim_gets_the_wheels_descriptor_for_its_chip_only_if_it_has_none(envir
 
     def descriptor_that_ttnn_sees():
         simulators.locate(str(library)).set_environment(tmp_path)
-        assert (seen := Path(environ["TT_METAL_SIMULATOR"])).samefile(library)
+        seen = Path(environ["TT_METAL_SIMULATOR"])
+        assert seen.samefile(library)
         return seen.with_name("soc_descriptor.yaml").read_text()
 
     assert descriptor_that_ttnn_sees() == "wormhole_b0_80"

@@ -52,4 +52,5 @@ def stamp(program: Program, device: Device, pad: TensorPad, folder: Path) -> Sta
         return replace(kernel, source=source, digest=digest)
 
     whole = replace(program, kernels=tuple(map(stamped, program.kernels)))
-    return Stamped(partial(device.launch, whole)(program))
+    names = {(core, each.config.processor): each.source.name for each in program.kernels for core in each.cores}
+    return Stamped(partial(device.launch, whole), names)
