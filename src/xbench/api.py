@@ -20,13 +20,13 @@ def run(exp: str, /, *overrides: str, workspace: str | os.PathLike[str] | None =
 
     A point that fails is a row with its status. Bad input, or a device that cannot be used, raises an exception.
     """
+    from xbench.config.axes import Sweeping
     from xbench.config.overrides import Override, parse_override
-    from xbench.config.request import find_variants
-    from xbench.config.sweep import Sweeping
+    from xbench.config.request import find_sweeps
     from xbench.config.workspace import Workspace
     from xbench.experiment.values import plain
     from xbench.results.store import load
-    from xbench.runner.session import run_variants
+    from xbench.runner.session import run_sweeps
 
     words = [exp if "=" in exp else f"+exp={exp}", *overrides]
     given = [parse_override(word) for word in words if word not in ("-m", "--multirun")]
@@ -35,5 +35,5 @@ def run(exp: str, /, *overrides: str, workspace: str | os.PathLike[str] | None =
         given.append(Override("search.metric" if key == "search" else key, None, value))
     found = Workspace.find(None if workspace is None else os.fspath(workspace))
     sweeping = Sweeping.ALL if len(given) - len(values) < len(words) else Sweeping.GIVEN
-    tally = run_variants(found, find_variants(found, given, sweeping))
+    tally = run_sweeps(found, find_sweeps(found, given, sweeping))
     return load(tally.outputs, run_id=tally.run_id)

@@ -1,7 +1,8 @@
 """What can go wrong, by who has to act: the user, the machine's owner, or nobody but the one point."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 
 class UserError(Exception):
@@ -14,7 +15,7 @@ class ExperimentError(UserError):
     """A mistake in an experiment, at one key."""
 
     def __init__(self, where: str, problem: str) -> None:
-        super().__init__(f"{where}: {problem}")
+        super().__init__(f"{where}: {problem}" if where else problem)
         self.where = where
 
 
@@ -49,9 +50,13 @@ class CompileError(PointFailure):
 
 
 class Mismatch(PointFailure):
-    """A check failed."""
+    """A check failed. `arrays` holds the actual and the expected values of each that did."""
 
     status = "mismatch"
+
+    def __init__(self, message: str, arrays: Mapping[str, tuple[Any, Any]] | None = None) -> None:
+        super().__init__(message)
+        self.arrays = arrays or {}
 
 
 class Fault(PointFailure):
@@ -64,6 +69,12 @@ class Hang(PointFailure):
     """The kernels can never finish."""
 
     status = "hang"
+
+
+class MachineFailure(PointFailure):
+    """This machine let the point down, as a full disk or a missing compiler does. It says nothing of the kernel."""
+
+    status = "not_run"
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -3,23 +3,23 @@ import itertools
 from hypothesis import given
 from hypothesis import strategies as st
 
+from xbench.config.axes import Axis, Sweeping, combinations, count_points
 from xbench.config.overrides import as_override_text, parse_override
-from xbench.config.request import find_variants
-from xbench.config.sweep import Axis, Sweeping, count_points, points
+from xbench.config.request import find_sweeps
 from xbench.config.workspace import Workspace
 
 
 def swept(*words, keys=("value", "spin"), sweeping=Sweeping.ALL):
-    variants = find_variants(Workspace.find(), [parse_override(word) for word in words], sweeping)
-    configs = [variant.at(point) for variant in variants for point in variant.points()]
+    sweeps = find_sweeps(Workspace.find(), [parse_override(word) for word in words], sweeping)
+    configs = [sweep.at(point) for sweep in sweeps for point in sweep.all_values()]
     return [tuple(config.parameters.get(key) for key in keys) for config in configs]
 
 
 @given(st.lists(st.lists(st.integers(), min_size=1, max_size=4), max_size=4))
 def test_points_are_the_product_of_the_axes(columns):
     axes = [Axis({f"k{i}": values}) for i, values in enumerate(columns)]
-    assert [tuple(point.values()) for point in points(axes)] == list(itertools.product(*columns))
-    assert count_points(axes) == len(list(points(axes)))
+    assert [tuple(point.values()) for point in combinations(axes)] == list(itertools.product(*columns))
+    assert count_points(axes) == len(list(combinations(axes)))
 
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text("ab 0x1,'\"=[é#", max_size=6)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xbench.experiment.verifying.comparison import Criteria, compare, correlation
-from xbench.hardware.arrays import poison, round_to_bfloat8
+from xbench.hardware.arrays import poison, round_to_blocks
 from xbench.hardware.tensors import TensorSpec
 
 ALL_CRITERIA = [Criteria(), Criteria(atol=1e30), Criteria(rtol=1e30), Criteria(ulp=1e9), Criteria(pcc=0.01)]
@@ -52,7 +52,7 @@ def test_tolerance_and_pcc_agree_with_numpy(seed, atol, rtol):
     difference = compare(actual, expect, Criteria(atol, rtol))
     wrong = difference.wrong if difference else np.zeros(50, bool)
     assert np.array_equal(wrong, ~np.isclose(actual, expect, rtol, atol))
-    assert correlation(actual, expect) == pytest.approx(np.corrcoef(actual, expect)[0, 1])
+    assert correlation(actual, expect, np.ones(50, bool)) == pytest.approx(np.corrcoef(actual, expect)[0, 1])
 
 
 def test_a_constant_output_has_no_correlation():
@@ -73,6 +73,6 @@ def test_only_the_part_counts():
 @given(st.integers(0, 2**32), st.integers(1, 40), st.integers(-30, 30))
 def test_bfloat8_rounding_is_near_and_final(seed, width, exponent):
     values = (np.random.default_rng(seed).standard_normal((3, width)) * 2.0**exponent).astype(np.float32)
-    rounded = round_to_bfloat8(values)
-    assert np.array_equal(round_to_bfloat8(rounded), rounded)
+    rounded = round_to_blocks(values, "bfloat8_b")
+    assert np.array_equal(round_to_blocks(rounded, "bfloat8_b"), rounded)
     assert np.abs(rounded - values).max() <= np.abs(values).max() / 64

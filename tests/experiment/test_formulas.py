@@ -77,7 +77,7 @@ def initial(name, repeat=0, seed=0, **tensors):
     dry = planned(
         seed=seed, tensors={key: {"shape": [4, 8], "dtype": "uint32"} | more for key, more in tensors.items()}
     )
-    return Launch(dry.launch.point, dry.placements, repeat).tensors[name].initial
+    return Launch(dry.launch.plan, dry.launch.specs, dry.launch.placements, repeat).tensors[name].initial
 
 
 @pytest.mark.parametrize("init", ["random", "=rng.integers(0, 2**32, (4, 8))"])

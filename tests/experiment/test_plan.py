@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from tests.experiment.planning import DEVICE, KERNEL, planned
 from xbench.errors import Invalid, Skip
+from xbench.experiment.planning.launch import Launch
+from xbench.experiment.planning.steps import bind, rebind
 from xbench.hardware.program import Compute, DataMovement
 
 CB = {"index": 0, "pages": 1, "page_bytes": 64, "dtype": "uint32"}
@@ -26,7 +28,7 @@ def test_defines():
     defines = {"OFF": False, "NONE": None, "ON": "=np.True_", "ZERO": 0, "TEXT": "a + b", "CHECK": "=checking"}
     dry = planned({"defs": ["A"]}, kernel={"defines": defines, "flags": "=defs"})
     assert dry.program.kernels[0].defines == {"ON": "1", "ZERO": "0", "TEXT": "a + b", "CHECK": "1", "A": "1"}
-    assert "CHECK" not in dry.allocation.plan.rebuilt(dry.program, dry.launch.scope, checking=False).kernels[0].defines
+    assert "CHECK" not in rebind(dry.launch, dry.steps, checking=False)[0].kernels[0].defines
 
 
 @pytest.mark.parametrize(
@@ -143,7 +145,8 @@ def test_a_baseline_replaces_values_and_what_follows_from_them(baseline, args):
         kernel={"runtime_args": "=both"},
         baseline=baseline,
     )
-    launch, program = dry.allocation.bind_baseline(dry.placements)
+    launch = Launch(dry.launch.plan.baseline, dry.launch.specs, dry.launch.placements)
+    program = bind(launch, checking=False)[0]
     assert list(program.kernels[0].runtime_args[1, 1]) == args
     assert dry.program.kernels[0].runtime_args[1, 1] == (4, 8)
     assert (launch.tensors["t"].address == dry.launch.tensors["t"].address) == (args[0] in (0, 4))

@@ -3,13 +3,15 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from xbench.hardware.arrays import numpy_dtype, round_to_bfloat8
-from xbench.hardware.device_info import DeviceInfo, blackhole_coordinates
+from xbench.hardware.arch import BLACKHOLE
+from xbench.hardware.arrays import numpy_dtype, round_to_blocks
+from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.dtypes import DTYPES
 from xbench.hardware.tensors import Core, Sharding, TensorSpec, ceil_div
 
 
 def device_info(cols=12, rows=10, **facts):
-    return DeviceInfo("emu", 0, "test", "none", "modelled", *blackhole_coordinates(cols, rows), **facts)
+    return DeviceInfo("emu", 0, "test", "none", "modelled", *BLACKHOLE.coordinates(cols, rows), BLACKHOLE, **facts)
 
 
 def rectangle(x0, y0, cols, rows):
@@ -45,4 +47,8 @@ def random_values(spec, seed=0):
         limits = np.iinfo(spec.dtype)
         return rng.integers(limits.min, limits.max, spec.shape, spec.dtype, endpoint=True)
     values = rng.normal(size=spec.shape) * 2.0 ** rng.integers(-3, 4, spec.shape)
-    return round_to_bfloat8(values) if spec.dtype == "bfloat8_b" else values.astype(numpy_dtype(spec.dtype))
+    return (
+        round_to_blocks(values, spec.dtype, spec.tile)
+        if DTYPES[spec.dtype].is_block
+        else values.astype(numpy_dtype(spec.dtype))
+    )

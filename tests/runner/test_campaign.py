@@ -1,8 +1,8 @@
 import pytest
 
+from xbench.config.axes import Sweeping
 from xbench.config.overrides import parse_override
-from xbench.config.request import find_variants
-from xbench.config.sweep import Sweeping
+from xbench.config.request import find_sweeps
 from xbench.config.workspace import Workspace
 from xbench.paths import BUNDLED
 
@@ -56,5 +56,5 @@ def test_a_mistake_in_the_last_entry_stops_all_before_the_first_launch(user, ent
 
 def test_nightly_covers_every_shipped_experiment():
     bundled = Workspace((BUNDLED / "conf",))
-    variants = find_variants(bundled, [parse_override("+campaign=nightly")], Sweeping.NONE)
-    assert {variant.exp for variant in variants} == set(bundled.options("exp"))
+    sweeps = find_sweeps(bundled, [parse_override("+campaign=nightly")], Sweeping.NONE)
+    assert {sweep.exp for sweep in sweeps} == set(bundled.options("exp"))

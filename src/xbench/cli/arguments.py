@@ -9,7 +9,7 @@ from xbench.config.workspace import Workspace
 from xbench.errors import UserError
 
 if TYPE_CHECKING:
-    from xbench.config.variant import Variant
+    from xbench.config.sweep import Sweep
 
 
 class Parser(argparse.ArgumentParser):
@@ -26,15 +26,18 @@ class Parser(argparse.ArgumentParser):
             "-m", "--multirun", action="store_true", help="sweep: key=1,2,3, and the experiment's `sweep`"
         )
 
+    def take_format(self) -> None:
+        self.add_argument("--format", choices=("table", "json"), default="table", help="json prints nothing else")
+
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}. See `{self.prog} --help`.")
 
 
-def requested(args: argparse.Namespace) -> tuple[Workspace, list[Variant]]:
+def requested(args: argparse.Namespace) -> tuple[Workspace, list[Sweep]]:
+    from xbench.config.axes import Sweeping
     from xbench.config.overrides import parse_override
-    from xbench.config.request import find_variants
-    from xbench.config.sweep import Sweeping
+    from xbench.config.request import find_sweeps
 
     workspace = Workspace.find(args.config_dir)
     overrides = [parse_override(word) for word in args.overrides]
-    return workspace, find_variants(workspace, overrides, Sweeping.ALL if args.multirun else Sweeping.NONE)
+    return workspace, find_sweeps(workspace, overrides, Sweeping.ALL if args.multirun else Sweeping.NONE)

@@ -3,23 +3,34 @@
 from pathlib import Path
 
 from xbench.cli.arguments import Parser
+from xbench.cli.output import print_json
 from xbench.config.workspace import Workspace
 from xbench.paths import BUNDLED
 from xbench.terminal import printable
 
 
 def main(argv: list[str]) -> int:
-    args = Parser(
-        "xbench list", "List the experiments and campaigns: this workspace's, and the bundled ones."
-    ).parse_args(argv)
+    parser = Parser("xbench list", "List the experiments and campaigns: this workspace's, and the bundled ones.")
+    parser.take_format()
+    args = parser.parse_args(argv)
     workspace = Workspace.find(args.config_dir)
-    entries = {
-        f"+{group}={name}": path for group in ("exp", "campaign") for name, path in workspace.options(group).items()
-    }
-    width = max(map(len, entries))
-    for word, path in entries.items():
-        origin = "bundled" if path.is_relative_to(BUNDLED / "conf") else "yours"
-        print(printable(f"{word:{width}}  {origin:7}  {_description(path)}".rstrip()))
+    entries = [
+        {
+            "kind": group,
+            "name": name,
+            "origin": "bundled" if path.is_relative_to(BUNDLED / "conf") else "yours",
+            "description": _description(path),
+            "file": str(path),
+        }
+        for group in ("exp", "campaign")
+        for name, path in workspace.options(group).items()
+    ]
+    if args.format == "json":
+        print_json(entries)
+        return 0
+    words = [f"+{entry['kind']}={entry['name']}" for entry in entries]
+    for word, entry in zip(words, entries, strict=True):
+        print(printable(f"{word:{max(map(len, words))}}  {entry['origin']:7}  {entry['description']}".rstrip()))
     return 0
 
 
@@ -28,6 +39,6 @@ def _description(path: Path) -> str:
     for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
         if line.strip() and not line.startswith("#"):
             break
-        if (text := line.lstrip("#").strip()) and not text.startswith("@"):
+        if (text := line.lstrip("#").strip()) and not text.startswith(("@", "yaml-language-server:")):
             return text
     return ""

@@ -1,6 +1,8 @@
 """Chooses the verb, and turns a user's error into one message."""
 
+import errno
 import importlib
+import io
 import os
 import signal
 import sys
@@ -9,12 +11,29 @@ import warnings
 from xbench.errors import UserError, suggest
 from xbench.terminal import say
 
-VERBS = ("list", "show", "doctor", "compare", "report", "rerun")
+VERBS = (
+    "list",
+    "show",
+    "doctor",
+    "compare",
+    "report",
+    "rerun",
+    "rounds",
+    "script",
+    "new",
+    "schema",
+    "selftest",
+    "calibrate",
+)
 INTERRUPTED = 128 + signal.SIGINT
 PIPE_CLOSED = 128 + signal.SIGPIPE
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # as standard error does, where the terminal lacks a character
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     try:
         status = _dispatch(sys.argv[1:] if argv is None else argv)
@@ -25,16 +44,21 @@ def main(argv: list[str] | None = None) -> int:
         return error.exit_status
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
         # Or Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        if error.errno == errno.EPIPE:
+            return PIPE_CLOSED
+        say(f"error: Cannot write {error.filename or 'the output'}: {error.strerror}.")
+        return UserError.exit_status
 
 
 def _dispatch(argv: list[str]) -> int:
     verb = "run"
     for index, word in enumerate(argv):
-        is_a_flags_value = index > 0 and argv[index - 1] in ("--config-dir", "-cd", "--cfg", "-c")
+        is_a_flags_value = index > 0 and argv[index - 1] in ("--config-dir", "-cd", "--cfg", "-c", "--format")
         if not is_a_flags_value and not word.startswith("-"):
             if word in VERBS:
                 verb, argv = word, argv[:index] + argv[index + 1 :]

@@ -17,6 +17,7 @@ def main(argv: list[str]) -> int:
     )
     parser.add_argument("--passes", type=int, default=3, metavar="N", help="how often each point runs (default: 3)")
     parser.add_argument("--outputs", metavar="DIR", help="the same as outputs=DIR")
+    parser.take_format()
     args = parser.parse_intermixed_args(argv)
     if not 1 <= args.passes <= 1000:
         raise UserError("--passes must be from 1 to 1000.")
@@ -33,9 +34,9 @@ def main(argv: list[str]) -> int:
     try:
         tally = rerun(args.exp, [word for word in words if "=" not in word], base, args.passes)
     except Interrupted as interruption:
-        print_outcome(interruption.tally)
+        print_outcome(interruption.tally, args.format)
         raise
-    print_outcome(tally)
+    print_outcome(tally, args.format)
     if len(tally.rounds) == 2:
         outputs = [word for word in words if word.startswith("outputs=")]
         say(f"Next: {shlex.join(['xbench', 'compare', args.exp, *tally.rounds, *outputs])}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import shlex
 import signal
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from xbench.cli.arguments import Parser, requested
 from xbench.terminal import printable, say
 
 if TYPE_CHECKING:
-    from xbench.config.variant import Variant
+    from xbench.config.sweep import Sweep
     from xbench.runner.tally import Tally
 
 DESCRIPTION = """\
@@ -18,12 +19,18 @@ Sweep, verify and time Tenstorrent kernels, on a card or on the embedded emulato
 
   xbench +exp=bcast2 -m sb=16384,49152   run an experiment, and store a row for each point
   xbench +campaign=nightly               run several as one round
+  xbench script bench.py -- ARGS         the same for a ttnn script of your own, unchanged
+  xbench new NAME                        write a small experiment to start from
   xbench list                            the experiments and campaigns
   xbench show +exp=NAME                  a dry run: points, a core's args, L1 use
   xbench compare EXP [A B]               what changed between two rounds
   xbench report [EXP]                    one HTML page of all rounds
   xbench rerun EXP [A B]                 measure stored rounds again, interleaved
-  xbench doctor                          what this machine has and lacks"""
+  xbench rounds                          list, rename or drop rounds
+  xbench schema                          a JSON Schema of experiment files, for editors
+  xbench doctor                          what this machine has and lacks
+  xbench selftest                        check a card, and how it is timed
+  xbench calibrate                       fit the emulator's times to your card"""
 
 EPILOG = """\
 run options:
@@ -35,9 +42,21 @@ run options:
 exit status: 0 all ok or skipped, 1 a point failed, 2 bad usage or config, 3 no usable device"""
 
 
+class _PrintVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        from xbench.emu.model.version import MODEL_VERSION
+
+        print(f"xbench {version('xbench')} (timing model {MODEL_VERSION})")
+        parser.exit()
+
+
 def main(argv: list[str]) -> int:
     parser = Parser("xbench", DESCRIPTION, EPILOG)
     parser.take_experiment()
+    parser.take_format()
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print xbench's version and its model's")
     parser.add_argument("-c", "--cfg", choices=["job"], help="print the composed config, and run nothing")
     parser.add_argument("--resolve", action="store_true", help="with --cfg: resolve ${...}")
     if not argv:
@@ -46,37 +65,38 @@ def main(argv: list[str]) -> int:
     args = parser.parse_intermixed_args(argv)
     if args.cfg and not any(word.lstrip("+").startswith(("exp=", "campaign=")) for word in args.overrides):
         return _print_defaults(args.config_dir, args.overrides)
-    workspace, variants = requested(args)
+    workspace, sweeps = requested(args)
     if args.cfg:
-        return _print_configs(variants, args.resolve)
+        return _print_configs(sweeps, args.resolve)
 
     from xbench.cli.table import print_outcome
-    from xbench.runner.session import run_variants
+    from xbench.runner.session import run_sweeps
     from xbench.runner.tally import Interrupted
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        tally = run_variants(workspace, variants)
+        tally = run_sweeps(workspace, sweeps)
     except Interrupted as interruption:
-        print_outcome(interruption.tally)
-        _print_winners(interruption.tally, args.config_dir)
+        print_outcome(interruption.tally, args.format)
+        _print_winners(interruption.tally, workspace.flags, args.format)
         say(f"Interrupted. To go on: {_resume_command(argv, interruption.tally)}")
         raise
-    print_outcome(tally)
-    _print_winners(tally, args.config_dir)
+    print_outcome(tally, args.format)
+    _print_winners(tally, workspace.flags, args.format)
     if tally.done < tally.total or tally.statuses["not_run"] or tally.statuses["crash"]:
         say(f"To run the rest: {_resume_command(argv, tally)}")
     return tally.exit_status
 
 
-def _print_winners(tally: Tally, config_dir: str | None) -> None:
+def _print_winners(tally: Tally, flags: tuple[str, ...], form: str) -> None:
+    tell = say if form == "json" else lambda text: print(printable(text))
     for winner in tally.winners:
         if winner.value is None:
             say(f"No trial of {winner.exp} gave a value for {winner.metric}.")
         else:
-            words = ["xbench", *winner.overrides, *(["--config-dir", config_dir] if config_dir else [])]
-            print(printable(f"\nBest {winner.metric}: {winner.value:.6g}{' (modelled)' * winner.is_modelled}, from"))
-            print(printable(shlex.join(words)))
+            label = " (modelled)" if winner.is_modelled else ""
+            tell(f"\nBest {winner.metric}: {winner.value:.6g}{label}, from")
+            tell(shlex.join(["xbench", *winner.overrides, *flags]))
 
 
 def _resume_command(argv: list[str], tally: Tally) -> str:
@@ -84,15 +104,15 @@ def _resume_command(argv: list[str], tally: Tally) -> str:
     return shlex.join(["xbench", *kept, f"round={tally.rounds[0]}", "resume=1"])
 
 
-def _print_configs(variants: list[Variant], resolve: bool) -> int:
+def _print_configs(sweeps: list[Sweep], resolve: bool) -> int:
     import yaml
 
     from xbench.config.request import in_file
 
     documents = []
-    for variant in variants:
-        with in_file(variant.file, variant.typed):
-            documents.append(variant.as_config(resolve))
+    for sweep in sweeps:
+        with in_file(sweep.file, sweep.typed):
+            documents.append(sweep.as_config(resolve))
     print(yaml.safe_dump_all(documents, sort_keys=False, allow_unicode=True), end="")
     return 0
 

@@ -1,79 +1,95 @@
-"""The axes of a run: the experiment's `sweep`, with the command line's values in place of those of the same key."""
+"""Sweep axes, and the points that they span. Points are made one at a time, so a long sweep takes no memory."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
-from xbench.config import tree
-from xbench.config.overrides import Override, as_override_text
-from xbench.config.parameters import is_dynamic, typed_like
-from xbench.config.sweep import Axis, Interval, Sweeping, read_sweep
-from xbench.errors import ExperimentError, UserError, suggest
-from xbench.experiment.names import RUN_OPTIONS, SECTIONS, SWEEP, is_parameter
+from xbench.errors import ExperimentError, UserError
+
+MAX_POINTS = 1_000_000
 
 
-def has_key(config: Mapping[str, Any], key: str) -> bool:
-    """Run options and sections need no +, even where no file sets them: their schemas refuse a wrong key."""
-    top = key.partition(".")[0]
-    return top in (*RUN_OPTIONS, SWEEP) or key in SECTIONS or tree.get(config, key) is not tree.MISSING
+class Sweeping(Enum):
+    NONE = "a key with several values is a mistake"
+    GIVEN = "only what the overrides sweep"
+    ALL = "the experiment's `sweep` too"
 
 
-def build_axes(
-    config: Mapping[str, Any], section: Any, overrides: Sequence[Override], sweeping: Sweeping
-) -> tuple[list[Axis], dict[str, Interval]]:
-    given: dict[str, Sequence[Any] | Interval] = {o.key: _values(o, config, sweeping) for o in overrides}
-    axes = []
-    for axis in read_sweep(section, lambda key: tree.get(config, key), lambda key: has_key(config, key)):
-        typed = Axis({key: _swept_in_file(key, values, config) for key, values in axis.columns.items()})
-        if sweeping is Sweeping.ALL and (kept := typed.only([key for key in axis.columns if key not in given])):
-            axes.append(kept)
-    axes += [Axis({key: values}) for key, values in given.items() if not isinstance(values, Interval)]
-    return axes, {key: values for key, values in given.items() if isinstance(values, Interval)}
+@dataclass(frozen=True)
+class Interval:
+    """Any number between two, which only a search can explore."""
+
+    low: float
+    high: float
 
 
-def _default(config: Mapping[str, Any], key: str) -> Any:
-    """What a value's type must follow; None if it is free."""
-    default = tree.get(config, key)
-    if default is tree.MISSING:
-        return None
-    return default if is_parameter(key.partition(".")[0]) or isinstance(default, list) else None
+@dataclass(frozen=True)
+class Axis:
+    """Keys that change together. `columns` has each key's values, all equally many."""
+
+    columns: Mapping[str, Sequence[Any]]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        return {key: values[index] for key, values in self.columns.items()}
+
+    def only(self, keys: Collection[str]) -> "Axis | None":
+        """The axis of just those keys, without the steps that then repeat."""
+        kept = {key: values for key, values in self.columns.items() if key in keys}
+        if len(kept) in (0, len(self.columns)):
+            return self if kept else None
+        steps = {repr(step): step for step in zip(*kept.values(), strict=True)}.values()
+        return Axis(dict(zip(kept, zip(*steps, strict=True), strict=True)))
 
 
-def _swept_in_file(key: str, values: Sequence[Any], config: Mapping[str, Any]) -> list[Any]:
-    if not has_key(config, key):
-        hint = suggest(key, filter(is_parameter, config)) or " Give it a default at the top level."
-        raise ExperimentError(f"{SWEEP}.{key}", f"there is no parameter '{key}'.{hint}")
-    typed = []
-    for value in values:
-        try:
-            typed.append(value if value is tree.MISSING else typed_like(value, _default(config, key)))
-        except ValueError as wanted:
-            raise ExperimentError(f"{SWEEP}.{key}", f"each value must be {wanted}, not {value!r}.") from None
-    return typed
+def count_points(axes: Sequence[Axis]) -> int:
+    return math.prod(map(len, axes))
 
 
-def _values(override: Override, config: Mapping[str, Any], sweeping: Sweeping) -> Sequence[Any] | Interval:
-    key, default = override.key, _default(config, override.key)
-    values = override.values(wants_text=isinstance(default, str) and not is_dynamic(default))
-    if isinstance(values, Interval):
-        if not isinstance(default, float):
-            raise UserError(f"{override}: interval() is for a parameter whose default is a fraction. Use range().")
-        return values
-    if override.removes or (len(values) == 1 and key.partition(".")[0] in RUN_OPTIONS):
-        return values
-    if (isinstance(default, list) or key == "grid") and not all(
-        isinstance(v, list | dict) or is_dynamic(v) for v in values[:100]
-    ):
-        form = as_override_text(list(values[:100]))
-        raise UserError(f"{override}: {key} is a list. Write it in brackets, quoted for the shell: '{key}={form}'.")
-    if len(values) > 1 and sweeping is Sweeping.NONE:
-        raise UserError(
-            f"{override} gives {len(values):,} values. Add -m to sweep them, or quote a text that holds commas."
-        )
-    if not is_parameter(key.partition(".")[0]) or (isinstance(values, range) and type(default) in (int, type(None))):
-        return values
-    if isinstance(values, range) and is_dynamic(default):
-        return values
-    try:
-        return [typed_like(value, default) for value in values]
-    except ValueError as wanted:
-        raise UserError(f"{override}: {key} must be {wanted}, as its default {as_override_text(default)} is.") from None
+def combinations(axes: Sequence[Axis]) -> Iterator[dict[str, Any]]:
+    """The last axis changes fastest."""
+    if not axes:
+        yield {}
+        return
+    for outer in combinations(axes[:-1]):
+        for index in range(len(axes[-1])):
+            yield outer | axes[-1][index]
+
+
+def too_many(count: int) -> UserError:
+    return UserError(
+        f"This sweep has {count:,} points; the limit is {MAX_POINTS:,}. "
+        "Narrow an axis, or look for the best point with search=METRIC."
+    )
+
+
+def read_sweep(section: Any, default_of: Callable[[str], Any], is_key: Callable[[str], bool]) -> list[Axis]:
+    """A `sweep` section: key: values. Under a label that is no key, a mapping is zipped and a list holds points."""
+    if not isinstance(section, dict):
+        raise ExperimentError("sweep", f"must be a mapping of parameters to their values, not {section!r}.")
+    axes: list[Axis] = []
+    for name, given in section.items():
+        label, where = str(name), f"sweep.{name}"
+        if given is None:
+            continue
+        if isinstance(given, dict):
+            columns = {str(key): values for key, values in given.items() if values is not None}
+        elif isinstance(given, list) and given and all(isinstance(p, dict) for p in given) and not is_key(label):
+            keys = dict.fromkeys(key for point in given for key in point)
+            columns = {str(key): [p[key] if key in p else default_of(str(key)) for p in given] for key in keys}
+        else:
+            columns = {label: given}
+        if not columns or not all(isinstance(values, list) and values for values in columns.values()):
+            raise ExperimentError(where, f"must list its values, as in [1, 2, 4], not {given!r}.")
+        if len({len(values) for values in columns.values()}) > 1:
+            lengths = ", ".join(f"{key} has {len(values)}" for key, values in columns.items())
+            raise ExperimentError(where, f"zipped keys need equally many values: {lengths}.")
+        if repeated := [key for axis in axes for key in axis.columns if key in columns]:
+            advice = "Remove one. To remove an inherited axis, set it to null under `sweep`."
+            raise ExperimentError(where, f"'{repeated[0]}' is on two axes. {advice}")
+        axes.append(Axis(columns))
+    return axes

@@ -20,6 +20,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from xbench.config.workspace import Workspace
+from xbench.config.yaml_traps import check_for_traps
 from xbench.errors import UserError, suggest
 from xbench.experiment.formulas.parsing import QUOTING_ADVICE
 from xbench.paths import shown
@@ -50,6 +51,7 @@ class WorkspaceSource(FileConfigSource):
             raise UserError(f"{shown(path)}: {first_line(error)}") from None
         if not isinstance(config, DictConfig):
             raise UserError(f"{shown(path)} must hold a mapping of keys to values, not a list.")
+        check_for_traps(text, shown(path))
         header = self._get_header_dict(text)
         if config_path.partition("/")[0] in GLOBAL_GROUPS and header["package"] is None:
             header["package"] = "_global_"

@@ -1,6 +1,8 @@
 """Resolving `${...}` for each point. OmegaConf is slow, so it sees only the keys that change and those that use it."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from omegaconf import Container, DictConfig, OmegaConf
@@ -12,37 +14,34 @@ from xbench.errors import ExperimentError
 
 
 class Interpolator:
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        self._by_key = {key: [path for path, _ in tree.interpolations(value, (key,))] for key, value in config.items()}
+    def __init__(self, config: Mapping[str, Any], environment: Mapping[str, str | None]) -> None:
+        self._by_key = {key: _interpolated(key, value) for key, value in config.items()}
         self._held: dict[str, Any] = {}
         self._omega: DictConfig | None = None
-        self._base = config
+        self._base, self._environment = config, environment
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Interpolator, (self._base,)
+        return Interpolator, (self._base, self._environment)
 
     def resolve(self, config: dict[str, Any]) -> dict[str, Any]:
         """`config` is the one given at the start, with some values changed."""
         paths = [
             path
             for key, value in config.items()
-            for path in (
-                self._by_key[key]
-                if value is self._base.get(key, tree.MISSING)
-                else dict(tree.interpolations(value, (key,)))
-            )
+            for path in (self._by_key[key] if value is self._base.get(key, tree.MISSING) else _interpolated(key, value))
         ]
         if not paths:
             return config
         where = ""
         try:
-            omega = self._holding(config)
-            for path in paths:
-                where, node = ".".join(map(str, path)), omega
-                for key in path:
-                    node = node[key]
-                value = OmegaConf.to_container(node, resolve=True) if isinstance(node, Container) else node
-                config = _with_value(config, path, value)
+            with _in_environment(self._environment):
+                omega = self._holding(config)
+                for path in paths:
+                    where, node = ".".join(map(str, path)), omega
+                    for key in path:
+                        node = node[key]
+                    value = OmegaConf.to_container(node, resolve=True) if isinstance(node, Container) else node
+                    config = tree.with_path(config, path, value)
         except OmegaConfBaseException as error:
             raise ExperimentError(where or str(error.full_key), first_line(error)) from None
         return config
@@ -56,9 +55,21 @@ class Interpolator:
         return self._omega
 
 
-def _with_value(node: Any, path: tuple[str | int, ...], value: Any) -> Any:
-    if not path:
-        return value
-    changed = node.copy()
-    changed[path[0]] = _with_value(node[path[0]], path[1:], value)
-    return changed
+def _interpolated(key: str, value: Any) -> list[tree.KeyPath]:
+    return [path for path, text in tree.texts(value, (key,)) if "${" in text]
+
+
+@contextmanager
+def _in_environment(variables: Mapping[str, str | None]) -> Iterator[None]:
+    def put(values: Mapping[str, str | None]) -> None:
+        for name, value in values.items():
+            os.environ.pop(name, None)
+            if value is not None:
+                os.environ[name] = value
+
+    before = {name: os.environ.get(name) for name in variables}
+    put(variables)
+    try:
+        yield
+    finally:
+        put(before)

@@ -23,6 +23,8 @@ class Extras(Strict):
 
     budget: Seconds = 2.0
     fail_fast: bool = False
+    shake: Annotated[NonNegativeInt, Field(le=100_000)] = 0
+    shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = None
 
 
 class Search(Strict):

@@ -1,22 +1,27 @@
 """The command line's `key=value` words, in Hydra's grammar, less its traps."""
 
 import math
+import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra._internal.grammar import grammar_functions
+from hydra.core.override_parser.overrides_parser import OverridesParser, create_functions
 from hydra.core.override_parser.types import ChoiceSweep, Glob, IntervalSweep, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
 from xbench.config import tree
-from xbench.config.sweep import MAX_POINTS, Interval, too_many
+from xbench.config.axes import MAX_POINTS, Interval, too_many
 from xbench.errors import UserError
 
 # Hydra would make `note=fix barrier, retry` a sweep and `round=1.10` a number.
-TAKEN_AS_TYPED = ("note", "round", "outputs", "device.path", "device.reset")
+TAKEN_AS_TYPED = ("note", "round", "outputs", "device.path", "device.reset", "device.tt_metal")
+_SWITCHES = {"on": True, "yes": True, "off": False, "no": False}
+_NOT_TEXT = ("true", "false", "null", "inf", "nan", *_SWITCHES)
 _WORD = re.compile(r"(?P<prefix>\+\+|\+|~)?(?P<key>[\w$][\w$./@-]*)(?:=(?P<text>.*))?", re.S)
 _HEX_OR_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w./-])(-?0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)*)(?![\w./-])""")
 
@@ -32,8 +37,13 @@ class Override:
     def __str__(self) -> str:
         return f"~{self.key}" if self.removes else f"{self.key}={self.value if self.text is None else self.text}"
 
-    def values(self, wants_text: bool = False, options: Sequence[str] = ()) -> Sequence[Any] | Interval:
-        """One value, or a sweep's. `glob` picks among the `options`."""
+    def values(
+        self, wants_text: bool = False, options: Sequence[str] = (), keeps_words: bool = False
+    ) -> Sequence[Any] | Interval:
+        """One value, or a sweep's. `glob` picks among the `options`.
+
+        `off` and its kin are true or false, as in a file, unless the key `wants_text` or `keeps_words`.
+        """
         if self.removes:
             return [tree.MISSING]
         if self.text is None:
@@ -62,29 +72,32 @@ class Override:
             and not re.search(r"""['"\\$\[{]""", text)
         ):
             return [item.strip() for item in text.split(",")]
-        return self._expanded(parsed, options)
+        found = self._expanded(parsed, options, not (wants_text or keeps_words))
+        if getattr(parsed, "shuffle", False) and not isinstance(found, Interval):
+            return random.sample(found, len(found))
+        return found
 
-    def _expanded(self, parsed: Any, options: Sequence[str]) -> Sequence[Any] | Interval:
+    def _expanded(self, parsed: Any, options: Sequence[str], reads_switches: bool) -> Sequence[Any] | Interval:
         if isinstance(parsed, IntervalSweep):
             assert parsed.start is not None and parsed.end is not None
             return Interval(parsed.start, parsed.end)
         if isinstance(parsed, Glob):
             found: Sequence[Any] = parsed.filter(list(options))
         elif isinstance(parsed, ChoiceSweep):
-            found = [_plain(item) for item in parsed.list]
+            found = [_plain(item, reads_switches) for item in parsed.list]
         elif isinstance(parsed, RangeSweep):
             assert parsed.start is not None and parsed.stop is not None
             if parsed.step == 0:
                 raise UserError(f"{self}: a range's step cannot be 0.")
             count = (parsed.stop - parsed.start) / parsed.step
-            if isinstance(parsed.range(), range) and abs(count) < 2**62:
+            if isinstance(parsed.range(), range) and abs(count) < 2**62 and not parsed.shuffle:
                 found = parsed.range()  # type: ignore[assignment]
             elif not count <= MAX_POINTS:
                 raise too_many(math.ceil(min(count, 1e30)))
             else:
                 found = list(parsed.range())
         else:
-            return [_plain(parsed)]
+            return [_plain(parsed, reads_switches)]
         if not found:
             raise UserError(f"{self} gives no values.")
         return found
@@ -122,25 +135,37 @@ def as_override_text(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{as_override_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, str):
-        is_plain = re.fullmatch(r"[A-Za-z_/][\w./-]*", value, re.A) and value.lower() not in (
-            "true",
-            "false",
-            "null",
-            "inf",
-            "nan",
-        )
+        is_plain = re.fullmatch(r"[A-Za-z_/][\w./-]*", value, re.A) and value.lower() not in _NOT_TEXT
         return value if is_plain else '"' + value.replace('"', '\\"') + '"'
     return "null" if value is None else str(value).lower()
 
 
 @cache
 def _parser() -> OverridesParser:
-    return OverridesParser.create()
+    functions = create_functions()
+    functions.functions["sort"] = _sort
+    return OverridesParser(functions)
 
 
-def _plain(value: Any) -> Any:
+def _sort(*args: Any, **options: Any) -> Any:
+    """Hydra's turns a range round by its bounds, which gives other values unless the step divides their distance."""
+
+    def listed(item: Any) -> Any:
+        if not isinstance(item, RangeSweep) or not item.step:
+            return item
+        values = list(islice(item.range(), MAX_POINTS + 1))
+        if len(values) > MAX_POINTS:
+            raise ValueError(f"a range to sort has at most {MAX_POINTS:,} values")
+        return ChoiceSweep(tags=item.tags, list=values)
+
+    return grammar_functions.sort(*map(listed, args), **{name: listed(item) for name, item in options.items()})
+
+
+def _plain(value: Any, reads_switches: bool = False) -> Any:
     if isinstance(value, QuotedString):
         return value.text
     if isinstance(value, dict):
-        return {str(_plain(key)): _plain(item) for key, item in value.items()}
+        return {str(_plain(key)): _plain(item, reads_switches) for key, item in value.items()}
+    if isinstance(value, str) and reads_switches:
+        return _SWITCHES.get(value.lower(), value)
     return [_plain(item) for item in value] if isinstance(value, list) else value

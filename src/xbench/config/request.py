@@ -1,17 +1,17 @@
-"""From a command line to the variants that it asks for."""
+"""From a command line to the sweeps that it asks for."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from xbench.config import sweep, tree
-from xbench.config.axes import build_axes, has_key
+from xbench.config import axes, tree
+from xbench.config.axes import Sweeping
 from xbench.config.campaign import ENTRIES, read_entries
 from xbench.config.composition import compose
+from xbench.config.given_axes import build_axes, has_key
 from xbench.config.overrides import TAKEN_AS_TYPED, Override
-from xbench.config.sweep import Sweeping
-from xbench.config.variant import Variant
+from xbench.config.sweep import Sweep
 from xbench.config.workspace import Workspace
 from xbench.errors import ExperimentError, UserError, suggest
 from xbench.experiment.names import RUN_OPTIONS, SWEEP, is_parameter
@@ -31,7 +31,7 @@ def in_file(file: str, typed: Sequence[str] = ()) -> Iterator[None]:
         raise UserError(f"{'on the command line' if was_typed else file}: {error}") from None
 
 
-def find_variants(workspace: Workspace, overrides: Sequence[Override], sweeping: Sweeping) -> list[Variant]:
+def find_sweeps(workspace: Workspace, overrides: Sequence[Override], sweeping: Sweeping) -> list[Sweep]:
     choices, others = split_groups(workspace, overrides)
     if "exp" in choices and "campaign" in choices:
         raise UserError("Give +exp= or +campaign=, not both.")
@@ -56,18 +56,18 @@ def find_variants(workspace: Workspace, overrides: Sequence[Override], sweeping:
     for override in others:
         if not override.adds and not any(has_key(config, override.key) for _, config, _ in composed):
             raise unknown_key(override, [config for _, config, _ in composed])
-    variants = []
+    sweeps = []
     for groups, config, own in composed:
         given = [o for o in others if o.adds or has_key(config, o.key)]
         file = shown(workspace.options("exp")[groups["exp"]])
         with in_file(file):
-            variants.append(build_variant(groups, file, config, [*own, *given], sweeping))
-    if not any(tree.get(v.config, "search.metric") not in (None, tree.MISSING) for v in variants):
-        _check_is_a_sweep(variants)
-    return variants
+            sweeps.append(build_sweep(groups, file, config, [*own, *given], sweeping))
+    if not any(tree.get(v.config, "search.metric") not in (None, tree.MISSING) for v in sweeps):
+        _check_is_a_sweep(sweeps)
+    return sweeps
 
 
-def without_experiment(workspace: Workspace, overrides: Sequence[Override]) -> Variant:
+def without_experiment(workspace: Workspace, overrides: Sequence[Override]) -> Sweep:
     """The run options alone."""
     choices, others = split_groups(workspace, overrides)
     for group, names in choices.items():
@@ -76,9 +76,9 @@ def without_experiment(workspace: Workspace, overrides: Sequence[Override]) -> V
     groups = {group: names[0] for group, names in choices.items()}
     config = compose(workspace, groups)
     for override in others:
-        if not Variant.is_option(override.key):
+        if not Sweep.is_option(override.key):
             raise unknown_key(override, [config])
-    return build_variant(groups, "conf/config.yaml", config, others, Sweeping.NONE)
+    return build_sweep(groups, "conf/config.yaml", config, others, Sweeping.NONE)
 
 
 def split_groups(workspace: Workspace, overrides: Sequence[Override]) -> tuple[dict[str, list[str]], list[Override]]:
@@ -88,7 +88,7 @@ def split_groups(workspace: Workspace, overrides: Sequence[Override]) -> tuple[d
         group = override.key.partition("@")[0]
         if group in ("exp", "campaign") or workspace.is_group(group):
             names = override.values(wants_text=True, options=list(workspace.options(group)))
-            if override.removes or isinstance(names, sweep.Interval):
+            if override.removes or isinstance(names, axes.Interval):
                 raise UserError(f"{override}: choose a file of conf/{group}/ by its name.")
             choices[override.key] = [str(name).removesuffix(".yaml") for name in names]
         else:
@@ -96,9 +96,9 @@ def split_groups(workspace: Workspace, overrides: Sequence[Override]) -> tuple[d
     return choices, others
 
 
-def build_variant(
+def build_sweep(
     groups: Mapping[str, str], file: str, config: dict[str, Any], overrides: Sequence[Override], sweeping: Sweeping
-) -> Variant:
+) -> Sweep:
     config = config | {"exp": groups.get("exp")}
     literal, swept = {}, []
     for override in overrides:
@@ -112,9 +112,9 @@ def build_variant(
     section = config.pop(SWEEP, None) or {}
     if tree.get(config, "search.metric") not in (None, tree.MISSING):
         sweeping = Sweeping.ALL
-    axes, intervals = build_axes(config, section, swept, sweeping)
+    own_axes, intervals = build_axes(config, section, swept, sweeping)
     typed = tuple(override.key for override in overrides if override.text is not None)
-    return Variant(groups.get("exp", ""), file, config, axes, intervals, literal, dict(groups), typed)
+    return Sweep(groups.get("exp", ""), file, config, own_axes, intervals, literal, dict(groups), typed)
 
 
 def unknown_key(override: Override, configs: Sequence[Mapping[str, Any]]) -> UserError:
@@ -134,7 +134,7 @@ def unknown_key(override: Override, configs: Sequence[Mapping[str, Any]]) -> Use
 
 def _single(override: Override) -> Any:
     values = override.values()
-    if isinstance(values, sweep.Interval) or len(values) != 1:
+    if isinstance(values, axes.Interval) or len(values) != 1:
         advice = f"Write {override.key}=[{override.text}]." if override.key.startswith(SWEEP) else "A run has only one."
         raise UserError(f"{override} gives several values. {advice}")
     return values[0]
@@ -167,11 +167,11 @@ def _campaign(
         yield shared | {"exp": entry.exp}, config, own
 
 
-def _check_is_a_sweep(variants: Sequence[Variant]) -> None:
-    for variant in variants:
-        for key in variant.intervals:
+def _check_is_a_sweep(sweeps: Sequence[Sweep]) -> None:
+    for sweep in sweeps:
+        for key in sweep.intervals:
             raise UserError(
                 f"{key}=interval(...) has endless values, so it needs search=METRIC. To sweep, use range()."
             )
-    if (count := sum(sweep.count_points(variant.axes) for variant in variants)) > sweep.MAX_POINTS:
-        raise sweep.too_many(count)
+    if (count := sum(axes.count_points(sweep.axes) for sweep in sweeps)) > axes.MAX_POINTS:
+        raise axes.too_many(count)

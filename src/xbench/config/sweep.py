@@ -1,95 +1,175 @@
-"""Sweep axes, and the points that they span. Points are made one at a time, so a long sweep takes no memory."""
+"""One experiment with one choice of config groups: its composed config, and the axes to sweep over it."""
 
-import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from enum import Enum
-from typing import Any
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from xbench.errors import ExperimentError, UserError
+from xbench.config import axes, tree
+from xbench.config.axes import Axis, Interval
+from xbench.config.interpolation import Interpolator
+from xbench.config.options import RunOptions
+from xbench.config.overrides import as_override_text
+from xbench.config.parameters import is_dynamic
+from xbench.config.point import Point
+from xbench.devices.settings import DeviceSettings
+from xbench.experiment.names import RUN_OPTIONS, SWEEP, is_parameter, sections_of
+from xbench.experiment.validation import validated
 
-MAX_POINTS = 1_000_000
-
-
-class Sweeping(Enum):
-    NONE = "a key with several values is a mistake"
-    GIVEN = "only what the overrides sweep"
-    ALL = "the experiment's `sweep` too"
-
-
-@dataclass(frozen=True)
-class Interval:
-    """Any number between two, which only a search can explore."""
-
-    low: float
-    high: float
+REMOVED = "~"  # stands in a row for a key that the command line removed
+# These say how a run is carried out or filed, and not what a point is.
+_NOT_OF_A_POINT = ("note", "round", "outputs", "resume", "launcher", "search", "device.workers", "run.fail_fast")
 
 
-@dataclass(frozen=True)
-class Axis:
-    """Keys that change together. `columns` has each key's values, all equally many."""
-
-    columns: Mapping[str, Sequence[Any]]
-
-    def __len__(self) -> int:
-        return len(next(iter(self.columns.values())))
-
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        return {key: values[index] for key, values in self.columns.items()}
-
-    def only(self, keys: Collection[str]) -> "Axis | None":
-        """The axis of just those keys, without the steps that then repeat."""
-        kept = {key: values for key, values in self.columns.items() if key in keys}
-        if len(kept) in (0, len(self.columns)):
-            return self if kept else None
-        steps = {repr(step): step for step in zip(*kept.values(), strict=True)}.values()
-        return Axis(dict(zip(kept, zip(*steps, strict=True), strict=True)))
+class Sources(NamedTuple):
+    snapshot: Path
+    headers: str  # a digest of the files of tt-metal that the kernels include
 
 
-def count_points(axes: Sequence[Axis]) -> int:
-    return math.prod(map(len, axes))
+@dataclass
+class Sweep:
+    exp: str
+    file: str  # for messages
+    config: dict[str, Any]
+    axes: list[Axis] = field(default_factory=list)  # a key with one value is an axis of one step
+    intervals: dict[str, Interval] = field(default_factory=dict)
+    literal_options: dict[str, Any] = field(default_factory=dict)  # no `${...}` is resolved in these
+    groups: dict[str, str] = field(default_factory=dict)
+    typed: tuple[str, ...] = ()  # the keys that the command line set
+    environment: Mapping[str, str | None] = field(default_factory=dict)  # what `${oc.env:...}` sees, where it differs
+    # These are set when it joins a round.
+    round: str = ""
+    git_commit: str | None = None
+    flags: tuple[str, ...] | None = None  # what a command needs besides its overrides; None if there is no command
+    file_keys: tuple[str, ...] = ()  # the swept keys that choose files
+    sources: Mapping[str, Sources] = field(default_factory=dict)  # by `choice`
 
+    def __post_init__(self) -> None:
+        self._interpolator = Interpolator(self.config, self.environment)
+        self._last_options: tuple[dict[str, Any], RunOptions, DeviceSettings] | None = None
 
-def points(axes: Sequence[Axis]) -> Iterator[dict[str, Any]]:
-    """The last axis changes fastest."""
-    if not axes:
-        yield {}
-        return
-    for outer in points(axes[:-1]):
-        for index in range(len(axes[-1])):
-            yield outer | axes[-1][index]
+    @property
+    def keys(self) -> list[str]:
+        return [*(key for axis in self.axes for key in axis.columns), *self.intervals]
 
+    @staticmethod
+    def is_option(key: str) -> bool:
+        return key.partition(".")[0] in RUN_OPTIONS
 
-def too_many(count: int) -> UserError:
-    return UserError(
-        f"This sweep has {count:,} points; the limit is {MAX_POINTS:,}. "
-        "Narrow an axis, or look for the best point with search=METRIC."
-    )
+    def keys_behind(self, *paths: str) -> tuple[str, ...]:
+        """The swept keys on which the values at these dotted paths may depend, through formulas or `${...}`.
 
+        It goes by words, so it may name a key too many, which only costs time.
+        """
+        config = self.raw(self.first_values())
+        swept = {key: values for axis in self.axes for key, values in axis.columns.items() if len(axis) > 1}
+        direct = [key for key in swept if any(f"{key}.".startswith(f"{p}.") or p.startswith(f"{key}.") for p in paths)]
+        pending: list[Any] = [*(tree.get(config, path) for path in paths), *(swept[key] for key in direct)]
+        words: set[str] = set()
+        while pending:
+            value = pending.pop()
+            if isinstance(value, list | tuple | dict):
+                pending += value.values() if isinstance(value, dict) else value
+            elif is_dynamic(value):
+                for word in set(re.findall(r"\w+", value)) - words:
+                    words.add(word)
+                    pending += [config.get(word), tree.get(config, f"let.{word}"), swept.get(word)]
+        return tuple(key for key in swept if key in direct or not words.isdisjoint(key.split(".")))
 
-def read_sweep(section: Any, default_of: Callable[[str], Any], is_key: Callable[[str], bool]) -> list[Axis]:
-    """A `sweep` section: key: values. Under a label that is no key, a mapping is zipped and a list holds points."""
-    if not isinstance(section, dict):
-        raise ExperimentError("sweep", f"must be a mapping of parameters to their values, not {section!r}.")
-    axes: list[Axis] = []
-    for name, given in section.items():
-        label, where = str(name), f"sweep.{name}"
-        if given is None:
-            continue
-        if isinstance(given, dict):
-            columns = {str(key): values for key, values in given.items() if values is not None}
-        elif isinstance(given, list) and given and all(isinstance(p, dict) for p in given) and not is_key(label):
-            keys = dict.fromkeys(key for point in given for key in point)
-            columns = {str(key): [p[key] if key in p else default_of(str(key)) for p in given] for key in keys}
-        else:
-            columns = {label: given}
-        if not columns or not all(isinstance(values, list) and values for values in columns.values()):
-            raise ExperimentError(where, f"must list its values, as in [1, 2, 4], not {given!r}.")
-        if len({len(values) for values in columns.values()}) > 1:
-            lengths = ", ".join(f"{key} has {len(values)}" for key, values in columns.items())
-            raise ExperimentError(where, f"zipped keys need equally many values: {lengths}.")
-        if repeated := [key for axis in axes for key in axis.columns if key in columns]:
-            advice = "Remove one. To remove an inherited axis, set it to null under `sweep`."
-            raise ExperimentError(where, f"'{repeated[0]}' is on two axes. {advice}")
-        axes.append(Axis(columns))
-    return axes
+    def all_values(self) -> Iterator[dict[str, Any]]:
+        """What the sweep sets at each of its points, by dotted key."""
+        return axes.combinations(self.axes)
+
+    def first_values(self) -> dict[str, Any]:
+        return next(self.all_values()) | {key: interval.low for key, interval in self.intervals.items()}
+
+    def values_over(self, keys: Sequence[str]) -> Iterator[dict[str, Any]]:
+        """One point's for each combination of just those keys."""
+        first = self.first_values()
+        kept = [own for axis in self.axes if (own := axis.only(keys))]
+        return (first | some for some in axes.combinations(kept))
+
+    def raw(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        config = self.config
+        for key, value in values.items():
+            config = tree.with_value(config, key, value)
+        return config
+
+    def first(self) -> Point:
+        return self.at(self.first_values())
+
+    def at(self, values: Mapping[str, Any], index: int = 0) -> Point:
+        config = self._resolved(values)
+        names = sections_of(config)
+        sections = {key: config[key] for key in names if key in config}
+        parameters = {key: value for key, value in config.items() if is_parameter(key, names)}
+        changed_sections: dict[str, Any] = {}
+        changed_others: dict[str, Any] = {}
+        for key in values:
+            if not is_parameter(top := key.partition(".")[0], names) or top != key:
+                value = tree.get(config, key)
+                (changed_sections if top in names else changed_others)[key] = (
+                    REMOVED if value is tree.MISSING else value
+                )
+        options, device = self._options(config)
+        point = Point(
+            self.exp, self.file, values, sections, parameters, changed_sections, changed_others, options, device
+        )
+        if not self.sources:
+            return point
+        snapshot, headers = self.sources[self.choice(values)]
+        command = None if self.flags is None else shlex.join(["xbench", *self.words(values), *self.flags])
+        return replace(
+            point,
+            index=index,
+            round=self.round,
+            git_commit=self.git_commit,
+            snapshot=snapshot,
+            headers=headers,
+            command=command,
+        )
+
+    def choice(self, values: Mapping[str, Any]) -> str:
+        """Points with the same choice are built from the same files."""
+        return repr([values[key] for key in self.file_keys])
+
+    def words(self, values: Mapping[str, Any]) -> list[str]:
+        """The overrides that run the point with these values, and no other."""
+        words = [f"+exp={self.exp}", *(f"{group}={name}" for group, name in self.groups.items() if group != "exp")]
+        words += [f"{key}={text}" for key, text in self.literal_options.items()]
+        for key, value in values.items():
+            prefix = "+" if tree.get(self.config, key) is tree.MISSING and not self.is_option(key) else ""
+            words.append(f"~{key}" if value is tree.MISSING else f"{prefix}{key}={as_override_text(value)}")
+        return [
+            word for word in words if not word.startswith(tuple(f"{k}{end}" for k in _NOT_OF_A_POINT for end in "=."))
+        ]
+
+    def options(self) -> RunOptions:
+        """Those of the first point."""
+        return self._options(self._resolved(self.first_values()))[0]
+
+    def as_config(self, resolve: bool) -> dict[str, Any]:
+        """For the user to read: single values in place, and the axes under `sweep`."""
+        config = self.raw({key: value for axis in self.axes if len(axis) == 1 for key, value in axis[0].items()})
+        config = self._with_literals(self._interpolator.resolve(config) if resolve else config)
+        listed = [{key: list(values) for key, values in axis.columns.items()} for axis in self.axes if len(axis) > 1]
+        swept = {"_".join(axis): axis if len(axis) > 1 else next(iter(axis.values())) for axis in listed}
+        return config | ({SWEEP: swept} if swept else {})
+
+    def _resolved(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return self._with_literals(self._interpolator.resolve(self.raw(values)))
+
+    def _options(self, config: Mapping[str, Any]) -> tuple[RunOptions, DeviceSettings]:
+        given = {key: config[key] for key in (*RunOptions.model_fields, "device") if key in config}
+        if self._last_options is None or self._last_options[0] != given:
+            options = validated(RunOptions, {key: value for key, value in given.items() if key != "device"})
+            device = validated(DeviceSettings, given.get("device") or {}, "device").with_absolute_paths()
+            self._last_options = given, options, device
+        return self._last_options[1:]
+
+    def _with_literals(self, config: dict[str, Any]) -> dict[str, Any]:
+        for key, value in self.literal_options.items():
+            config = tree.with_value(config, key, value)
+        return config

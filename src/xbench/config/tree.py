@@ -5,6 +5,7 @@ from typing import Any
 
 from xbench.errors import UserError
 
+KeyPath = tuple[str | int, ...]
 MISSING: Any = type("Missing", (), {"__reduce__": lambda self: "MISSING", "__module__": __name__})()
 
 
@@ -38,10 +39,23 @@ def with_value(config: Any, dotted: str, value: Any, above: str = "") -> Any:
     return changed
 
 
-def interpolations(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], str]]:
-    """Each string that holds a `${...}`, with its path."""
-    if isinstance(value, str) and "${" in value:
+def with_path(node: Any, path: KeyPath, value: Any) -> Any:
+    """For a key that exists."""
+    if not path:
+        return value
+    changed = node.copy()
+    changed[path[0]] = with_path(node[path[0]], path[1:], value)
+    return changed
+
+
+def texts(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    """Each string, with its path."""
+    if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from interpolations(item, (*path, key))
+            yield from texts(item, (*path, key))
+
+
+def spelt(path: KeyPath) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")

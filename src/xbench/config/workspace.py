@@ -1,15 +1,19 @@
 """Where experiments are found: the user's folders first, then the one bundled in the package."""
 
+import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 from xbench.errors import UserError
-from xbench.paths import BUNDLED
+from xbench.paths import BUNDLED, shown
+from xbench.terminal import say
 
 
 @dataclass(frozen=True)
 class Workspace:
     conf_dirs: tuple[Path, ...]
+    flags: tuple[str, ...] = ()  # what makes another command find it
 
     @classmethod
     def find(cls, config_dir: str | Path | None = None) -> "Workspace":
@@ -17,12 +21,19 @@ class Workspace:
         folder = Path(config_dir or ".").expanduser().resolve()
         if not folder.is_dir():
             raise UserError(f"--config-dir: there is no folder {folder}.")
-        own = folder / "conf" if config_dir is None or (folder / "conf").is_dir() else folder
-        return cls(tuple(dict.fromkeys(path for path in (own, BUNDLED / "conf") if path.is_dir())))
+        if config_dir is None:
+            own = _enclosing(folder) / "conf"
+        else:
+            own = folder / "conf" if (folder / "conf").is_dir() else folder
+        for stray in own.glob("*/*.yml"):
+            warnings.warn(f"{shown(stray)} is not read. Give it the ending .yaml.", stacklevel=1)
+        conf_dirs = tuple(dict.fromkeys(path for path in (own, BUNDLED / "conf") if path.is_dir()))
+        return cls(conf_dirs, () if config_dir is None else ("--config-dir", str(config_dir)))
 
     @property
-    def kernel_dirs(self) -> tuple[Path, ...]:
-        return tuple(conf.parent / "kernels" for conf in self.conf_dirs)
+    def roots(self) -> list[Path]:
+        """The folders that hold kernels/."""
+        return [conf.parent for conf in self.conf_dirs]
 
     def is_group(self, name: str) -> bool:
         return bool(name) and "." not in name and any((conf / name).is_dir() for conf in self.conf_dirs)
@@ -36,3 +47,12 @@ class Workspace:
             if not path.name.startswith(".")
         }
         return dict(sorted(found.items()))
+
+
+def _enclosing(folder: Path) -> Path:
+    """The nearest folder, from here upwards, that has experiments. Otherwise the bundled ones would stand in."""
+    found = next((each for each in (folder, *folder.parents) if os.path.isdir(each / "conf" / "exp")), folder)
+    if any(folder.glob("conf/**/*.yaml")) or found in (folder, BUNDLED):
+        return folder
+    say(f"Using the workspace in {found}. Paths such as outputs= still start from this folder.")
+    return found

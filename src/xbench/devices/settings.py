@@ -1,5 +1,6 @@
 """The keys under `device.`: which device to open, and how."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
@@ -30,5 +31,11 @@ class DeviceSettings(BaseModel):
     tt_metal: str | None = None
     chip: Literal["p150", "p100", "n150", "n300"] = "p150"
     model: str | None = None
-    workers: Annotated[PositiveInt, Field(le=256)] = 1
+    workers: Annotated[PositiveInt, Field(le=256)] = 1  # unless it is given, a sweep takes as many as there is room for
     unchecked: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+
+    def with_absolute_paths(self) -> "DeviceSettings":
+        """Workers and Slurm's jobs run in other folders."""
+        paths = {key: getattr(self, key) for key in ("path", "model", "tt_metal")}
+        named = {key: path for key, path in paths.items() if path and path not in ("auto", "none")}
+        return self.model_copy(update={key: str(Path(path).expanduser().absolute()) for key, path in named.items()})

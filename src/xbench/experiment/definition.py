@@ -1,29 +1,29 @@
 """An experiment's sections with its parameters' names: all that can be checked before any formula runs."""
 
 import builtins
-import difflib
-import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-from xbench.config.tree import interpolations
 from xbench.errors import ExperimentError, suggest
 from xbench.experiment.formulas.parsing import find_formulas, has_formula, is_formula, names_in
-from xbench.experiment.names import FORMULA_NAMES, RESERVED_PREFIX, RUN_OPTIONS, SECTIONS, SWEEP, is_parameter
+from xbench.experiment.names import FORMULA_NAMES, RESERVED_PREFIX, RUN_OPTIONS, SECTIONS
 from xbench.experiment.schema import Sections
 from xbench.experiment.validation import validated
 from xbench.results.columns import COLUMNS
 
-# How alike an unread parameter and a reserved key must be to count as a misspelling: `semaphore`, but not `cols`.
-MISSPELLING_SIMILARITY = 0.85
+REMEMBERED = 64
 
 
 class Definition:
-    def __init__(self, sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> None:
+    def __init__(
+        self, sections: Mapping[str, Any], parameters: Mapping[str, Any], main: "Definition | None" = None
+    ) -> None:
+        """With `main`, this is its baseline."""
         # Before the schema, which would see a formula that YAML split as a stray key.
         self.formulas = list(find_formulas({**parameters, **sections}, ""))
         self.sections = validated(Sections, dict(sections))
-        self._given = _outline(sections, parameters)
+        self._given = sections, parameters
         self.kinds = _namespace(self.sections, parameters)
 
         # Names whose value is worked out when first used, each with its key.
@@ -31,6 +31,10 @@ class Definition:
             **{name: (name, value) for name, value in parameters.items() if has_formula(value)},
             **{name: (f"let.{name}", value) for name, value in self.sections.let.items()},
         }
+        if main:
+            self.derived |= {name: (f"baseline.{name}", value) for name, value in self.sections.baseline.items()}
+            for name in main.relative_to_the_point:
+                del self.derived[name]
         uses = {name: names_in(value) for name, (_, value) in self.derived.items()}
         uses |= {name: names_in([m.value, m.when]) for name, m in self.sections.metrics.items()}
         self.reach = _closure(uses, self.kinds)
@@ -41,9 +45,14 @@ class Definition:
                 known = [*parameters, *self.sections.let]
                 raise ExperimentError("baseline", f"'{name}' is no parameter or `let` entry.{suggest(name, known)}")
 
-    def describes(self, sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> bool:
-        """Whether it can serve another point, which saves checking everything again."""
-        return _outline(sections, parameters) == self._given
+    @cached_property
+    def baseline(self) -> "Definition":
+        return Definition(*self._given, main=self)
+
+    @cached_property
+    def relative_to_the_point(self) -> list[str]:
+        """The baseline's names whose formulas use the point's own value of that name."""
+        return [name for name, value in self.sections.baseline.items() if name in self.reached_by(value)]
 
     def reached_by(self, value: Any) -> frozenset[str]:
         """The names that a value's formulas use, directly or through others."""
@@ -58,22 +67,18 @@ class Definition:
                     raise ExperimentError(where, f"there is no '{name}' for a formula to use.{suggest(name, known)}")
 
 
-def check_parameters_are_meant(config: Mapping[str, Any]) -> None:
-    """Any unknown top-level key is a parameter, so a misspelt section would otherwise pass in silence."""
-    read = {name for _, formula in find_formulas(dict(config), "") for name in formula.names}
-    read |= {word for _, text in interpolations(dict(config)) for word in re.findall(r"\$\{[^}\w]*(\w+)", text)}
-    reserved = [*SECTIONS, SWEEP, *RUN_OPTIONS]
-    for name, value in config.items():
-        if not is_parameter(name) or name in read:
-            continue
-        if isinstance(value, dict) or difflib.get_close_matches(name.lower(), reserved, cutoff=MISSPELLING_SIMILARITY):
-            hint = suggest(name, reserved) or f" The sections are {', '.join([*SECTIONS, SWEEP])}."
-            raise ExperimentError(name, f"this is no section, and no formula reads it as a parameter.{hint}")
+_recent: dict[str, Definition] = {}
 
 
-def _outline(sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> str:
+def definition_of(sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> Definition:
+    """Most points of a sweep have the same one, which saves checking everything again."""
     # As text, since 1 == 1.0 == True.
-    return repr((sections, {name: value if has_formula(value) else None for name, value in parameters.items()}))
+    outline = repr((sections, {name: value if has_formula(value) else None for name, value in parameters.items()}))
+    if (definition := _recent.get(outline)) is None:
+        if len(_recent) >= REMEMBERED:
+            _recent.clear()
+        definition = _recent[outline] = Definition(sections, parameters)
+    return definition
 
 
 def _namespace(sections: Sections, parameters: Mapping[str, Any]) -> dict[str, str]:

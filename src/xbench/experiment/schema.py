@@ -2,36 +2,25 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from xbench.errors import PointFailure
-from xbench.experiment import values
-from xbench.experiment.formulas.parsing import has_formula, is_formula
-from xbench.experiment.planning.cores import core_set_form, grid_form
-from xbench.experiment.planning.kernel_config import kernel_config
-from xbench.experiment.validation import Strict, without_nulls
+from xbench.experiment import forms, values
+from xbench.experiment.formulas.parsing import is_formula
+from xbench.experiment.validation import MissingKey, Strict, without_nulls
 
-
-def _read_by(reader: values.Reader) -> AfterValidator:
-    def check(value: Any) -> Any:
-        try:
-            if not has_formula(value):
-                reader(value)
-        except PointFailure:
-            pass  # it becomes the point's row
-        return value
-
-    return AfterValidator(check)
+_REQUIRED: Any = ...
 
 
-def _init(value: Any) -> None:
-    if isinstance(value, str):
-        values.one_of(["random", "zeros"])(value)
+def _key(default: Any, description: str) -> Any:
+    return Field(default, description=description)
 
 
-def _not_text(value: Any) -> None:
-    if isinstance(value, str):
-        raise ValueError(f"is the text {value!r}. A formula starts with `=`.")
+def _when() -> Any:
+    return _key(True, "The entry is left out where this is false.")
+
+
+def _cores() -> Any:
+    return _key(None, "[[x, y], ...], cores' numbers, {rect: [x0, y0, x1, y1]}, {first: n} or a formula on `core`.")
 
 
 def _semaphores(value: Any) -> Any:
@@ -42,103 +31,136 @@ def _semaphores(value: Any) -> Any:
     return value if is_formula(value) else values.integer(value)
 
 
-Integer = Annotated[Any, _read_by(values.integer)]
-Truth = Annotated[Any, _read_by(values.truth)]
-Text = Annotated[Any, _read_by(values.text)]
-Args = Annotated[Any, _read_by(values.words)]
-DType = Annotated[Any, _read_by(values.dtype)]
-Cores = Annotated[Any, _read_by(core_set_form)]
-Tolerance = Annotated[Any, _read_by(values.tolerance)]
-Data = Annotated[Any, _read_by(_not_text)]
-
-
 class Shard(Strict):
-    strategy: Annotated[Any, _read_by(values.strategy)]
-    shape: Annotated[Any, _read_by(values.pair)]
-    orientation: Annotated[Any, _read_by(values.orientation)] = "row_major"
-    cores: Cores = None
+    strategy: forms.Strategy = _key(_REQUIRED, "Which way the tensor is cut.")
+    shape: forms.Pair = _key(_REQUIRED, "A shard's [height, width], in values.")
+    orientation: forms.Orientation = _key("row_major", "The order in which cores get shards.")
+    cores: forms.Cores = _key(None, "The cores that hold shards (the grid), or in DRAM the banks' numbers (all).")
 
 
 class Tensor(Strict):
-    shape: Annotated[Any, _read_by(values.integers)]
-    dtype: DType
-    layout: Annotated[Any, _read_by(values.layout)] = "row_major"
-    memory: Annotated[Any, _read_by(values.memory)] = None
-    init: Annotated[Any, _read_by(_init)] = None
-    shard: Shard | None = None
-    guard: Integer = 0
-    unchanged: Truth = False
-    when: Truth = True
+    shape: forms.Integers = _key(_REQUIRED, "A list of sizes.")
+    dtype: forms.DType = _key(_REQUIRED, "The type of its values.")
+    layout: forms.Layout = _key("row_major", "Whether a page is a row or a tile.")
+    tile: forms.Tile = _key([32, 32], "A tile's [height, width], or {height, width, transpose}.")
+    memory: forms.Memory = _key(None, "By default dram, or l1 if it has a shard.")
+    init: forms.Init = _key(None, "random, zeros or a formula. Without it the tensor is an output.")
+    shard: Shard | None = _key(None, "Without it, pages are interleaved over the banks.")
+    guard: forms.Integer = _key(0, "How many words before and after it must stay intact.")
+    unchanged: forms.Truth = _key(False, "Checks that the launch leaves it as it was.")
+    when: forms.Truth = _when()
 
 
 class CircularBuffer(Strict):
-    index: Integer
-    pages: Integer
-    page_bytes: Integer = None
-    dtype: DType = None
-    tensor: Text = None
-    cores: Cores = None
-    when: Truth = True
+    index: forms.Integer = _key(_REQUIRED, "The number that kernels know it by.")
+    pages: forms.Integer = _key(None, "How many pages it holds. Needed unless it shares a buffer.")
+    page_bytes: forms.Integer = _key(None, "By default one tile.")
+    dtype: forms.DType = _key(None, "Needed unless it has a tensor or shares a buffer.")
+    tile: forms.Tile = _key(None, "A tile's [height, width], or {height, width, transpose}.")
+    face_geometry: forms.Pair = _key(None, "[rows in a face, faces in a page], where `tile` does not say it.")
+    tensor: forms.Text = _key(None, "A tensor, sharded in L1, whose memory it uses.")
+    offset: forms.Integer = _key(0, "How many bytes into the tensor's shard it starts.")
+    shares: forms.Text = _key(None, "Another CB, whose buffer this is a further index of.")
+    cores: forms.Cores = _cores()
+    step: forms.Step = _key(None, "The one step that has this CB. By default all have it.")
+    when: forms.Truth = _when()
 
 
 class Semaphore(Strict):
-    initial: Annotated[Any, _read_by(values.word)] = 0
-    cores: Cores = None
+    id: forms.Integer = _key(None, "By default its place in the list.")
+    initial: forms.Word = _key(0, "Its value when a launch starts.")
+    cores: forms.Cores = _cores()
 
 
 class Kernel(Strict):
-    source: Text
-    config: Annotated[Any, _read_by(kernel_config)]
-    cores: Cores = None
-    defines: Annotated[Any, _read_by(values.defines)] = Field(default_factory=dict)
-    flags: Annotated[Any, _read_by(values.flags)] = Field(default_factory=list)
-    compile_args: Args = Field(default_factory=list)
-    named_args: Annotated[Any, _read_by(values.named_words)] = Field(default_factory=dict)
-    common_args: Args = Field(default_factory=list)
-    runtime_args: Args = Field(default_factory=list)
-    include_paths: Annotated[Any, _read_by(values.texts)] = Field(default_factory=list)
-    when: Truth = True
+    source: forms.Text = _key(None, "Its file, relative to kernels/ or absolute.")
+    code: forms.Text = _key(None, "Its text, in place of `source`.")
+    op: forms.Text = _key(None, "A function of the host file that calls ttnn, in place of a kernel.")
+    config: forms.KernelConfig = _key(None, "reader, writer, compute, {processor, noc} or a compute kernel's settings.")
+    opt_level: forms.OptLevel = _key(None, "The compiler's optimisation level. By default tt-metal's own.")
+    cores: forms.Cores = _cores()
+    defines: forms.Defines = _key({}, "Macros. False or null leaves one out.")
+    flags: forms.Flags = _key([], "Names, each defined as 1.")
+    compile_args: forms.Args = _key([], "Compile-time args. Nested lists are spliced flat.")
+    named_args: forms.NamedArgs = _key({}, "Named compile-time args.")
+    common_args: forms.Args = _key([], "Runtime args that all cores share.")
+    runtime_args: forms.Args = _key([], "Each core's runtime args; formulas here see `core`.")
+    include_paths: forms.Texts = _key([], "Folders, relative to kernels/ or absolute.")
+    step: forms.Step = _key(0, "Steps launch in the order of their numbers, over the same tensors.")
+    when: forms.Truth = _when()
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> "Kernel":
+        kinds = [key for key in ("source", "code", "op") if getattr(self, key) is not None]
+        if len(kinds) > 1:
+            raise ValueError(f"has both `{kinds[0]}` and `{kinds[1]}`. To drop an inherited one, set it to null.")
+        if self.op is not None and (unused := sorted(self.model_fields_set - {"op", "step", "when"})):
+            raise ValueError(f"is an op, which has no use for `{unused[0]}`.")
+        if self.op is None and (not kinds or self.config is None):
+            raise MissingKey("config" if kinds else "source")
+        return self
+
+
+class Script(Strict):
+    path: forms.Text = _key(_REQUIRED, "A Python script that calls ttnn, relative to kernels/ or absolute.")
+    args: Any = _key([], "Its command line, as a list.")
 
 
 class Check(Strict):
-    actual: Data
-    expect: Data
-    atol: Tolerance = None
-    rtol: Tolerance = None
-    ulp: Tolerance = None
-    pcc: Annotated[Any, _read_by(values.correlation)] = None
-    part: Data = None
-    when: Truth = True
-    explain: Any = None
+    actual: forms.Data = _key(_REQUIRED, "What the launch gave, such as =out.data.")
+    expect: forms.Data = _key(_REQUIRED, "What it should be.")
+    atol: forms.Tolerance = _key(None, "The error is at most atol + rtol * abs(expect).")
+    rtol: forms.Tolerance = _key(None, "The error is at most atol + rtol * abs(expect).")
+    ulp: forms.Tolerance = _key(None, "The error is at most this many steps of the type of `actual`.")
+    pcc: forms.Correlation = _key(None, "Pearson's correlation is at least this.")
+    part: forms.Data = _key(None, "A mask or an index: only those values count.")
+    when: forms.Truth = _when()
+    explain: Any = _key(None, "Text to add to a failure. A formula here sees `actual`, `expect` and `wrong`.")
 
 
 class Metric(Strict):
-    value: Annotated[Any, _read_by(values.number)]
-    unit: str = ""
-    better: Literal["higher", "lower"] | None = None
-    when: Truth = True
+    value: forms.Number = _key(_REQUIRED, "A formula, which may use time_us, counters and other metrics.")
+    unit: str = _key("", "Shown beside its name.")
+    better: Literal["higher", "lower"] | None = _key(None, "Which way is better.")
+    when: forms.Truth = _when()
 
 
 class Timer(Strict):
-    cycles: Data
+    cycles: forms.Data = _key(_REQUIRED, "A formula over a tensor in which the kernel left its own time.")
 
 
 class Sections(Strict):
-    host: str | None = None
-    let: dict[str, Any] = Field(default_factory=dict)
-    require: dict[str, Truth] = Field(default_factory=dict)
-    grid: Annotated[Any, _read_by(grid_form)]
-    tensors: dict[str, Tensor] = Field(default_factory=dict)
-    cbs: dict[str, CircularBuffer] = Field(default_factory=dict)
-    semaphores: Annotated[Any, AfterValidator(_semaphores)] = 0
-    kernels: Annotated[dict[str, Kernel], Field(min_length=1)]
-    checks: dict[str, Check] = Field(default_factory=dict)
-    repeats: Annotated[Any, _read_by(values.positive)] = 1
-    metrics: dict[str, Metric] = Field(default_factory=dict)
-    baseline: dict[str, Any] = Field(default_factory=dict)
-    timer: Timer | None = None
+    host: str | None = _key(None, "A Python file, relative to kernels/, whose functions formulas call as host.f().")
+    let: dict[str, Any] = _key({}, "Named formulas.")
+    require: dict[str, forms.Truth] = _key({}, "reason: formula. A false one skips the point with that reason.")
+    grid: forms.Grid = _key(None, "[cols, rows], or {first: n} for the device's first n cores.")
+    tensors: dict[str, Tensor] = _key({}, "Tensors by name.")
+    cbs: dict[str, CircularBuffer] = _key({}, "Circular buffers by name.")
+    semaphores: Annotated[Any, AfterValidator(_semaphores)] = _key(0, "How many, or a list of their initial values.")
+    kernels: dict[str, Kernel] = _key({}, "Kernels by name.")
+    script: Script | None = _key(None, "A ttnn script to run, in a file with no `kernels`.")
+    checks: dict[str, Check] = _key({}, "Comparisons that a point must pass to get a time.")
+    repeats: forms.Positive = _key(1, "How many checked launches, each with fresh random data.")
+    metrics: dict[str, Metric] = _key({}, "Columns that are worked out for each point that passes.")
+    baseline: dict[str, Any] = _key({}, "Values that give a second program, whose time is subtracted.")
+    timer: Timer | None = _key(None, "For kernels that time themselves.")
 
     @field_validator("tensors", "cbs", "kernels", "checks", "metrics", "require", mode="before")
     @classmethod
     def _null_removes_an_inherited_entry(cls, value: Any) -> Any:
         return without_nulls(value)
+
+    @model_validator(mode="after")
+    def _describes_something_to_run(self) -> "Sections":
+        if self.script is None:
+            for key in ("grid", "kernels"):
+                if getattr(self, key) in (None, {}):
+                    raise MissingKey(key)
+        for name, kernel in self.kernels.items():
+            if kernel.op is not None and self.host is None:
+                raise ValueError(f"kernels.{name}.op names a function, so the experiment needs a `host` file.")
+        steps = {kernel.step for kernel in self.kernels.values()}
+        for name, cb in self.cbs.items():
+            if cb.step is not None and cb.step not in steps and not any(map(is_formula, [cb.step, *steps])):
+                raise ValueError(f"cbs.{name}.step: no kernel has step {cb.step}.")
+        return self

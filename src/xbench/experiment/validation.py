@@ -9,6 +9,10 @@ from xbench.errors import ExperimentError, suggest
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class MissingKey(ValueError):
+    """For a key that is needed only beside others."""
+
+
 def without_nulls(value: Any) -> Any:
     return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
 
@@ -42,6 +46,8 @@ def validated(model: type[Model], value: Any, where: str = "") -> Model:
         if first["type"] == "missing":
             raise ExperimentError(key, "is missing.") from None
         if first["type"] == "value_error":
+            if isinstance(missing := first["ctx"]["error"], MissingKey):
+                raise ExperimentError(f"{key}.{missing}".lstrip("."), "is missing.") from None
             raise ExperimentError(key, str(first["ctx"]["error"])) from None
         wanted = "must be a mapping" if first["type"] in ("model_type", "dict_type") else first["msg"]
         raise ExperimentError(key, f"{wanted.replace('Input should', 'must')}, not {first['input']!r}.") from None

@@ -5,15 +5,20 @@ They raise ValueError with what the key must be; the caller adds which key.
 
 import math
 import operator
+import re
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from xbench.errors import Invalid, suggest
-from xbench.hardware.dtypes import DTYPES
-from xbench.hardware.program import WORD_LIMIT
+from xbench.hardware.dtypes import DTYPES, Tile
+from xbench.hardware.program import WORD_LIMIT, OptLevel
 
 Reader = Callable[[Any], Any]
+LAYOUTS = ("row_major", "tile")
+MEMORIES = ("dram", "l1")
+STRATEGIES = ("height", "width", "block")
+ORIENTATIONS = ("row_major", "col_major")
 
 
 def plain(value: Any) -> Any:
@@ -45,6 +50,16 @@ def positive(value: Any) -> int:
     if integer(value) < 1:
         raise refused(value, "1 or more")
     return integer(value)
+
+
+def natural(value: Any) -> int:
+    if integer(value) < 0:
+        raise refused(value, "0 or more")
+    return integer(value)
+
+
+def optional(reader: Reader) -> Reader:
+    return lambda value: None if value is None else reader(value)
 
 
 def number(value: Any) -> float:
@@ -102,13 +117,20 @@ def one_of(choices: Iterable[str], **aliases: str) -> Reader:
 
 
 dtype = one_of(DTYPES, **{form.short_name: name for name, form in DTYPES.items() if form.short_name})
-layout = one_of(["row_major", "tile"])
-memory = one_of(["dram", "l1"])
-strategy = one_of(["height", "width", "block"])
-orientation = one_of(["row_major", "col_major"])
+layout = one_of(LAYOUTS)
+memory = one_of(MEMORIES)
+strategy = one_of(STRATEGIES)
+orientation = one_of(ORIENTATIONS)
 integers = listed(integer)
 pair = listed(integer, 2)
 texts = listed(text)
+opt_level = one_of(get_args(OptLevel))
+
+
+def tile(value: Any) -> Tile:
+    if isinstance(value, Mapping):
+        return Tile(**keys(value, {"height": integer, "width": integer, "transpose": truth}))
+    return Tile(*pair(value))
 
 
 def word(value: Any) -> int:
@@ -167,8 +189,15 @@ def mapping(reader: Reader) -> Reader:
     return read
 
 
-defines = mapping(define)
 named_words = mapping(word)
+
+
+def defines(value: Any) -> dict[str, str | None]:
+    read: dict[str, str | None] = mapping(define)(value)
+    for name in read:
+        if not re.fullmatch(r"[A-Za-z_$][\w$]*(\([\w\s,.]*\))?", name):
+            raise ValueError(f"has the key {name!r}, which is no macro's name. Write NAME: VALUE, with the space.")
+    return read
 
 
 def keys(value: Mapping[str, Any], readers: Mapping[str, Reader]) -> dict[str, Any]:

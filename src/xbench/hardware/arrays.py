@@ -37,6 +37,11 @@ def as_numpy(value: Any) -> np.ndarray:
     return np.asarray(value)
 
 
+def as_bits(values: np.ndarray) -> np.ndarray:
+    """A view in which NaNs compare equal, and the two zeros do not."""
+    return values.view(f"u{values.itemsize}")
+
+
 def poison_value(dtype: DType) -> np.generic:
     if DTYPES[dtype].is_block:
         return np.float32(BLOCK_POISON)
@@ -45,7 +50,8 @@ def poison_value(dtype: DType) -> np.generic:
 
 
 def poison(spec: TensorSpec) -> np.ndarray:
-    return np.full(spec.shape, poison_value(spec.dtype))
+    """A read-only view of one value."""
+    return np.broadcast_to(poison_value(spec.dtype), spec.shape)
 
 
 def round_to_blocks(values: np.ndarray, dtype: DType, tile: Tile = FULL_TILE) -> np.ndarray:

@@ -44,7 +44,7 @@ def from_banks(spec: TensorSpec, info: DeviceInfo, image: np.ndarray) -> np.ndar
 
 def to_pages(spec: TensorSpec, values: np.ndarray) -> np.ndarray:
     """`spec.pages` rows of `spec.page_bytes` bytes."""
-    planes = np.asarray(values, numpy_dtype(spec.dtype)).reshape(_planes_shape(spec))
+    planes: np.ndarray = np.asarray(values, numpy_dtype(spec.dtype)).reshape(_planes_shape(spec))
     planes = _pad(planes, _padded_planes_shape(spec))
     if spec.layout == "tile":
         shape, order = _split(spec.tile, planes.shape[2])

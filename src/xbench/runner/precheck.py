@@ -1,24 +1,28 @@
 """Finding an experiment's mistakes before anything runs. No host code runs here: it could take the parent down."""
 
 import ast
-from collections.abc import Callable
+import warnings
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NoReturn
 
 from xbench import backends
 from xbench.config import tree
+from xbench.config.axes import Axis
 from xbench.config.parameters import typed_like
-from xbench.config.sweep import Axis
-from xbench.config.variant import PointConfig, Variant
+from xbench.config.point import Point
+from xbench.config.sweep import Sweep
+from xbench.config.unread import check_parameters_are_meant, unread_keys
 from xbench.errors import ExperimentError, PointFailure, UserError, suggest
-from xbench.experiment.definition import check_parameters_are_meant
 from xbench.experiment.formulas.parsing import is_formula
 from xbench.experiment.formulas.scope import Unavailable
 from xbench.experiment.names import is_parameter
 from xbench.experiment.planning.dry_run import dry_run
-from xbench.experiment.planning.point import Point
-from xbench.experiment.sources import SourceTree, parse_python, snapshot_name
+from xbench.experiment.planning.plan import Plan
+from xbench.experiment.sources.mentions import parse_python
+from xbench.experiment.sources.tree import SourceTree, snapshot_name
 from xbench.hardware.device_info import DeviceInfo
+from xbench.runner.idle_options import idle_options
 
 # Enough to tell a formula that always fails from one that fails at some points, which get rows.
 TRIED_POINTS = 20
@@ -26,36 +30,42 @@ TRIED_POINTS = 20
 TRIED_VALUES = 200
 
 
-def described(config: PointConfig) -> DeviceInfo:
-    settings, _ = backends.resolve(config.device)
-    backends.reset_command(settings)
+def described(point: Point) -> DeviceInfo:
+    settings, _ = backends.resolve(point.device)
     return backends.backend(settings).describe(settings)
 
 
-def point_at(config: PointConfig, device: DeviceInfo, host: Callable[[], Any]) -> Point:
-    return Point(config.definition, config.parameters, device, config.options.seed, host)
+def plan_without_host(point: Point) -> Plan:
+    """Whatever needs the host file raises Unavailable."""
+    return point.plan(described(point), _no_host)
 
 
-def check_variant(variant: Variant, sources: SourceTree) -> None:
-    """Also gives swept values the type of a default that is a formula, now that a device can be described."""
-    first = variant.first_point()
+def checked(sweep: Sweep, sources: SourceTree) -> Sweep:
+    """The sweep with its values typed like those defaults that are formulas, now that a device can be described."""
+    first = sweep.first_values()
     # Before the schema, to which `kernel:` for `kernels:` is only a missing section.
-    check_parameters_are_meant(variant.raw(first))
-    config = variant.at(first)
-    _check_host_names(config, sources)
-    device = described(config)
-    variant.axes = [_typed_like_formulas(variant, axis, device) for axis in variant.axes]
-    for axis in variant.axes:
+    check_parameters_are_meant(sweep.raw(first))
+    _check_host_names(sweep.at(first), sources)
+    sweep = replace(sweep, axes=[_typed_like_formulas(sweep, axis) for axis in sweep.axes])
+    first = sweep.first_values()
+    for axis in sweep.axes:
         if not all(
             is_parameter(key) and not any(map(is_formula, axis.columns[key][:TRIED_VALUES])) for key in axis.columns
         ):
             for index in range(min(len(axis), TRIED_VALUES)):
-                described(variant.at(first | axis[index]))
+                plan_without_host(sweep.at(first | axis[index]))
+    if sweep.first().definition.sections.script is None:
+        _check_some_point_can_be_planned(sweep)
+    for warning in (*unread_keys(sweep), *idle_options(sweep)):
+        warnings.warn(warning, stacklevel=1)
+    return sweep
 
-    errors = []
-    for point in islice((first | some for some in variant.points()), TRIED_POINTS):
+
+def _check_some_point_can_be_planned(sweep: Sweep) -> None:
+    first, errors = sweep.first_values(), []
+    for values in islice(sweep.all_values(), TRIED_POINTS):
         try:
-            dry_run(point_at(variant.at(point), device, _no_host))
+            dry_run(plan_without_host(sweep.at(first | values)))
         except ExperimentError as error:
             errors.append(error)
         except (PointFailure, Unavailable):
@@ -69,28 +79,31 @@ def _no_host() -> NoReturn:
     raise Unavailable
 
 
-def _check_host_names(config: PointConfig, sources: SourceTree) -> None:
-    host = config.definition.sections.host
-    if host is None or "host" in config.definition.kinds:
+def _check_host_names(point: Point, sources: SourceTree) -> None:
+    definition = point.definition
+    host = definition.sections.host
+    if host is None or "host" in definition.kinds:
         return
     name = snapshot_name(host)
-    module = parse_python(sources.host_files(host)[name], name)
-    nodes = list(ast.walk(module))
+    nodes = list(ast.walk(parse_python(sources.host_files(host)[name], name)))
     defined = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     defined |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     defined |= {node.asname or node.name.partition(".")[0] for node in nodes if isinstance(node, ast.alias)}
+    used = [(where, formula.host_names) for where, formula in definition.formulas]
+    kernels = definition.sections.kernels
+    used += [(f"kernels.{key}.op", frozenset([k.op])) for key, k in kernels.items() if k.op and not is_formula(k.op)]
     if defined.isdisjoint(("*", "__getattr__")):
-        for where, formula in config.definition.formulas:
-            for missing in formula.host_names - defined:
+        for where, names in used:
+            for missing in names - defined:
                 raise ExperimentError(where, f"{host} has no '{missing}'.{suggest(missing, defined)}")
 
 
-def _typed_like_formulas(variant: Variant, axis: Axis, device: DeviceInfo) -> Axis:
+def _typed_like_formulas(sweep: Sweep, axis: Axis) -> Axis:
     columns = dict(axis.columns)
     for key, values in axis.columns.items():
-        if is_parameter(key) and is_formula(default := variant.config.get(key)) and not isinstance(values, range):
+        if is_parameter(key) and is_formula(default := sweep.config.get(key)) and not isinstance(values, range):
             try:
-                usual = point_at(variant.at(variant.first_point() | {key: default}), device, _no_host).scope[key]
+                usual = plan_without_host(sweep.at(sweep.first_values() | {key: default})).scope[key]
             except (UserError, PointFailure, Unavailable):
                 continue
             if type(usual) in (bool, int, float, str, list):

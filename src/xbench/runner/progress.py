@@ -6,8 +6,8 @@ import time
 from datetime import timedelta
 from typing import Any
 
+from xbench.analysis.rows import FAILURES
 from xbench.config.overrides import as_override_text
-from xbench.results.columns import FAILURES
 from xbench.runner.tally import Tally
 from xbench.terminal import say
 
@@ -45,10 +45,10 @@ class Progress:
     def row(self, row: dict[str, Any]) -> None:
         keys = [key for key in self._tally.shown_keys.get(row["exp"], ()) if key in row]
         label = " ".join([row["exp"], *(f"{key}={as_override_text(row[key])}" for key in keys)])
-        if row["status"] in FAILURES:
+        if row["status"] in FAILURES or (row["status"] == "not_run" and self._is_new(f"not_run {row['message']}")):
             message = row["message"] if self._is_new(row["message"]) else "as above"
             first, _, rest = message.partition("\n")
-            say(f"{row['status']}: {label}: {first}" + f"\n{textwrap.indent(rest, '    ')}" * bool(rest))
+            say(f"{row['status']}: {label}: {first}\n{textwrap.indent(rest, '    ')}".rstrip())
         for note in (row.get("xb_notes") or "").splitlines():
             if self._is_new(note):
                 say(f"warning: {label}: {note}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from xbench.results.columns import STATUSES
+from xbench.analysis.rows import STATUSES
 
 # A table longer than this is not read, and memory must not grow with the sweep.
 KEPT_ROWS = 200
@@ -49,7 +49,7 @@ class Tally:
         parts = [f"{self.statuses[status]:,} {status}" for status in STATUSES if self.statuses[status]]
         if self.earlier:
             failed = self.earlier.total() - self.earlier["ok"] - self.earlier["skipped"]
-            parts.append(f"{self.earlier.total():,} done before" + f" ({failed:,} of them failed)" * bool(failed))
+            parts.append(f"{self.earlier.total():,} done before" + (f" ({failed:,} of them failed)" if failed else ""))
         return ", ".join(parts)
 
     @property

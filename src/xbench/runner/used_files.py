@@ -1,75 +1,102 @@
-"""The files that each point of a variant is built from, found without visiting every point."""
+"""The files that each point of a sweep is built from, found without visiting every point."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from xbench.config.variant import Variant
+from xbench.config.point import Point
+from xbench.config.stored import stored_files
+from xbench.config.sweep import Sweep
 from xbench.errors import ExperimentError, PointFailure
-from xbench.experiment.host import load_host
-from xbench.experiment.planning.plan import kernel_paths
-from xbench.experiment.sources import SourceTree, quoted_names
-from xbench.runner.precheck import described, point_at
+from xbench.experiment.planning.kernels import kernel_source
+from xbench.experiment.planning.plan import Plan
+from xbench.experiment.sources.host import load_host
+from xbench.experiment.sources.tree import SourceTree, quoted_names
+from xbench.runner.precheck import described
+
+_LIST_PREFIX = "the list of files"
 
 
-@dataclass(frozen=True)
+@dataclass
 class UsedFiles:
-    keys: tuple[str, ...]  # the swept keys that choose files
-    files: Mapping[str, Mapping[str, bytes]]  # by `choice`
+    files: dict[str, bytes]
+    # Which files each kernel's includes came to. A new header that shadows another changes no file, but changes this.
+    lists: dict[str, bytes] = field(default_factory=dict)
 
 
-def choice(keys: tuple[str, ...], point: Mapping[str, Any]) -> str:
-    return repr([point[key] for key in keys])
+def is_a_list_of_files(name: str) -> bool:
+    return name.startswith(_LIST_PREFIX)
 
 
-def stored_yaml_name(exp: str) -> str:
-    return f"experiments/{exp}.yaml"
-
-
-def find_used_files(variant: Variant, sources: SourceTree) -> UsedFiles:
-    keys = _keys_that_choose_files(variant)
-    return UsedFiles(
-        keys, {choice(keys, point): _files(variant, point, sources) for point in variant.points_over(keys)}
-    )
-
-
-def _files(variant: Variant, values: Mapping[str, Any], sources: SourceTree) -> dict[str, bytes]:
-    config = variant.at(values)
-    sections = config.definition.sections
-    files = {stored_yaml_name(variant.exp): variant.stored_yaml()}
-    files |= sources.host_files(sections.host) if sections.host else {}
-    point = point_at(config, described(config), partial(load_live_host, sources, sections.host or ""))
-    for name, kernel in sections.kernels.items():
-        try:
-            source, include_paths = kernel_paths(point.scope, name, kernel)
-            defines = kernel.defines if isinstance(kernel.defines, dict) else {}
-            named = (*quoted_names(defines), *quoted_names(config.parameters))
-            files |= sources.kernel_files(source, include_paths, named, f"kernels.{name}.source")
-        except PointFailure:
-            continue  # the worker comes to the same end
-        except ExperimentError:
-            try:
-                point.check_requirements()
-            except PointFailure:
-                continue
-            if name in point.present(sections.kernels, "kernels"):
-                raise
-    return files
-
-
-def load_live_host(sources: SourceTree, host: str) -> Any:
-    load_host.cache_clear()  # the workspace's file, unlike a snapshot's, may have changed
-    return load_host(sources.path(host, "host"))
-
-
-def _keys_that_choose_files(variant: Variant) -> tuple[str, ...]:
-    kernels = variant.at(variant.first_point()).definition.sections.kernels
-    paths = [f"kernels.{name}.{key}" for name in kernels for key in ("source", "include_paths", "when")]
+def keys_that_choose_files(sweep: Sweep) -> tuple[str, ...]:
+    kernels = sweep.first().definition.sections.kernels
+    paths = [f"kernels.{name}.{key}" for name in kernels for key in ("source", "code", "include_paths", "when")]
     naming_headers = [
         key
-        for axis in variant.axes
+        for axis in sweep.axes
         for key, values in axis.columns.items()
         if not isinstance(values, range) and quoted_names(dict(enumerate(values)))
     ]
-    return (*variant.keys_behind("host", *paths), *naming_headers)
+    behind = sweep.keys_behind("host", "script.path", "device.tt_metal", "device.chip", "device.kind", *paths)
+    return (*behind, *naming_headers)
+
+
+def used_files(sweep: Sweep, values: Mapping[str, Any], sources: SourceTree) -> UsedFiles:
+    point = sweep.at(values)
+    used = UsedFiles(stored_files(sweep.exp, sweep.config))
+    if host := point.definition.sections.host:
+        own = sources.host_files(host)
+        used.files |= own
+        used.lists[f"{_LIST_PREFIX} that {host} reads"] = _listed(own)
+    for plan in _with_baseline(live_plan(point, sources)):
+        for name in plan.sections.kernels:
+            try:
+                _add_kernel(used, plan, name, sources)
+            except PointFailure:
+                continue  # the worker comes to the same end
+            except ExperimentError:
+                if _would_build(plan, name):
+                    raise
+    return used
+
+
+def live_plan(point: Point, sources: SourceTree) -> Plan:
+    """With the host file of the workspace, and not of a snapshot."""
+    host = point.definition.sections.host or ""
+    return point.plan(described(point), lambda: load_host(sources.path(host, "host")))
+
+
+def _with_baseline(plan: Plan) -> Iterator[Plan]:
+    yield plan
+    kernels = plan.sections.kernels.values()
+    chosen_by = plan.definition.reached_by([[k.source, k.code, k.include_paths] for k in kernels])
+    if not chosen_by.isdisjoint(plan.sections.baseline) and plan.baseline:
+        yield plan.baseline
+
+
+def _add_kernel(used: UsedFiles, plan: Plan, name: str, sources: SourceTree) -> None:
+    kernel = plan.sections.kernels[name]
+    if kernel.op is not None:
+        return
+    source = kernel_source(plan, name)
+    for folder in source.include_paths:
+        if not sources.has_folder(folder):
+            warnings.warn(f"kernels.{name}.include_paths: there is no folder {folder}.", stacklevel=1)
+    named = (*quoted_names(kernel.defines if isinstance(kernel.defines, dict) else {}), *quoted_names(plan.parameters))
+    own = sources.kernel_files(source, named, f"kernels.{name}.source")
+    used.files |= own
+    given = f" with {', '.join([*source.include_paths, *named])}" if source.include_paths or named else ""
+    used.lists[f"{_LIST_PREFIX} that {source.path} includes{given}"] = _listed(own)
+
+
+def _would_build(plan: Plan, name: str) -> bool:
+    try:
+        plan.check_requirements()
+    except PointFailure:
+        return False
+    return name in plan.present(plan.sections.kernels, "kernels")
+
+
+def _listed(files: Mapping[str, bytes]) -> bytes:
+    return repr(sorted(files)).encode()

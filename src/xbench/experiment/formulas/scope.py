@@ -15,6 +15,10 @@ from xbench.experiment.formulas.parsing import is_formula, parse
 from xbench.experiment.names import FORMULA_NAMES
 
 T = TypeVar("T")
+SNAPSHOT_ADVICE = (
+    "Host code runs from a snapshot, in another folder. That holds only the files, up to 64 MiB each, whose names "
+    'the code spells out from its own folder, as in Path(__file__).parent / "data" / f"bias_{n}.txt"'
+)
 
 
 class Unavailable(Exception):
@@ -43,6 +47,8 @@ class Scope(dict[str, Any]):
         self.bindings = bindings
         self.seed = seed
         self.parent = parent
+        self.root: Scope = self if parent is None else parent.root
+        self.has_drawn = False  # on the root: whether any formula has used random numbers yet
 
     def within(
         self, provided: Mapping[str, Any], own: Mapping[str, Any] | None = None, salt: int | None = None
@@ -96,6 +102,7 @@ class Scope(dict[str, Any]):
         """Seeded by the key, so that its numbers depend neither on other keys nor on the order of evaluation."""
         import numpy as np
 
+        self.root.has_drawn = True
         return np.random.default_rng([*self.seed, zlib.crc32(where.encode())])
 
     def _run(self, text: str, where: str) -> Any:
@@ -106,18 +113,26 @@ class Scope(dict[str, Any]):
             names["rng"] = self.generator(where)
         try:
             return FunctionType(formula.code, names)()
-        except (PointFailure, UserError, Unavailable):
+        except (PointFailure, UserError, Unavailable, MemoryError):
             raise
         except _OutOfPlace as error:
             raise ExperimentError(where, f"{error}.") from None
         except (Exception, SystemExit) as error:
-            quoted = [name for name in formula.names if isinstance(v := names.get(name), str) and v.strip().isdigit()]
-            hint = f". {quoted[0]} is text: take the quotes off its value." if quoted else ""
-            raise ExperimentError(where, f"the formula `{text}` failed: {explained(error)}{hint}") from None
+            texts = [
+                f"{name} is text, {v!r}" for name in sorted(formula.names) if _is_number_like(v := names.get(name))
+            ]
+            hint = f". {texts[0]}: write a plain number, without quotes or a unit." if texts else ""
+            raise ExperimentError(where, f"the formula `{text}` failed: {explained(error)}{hint}") from error
+
+
+def _is_number_like(value: Any) -> bool:
+    return isinstance(value, str) and value.strip().lstrip("+-")[:1].isdigit()
 
 
 def explained(error: BaseException) -> str:
     """The exception, and the line of the user's own Python that led to it."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "kernels" in Path(frame.filename).parts]
     place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
+    if isinstance(error, FileNotFoundError):
+        place += f". {SNAPSHOT_ADVICE}"
     return f"{type(error).__name__}: {error}{place}"

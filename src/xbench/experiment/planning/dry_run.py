@@ -1,30 +1,19 @@
-"""Planning a point against a described device, with placeholder addresses."""
+"""Planning a point against a described device, with the addresses that an empty one would give."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
-from xbench import backends
-from xbench.experiment.planning.allocation import Allocation
 from xbench.experiment.planning.launch import Launch
-from xbench.experiment.planning.point import Point
-from xbench.hardware.device_info import Placement
-from xbench.hardware.program import Program
+from xbench.experiment.planning.plan import Plan, in_the_baseline
+from xbench.experiment.planning.steps import Steps, bind
+from xbench.hardware.allocator import place
 
 
-@dataclass(frozen=True)
-class DryRun:
-    allocation: Allocation
-    placements: Mapping[str, Placement]
-    launch: Launch
-    program: Program
-
-
-def dry_run(point: Point) -> DryRun:
+def dry_run(plan: Plan) -> tuple[Launch, Steps]:
     """Raises what running the point would raise before its first launch."""
-    point.check_requirements()
-    allocation = Allocation(point, None, with_baseline=True)
-    placements = backends.placeholders(allocation.specs, point.device)
-    launch = Launch(point, placements, 0)
-    program = allocation.bind(launch, placements, checking=True)
-    allocation.bind_baseline(placements)
-    return DryRun(allocation, placements, launch, program)
+    plan.check_requirements()
+    specs = plan.specs(with_baseline=True)
+    placements = place(specs, plan.device)
+    launch = Launch(plan, specs, placements)
+    steps = bind(launch, checking=True)
+    if plan.baseline:
+        with in_the_baseline():
+            bind(Launch(plan.baseline, specs, placements), checking=False)
+    return launch, steps

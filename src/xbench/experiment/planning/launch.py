@@ -1,6 +1,6 @@
 """One launch's tensors as formulas see them, with the values that go up and come back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from xbench.errors import ExperimentError
 from xbench.experiment import values
-from xbench.experiment.planning.point import PlannedTensor, Point
-from xbench.hardware.arrays import as_numpy, is_float, numpy_dtype, poison, round_to_blocks
+from xbench.experiment.planning.plan import Plan
+from xbench.experiment.planning.tensors import ATTRIBUTES, PlannedTensor
+from xbench.hardware.arrays import as_bits, as_numpy, is_float, numpy_dtype, poison, round_to_blocks
 from xbench.hardware.device_info import Placement
 from xbench.hardware.dtypes import DTYPES
 from xbench.hardware.tensors import TensorSpec
@@ -18,47 +19,44 @@ _read_init = values.one_of(["random", "zeros"])
 
 
 class Launch:
-    def __init__(
-        self,
-        point: Point,
-        placements: Mapping[str, Placement],
-        repeat: int,
-        device_names: Mapping[str, str] | None = None,
-    ) -> None:
-        self.point = point
-        self.read_back: Callable[[str], np.ndarray] | None = None  # set once the program has run
-        self.tensors = {}
-        for name in point.tensors:
-            device_name = (device_names or {}).get(name, name)
-            self.tensors[name] = LaunchTensor(self, name, device_name, placements[device_name])
-        self.scope = point.scope.within({"repeat": repeat}, own=self.tensors, salt=repeat)
+    """`specs` and `placements` are of all that the device holds for the point."""
 
-    def again(self, read_back: Callable[[str], np.ndarray]) -> "Launch":
+    def __init__(
+        self, plan: Plan, specs: Sequence[TensorSpec], placements: Mapping[str, Placement], repeat: int = 0
+    ) -> None:
+        self.plan, self.specs, self.placements = plan, specs, placements
+        self.read_back: Callable[[str], np.ndarray] | None = None  # set once the program has run
+        self.tensors = {name: LaunchTensor(self, name) for name in plan.tensors}
+        self.scope = plan.scope.within({"repeat": repeat}, own=self.tensors, salt=repeat)
+
+    def read_all(self) -> None:
+        """Before another launch overwrites the device's copy."""
+        for tensor in self.tensors.values():
+            _ = tensor.data
+
+    def again(self) -> "Launch":
         """The same inputs, with outputs to be read afresh."""
-        placements = {tensor.device_name: tensor.placement for tensor in self.tensors.values()}
-        device_names = {name: tensor.device_name for name, tensor in self.tensors.items()}
-        other = Launch(self.point, placements, self.scope.seed[-1], device_names)
-        other.read_back = read_back
+        other = Launch(self.plan, self.specs, self.placements, self.scope.seed[-1])
+        other.read_back = self.read_back
         for name, tensor in self.tensors.items():
             other.tensors[name].initial = tensor.initial
         return other
 
 
 class LaunchTensor(PlannedTensor):
-    def __init__(self, launch: Launch, name: str, device_name: str, placement: Placement) -> None:
-        super().__init__(launch.point, name)
+    def __init__(self, launch: Launch, name: str) -> None:
+        super().__init__(name, launch.plan.tensor)
         self._launch = launch
         self._initialising = False
-        self.device_name = device_name
-        self.placement = placement
-        self.address = placement.address
-        self.accessor = list(placement.accessor)
-        self.is_output = launch.point.sections.tensors[name].init is None
+        self.device_name = launch.plan.device_name(name)
+        self.address = launch.placements[self.device_name].address
+        self.accessor = list(launch.placements[self.device_name].accessor)
+        self.is_output = launch.plan.sections.tensors[name].init is None
 
     @cached_property
     def initial(self) -> np.ndarray:
-        spec, where = self._point.tensor(self._name), f"tensors.{self._name}.init"
-        init = self._point.sections.tensors[self._name].init
+        spec, where = self._spec_of(self._name), f"tensors.{self._name}.init"
+        init = self._launch.plan.sections.tensors[self._name].init
         if self._initialising:
             raise ExperimentError(where, "the formula refers to itself.")
         self._initialising = True
@@ -79,16 +77,16 @@ class LaunchTensor(PlannedTensor):
     def data(self) -> np.ndarray:
         if self._launch.read_back is None:
             raise RuntimeError(f"{self._name}.data has a value only after the launch, in checks, metrics and the timer")
-        return _frozen(self._launch.read_back(self.device_name))
+        values = self._launch.read_back(self.device_name)
+        # An input that came back as it went is held once.
+        return self.initial if np.array_equal(as_bits(values), as_bits(self.initial)) else _frozen(values)
 
     @property
     def changed(self) -> bool:
-        return self.data.tobytes() != self.initial.tobytes()
+        return self.data is not self.initial
 
     def __getattr__(self, attribute: str) -> Any:
-        raise AttributeError(
-            f"a tensor has shape, pages, page_bytes, address, accessor, initial and data, not {attribute}"
-        )
+        raise AttributeError(f"a tensor has {ATTRIBUTES}, not {attribute}")
 
 
 def _frozen(array: np.ndarray) -> np.ndarray:

@@ -1,155 +1,182 @@
-"""A point's plan: what it needs of the device. Bound to its tensors' addresses, it gives a Program."""
+"""A point on one device: its namespace, its grid and all that it asks the device to hold, before any has an address."""
 
-from collections.abc import Mapping
+import importlib
+import struct
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from xbench.errors import ExperimentError, Invalid, suggest
-from xbench.experiment import schema, values
-from xbench.experiment.formulas.scope import Scope
-from xbench.experiment.planning.kernel_config import kernel_config
-from xbench.experiment.planning.point import Point
-from xbench.experiment.sources import KERNELS, kernel_digest, quoted_names, snapshot_name
-from xbench.hardware.device_info import Placement
-from xbench.hardware.program import MAX_SEMAPHORES, CircularBuffer, Kernel, Program, Semaphore
-from xbench.hardware.tensors import tile_bytes
+from xbench.errors import ExperimentError, Invalid, Skip
+from xbench.experiment import values
+from xbench.experiment.definition import Definition
+from xbench.experiment.formulas.parsing import is_formula
+from xbench.experiment.formulas.scope import Lazy, Scope
+from xbench.experiment.planning.cores import Grid, noc_coordinates
+from xbench.experiment.planning.guards import guards_of
+from xbench.experiment.planning.tensors import PlannedTensor, read_tensor
+from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.tensors import Core, TensorSpec
+
+
+def float_bits(value: float) -> int:
+    return struct.unpack("<I", struct.pack("<f", value))[0]
+
+
+@contextmanager
+def in_the_baseline() -> Iterator[None]:
+    try:
+        yield
+    except Invalid as error:
+        raise Invalid(f"in the baseline, {error}") from None
 
 
 class Plan:
-    def __init__(self, point: Point, snapshot: Path | None, tensor_names: Mapping[str, str] | None = None) -> None:
-        """A dry run has no snapshot. `tensor_names` gives the device's name for a tensor, where it differs."""
-        self.point = point
-        self._snapshot = snapshot
-        self._tensor_names = tensor_names or {}
-        self.grid = point.grid
-        self.tensors = point.tensors
-        self.cbs = tuple(self._cb(name, cb) for name, cb in point.present(point.sections.cbs, "cbs").items())
-        self.semaphores = self._semaphores()
-        self.kernels: dict[str, schema.Kernel] = point.present(point.sections.kernels, "kernels")
+    """Each part is worked out when it is first used. A dry run has no `snapshot`; a baseline has its `main` plan."""
 
-    def bind(self, launch: Scope, checking: bool) -> Program:
-        """`launch` is a scope in which tensors have addresses."""
-        kernels = tuple(self._kernel(name, kernel, launch, checking) for name, kernel in self.kernels.items())
-        return Program(kernels, self.cbs, self.semaphores)
+    def __init__(
+        self,
+        definition: Definition,
+        parameters: Mapping[str, Any],
+        device: DeviceInfo,
+        seed: int,
+        host: Callable[[], Any],
+        snapshot: Path | None = None,
+        main: "Plan | None" = None,
+    ) -> None:
+        self.definition = definition
+        self.sections = definition.sections
+        self.parameters = parameters
+        self.device = device
+        self.snapshot = snapshot
+        self.load_host = host
+        self._seed, self._main = seed, main
+        self._specs: dict[str, TensorSpec] = {}
+        self._planning: list[str] = []
+        coord = partial(noc_coordinates, device)
+        provided = {
+            "np": Lazy(lambda: importlib.import_module("numpy")),
+            "bits": float_bits,
+            "coord": coord,
+            "rect": lambda x0, y0, x1, y1: coord(x0, y0) + coord(x1, y1),
+            "device": _device_facts(device),
+            "grid": Lazy(lambda: self.grid.size),
+            "cores": Lazy(lambda: self.grid.members),
+            "repeat": 0,
+            **({"host": Lazy(host)} if self.sections.host else {}),
+        }
+        bindings = {name: value for name, value in provided.items() if name not in definition.kinds}
+        bindings |= {name: value for name, value in parameters.items() if name not in definition.derived}
+        bindings |= {name: PlannedTensor(name, self.tensor) for name in self.sections.tensors}
+        self.scope = Scope(definition, bindings, (seed,))
 
-    def rebuilt(self, program: Program, launch: Scope, checking: bool) -> Program:
-        """The same program with `checking` changed, which only defines can see."""
-        kernels = []
-        for kernel in program.kernels:
-            defines = self._defines(kernel.name, launch, checking)
-            kernels.append(kernel if defines == kernel.defines else self._with_defines(kernel, defines))
-        return program if tuple(kernels) == program.kernels else replace(program, kernels=tuple(kernels))
+    def check_requirements(self) -> None:
+        for reason, formula in self.sections.require.items():
+            if not self.scope.read(formula, f"require.{reason}", values.truth):
+                raise Skip(reason)
 
-    def check_fits(self, program: Program, placements: Mapping[str, Placement], l1_floor: int) -> None:
-        """`l1_floor` is the lowest L1 address that tensors take."""
-        device = self.point.device
-        for name, span in program.cb_spans(device.cb_base, device.arch.dram_alignment).items():
-            if span.stop > l1_floor:
-                raise Invalid(
-                    f"L1 overflow: with CB '{name}', CBs take {span.stop - device.cb_base:,} bytes of a core, "
-                    f"which has {l1_floor - device.cb_base:,} free"
-                )
-        for cb in program.cbs:
-            if cb.tensor and cb.total_bytes > placements[cb.tensor].bank_bytes:
-                raise Invalid(
-                    f"CB '{cb.name}' takes {cb.total_bytes:,} bytes, but a shard of tensor '{cb.tensor}' "
-                    f"has {placements[cb.tensor].bank_bytes:,}"
-                )
+    @cached_property
+    def baseline(self) -> "Plan | None":
+        if not self.sections.baseline or self._main:
+            return None
+        # `n: =n // 2` means the point's own n.
+        own = {
+            name: self.scope.evaluate(self.sections.baseline[name], f"baseline.{name}")
+            for name in self.definition.relative_to_the_point
+        }
+        parameters = {**self.parameters, **own}
+        return Plan(self.definition.baseline, parameters, self.device, self._seed, self.load_host, self.snapshot, self)
 
-    def _cb(self, name: str, cb: schema.CircularBuffer) -> CircularBuffer:
-        point, where = self.point, f"cbs.{name}"
-        read = point.scope.read
-        cores = point.cores(cb.cores, f"{where}.cores")
-        dtype = None if cb.dtype is None else read(cb.dtype, f"{where}.dtype", values.dtype)
-        page_bytes = None if cb.page_bytes is None else read(cb.page_bytes, f"{where}.page_bytes", values.integer)
-        backing = None if cb.tensor is None else read(cb.tensor, f"{where}.tensor", values.text)
-        if backing:
-            if backing not in self.tensors:
-                raise ExperimentError(
-                    f"{where}.tensor", f"there is no tensor '{backing}'.{suggest(backing, self.tensors)}"
-                )
-            spec = self.tensors[backing]
-            if not spec.sharding:
-                raise ExperimentError(f"{where}.tensor", f"'{backing}' needs a `shard` to back a CB.")
-            cores = spec.sharding.cores if cb.cores is None else cores
-            if strays := set(cores) - set(spec.sharding.cores):
-                raise Invalid(f"CB '{name}' is on core {min(strays)}, where tensor '{backing}' has no shard")
-            dtype = dtype or spec.dtype
-            page_bytes = spec.page_bytes if page_bytes is None else page_bytes
-            backing = self._tensor_names.get(backing, backing)
-        if dtype is None:
-            raise ExperimentError(f"{where}.dtype", "is missing.")
-        index = read(cb.index, f"{where}.index", values.integer)
-        pages = read(cb.pages, f"{where}.pages", values.integer)
-        return CircularBuffer(
-            name, index, pages, tile_bytes(dtype) if page_bytes is None else page_bytes, dtype, cores, backing
-        )
+    @cached_property
+    def grid(self) -> Grid:
+        with self._once("grid", "the formula refers to itself."):
+            return self.scope.read(self.sections.grid, "grid", partial(Grid.on, self.device))
 
-    def _semaphores(self) -> tuple[Semaphore, ...]:
-        point, given = self.point, self.point.sections.semaphores
-        if not isinstance(given, list):
-            given = values.plain(point.scope.evaluate(given, "semaphores"))
-            if isinstance(given, list):
-                given = [schema.Semaphore(initial=point.scope.read(item, "semaphores", values.word)) for item in given]
-        count = len(given) if isinstance(given, list) else point.scope.read(given, "semaphores", values.integer)
-        if not 0 <= count <= MAX_SEMAPHORES:
-            raise Invalid(f"the program has {count} semaphores; a core has room for {MAX_SEMAPHORES}")
-        if not isinstance(given, list):
-            return tuple(Semaphore(number, 0, self.grid.cores) for number in range(count))
-        return tuple(
-            Semaphore(
-                number,
-                point.scope.read(entry.initial, f"semaphores[{number}].initial", values.word),
-                point.cores(entry.cores, f"semaphores[{number}].cores"),
+    @cached_property
+    def tensors(self) -> dict[str, TensorSpec]:
+        return {name: self.tensor(name) for name in self.present(self.sections.tensors, "tensors")}
+
+    @cached_property
+    def guards(self) -> dict[str, tuple[TensorSpec, TensorSpec]]:
+        words = {
+            name: self.scope.read(self.sections.tensors[name].guard, f"tensors.{name}.guard", values.integer)
+            for name in self.tensors
+        }
+        return {name: guards_of(self.tensors[name], count, self.device) for name, count in words.items() if count > 0}
+
+    def specs(self, with_baseline: bool) -> list[TensorSpec]:
+        """What to allocate, in order."""
+        specs: list[TensorSpec] = []
+        for name, spec in self.tensors.items():
+            specs += [self.guards[name][0], spec, self.guards[name][1]] if name in self.guards else [spec]
+        if with_baseline and (baseline := self.baseline):
+            with in_the_baseline():
+                names = {name: baseline.device_name(name) for name in baseline.tensors}
+            specs += [replace(baseline.tensors[name], name=own) for name, own in names.items() if own != name]
+        return specs
+
+    def device_name(self, name: str) -> str:
+        """A baseline shares each tensor that is the same in both, since L1 may not hold two."""
+        return f"{name}.baseline" if self._main and self.tensor(name) != self._main.tensors.get(name) else name
+
+    def present(self, entries: Mapping[str, Any], section: str) -> dict[str, Any]:
+        """The entries whose `when` holds."""
+        return {
+            name: entry
+            for name, entry in entries.items()
+            if entry.when is True or self.scope.read(entry.when, f"{section}.{name}.when", values.truth)
+        }
+
+    def cores(self, value: Any, where: str) -> tuple[Core, ...]:
+        if value is None:
+            return self.grid.cores
+        if is_formula(value) and "core" in self.definition.reached_by(value) and "core" not in self.definition.kinds:
+            return tuple(
+                core for core in self.grid.cores if self.on_core(self.scope, core).read(value, where, values.truth)
             )
-            for number, entry in enumerate(given)
-        )
+        return self.scope.read(value, where, self.grid.select)
 
-    def _kernel(self, name: str, kernel: schema.Kernel, launch: Scope, checking: bool) -> Kernel:
-        point, where = self.point, f"kernels.{name}"
-        source, include_paths = kernel_paths(point.scope, name, kernel)
-        cores = point.cores(kernel.cores, f"{where}.cores")
-        defines = self._defines(name, launch, checking)
-        snapshot = self._snapshot or Path()
-        args_key = f"{where}.runtime_args"
-        return Kernel(
-            name=name,
-            source=snapshot / snapshot_name(source),
-            digest=self._digest(name, defines),
-            config=point.scope.read(kernel.config, f"{where}.config", kernel_config),
-            cores=cores,
-            defines=defines,
-            compile_args=launch.read(kernel.compile_args, f"{where}.compile_args", values.words),
-            named_args=launch.read(kernel.named_args, f"{where}.named_args", values.named_words),
-            common_args=launch.read(kernel.common_args, f"{where}.common_args", values.words),
-            runtime_args={
-                core: point.on_core(launch, core).read(kernel.runtime_args, args_key, values.words)
-                for core in (cores if kernel.runtime_args != [] else ())
-            },
-            include_paths=(*(snapshot / snapshot_name(path) for path in include_paths), snapshot / KERNELS),
-            root=snapshot / KERNELS,
-        )
+    def on_core(self, scope: Scope, core: Core) -> Scope:
+        member = self.grid.by_core[core]
+        return scope.within({"core": member}, salt=member.index)
 
-    def _with_defines(self, kernel: Kernel, defines: dict[str, str]) -> Kernel:
-        return replace(kernel, defines=defines, digest=self._digest(kernel.name, defines))
+    def tensor(self, name: str) -> TensorSpec:
+        if name not in self._specs:
+            with self._once(f"tensors.{name}", "its formulas refer to the tensor itself."):
+                try:
+                    self._specs[name] = read_tensor(name, self.scope, self.cores, self.device)
+                except Invalid:
+                    if not self._main or name not in self._main.tensors:
+                        raise
+                    # A baseline that sets a size to 0 cannot have tensors of that size, and has no use for them.
+                    self._specs[name] = self._main.tensors[name]
+        return self._specs[name]
 
-    def _digest(self, name: str, defines: Mapping[str, str]) -> str:
-        if self._snapshot is None:
-            return ""
-        source, include_paths = kernel_paths(self.point.scope, name, self.kernels[name])
-        return kernel_digest(self._snapshot, source, include_paths, quoted_names(defines))
-
-    def _defines(self, name: str, launch: Scope, checking: bool) -> dict[str, str]:
-        kernel, where = self.kernels[name], f"kernels.{name}"
-        scope = launch.within({"checking": checking})
-        defines: dict[str, Any] = scope.read(kernel.defines, f"{where}.defines", values.defines)
-        defines |= dict.fromkeys(scope.read(kernel.flags, f"{where}.flags", values.flags), "1")
-        return {key: value for key, value in defines.items() if value is not None}
+    @contextmanager
+    def _once(self, where: str, if_reentered: str) -> Iterator[None]:
+        if where in self._planning:
+            raise ExperimentError(where, if_reentered)
+        self._planning.append(where)
+        try:
+            yield
+        finally:
+            self._planning.pop()
 
 
-def kernel_paths(scope: Scope, name: str, kernel: schema.Kernel) -> tuple[str, tuple[str, ...]]:
-    return (
-        scope.read(kernel.source, f"kernels.{name}.source", values.text),
-        scope.read(kernel.include_paths, f"kernels.{name}.include_paths", values.texts),
+def _device_facts(device: DeviceInfo) -> SimpleNamespace:
+    arch = device.arch
+    return SimpleNamespace(
+        cols=device.cols,
+        rows=device.rows,
+        arch=arch.name,
+        clock_mhz=device.clock_mhz,
+        dram_banks=device.dram_banks,
+        dram_alignment=arch.dram_alignment,
+        l1_alignment=arch.l1_alignment,
+        packet_bytes=arch.packet_bytes,
+        max_cbs=arch.max_cbs,
+        l1_free_bytes=device.l1_bytes - device.l1_small_bytes - device.cb_base,
     )

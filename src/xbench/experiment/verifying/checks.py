@@ -1,55 +1,77 @@
 """Running an experiment's checks on one launch."""
 
-from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xbench.errors import ExperimentError, Mismatch
-from xbench.experiment import schema, values
-from xbench.experiment.formulas.scope import Scope
+from xbench.experiment import values
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.verifying.comparison import Criteria, compare
-from xbench.hardware.arrays import as_numpy, is_float, poison
+from xbench.experiment.verifying.parts import read_part
+from xbench.experiment.verifying.unwritten import Pair, Relaunch, Unwritten
+from xbench.hardware.arrays import as_bits, as_numpy, is_float, poison
 from xbench.hardware.tensors import TensorSpec
 
+_LIMITS = {"atol": values.tolerance, "rtol": values.tolerance, "ulp": values.tolerance, "pcc": values.correlation}
 
-def run_checks(launch: Launch, guards: Mapping[str, tuple[TensorSpec, TensorSpec]]) -> list[str]:
-    """The names of the checks that ran. Raises Mismatch with every one that failed."""
-    scope, sections = launch.scope, launch.point.sections
-    outcomes: dict[str, str | None] = {}
+
+def run_checks(launch: Launch, relaunch: Relaunch) -> list[str]:
+    """The names of the checks that ran. Raises Mismatch with every one that failed, and their arrays."""
+    scope, sections = launch.scope, launch.plan.sections
+    # Before any check, which may launch again.
+    trampled = {
+        f"{name}.guard": "; ".join(filter(None, (_trampled(launch, guard) for guard in pair))) or None
+        for name, pair in launch.plan.guards.items()
+    }
+    failures: dict[str, str | None] = {}
+    arrays: dict[str, Pair] = {}
+    unwritten = Unwritten(launch, relaunch)
     for name, check in sections.checks.items():
         if scope.read(check.when, f"checks.{name}.when", values.truth):
-            outcomes[name] = _failure(check, scope, f"checks.{name}")
+            pair = _read_pair(name, launch)
+            if failure := _failure(name, launch, pair, unwritten):
+                arrays[name] = pair
+            failures[name] = failure
     for name, tensor in launch.tensors.items():
         if scope.read(sections.tensors[name].unchanged, f"tensors.{name}.unchanged", values.truth):
-            bits = f"u{tensor.data.itemsize}"
-            difference = compare(tensor.data.view(bits), tensor.initial.view(bits), Criteria())
-            outcomes[f"{name}.unchanged"] = difference.message if difference else None
-    for name, pair in guards.items():
-        outcomes[f"{name}.guard"] = "; ".join(filter(None, (_trampled(launch, guard) for guard in pair))) or None
-    if failures := [f"check '{name}': {message}" for name, message in outcomes.items() if message]:
-        raise Mismatch("\n".join(failures))
-    return list(outcomes)
+            difference = compare(as_bits(tensor.data), as_bits(tensor.initial), Criteria()) if tensor.changed else None
+            failures[f"{name}.unchanged"] = difference.message if difference else None
+            if difference:
+                arrays[f"{name}.unchanged"] = tensor.data, tensor.initial
+    failures |= trampled
+    if messages := [f"check '{name}': {message}" for name, message in failures.items() if message]:
+        raise Mismatch("\n".join(messages), arrays)
+    return list(failures)
 
 
-def _failure(check: schema.Check, scope: Scope, where: str) -> str | None:
-    actual = scope.read(check.actual, f"{where}.actual", _numbers)
-    expect = scope.read(check.expect, f"{where}.expect", _numbers)
+def _read_pair(name: str, launch: Launch) -> Pair:
+    check, where = launch.plan.sections.checks[name], f"checks.{name}"
+    actual = launch.scope.read(check.actual, f"{where}.actual", _numbers)
+    expect = launch.scope.read(check.expect, f"{where}.expect", _numbers)
     try:
-        expect = np.broadcast_to(expect, actual.shape)
+        return actual, np.broadcast_to(expect, actual.shape)
     except ValueError:
+        return actual, expect
+
+
+def _failure(name: str, launch: Launch, pair: Pair, unwritten: Unwritten) -> str | None:
+    check, where, scope = launch.plan.sections.checks[name], f"checks.{name}", launch.scope
+    actual, expect = pair
+    if actual.shape != expect.shape:
         return f"the shapes differ: got {list(actual.shape)}, expected {list(expect.shape)}"
-    part = None if check.part is None else scope.read(check.part, f"{where}.part", lambda p: _mask(p, actual.shape))
+    part = None if check.part is None else scope.read(check.part, f"{where}.part", lambda p: read_part(p, actual.shape))
     if actual.size == 0 or (part is not None and not part.any()):
         return "there are no values to compare; give the check a `when` if that can be right"
-
-    limits = {"atol": values.tolerance, "rtol": values.tolerance, "ulp": values.tolerance, "pcc": values.correlation}
-    given = {key: scope.evaluate(getattr(check, key), f"{where}.{key}") for key in limits}
+    given = {key: scope.evaluate(getattr(check, key), f"{where}.{key}") for key in _LIMITS}
     criteria = Criteria(
-        **{key: scope.read(v, f"{where}.{key}", limits[key]) for key, v in given.items() if v is not None}
+        **{key: scope.read(v, f"{where}.{key}", _LIMITS[key]) for key, v in given.items() if v is not None}
     )
-    difference = compare(actual, expect, criteria, part)
+    by_actual, by_expect = map(launch.plan.definition.reached_by, (check.actual, check.expect))
+    expects_initial = any(launch.tensors[own].is_output for own in by_actual & by_expect & launch.tensors.keys())
+    poisoned = unwritten.within(pair, by_actual | by_expect, expects_initial, partial(_read_pair, name))
+    difference = compare(actual, expect, criteria, part, poisoned)
     if difference is None:
         return None
     if check.explain is None:
@@ -73,14 +95,3 @@ def _numbers(value: Any) -> np.ndarray:
     if array.dtype.kind not in "biu" and not is_float(array.dtype):
         raise ValueError(f"must be numbers or an array, such as T.data, not {type(value).__name__}.")
     return array
-
-
-def _mask(part: Any, shape: tuple[int, ...]) -> np.ndarray:
-    mask = np.zeros(shape, bool)
-    try:
-        mask[as_numpy(part) if hasattr(part, "detach") else part] = True
-    except (IndexError, TypeError) as error:
-        raise ValueError(
-            f"must be a mask or an index, such as np.s_[:, :8], for shape {list(shape)}: {error}."
-        ) from None
-    return mask

@@ -1,28 +1,43 @@
 """Working out an experiment's metrics for a point that passed."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from xbench.errors import suggest
 from xbench.experiment import values
 from xbench.experiment.formulas.scope import Lazy, Unavailable
 from xbench.experiment.planning.launch import Launch
 
+# What some devices and runs count, and others do not. Any other name that is missing must be a slip.
+_KNOWN = re.compile(
+    r"(dram|l1)_(read|write)_bytes|multicast_bytes|busiest_(link|bank)(_share)?|waiting_[a-z_]+_share|simulated_cycles"
+    r"|clock_mhz|launch_period_us"
+)
+
 
 class Counters:
-    """What the device counted, as attributes. Most devices count nothing."""
+    """What the device counted, as attributes."""
 
-    def __init__(self, counted: Mapping[str, Any]) -> None:
-        vars(self).update(counted)
+    def __init__(self, counted: Mapping[str, Any], warn: Callable[[str], None]) -> None:
+        vars(self).update(counted, _warn=warn)
 
     def __getattr__(self, name: str) -> Any:
+        counted = [known for known in vars(self) if not known.startswith("_")]
+        is_among_its_kind = name.startswith("waiting_") and any(known.startswith("waiting_") for known in counted)
+        if is_among_its_kind or not _KNOWN.fullmatch(name):
+            hint = suggest(name, [*counted, "dram_read_bytes", "dram_write_bytes"])
+            self._warn(f"There is no counter '{name}', so the metrics that use it are left empty.{hint}")
         raise Unavailable
 
 
-def work_out_metrics(launch: Launch, time_us: float | None, counters: Mapping[str, Any]) -> dict[str, float | None]:
+def work_out_metrics(
+    launch: Launch, time_us: float | None, counters: Mapping[str, Any], warn: Callable[[str], None]
+) -> dict[str, float | None]:
     """A metric is None if its `when` is false, or if it needs a time, a counter or a metric that there is not."""
-    metrics = launch.point.sections.metrics
+    metrics = launch.plan.sections.metrics
 
     def time() -> float:
         if time_us is None:
@@ -39,7 +54,7 @@ def work_out_metrics(launch: Launch, time_us: float | None, counters: Mapping[st
             raise Unavailable
         return result
 
-    provided = {"time_us": Lazy(time), "counters": Counters(counters)}
+    provided = {"time_us": Lazy(time), "counters": Counters(counters, warn)}
     scope = launch.scope.within(provided, own={name: Lazy(partial(value, name)) for name in metrics})
     results: dict[str, float | None] = dict.fromkeys(metrics)
     for name in metrics:

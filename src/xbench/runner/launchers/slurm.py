@@ -10,14 +10,16 @@ from collections.abc import Sequence
 
 import submitit
 
+from xbench import backends
 from xbench.config.options import RunOptions
+from xbench.config.sweep import Sweep
 from xbench.errors import NoDevice, UserError
 from xbench.results.store import RowWriter, read_rows
 from xbench.runner.launchers.slurm_job import Ending, Share
 from xbench.runner.precheck import described
 from xbench.runner.progress import Progress
+from xbench.runner.rows import Run, blank_row, filled_row, with_final_parameters
 from xbench.runner.tally import Tally
-from xbench.runner.tasks import Attempt, Batch, Run
 from xbench.runner.worker.messages import Outcome
 from xbench.terminal import counted, say
 
@@ -32,9 +34,9 @@ def check_slurm() -> None:
         raise UserError(f"launcher=slurm needs Slurm's commands, and {missing[0]} is not on the PATH.")
 
 
-def run_on_slurm(run: Run, batches: Sequence[Batch], options: RunOptions, tally: Tally) -> None:
+def run_on_slurm(run: Run, sweeps: Sequence[Sweep], options: RunOptions, tally: Tally) -> None:
     jobs = min(options.launcher.jobs, tally.total)
-    shares = [Share(run, tuple(batches), number, jobs, options.resume) for number in range(jobs)]
+    shares = [Share(run, tuple(sweeps), number, jobs, options.resume) for number in range(jobs)]
     with Progress(tally) as progress:
         Submitter(run, options, tally, progress).see_through(shares)
 
@@ -124,7 +126,8 @@ class Submitter:
         say(outcome.message)
         earlier = share.earlier_rows()
         with RowWriter(self._run.outputs, self._run.run_id) as writer:
-            for task in share.tasks_left():
-                attempt = Attempt(task, self._run, task.config.device, described(task.config))
-                if not (earlier and earlier.claim(attempt.key)):
-                    writer.append(attempt.row(outcome))
+            for given in share.points_left():
+                point, _ = with_final_parameters(given, info := described(given))
+                blank = blank_row(point, self._run, backends.resolve(point.device)[0], info)
+                if not (earlier and earlier.claim(blank)):
+                    writer.append(filled_row(blank, point, outcome, self._run.outputs))

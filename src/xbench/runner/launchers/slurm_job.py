@@ -8,12 +8,14 @@ from pathlib import Path
 
 import submitit
 
+from xbench.config.point import Point
+from xbench.config.sweep import Sweep
 from xbench.errors import UserError
 from xbench.results.files import write_atomically
 from xbench.results.store import read_rows
+from xbench.runner.launchers.local import new_tally, points_of, run_here
 from xbench.runner.resume import EarlierRows
-from xbench.runner.session import new_tally, run_here
-from xbench.runner.tasks import Batch, Run, Task, tasks_of
+from xbench.runner.rows import Run
 
 
 @dataclass
@@ -32,17 +34,17 @@ class Share:
     """Every `jobs`-th point, so that each job gets quick and slow ones alike."""
 
     run: Run
-    batches: tuple[Batch, ...]
+    sweeps: tuple[Sweep, ...]
     number: int
     jobs: int
     resume: bool
 
     def __call__(self) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # submitit would ignore a cancel
-        tally = new_tally(self.run, self.batches, sum(1 for _ in self.tasks_left()))
+        tally = new_tally(self.run, self.sweeps, sum(1 for _ in self.points_left()))
         try:
             if tally.total:
-                run_here(self.run, self.batches, self.tasks_left, tally, self.earlier_rows())
+                run_here(self.run, self.sweeps, self.points_left, tally, self.earlier_rows())
             ending = Ending("", 0, dict(tally.earlier), tally.has_experiment_error, tally.done < tally.total)
         except UserError as error:
             ending = Ending(str(error), error.exit_status)
@@ -52,12 +54,12 @@ class Share:
         """submitit requeues a job that has this, when it is preempted or out of time."""
         return submitit.helpers.DelayedSubmission(self)
 
-    def tasks_left(self) -> Iterator[Task]:
+    def points_left(self) -> Iterator[Point]:
         done = {row["xb_index"] for row in read_rows(self.run.outputs, run_id=self.run.run_id, columns=["xb_index"])}
-        return (t for t in tasks_of(self.batches) if t.index % self.jobs == self.number and t.index not in done)
+        return points_of(self.sweeps, lambda index: index % self.jobs == self.number and index not in done)
 
     def earlier_rows(self) -> EarlierRows | None:
-        return EarlierRows(self.run.outputs, self.batches[0].round, but_run=self.run.run_id) if self.resume else None
+        return EarlierRows(self.run.outputs, self.sweeps[0].round, but_run=self.run.run_id) if self.resume else None
 
     def ending(self) -> Ending | None:
         return Ending(**json.loads(self._ending_path.read_bytes())) if self._ending_path.exists() else None

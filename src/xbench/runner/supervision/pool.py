@@ -3,23 +3,37 @@
 import os
 import socket
 import threading
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
 
 from xbench import backends
+from xbench.analysis.rows import FAILURES
+from xbench.config.point import Point
 from xbench.devices.settings import DeviceSettings
+from xbench.experiment.names import SCRIPT
 from xbench.hardware.device_info import DeviceInfo
-from xbench.results.columns import FAILURES
 from xbench.results.store import RowWriter
 from xbench.runner.progress import Progress
 from xbench.runner.resume import EarlierRows
-from xbench.runner.supervision.card_lock import holding_card
+from xbench.runner.rows import Row, Run, blank_row, filled_row, with_final_parameters
 from xbench.runner.supervision.supervisor import DeviceLost, Supervisor
 from xbench.runner.tally import Tally
-from xbench.runner.tasks import Attempt, Run, Task
 from xbench.runner.worker.messages import Outcome
-from xbench.runner.worker.process import POLL_S, Stopped
+from xbench.runner.worker.process import Stopped
 from xbench.terminal import say
+
+
+class Opening(NamedTuple):
+    """All that decides how a device is opened. Points that agree on it share their workers."""
+
+    device: DeviceSettings
+    profile: bool
+    for_script: bool
+
+    @classmethod
+    def of(cls, point: Point) -> "Opening":
+        return cls(point.device, point.options.prof, SCRIPT in point.sections)
 
 
 class Pool:
@@ -33,24 +47,28 @@ class Pool:
 
     def drain(
         self,
-        tasks: Iterator[Task],
-        given: DeviceSettings,
-        profile: bool,
-        on_row: Callable[[Task, dict[str, Any]], None] = lambda task, row: None,
+        points: Iterator[Point],
+        opening: Opening,
+        on_row: Callable[[Point, Row], None] = lambda point, row: None,
+        spread: int = 1,
     ) -> None:
-        """Returns when every task has a row, or at the first failure if `run.fail_fast` is set."""
-        settings, choice = backends.resolve(given)
+        """Returns when every point has a row, or at the first failure if `run.fail_fast` is set.
+
+        `spread` workers share each device, which only an emulator allows.
+        """
+        settings, choice = backends.resolve(opening.device)
         if choice:
             self._progress.once(choice)
-        self._tasks, self._on_row = tasks, on_row
+        self._points, self._opening, self._on_row = points, opening, on_row
         self._is_drained = False
         self._errors: list[BaseException] = []
         self._lost: tuple[DeviceSettings, DeviceInfo, str] | None = None
 
         # Not Thread.join, which Ctrl-C can leave believing that a live thread has ended.
-        ended = [threading.Event() for _ in backends.one_for_each_worker(settings)]
-        for one, event in zip(backends.one_for_each_worker(settings), ended, strict=True):
-            threading.Thread(target=self._work, args=(one, profile, event), daemon=True).start()
+        workers = backends.one_for_each_worker(settings) * spread
+        ended = [threading.Event() for _ in workers]
+        for number, (one, event) in enumerate(zip(workers, ended, strict=True)):
+            threading.Thread(target=self._work, args=(one, number, event), daemon=True).start()
         try:
             for event in ended:
                 event.wait()
@@ -63,24 +81,14 @@ class Pool:
             raise self._errors[0]
         if self._lost:
             lost_settings, info, reason = self._lost
-            while attempt := self._next(lost_settings, info):
-                self._record(attempt, Outcome("not_run", reason))
+            while taken := self._next(lost_settings, info):
+                self._record(*taken[:2], [Outcome("not_run", reason)])
 
-    def _work(self, settings: DeviceSettings, profile: bool, ended: threading.Event) -> None:
-        card = backends.card_name(settings)
-
-        def keep_waiting() -> bool:
-            self._progress.once(f"Waiting for card {card}, which another xbench process is using.")
-            return not self._stop.wait(POLL_S) and not self._is_drained
-
+    def _work(self, settings: DeviceSettings, number: int, ended: threading.Event) -> None:
+        log = self._run.logs / f"worker-{socket.gethostname()}-{os.getpid()}-{number}.log"
         try:
-            with holding_card(card, keep_waiting):
-                log = self._run.logs / f"worker-{socket.gethostname()}-{os.getpid()}-{settings.id[0]}.log"
-                supervisor = Supervisor(settings, profile, log, self._stop, say)
-                try:
-                    self._serve(supervisor, settings)
-                finally:
-                    supervisor.close()
+            with closing(Supervisor(settings, self._opening.profile, log, self._stop, say)) as supervisor:
+                self._serve(supervisor, settings)
         except Stopped:
             pass
         except BaseException as error:
@@ -90,36 +98,41 @@ class Pool:
             ended.set()
 
     def _serve(self, supervisor: Supervisor, settings: DeviceSettings) -> None:
-        opened = supervisor.open()
+        opened = supervisor.open(lambda: not self._is_drained)
         for warning in opened.warnings:
             self._progress.once(f"warning: {warning}")
         try:
-            while attempt := self._next(settings, opened.info):
-                self._record(attempt, attempt.early_outcome or supervisor.measure(attempt.job()))
+            while taken := self._next(settings, opened.info):
+                point, blank, early = taken
+                self._record(point, blank, [early or supervisor.measure(point)])
                 # Also after the last point, so that the card is not left hung for the next user.
                 supervisor.recover(opened.info)
         except DeviceLost as loss:
             say(str(loss))
             self._lost = settings, opened.info, str(loss)
 
-    def _next(self, settings: DeviceSettings, info: DeviceInfo) -> Attempt | None:
+    def _next(self, settings: DeviceSettings, info: DeviceInfo) -> tuple[Point, Row, Outcome | None] | None:
+        """A point that has no row yet, the start of its row, and its outcome if that is already plain."""
         with self._lock:
-            while not (self._stop.is_set() or self.has_failed_fast) and (task := next(self._tasks, None)):
-                attempt = Attempt(task, self._run, settings, info)
-                if not (self._earlier and (row := self._earlier.claim(attempt.key))):
-                    return attempt
+            while not (self._stop.is_set() or self.has_failed_fast) and (given := next(self._points, None)):
+                point, early = with_final_parameters(given, info)
+                blank = blank_row(point, self._run, settings, info)
+                if not (self._earlier and (row := self._earlier.claim(blank))):
+                    return point, blank, early
                 self._tally.earlier[row["status"]] += 1
-                self._on_row(task, row)
+                self._on_row(point, row)
                 self._progress.update()
             self._is_drained = True
             return None
 
-    def _record(self, attempt: Attempt, outcome: Outcome) -> None:
+    def _record(self, point: Point, blank: Row, outcomes: Sequence[Outcome]) -> None:
         with self._lock:
-            row = attempt.row(outcome)
-            self._writer.append(row)
-            self._tally.add(row)
-            self._tally.has_experiment_error |= outcome.is_experiment_error
-            self._progress.row(row)
-            self._on_row(attempt.task, row)
-            self.has_failed_fast |= outcome.status in FAILURES and attempt.task.config.options.run.fail_fast
+            self._tally.total += len(outcomes) - 1
+            for outcome in outcomes:
+                row = filled_row(blank, point, outcome, self._run.outputs)
+                self._writer.append(row)
+                self._tally.add(row)
+                self._tally.has_experiment_error |= outcome.is_experiment_error
+                self._progress.row(row)
+                self.has_failed_fast |= outcome.status in FAILURES and point.options.run.fail_fast
+            self._on_row(point, row)

@@ -2,40 +2,55 @@
 
 import ctypes
 import faulthandler
+import json
 import os
 import signal
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from xbench import backends
+from xbench.config.point import Point
 from xbench.devices.base import Device
 from xbench.devices.probe import probe
 from xbench.devices.settings import DeviceSettings
-from xbench.errors import CompileError, ExperimentError, Fault, Hang, Invalid, PointFailure, UserError
-from xbench.experiment.definition import Definition
-from xbench.experiment.sources import as_written
-from xbench.runner.worker.measure import Measurement
-from xbench.runner.worker.messages import Job, Open, Opened, Outcome, Probe, Rehearsed
+from xbench.errors import (
+    CompileError,
+    ExperimentError,
+    Fault,
+    Hang,
+    Invalid,
+    MachineFailure,
+    Mismatch,
+    PointFailure,
+    UserError,
+)
+from xbench.experiment.sources.host import outside_modules
+from xbench.experiment.sources.tree import as_written
+from xbench.runner.worker.measure import measure, rehearse
+from xbench.runner.worker.messages import Open, Opened, Outcome, Probe, Rehearsed
+from xbench.runner.worker.mismatches import save_mismatch
 
 PR_SET_PDEATHSIG = 1
+KEPT_OF_A_FAILURE = ("output_digest", "xb_program", "xb_depends_on")
 
 
 class Server:
     def __init__(self, parent: Connection, device: Device, settings: DeviceSettings) -> None:
         self._parent, self._device, self._settings = parent, device, settings
-        self._definition: Definition | None = None
+        self._logs = Path.cwd()
         self._rehearsal: Device | None = None
 
     def serve(self) -> None:
         while (request := self._parent.recv()) is not None:
             self._parent.send(self._answer(request))
 
-    def _answer(self, request: Job | Probe) -> Outcome:
+    def _answer(self, request: Point | Probe) -> Outcome:
         outcome = Outcome("ok")
         try:
             if isinstance(request, Probe):
@@ -47,39 +62,46 @@ class Server:
             outcome.status, outcome.message = failure.status, str(failure)
             if failure.__cause__:
                 traceback.print_exception(failure.__cause__)
+            if isinstance(failure, Mismatch) and failure.arrays and isinstance(request, Point):
+                save_mismatch(failure.arrays, self._logs / f"point-{request.index}.mismatch.npz", outcome)
         except ExperimentError as error:
-            outcome.status, outcome.message, outcome.is_experiment_error = Invalid.status, str(error), True
+            outcome = replace(Outcome.of_mistake(error), notes=outcome.notes)
         except MemoryError:
-            outcome.status, outcome.message = Invalid.status, "its tensors do not fit in this machine's memory"
-        if outcome.status != "ok" and isinstance(request, Job):
-            # Even if the time limit struck just after the times were in.
-            outcome.columns = {"output_digest": outcome.columns.get("output_digest")}
-            outcome.message = as_written(outcome.message, request.snapshot)
+            outcome.status, outcome.message = MachineFailure.status, "its tensors do not fit in this machine's memory"
+        if isinstance(request, Point):
+            _finish(request, outcome)
         return outcome
 
-    def _measure(self, job: Job, outcome: Outcome) -> None:
-        if not (self._definition and self._definition.describes(job.sections, job.parameters)):
-            self._definition = Definition(job.sections, job.parameters)
-        if job.preflight:
-            self._preflight(job, self._definition, outcome)
+    def _measure(self, point: Point, outcome: Outcome) -> None:
+        if point.options.preflight:
+            self._preflight(point, outcome)
             self._parent.send(Rehearsed())
-        with time_limit(job.timeout_s, outcome):
-            Measurement(job, self._definition, self._device, outcome).run()
+        with time_limit(point.options.timeout, outcome):
+            measure(point, self._device, outcome, self._logs)
 
-    def _preflight(self, job: Job, definition: Definition, outcome: Outcome) -> None:
+    def _preflight(self, point: Point, outcome: Outcome) -> None:
         self._rehearsal = self._rehearsal or backends.rehearsal_device(self._settings, self._device.info)
         if self._rehearsal is None:
             return
         try:
-            with time_limit(job.timeout_s, Outcome("ok")):
-                Measurement(job, definition, self._rehearsal, Outcome("ok")).rehearse()
+            with time_limit(point.options.timeout, Outcome("ok")):
+                rehearse(point, self._rehearsal)
         except (Hang, Fault) as failure:
             raise type(failure)(f"preflight on the emulator kept this from the device: {failure}") from None
-        except CompileError as failure:
+        except (CompileError, MachineFailure) as failure:
             reason = " ".join(str(failure).splitlines()[:2])
             outcome.notes.append(f"No preflight, as the emulator cannot build this point: {reason}")
         except Invalid:
             pass  # the device has the last word on what fits
+
+
+def _finish(point: Point, outcome: Outcome) -> None:
+    if outcome.status != "ok":
+        # Even if the time limit struck just after the times were in.
+        outcome.columns = {name: outcome.columns[name] for name in KEPT_OF_A_FAILURE if name in outcome.columns}
+        outcome.message = as_written(outcome.message, point.snapshot or Path())
+    if point.definition.sections.host and (modules := outside_modules()):
+        outcome.columns.setdefault("xb_depends_on", json.dumps(modules))
 
 
 @contextmanager

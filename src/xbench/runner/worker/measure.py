@@ -1,172 +1,145 @@
 """Measuring one point on an open device: check it, then time it."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
-import numpy as np
-
-from xbench.devices.base import Device, Observations, Timing, TimingRequest
-from xbench.devices.sampling import sample
+from xbench.config.point import Point
+from xbench.devices.base import Device, Observations, TimingRequest
 from xbench.errors import Mismatch
 from xbench.experiment import values
-from xbench.experiment.definition import Definition
-from xbench.experiment.host import load_host
-from xbench.experiment.planning.allocation import Allocation
+from xbench.experiment.planning.kernels import kernel_source
 from xbench.experiment.planning.launch import Launch
-from xbench.experiment.planning.point import Point
-from xbench.experiment.sources import snapshot_name
+from xbench.experiment.planning.plan import in_the_baseline
+from xbench.experiment.planning.steps import Steps, bind, rebind
+from xbench.experiment.sources.defines import doubts
+from xbench.experiment.sources.tree import quoted_names, snapshotted
 from xbench.experiment.verifying.checks import run_checks
+from xbench.experiment.verifying.digest import output_digest
 from xbench.experiment.verifying.metrics import work_out_metrics
-from xbench.experiment.verifying.timer import read_cycles, timer_tensors
-from xbench.hardware.arrays import is_float, poison
 from xbench.hardware.program import Program
-from xbench.runner.worker.messages import Job, Outcome
+from xbench.runner.worker.bench import Bench
+from xbench.runner.worker.messages import Outcome
 from xbench.runner.worker.noise import summarise
+from xbench.runner.worker.timing import time_launch
 
 
-class Measurement:
+def measure(point: Point, device: Device, outcome: Outcome, logs: Path) -> None:
     """Fills in `outcome` as it goes, so that a point that fails keeps its notes. Times and metrics come last."""
+    options = point.options
+    bench, baseline, repeats = _set_up(point, device, outcome)
+    verified: dict[str, None] = {}
+    for repeat in range(repeats):
+        launch = bench.new_launch(repeat)
+        steps = bind(launch, checking=options.verify)
+        timed = rebind(launch, steps, checking=False)
+        if repeat == 0:
+            outcome.columns["xb_program"] = _program_digest(launch, timed)
+            _note_doubts(launch, steps, outcome)
+        bench.run(launch, steps)
+        if repeat == 0:
+            outcome.columns["output_digest"] = output_digest(launch)
+        if options.verify:
+            when = f"launch {repeat + 1} of {repeats}: " if repeats > 1 else ""
+            verified |= dict.fromkeys(_check(bench, launch, steps, when))
+    time_us: float | None = None
+    time_columns: dict[str, object] = {}
+    if options.time:
+        has_op = any(kernel.op is not None for kernel in launch.plan.sections.kernels.values())
+        stem = logs / f"point-{point.index}"
+        request = TimingRequest(options.reps, options.run.budget, options.prof, stem, beside_op=has_op)
+        time_us, time_columns = _time(bench, launch, timed, baseline, request, options.verify and timed is steps)
+    metrics = work_out_metrics(launch, time_us, bench.counters, outcome.note)
+    outcome.columns |= metrics | {f"xb_{name}": value for name, value in bench.counters.items()}
+    outcome.columns |= {"verified": list(verified)} | time_columns
 
-    def __init__(self, job: Job, definition: Definition, device: Device, outcome: Outcome) -> None:
-        self._job, self._device, self._outcome = job, device, outcome
-        host = partial(load_host, job.snapshot / snapshot_name(definition.sections.host or ""))
-        self._point = Point(definition, job.parameters, device.info, job.seed, host)
-        self._point.check_requirements()
-        self._is_timed = job.time and device.info.times != "absent"
-        self._allocation = Allocation(self._point, job.snapshot, with_baseline=job.time)
-        self._memory = device.allocate(self._allocation.specs)
-        self._baseline = self._allocation.bind_baseline(self._memory.placements)
-        self._repeats = (
-            self._point.scope.read(definition.sections.repeats, "repeats", values.positive) if job.verify else 1
-        )
-        self._counters: dict[str, object] = {}
 
-    def rehearse(self) -> None:
-        """Launches each program that `run` would, to see that it ends."""
-        for repeat in range(self._repeats):
-            launch, program = self._launch(repeat)
-        if self._job.time:
-            if (timed := self._timed_build(launch, program)) is not program:
-                self._upload(launch)
-                self._device.launch(timed)
-            if self._baseline:
-                self._upload_baseline()
-                self._device.launch(self._baseline[1])
+def rehearse(point: Point, device: Device) -> None:
+    """Launches each program that `measure` would, to see that it ends."""
+    bench, baseline, repeats = _set_up(point, device, Outcome("ok"))
+    for repeat in range(repeats):
+        launch = bench.new_launch(repeat)
+        steps = bind(launch, checking=point.options.verify)
+        bench.run(launch, steps)
+    if point.options.time and (timed := rebind(launch, steps, checking=False)) is not steps:
+        bench.run(launch, timed)
+    if baseline:
+        bench.run(*baseline)
 
-    def run(self) -> None:
-        verified: dict[str, None] = {}
-        for repeat in range(self._repeats):
-            launch, program = self._launch(repeat)
-            if repeat == 0:
-                self._outcome.columns["output_digest"] = self._output_digest(launch)
-            verified |= dict.fromkeys(
-                self._check(launch, f"launch {repeat + 1} of {self._repeats}: " * (self._repeats > 1))
-            )
 
-        timing = self._time_and_check_again(launch, program) if self._is_timed else None
-        times = summarise(timing) if timing else None
-        usable_time = times.time_us if times and not times.is_within_noise else None
-        columns = self._outcome.columns
-        metrics = work_out_metrics(launch, usable_time, self._counters)
-        columns |= metrics | {f"xb_{name}": value for name, value in self._counters.items()}
-        columns["verified"] = list(verified)
-        if timing and times:
-            self._outcome.notes += times.warnings
-            columns |= {
-                "timing": timing.method,
-                "total_us": times.total_us,
-                "baseline_us": times.baseline_us,
-                "time_us": times.time_us,
-                "xb_noise": times.noise,
-                "xb_within_noise": times.is_within_noise,
-                "samples_us": list(timing.samples_us),
-                "baseline_samples_us": list(timing.baseline_samples_us),
-            }
+def _set_up(point: Point, device: Device, outcome: Outcome) -> tuple[Bench, tuple[Launch, Steps] | None, int]:
+    plan = point.plan(device.info)
+    plan.check_requirements()
+    bench = Bench(device, plan, point.options.time, outcome)
+    baseline = None
+    if point.options.time and plan.baseline:
+        with in_the_baseline():
+            launch = bench.new_launch(0, plan.baseline)
+            baseline = launch, bind(launch, checking=False)
+    repeats = plan.scope.read(plan.sections.repeats, "repeats", values.positive) if point.options.verify else 1
+    return bench, baseline, repeats
 
-    def _launch(self, repeat: int) -> tuple[Launch, Program]:
-        launch = Launch(self._point, self._memory.placements, repeat)
-        program = self._allocation.bind(launch, self._memory.placements, checking=self._job.verify)
-        self._upload(launch)
-        self._observe(self._device.launch(program))
-        launch.read_back = self._memory.read
-        return launch, program
 
-    def _upload(self, launch: Launch) -> None:
-        for tensor in launch.tensors.values():
-            self._memory.write(tensor.device_name, tensor.initial)
-        for guard in (guard for pair in self._allocation.guards.values() for guard in pair):
-            self._memory.write(guard.name, poison(guard))
+def _check(bench: Bench, launch: Launch, steps: Steps, when: str) -> list[str]:
+    try:
+        return run_checks(launch, lambda other: bench.run(other, steps))
+    except Mismatch as error:
+        raise Mismatch(f"{when}{error}", error.arrays) from None
 
-    def _upload_baseline(self) -> None:
-        for name, device_name in self._allocation.baseline_names.items() if self._baseline else ():
-            assert self._baseline
-            self._memory.write(device_name, self._baseline[0].tensors[name].initial)
 
-    def _check(self, launch: Launch, when: str) -> list[str]:
-        try:
-            return run_checks(launch, self._allocation.guards) if self._job.verify else []
-        except Mismatch as error:
-            raise Mismatch(f"{when}{error}") from None
-
-    def _timed_build(self, launch: Launch, checked: Program) -> Program:
-        return self._allocation.plan.rebuilt(checked, launch.scope, checking=False)
-
-    def _time_and_check_again(self, launch: Launch, checked: Program) -> Timing:
-        # Timing overwrites the device's copy, and metrics are of the checked launch.
-        for tensor in launch.tensors.values():
-            _ = tensor.data
+def _time(
+    bench: Bench,
+    launch: Launch,
+    steps: Steps,
+    baseline: tuple[Launch, Steps] | None,
+    request: TimingRequest,
+    check_again: bool,
+) -> tuple[float | None, dict[str, object]]:
+    """The time that metrics may use, and the row's columns of time."""
+    launch.read_all()  # timing overwrites the device's copy, and metrics are of the checked launch
+    info, is_one_step = bench.device.info, len(steps) == 1
+    # A model answers from the launch that it has just made, unless another comes between.
+    is_relaunched = info.times != "modelled" or request.profile or launch.plan.sections.timer or baseline
+    check_again = check_again and bool(is_relaunched)
+    # So that a timed launch which writes nothing fails, and each step gets what the ones before it leave.
+    if not is_one_step or (check_again and info.times != "modelled"):
+        bench.upload(launch)
+    if baseline:
+        bench.upload(baseline[0], only_its_own=True)
+    timing, step_times = time_launch(bench, launch, steps, baseline, request)
+    if check_again:
+        again = launch.again()
+        # A kernel that changes its inputs has by now been applied to its own results many times.
         works_in_place = any(tensor.changed for tensor in launch.tensors.values() if not tensor.is_output)
-        program = self._timed_build(launch, checked)
-        is_checked_again = program is checked and self._job.verify
-        # So that a timed launch which writes nothing fails. A model would only repeat the launch that it just made.
-        if is_checked_again and self._device.info.times != "modelled":
-            self._upload(launch)
-        self._upload_baseline()
-        timing = self._time(launch, program)
-        self._observe(timing.observations)
-        if is_checked_again:
-            # A kernel that changes its inputs has by now been applied to its own results many times.
-            if works_in_place:
-                self._upload(launch)
-                self._device.launch(program)
-            self._check(launch.again(self._memory.read), "after timing: ")
-        return timing
+        if works_in_place or not is_one_step or not all(isinstance(step, Program) for step in steps.values()):
+            bench.run(again, steps, observe=False)
+        _check(bench, again, steps, "after timing: ")
+    columns: dict[str, object] = {f"xb_step_{number}_us": time for number, time in step_times.items()}
+    if timing is None or not timing.samples_us:
+        return None, columns
+    times = summarise(timing)
+    bench.observe(Observations(notes=times.warnings))
+    return times.usable_us, columns | times.columns()
 
-    def _time(self, launch: Launch, program: Program) -> Timing:
-        job, is_modelled = self._job, self._device.info.times == "modelled"
-        request = TimingRequest(job.reps, job.budget_s, job.prof, job.file_stem)
-        if self._point.sections.timer is None or (job.prof and not is_modelled):
-            return self._device.time(program, self._baseline[1] if self._baseline else None, request)
-        observed = self._device.time(program, None, request).observations if job.prof else Observations()
-        baseline = self._self_timed(*self._baseline) if self._baseline else None
-        samples = sample(
-            self._self_timed(launch, program), baseline, replace(request, reps=1) if is_modelled else request
-        )
-        return Timing("model" if is_modelled else "kernel", *samples, observed)
 
-    def _self_timed(self, launch: Launch, program: Program) -> Callable[[], float]:
-        def take() -> float:
-            for tensor in (launch.tensors[name] for name in timer_tensors(launch.point)):
-                self._memory.write(tensor.device_name, tensor.initial)
-            self._observe(self._device.launch(program))
-            return read_cycles(launch.again(self._memory.read)) / self._device.info.clock_mhz
+def _program_digest(launch: Launch, steps: Steps) -> str:
+    """Of what the formulas came to, which the host file may take from anywhere. Seeded args are left out."""
+    described: list[object] = [list(launch.plan.tensors.values())]
+    for number, step in steps.items():
+        if isinstance(step, Program):
+            kernels = [replace(kernel, source=Path(), include_paths=(), root=None) for kernel in step.kernels]
+            if launch.plan.scope.has_drawn:
+                kernels = [replace(kernel, common_args=(), runtime_args={}) for kernel in kernels]
+            described += [number, kernels, step.cbs, step.semaphores]
+    return hashlib.sha256(repr(described).encode(errors="backslashreplace")).hexdigest()[:16]
 
-        return take
 
-    def _observe(self, observed: Observations) -> None:
-        self._counters |= observed.counters
-        self._outcome.files |= observed.files
-        self._outcome.notes += [note for note in observed.notes if note not in self._outcome.notes]
-
-    def _output_digest(self, launch: Launch) -> str | None:
-        """Of every tensor that the launch changed. The timer's tensor is left out, as it holds times."""
-        skipped = timer_tensors(self._point)
-        written = [t.data for name, t in sorted(launch.tensors.items()) if name not in skipped and t.changed]
-        digest = hashlib.sha256()
-        for data in written:
-            if is_float(data.dtype):
-                data = np.where(np.isnan(data), data.dtype.type("nan"), data)  # devices need not keep a NaN's bits
-            digest.update(f"{data.dtype}{data.shape}".encode() + data.tobytes())
-        return digest.hexdigest()[:16] if written else None
+def _note_doubts(launch: Launch, steps: Steps, outcome: Outcome) -> None:
+    plan = launch.plan
+    kernels = [kernel for step in steps.values() if isinstance(step, Program) for kernel in step.kernels]
+    if plan.snapshot and any(kernel.defines or kernel.named_args for kernel in kernels):
+        files = [
+            snapshotted(plan.snapshot, kernel_source(plan, k.name), quoted_names(k.defines)).files for k in kernels
+        ]
+        for doubt in doubts(kernels, files):
+            outcome.note(doubt)

@@ -1,11 +1,16 @@
 """What the parent and a worker send each other."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from xbench.config.point import Point
 from xbench.devices.settings import DeviceSettings
+from xbench.errors import ExperimentError
 from xbench.hardware.device_info import DeviceInfo
+
+Job = Point
 
 
 @dataclass(frozen=True)
@@ -18,22 +23,6 @@ class Open:
 class Opened:
     info: DeviceInfo
     warnings: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Job:
-    sections: dict[str, Any]
-    parameters: dict[str, Any]
-    snapshot: Path
-    file_stem: Path
-    seed: int
-    verify: bool
-    time: bool
-    reps: int | None
-    prof: bool
-    budget_s: float
-    preflight: bool
-    timeout_s: float
 
 
 @dataclass(frozen=True)
@@ -50,10 +39,25 @@ class Rehearsed:
 
 @dataclass
 class Outcome:
+    """What becomes one row. Most points have one; a script has one for each of its programs."""
+
     status: str
     message: str = ""
     columns: dict[str, Any] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    parameters: dict[str, Any] = field(default_factory=dict)  # those that tell it from the point's other rows
     is_experiment_error: bool = False
     timed_out: bool = False
+
+    @classmethod
+    def of_mistake(cls, error: ExperimentError) -> "Outcome":
+        outcome = cls("invalid", str(error), is_experiment_error=True)
+        if isinstance(cause := error.__cause__, ImportError | OSError):
+            missing = getattr(cause, "filename", None) or getattr(cause, "name", None) or "this machine"
+            outcome.columns["xb_depends_on"] = json.dumps({str(missing): None})
+        return outcome
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)

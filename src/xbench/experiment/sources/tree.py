@@ -4,24 +4,45 @@ A workspace's file is kernels/..., or beside that folder. One given by an absolu
 n folders above the workspace is above<n>/...: so includes between files keep working inside a snapshot.
 """
 
-import ast
 import hashlib
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from xbench.errors import ExperimentError, suggest
+from xbench.experiment.sources.mentions import Mention, mentioned_files, parse_python
 from xbench.paths import shown
 
 KERNELS = "kernels"
 # Any quoted or bracketed name after `#include` or in a `#define`, which may be included later.
-_INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)[">]', re.M)
+INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)[">]', re.M)
 # A host file's data is snapshotted if it is small enough to keep a copy of each version.
 MAX_DATA_BYTES = 64 * 2**20
+MAX_FILES_OF_A_PATTERN = 1000
+# What a host file names here is the machine's, and may change at every look.
+_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/var/", "/bin/")
+
+
+class KernelSource(NamedTuple):
+    path: str  # as the experiment writes it
+    include_paths: tuple[str, ...]
+    code: str | None = None  # if the experiment holds the text, for which only snapshots have a file
+
+    @classmethod
+    def inline(cls, kernel: str, code: str, include_paths: tuple[str, ...]) -> "KernelSource":
+        """Named by its content, since the points of one round may give a kernel different texts."""
+        stem = re.sub(r"\W", "_", kernel, flags=re.A)
+        return cls(f"{stem}.code-{hashlib.sha256(code.encode()).hexdigest()[:8]}.cpp", include_paths, code)
+
+
+class Snapshotted(NamedTuple):
+    files: Mapping[str, bytes]
+    digest: str
 
 
 def snapshot_name(written: str) -> str:
@@ -46,41 +67,59 @@ class SourceTree:
     def __init__(self, roots: Sequence[Path], is_snapshot: bool = False) -> None:
         self._roots = roots
         self._is_snapshot = is_snapshot
-        self._read: dict[str, bytes | None] = {}
+        self._read: dict[str, bytes] = {}
 
-    def kernel_files(
-        self, source: str, include_paths: Sequence[str], also: Iterable[str], where: str
-    ) -> dict[str, bytes]:
+    def kernel_files(self, source: KernelSource, also: Iterable[str], where: str) -> dict[str, bytes]:
         """The source and all that it may include. `also` holds defines' values, which `#include MACRO` may name."""
-        folders = [*map(snapshot_name, include_paths), KERNELS]
-        start = self._required(source, where)
+        folders = [*map(snapshot_name, source.include_paths), KERNELS]
+        if source.code is None:
+            start = self._required(source.path, where)
+        else:
+            start = snapshot_name(source.path)
+            self._read[start] = source.code.encode()
         pending = [start, *(name for text in also for name in self._included(text, start, folders))]
         files: dict[str, bytes] = {}
         while pending:
             if (name := pending.pop()) not in files:
-                files[name] = self._content(name) or b""
-                for included in _INCLUDE.findall(files[name]):
+                files[name] = self._content(name)
+                for included in INCLUDE.findall(files[name]):
                     pending += self._included(os.fsdecode(included), name, folders)
         return files
 
     def host_files(self, host: str) -> dict[str, bytes]:
-        """The host file, the modules beside it that it imports, and the files beside it that it names."""
+        """The host file, the modules beside it that it imports, and the data that it names."""
         pending = [self._required(host, "host")]
-        folder = posixpath.dirname(pending[0])
+        top = posixpath.dirname(pending[0])
         files: dict[str, bytes] = {}
         while pending:
             if (name := pending.pop()) not in files:
-                files[name] = self._content(name) or b""
-                for mentioned in _mentioned(parse_python(files[name], name)) if name.endswith(".py") else ():
-                    beside = posixpath.normpath(f"{folder}/{mentioned}")
-                    if (path := self._path(beside)) and path.stat().st_size <= MAX_DATA_BYTES:
-                        pending.append(beside)
+                files[name] = self._content(name)
+                for mention in mentioned_files(parse_python(files[name], name)) if name.endswith(".py") else ():
+                    for folder in {top, posixpath.dirname(name)}:
+                        pending += self._matching(folder, mention)
         return files
 
     def path(self, written: str, where: str) -> Path:
         found = self._path(self._required(written, where))
         assert found
         return found
+
+    def has_folder(self, written: str) -> bool:
+        return any(os.path.isdir(path) for path in self._places(snapshot_name(written)))
+
+    def _matching(self, folder: str, mention: Mention) -> list[str]:
+        pattern = mention.path
+        if not mention.is_glob:
+            is_absolute = posixpath.isabs(pattern) and not pattern.startswith(_SYSTEM_FOLDERS)
+            names = [snapshot_name(pattern) if is_absolute else posixpath.normpath(f"{folder}/{pattern}")]
+        else:
+            found = (
+                f"{folder}/{p.relative_to(at).as_posix()}" for at in self._places(folder) for p in at.glob(pattern)
+            )
+            names = [posixpath.normpath(name) for name in islice(found, MAX_FILES_OF_A_PATTERN + 1)]
+            names = [name for name in names if not re.search(r"/\.|/__pycache__/|~$", name[len(folder) :])]
+        sizes = {name: path.stat().st_size for name in names if (path := self._path(name))}
+        return list(sizes) if len(sizes) <= MAX_FILES_OF_A_PATTERN and sum(sizes.values()) <= MAX_DATA_BYTES else []
 
     def _included(self, written: str, by: str, folders: Sequence[str]) -> list[str]:
         for folder in (posixpath.dirname(by), *folders):
@@ -102,21 +141,24 @@ class SourceTree:
         place = "" if name.startswith("external/") else f" in {' or '.join(map(shown, folders))}"
         raise ExperimentError(where, f"there is no file {written}{place}.{suggest(written, known)}")
 
-    def _path(self, name: str) -> Path | None:
+    def _places(self, name: str) -> list[Path]:
         first, _, rest = name.partition("/")
         if first == "..":
-            return None
+            return []
         if not self._is_snapshot and first == "external":
             name = "/" + rest
         elif not self._is_snapshot and (above := re.fullmatch(r"above(\d+)", first)):
             name = "../" * int(above[1]) + rest
-        return next((root / name for root in self._roots if os.path.isfile(root / name)), None)
+        return [root / name for root in self._roots]
 
-    def _content(self, name: str) -> bytes | None:
+    def _path(self, name: str) -> Path | None:
+        return next((path for path in self._places(name) if os.path.isfile(path)), None)
+
+    def _content(self, name: str) -> bytes:
         if name not in self._read:
             path = self._path(name)
             try:
-                self._read[name] = path.read_bytes() if path else None
+                self._read[name] = path.read_bytes() if path else b""
             except OSError as error:
                 raise ExperimentError(name, f"cannot be read: {error.strerror}.") from None
         return self._read[name]
@@ -127,23 +169,6 @@ def quoted_names(defines: Mapping[Any, object]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=256)
-def kernel_digest(snapshot: Path, source: str, include_paths: tuple[str, ...], also: tuple[str, ...]) -> str:
-    files = SourceTree([snapshot], is_snapshot=True).kernel_files(source, include_paths, also, "source")
-    return hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:32]
-
-
-def parse_python(content: bytes, name: str) -> ast.Module:
-    try:
-        return ast.parse(content)
-    except (SyntaxError, ValueError) as error:
-        raise ExperimentError(f"{name}:{getattr(error, 'lineno', 1)}", f"{error.args[0]}.") from None
-
-
-def _mentioned(module: ast.Module) -> Iterator[str]:
-    for node in ast.walk(module):
-        if isinstance(node, ast.Import):
-            yield from (f"{alias.name}.py" for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield f"{node.module}.py"
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value
+def snapshotted(snapshot: Path, source: KernelSource, also: tuple[str, ...]) -> Snapshotted:
+    files = SourceTree([snapshot], is_snapshot=True).kernel_files(source, also, "source")
+    return Snapshotted(files, hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:32])

@@ -1,0 +1,29 @@
+"""A hash of what a launch produced, by which two rounds are bit-identical or not."""
+
+import hashlib
+
+import numpy as np
+
+from xbench.experiment.planning.launch import Launch
+from xbench.experiment.verifying.timer import timer_tensors
+from xbench.hardware.arrays import as_bits, is_float
+
+PIECE = 1 << 18
+
+
+def output_digest(launch: Launch) -> str | None:
+    """Of every tensor that the launch changed. The timer's tensor is left out, as it holds times."""
+    skipped = timer_tensors(launch.plan)
+    return digest_of([t.data for name, t in sorted(launch.tensors.items()) if name not in skipped and t.changed])
+
+
+def digest_of(arrays: list[np.ndarray]) -> str | None:
+    digest = hashlib.sha256()
+    for data in arrays:
+        digest.update(f"{data.dtype}{data.shape}".encode())
+        flat = data.reshape(-1)
+        for piece in (flat[start : start + PIECE] for start in range(0, flat.size, PIECE)):
+            if is_float(data.dtype):
+                piece = np.where(np.isnan(piece), data.dtype.type("nan"), piece)  # devices need not keep a NaN's bits
+            digest.update(as_bits(piece).tobytes())
+    return digest.hexdigest()[:16] if arrays else None
