@@ -74,6 +74,8 @@ Register& Registers::for_vector(uint32_t index, bool writes) {
     const bool for_packer = !acquired_ && commits_ > releases_;
     pipeline_.set_vector_engine(for_packer ? Engine::kPack : Engine::kMath);
     if (!for_packer) return writes ? write(index) : for_math(index);
+    // Such kernels wait for math with a raw SEMWAIT, in place of tile_regs_wait.
+    waited_ = true;
     pipeline_.hold(Engine::kPack, committed_at_[releases_ % sections_]);
     Register& held = at(releases_, index);
     held.written |= writes;

@@ -45,6 +45,6 @@ def test_a_broken_copy_fails(tmp_path, name, old, new):
     assert "product" in message
 
 
-@pytest.mark.rig
+@pytest.mark.ttsim  # wolfpine's packer does not accumulate in L1
 def test_on_real_ttnn(tmp_path):
     assert_verified(on_ttnn(tmp_path, "matmul", *(f"{key}={value}" for key, value in RAGGED.items())), "product")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tests.emu.compute.programs import backed_cb, program, stored, tiles
+from xbench.hardware.dtypes import DTYPES, FULL_TILE, Tile
 from xbench.hardware.program import Compute
 
 TILES = 4
@@ -193,6 +194,7 @@ CASES = {
     ),
 }
 HEADERS = "common tile_move_copy eltwise_binary bcast matmul reduce transpose tilize untilize pack_untilize"
+HEADERS += " experimental/fast_untilize"
 
 
 def kernel_source(cases, headers=HEADERS):
@@ -216,6 +218,7 @@ class Setting:
     inputs: str
     output: str
     config: Compute
+    tile: Tile = FULL_TILE
 
     def __str__(self):
         return f"{self.inputs}-{self.output}-{self.config.fidelity}-{32 if self.config.fp32_accumulation else 16}"
@@ -247,27 +250,31 @@ def distance(actual, expect):
     return np.abs(actual - expect).max() / np.abs(expect).max()
 
 
+def unblocked(dtype):
+    return "bfloat16" if DTYPES[dtype].is_block else dtype
+
+
 class Bench:
     """Runs the cases on a device, with the same seeded inputs each time."""
 
-    def __init__(self, device, folder, setting, cases=CASES, headers=HEADERS):
+    def __init__(self, device, folder, setting, cases=CASES, headers=HEADERS, second_tile=None):
         self.device, self.setting, self.cases = device, setting, cases
         self.source = folder / "cases.cpp"
         self.source.write_text(kernel_source(cases, headers))
-        plain = {name: "bfloat16" if dtype == "bfloat8_b" else dtype for name, dtype in vars(setting).items()}
+        inputs, output, tile = setting.inputs, setting.output, setting.tile
         self.specs = {
-            0: tiles("a", TILES, setting.inputs),
-            1: tiles("b", TILES, setting.inputs),
-            2: tiles("scalers", 2, setting.inputs),
-            3: tiles("rows", TILES, plain["inputs"], "row_major"),
-            16: tiles("out", TILES, setting.output),
-            17: tiles("out_rows", TILES, plain["output"], "row_major"),
+            0: tiles("a", TILES, inputs, tile=tile),
+            1: tiles("b", TILES, inputs, tile=second_tile or tile),
+            2: tiles("scalers", 2, inputs, tile=tile),
+            3: tiles("rows", TILES, unblocked(inputs), "row_major", tile),
+            16: tiles("out", TILES, output, tile=tile),
+            17: tiles("out_rows", TILES, unblocked(output), "row_major", tile),
         }
         rng = np.random.default_rng(0)
         low, high = (0, np.iinfo(setting.inputs).max) if "int" in setting.inputs else (-1, 1)
         low = -high if setting.inputs == "int32" else low
         self.values = {
-            spec.name: stored(rng.uniform(low, high, spec.shape), spec.dtype) for spec in self.specs.values()
+            spec.name: stored(rng.uniform(low, high, spec.shape), spec.dtype, spec.tile) for spec in self.specs.values()
         }
         self.values["scalers"][:] = 0
         self.values["scalers"][:, ::16] = np.reshape(SCALES, (2, 1, 1))
@@ -276,7 +283,10 @@ class Bench:
         return np.array(self.cases[name].expect(*(self.values[each].astype(np.float64) for each in ("a", "b", "rows"))))
 
     def program(self, name):
-        cbs = [backed_cb(index, spec) for index, spec in self.specs.items()]
+        cbs = [
+            backed_cb(index, spec, spec.tile if spec.layout == "tile" else self.setting.tile)
+            for index, spec in self.specs.items()
+        ]
         return program(self.source, self.setting.config, cbs, list(self.cases).index(name))
 
     def run(self, name):

@@ -31,34 +31,40 @@ def dataflow(name, config, defines, compile_args, runtime_args):
     return wheel_kernel(path, config, tuple(runtime_args), runtime_args=runtime_args, **fields)
 
 
+def noc(info, x, y):
+    return info.noc_x[x], info.noc_y[y]
+
+
 def first_operand(info, a):
     sizes = (1, K, BLOCK_K, BLOCK_M * K, BLOCK_K, BLOCK_M, BLOCK_M * BLOCK_K, 0, 0, 0, 0, 0, STEPS, 1, 1)
     compile_args = (*sizes, 0, 1, COLS - 1, COLS - 1, M * K, 1, 1, 0, 0, 0, 1, 0, 0, *a.accessor, *a.accessor, 1)
     senders = {
-        Core(0, y): (a.address, y * BLOCK_M * K, info.noc_x[1], info.noc_y[y], info.noc_x[COLS - 1], info.noc_y[y])
-        + (BLOCK_M, 0)
+        Core(0, y): (a.address, y * BLOCK_M * K, *noc(info, 1, y), *noc(info, COLS - 1, y), BLOCK_M, 0)
         for y in range(ROWS)
     }
-    receivers = {core: (info.noc_x[0], info.noc_y[core.y]) for core in CORES if core.x}
+    receivers = {core: noc(info, 0, core.y) for core in CORES if core.x}
     yield dataflow("in0_sender_padding", READER, {}, compile_args, senders)
     yield dataflow("in0_receiver", READER, {}, (BLOCK_M * BLOCK_K, STEPS, 1, 1, 0, 1, 1, 0), receivers)
 
 
 def second_operand_and_output(info, b, bias, out, defines):
     across = (SUBS_ACROSS, SUBS_ACROSS, SUB_N, 0, 0)
+
+    def corner(core):
+        return out.address, core.y * BLOCK_M * N + core.x * BLOCK_N
+
+    def sender(x):
+        source = (b.address, x * BLOCK_N, *noc(info, x, ROWS - 1), *noc(info, x, 1), 0)
+        return *source, *corner(Core(x, 0)), BLOCK_N, SUBS_DOWN, SUB_M, 0, *across, bias.address, x * BLOCK_N, 1
+
     sizes = (1, N, BLOCK_K * N, BLOCK_N, BLOCK_N, BLOCK_K, BLOCK_K * BLOCK_N, STEPS, 1, 1)
     compile_args = (*sizes, 2, 3, ROWS - 1, ROWS - 1, K * N, 1, 1, 0, 0, *OUT_ARGS, 1, 0, 0, 0)
     compile_args += (*b.accessor, *b.accessor, *out.accessor, *bias.accessor)
-    senders = {
-        Core(x, 0): (b.address, x * BLOCK_N, info.noc_x[x], info.noc_y[ROWS - 1], info.noc_x[x], info.noc_y[1], 0)
-        + (out.address, x * BLOCK_N, BLOCK_N, SUBS_DOWN, SUB_M, 0, *across, bias.address, x * BLOCK_N, 1)
-        for x in range(COLS)
-    }
+    senders = {Core(x, 0): sender(x) for x in range(COLS)}
     yield dataflow("in1_sender_writer_padding", WRITER, defines, compile_args, senders)
     compile_args = (BLOCK_K * BLOCK_N, STEPS, 1, 1, 2, 3, 1, *OUT_ARGS, BLOCK_N, 0, *out.accessor)
     receivers = {
-        core: (info.noc_x[core.x], info.noc_y[0], out.address, core.y * BLOCK_M * N + core.x * BLOCK_N)
-        + (SUBS_DOWN, SUBS_DOWN, SUB_M, 0, *across, 1, 1)
+        core: (*noc(info, core.x, 0), *corner(core), SUBS_DOWN, SUBS_DOWN, SUB_M, 0, *across, 1, 1)
         for core in CORES
         if core.y
     }
