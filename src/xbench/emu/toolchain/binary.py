@@ -45,6 +45,11 @@ class Binary:
         place = self._place(pc, ra)
         return f"{place.file}:{place.line}" if place else self._source
 
+    def callers(self, pc: int, ra: int = 0) -> list[str]:
+        """The file:line of each call that led to that one, from the inside out, as far as they were inlined."""
+        address = pc if self._source_map.place(pc) else ra - _INSTRUCTION_BYTES
+        return [f"{place.file}:{place.line}" for place in self._source_map.callers(address)]
+
     def api_call(self, pc: int, ra: int = 0) -> str | None:
         """The function of the kernel API that the kernel called there."""
         place = self._place(pc, ra)

@@ -36,12 +36,18 @@ class SourceMap:
         index = bisect_right(self._addresses, address) - 1
         if index < 0 or (innermost := self._rows[index][1]) is None:
             return None
-        calls = [each.call for each in self._inlined if any(address in span for span in each.spans)]
-        own = next((place for place in (innermost, *reversed(calls)) if _is_own(place)), None)
+        own = next(filter(_is_own, (innermost, *self._calls_at(address))), None)
         if own and not own.line:
             # The optimiser gives line 0 to code that it moved or merged. The last line before it is the best guess.
             return self.place(self._addresses[index] - 1)
         return own
+
+    def callers(self, address: int) -> list[Place]:
+        """The kernel's own lines through which `place` was inlined, from the inside out."""
+        return [call for call in self._calls_at(address) if _is_own(call) and call.line and call != self.place(address)]
+
+    def _calls_at(self, address: int) -> list[Place]:
+        return [each.call for each in reversed(self._inlined) if any(address in span for span in each.spans)]
 
     def _calls(self, unit: Any, files: list[str]) -> Iterator[_Inlined]:
         base = unit.get_top_DIE().attributes["DW_AT_low_pc"].value
