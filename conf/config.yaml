@@ -11,7 +11,7 @@ seed: 0           # for `init: random` and `rng`
 verify: true      # run the checks
 time: true        # time the points that pass
 reps: null        # samples for each point; null samples until the median is steady
-prof: false       # the device profiler on a card; a timeline and link loads on the emulator
+prof: false       # a timeline; on the emulator also the critical path and link loads
 timeout: 300      # seconds for each point, compiling included
 resume: false     # run only the points that this round lacks
 preflight: false  # try each point on the emulator before the card
@@ -24,3 +24,4 @@ search:
 run:
   budget: 2         # seconds of sampling for each point, unless `reps` is set
   fail_fast: false  # stop at the first point that fails
+  shake: 0          # on the emulator, repeat the checked launch this many times with random delays

@@ -6,6 +6,7 @@ from tests.experiment.planning import DEVICE, KERNEL, planned
 from xbench.errors import Invalid, Skip
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.steps import bind, rebind
+from xbench.hardware.l1 import cb_addresses
 from xbench.hardware.program import Compute, DataMovement
 
 CB = {"index": 0, "pages": 1, "page_bytes": 64, "dtype": "uint32"}
@@ -150,3 +151,41 @@ def test_a_baseline_replaces_values_and_what_follows_from_them(baseline, args):
     assert list(program.kernels[0].runtime_args[1, 1]) == args
     assert dry.program.kernels[0].runtime_args[1, 1] == (4, 8)
     assert (launch.tensors["t"].address == dry.launch.tensors["t"].address) == (args[0] in (0, 4))
+
+
+def test_one_buffer_under_several_indices():
+    cbs = {
+        "out": {"index": 16, "pages": 4, "dtype": "bfloat16"},
+        "partial": {"index": 24, "shares": "out", "dtype": "float32"},
+        "next": CB,
+    }
+    dry = planned(cbs=cbs)
+    assert [(cb.pages, cb.page_bytes) for cb in dry.program.cbs] == [(4, 2048), (2, 4096), (1, 64)]
+    addresses = cb_addresses(dry.program, DEVICE, dry.launch.specs, dry.launch.placements)
+    assert addresses["out"] == addresses["partial"] == addresses["next"] - 8192
+    with pytest.raises(Invalid, match="do not divide"):
+        planned(cbs=cbs | {"partial": cbs["partial"] | {"dtype": "bfloat8_b"}})
+
+
+@pytest.mark.parametrize("mode", [["d"], [1], {"d": "UnpackToDestFp32"}, ["Default", "UnpackToDestFp32"]])
+def test_the_ways_to_write_unpack_to_dest_mode(mode):
+    program = planned(cbs={"c": CB, "d": CB | {"index": 1}}, kernel={"config": {"unpack_to_dest_mode": mode}}).program
+    assert program.kernels[0].config == Compute(unpack_to_dest=(1,))
+
+
+def test_only_dynamic_kernels_may_share_a_noc():
+    def kernels(*modes):
+        configs = [{"processor": p, "noc": 0, "noc_mode": m} for p, m in zip(("brisc", "ncrisc"), modes, strict=True)]
+        return {config["processor"]: KERNEL | {"config": config} for config in configs}
+
+    assert planned(kernels=kernels("dynamic", "DM_DYNAMIC_NOC"))
+    with pytest.raises(Invalid, match="differ in noc_mode"):
+        planned(kernels=kernels("dynamic", "dedicated"))
+
+
+def test_a_tensor_sharded_over_dram_banks():
+    in_dram = SHARDED | {"memory": "dram", "tile": [16, 32], "shard": {"strategy": "height", "shape": [16, 32]}}
+    spec = planned(tensors={"t": in_dram}).launch.plan.tensors["t"]
+    assert (len(spec.sharding.cores), spec.page_bytes) == (8, 1024)
+    with pytest.raises(Invalid, match="not among the DRAM banks"):
+        planned(tensors={"t": in_dram | {"shard": in_dram["shard"] | {"cores": [0, 8]}}})

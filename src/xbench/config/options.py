@@ -1,4 +1,4 @@
-"""Run options: how points are run, as opposed to what they are. conf/config.yaml says what each one means."""
+"""Run options: how points are run, as opposed to what they are."""
 
 from typing import Annotated, Any, Literal
 
@@ -18,42 +18,46 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Seconds = Annotated[float, Field(gt=0, le=3e7)]
 
 
+def _option(default: Any, description: str) -> Any:
+    return Field(default, description=description)
+
+
 class Extras(Strict):
     """The keys under `run.`."""
 
-    budget: Seconds = 2.0
-    fail_fast: bool = False
-    shake: Annotated[NonNegativeInt, Field(le=100_000)] = 0
-    shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = None
+    budget: Seconds = _option(2.0, "Seconds of sampling for each point, unless `reps` is set.")
+    fail_fast: bool = _option(False, "Stop at the first point that fails.")
+    shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(0, "How many checked launches get random delays.")
+    shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(None, "Replays one shaken launch.")
 
 
 class Search(Strict):
-    metric: str | None = None
-    trials: PositiveInt = 50
-    seconds: Seconds | None = None
+    metric: str | None = _option(None, "The metric, time_us or total_us whose best point is wanted.")
+    trials: PositiveInt = _option(50, "How many points to try.")
+    seconds: Seconds | None = _option(None, "Also stop after this long.")
 
 
 class Launcher(Strict):
-    kind: Literal["local", "slurm"] = "local"
-    jobs: Annotated[PositiveInt, Field(le=1000)] = 4
-    minutes: PositiveInt = 240
-    requeues: NonNegativeInt = 3
-    partition: Text | None = None
-    sbatch: dict[str, Any] = Field(default_factory=dict)
+    kind: Literal["local", "slurm"] = _option("local", "Where points run.")
+    jobs: Annotated[PositiveInt, Field(le=1000)] = _option(4, "How many Slurm jobs share the points.")
+    minutes: PositiveInt = _option(240, "Each job's time limit.")
+    requeues: NonNegativeInt = _option(3, "How often a job that ends early is submitted again.")
+    partition: Text | None = _option(None, "Slurm's partition.")
+    sbatch: dict[str, Any] = _option({}, "Further options for sbatch.")
 
 
 class RunOptions(Strict):
-    round: Text | None = None
-    note: Text = ""
-    outputs: Annotated[Text, Field(min_length=1)] = "outputs"
-    seed: Annotated[NonNegativeInt, Field(lt=2**63)] = 0
-    verify: bool = True
-    time: bool = True
-    reps: Annotated[PositiveInt, Field(le=100_000)] | None = None
-    prof: bool = False
-    timeout: Seconds = 300.0
-    resume: bool = False
-    preflight: bool = False
-    launcher: Launcher = Field(default_factory=Launcher)
-    search: Search = Field(default_factory=Search)
-    run: Extras = Field(default_factory=Extras)
+    round: Text | None = _option(None, "A name. By default a run joins the latest round, unless the sources changed.")
+    note: Text = _option("", "What this round tries.")
+    outputs: Annotated[Text, Field(min_length=1)] = _option("outputs", "The folder for results, snapshots and logs.")
+    seed: Annotated[NonNegativeInt, Field(lt=2**63)] = _option(0, "For `init: random` and `rng`.")
+    verify: bool = _option(True, "Run the checks.")
+    time: bool = _option(True, "Time the points that pass.")
+    reps: Annotated[PositiveInt, Field(le=100_000)] | None = _option(None, "Samples for each point.")
+    prof: bool = _option(False, "Also make a timeline and, on the emulator, a profile.")
+    timeout: Seconds = _option(300.0, "Seconds for each point, compiling included.")
+    resume: bool = _option(False, "Run only the points that this round lacks.")
+    preflight: bool = _option(False, "Try each point on the emulator before the card.")
+    launcher: Launcher = Field(default_factory=Launcher, description="local or slurm, or a launcher's settings.")
+    search: Search = Field(default_factory=Search, description="A metric to search for, or a search's settings.")
+    run: Extras = Field(default_factory=Extras, description="Further run options.")

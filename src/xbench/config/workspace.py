@@ -18,13 +18,7 @@ class Workspace:
     @classmethod
     def find(cls, config_dir: str | Path | None = None) -> "Workspace":
         """`config_dir` is a workspace or its conf folder; without one, the current folder's is used."""
-        folder = Path(config_dir or ".").expanduser().resolve()
-        if not folder.is_dir():
-            raise UserError(f"--config-dir: there is no folder {folder}.")
-        if config_dir is None:
-            own = _enclosing(folder) / "conf"
-        else:
-            own = folder / "conf" if (folder / "conf").is_dir() else folder
+        own = own_conf(config_dir)
         for stray in own.glob("*/*.yml"):
             warnings.warn(f"{shown(stray)} is not read. Give it the ending .yaml.", stacklevel=1)
         conf_dirs = tuple(dict.fromkeys(path for path in (own, BUNDLED / "conf") if path.is_dir()))
@@ -47,6 +41,16 @@ class Workspace:
             if not path.name.startswith(".")
         }
         return dict(sorted(found.items()))
+
+
+def own_conf(config_dir: str | Path | None) -> Path:
+    """The user's own conf folder, which need not exist."""
+    folder = Path(config_dir or ".").expanduser().resolve()
+    if not folder.is_dir():
+        raise UserError(f"--config-dir: there is no folder {folder}.")
+    if config_dir is None:
+        return _enclosing(folder) / "conf"
+    return folder / "conf" if (folder / "conf").is_dir() else folder
 
 
 def _enclosing(folder: Path) -> Path:
