@@ -20,7 +20,7 @@ TAILS = {
 }
 
 CARD = {"device": "ttnn", "dispatch": "eth", "device_version": "0.81.1", "timing": "trace"}
-EMULATOR = {"device": "emu", "dispatch": "none", "device_version": "1", "timing": "model"}
+EMULATOR = {"device": "emu", "dispatch": "none", "device_version": "1", "xb_chip": "p150", "timing": "model"}
 
 _seconds = count()
 

@@ -1,90 +1,96 @@
-"""How often `compare` calls same-code points changed, and how often it finds true changes.
+"""How often a comparison of unchanged code holds a false verdict, and how often true changes are found.
 
-Runs have 30 heavy-tailed samples and 1% drift. Half of the changes go up and half down. Points are judged
-with the functions that `compare` uses. The last line goes through the store and `xbench.compare` as well.
+Runs have 30 heavy-tailed samples and 1% drift. Points are judged with the functions that `compare` uses. The last
+line goes through the store and `xbench compare --fail-on-regression` as well.
 """
 
+import argparse
+import io
 import sys
 import tempfile
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
 from synthetic_runs import TAILS, draw, row
 
 from xbench.analysis.medians import median_errors
-from xbench.analysis.statistics import Thresholds, margin, pool_drift, summarize, verdict
-from xbench.comparing import compare
+from xbench.analysis.statistics import Thresholds, judge, pool_drift, summarize
+from xbench.cli.main import main as xbench
 from xbench.results.store import RowWriter
 
-MAX_FALSE, MIN_FOUND = 0.01, 0.95
-CHANGES = {1: 0.07, 3: 0.05}  # by runs a round
-# How many points one comparison has, and whether a run's points drift together. With one run nothing is pooled over
-# points, so their number has no effect.
-SHAPES = {1: ((1, False), (4, True)), 3: ((1, False), (4, False), (4, True), (100, False), (100, True))}
-POINTS = {1: 100_000, 3: 20_000}  # a case
+MAX_FALSE = 0.01
+# Runs a round, points a comparison, whether a run's points drift together, and the slowdown to be found.
+CASES = (
+    (1, 1, False, 0.07),
+    (1, 20, False, 0.10),
+    (1, 200, False, 0.10),
+    (1, 200, True, 0.10),
+    (3, 1, False, 0.05),
+    (3, 20, False, 0.07),
+    (3, 20, True, 0.07),
+    (3, 200, False, 0.07),
+)
+THRESHOLDS = Thresholds().on("blackhole")
 
 
-def side(rng, times, runs, tail, size, shared):
-    medians, errors = [], []
-    for _ in range(runs):
-        if shared:
-            samples = np.concatenate([draw(rng, part, tail, shared=True) for part in times.reshape(-1, size)])
-        else:
-            samples = draw(rng, times, tail)
-        medians.append(np.median(samples, axis=1))
-        errors.append(median_errors(samples) / medians[-1])
-    return [
-        summarize(*point) for point in zip(np.transpose(medians).tolist(), np.transpose(errors).tolist(), strict=True)
-    ]
+def side(rng, times, runs, tail, shared):
+    samples = np.concatenate([draw(rng, times, tail, shared) for _ in range(runs)])
+    medians = np.median(samples, axis=1)
+    by_point = (values.reshape(runs, -1).T.tolist() for values in (medians, median_errors(samples) / medians))
+    return [summarize(*point) for point in zip(*by_point, strict=True)]
 
 
-def verdicts(a, b, size):
-    thresholds, found = Thresholds(), []
-    for start in range(0, len(a), size):
-        pairs = list(zip(a[start : start + size], b[start : start + size], strict=True))
-        drift = pool_drift(pairs, thresholds.drift)
-        found += [verdict(x.time, y.time, margin((x, y), drift, thresholds), thresholds) for x, y in pairs]
-    return np.array(found)
+def verdicts(pairs):
+    return [verdict for verdict, _ in judge(pairs, pool_drift(pairs, THRESHOLDS.drift), THRESHOLDS)]
 
 
-def rates(same, changed, signs):
-    found = changed == np.where(signs > 0, "slower", "faster")
-    return np.isin(same, ("faster", "slower")).mean(), found.mean(), found[signs > 0].mean()
+def rates(rng, comparisons, tail, runs, points, shared, change):
+    """Of a false `slower`, of any false verdict, and of finding one point that is truly slower among the others."""
+    gate = wrong = found = 0
+    for _ in range(comparisons):
+        times = rng.uniform(10, 1000, points)
+        pairs = list(zip(*(side(rng, times, runs, tail, shared) for _ in "ab"), strict=True))
+        unchanged = verdicts(pairs)
+        gate += "slower" in unchanged
+        wrong += "slower" in unchanged or "faster" in unchanged
+        a, b = pairs[0]
+        found += verdicts([(a, b._replace(time=b.time * (1 + change))), *pairs[1:]])[0] == "slower"
+    return gate / comparisons, wrong / comparisons, found / comparisons
 
 
-def through_the_store(rng, points=5000):
-    times, signs = rng.uniform(10, 1000, points), np.resize([1, -1], points)
-    with tempfile.TemporaryDirectory() as outputs:
-        for name, true in (("1", times), ("2", times), ("3", times * (1 + CHANGES[1] * signs))):
-            with RowWriter(Path(outputs), name) as writer:
-                for index, samples in enumerate(draw(rng, true)):
-                    writer.append(row({"n": index}, samples, round=name))
-        same, changed = (compare("demo", "1", name, outputs=outputs).verdict.to_numpy() for name in "23")
-    return rates(same, changed, signs)
+def through_the_store(rng, comparisons, points=200):
+    failed = 0
+    for _ in range(comparisons):
+        times = rng.uniform(10, 1000, points)
+        with tempfile.TemporaryDirectory() as outputs:
+            for name in "12":
+                with RowWriter(Path(outputs), name) as writer:
+                    for index, samples in enumerate(draw(rng, times)):
+                        writer.append(row({"n": index}, samples, round=name))
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                failed += xbench(["compare", "demo", "--outputs", outputs, "--fail-on-regression"]) != 0
+    return failed
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--comparisons", type=int, default=2000, help="of each case")
+    comparisons = parser.parse_args().comparisons
     rng = np.random.default_rng(0)
-    results = []
-
-    def report(case, false, found, slowdowns):
-        results.append(false <= MAX_FALSE and found >= MIN_FOUND)
-        print(f"{case:<58}{false:>7.2%}{found:>8.1%}{slowdowns:>11.1%}{'' if results[-1] else '  MISSED'}")
-
-    print(f"{'samples; runs a round, change; points a comparison':<58}{'false':>7}{'found':>8}{'slowdowns':>11}")
+    worst = 0
+    print(f"{'samples; runs a round; points a comparison':<50}{'gate fails':>11}{'any false':>11}{'found':>16}")
     for tail in TAILS:
-        for runs, change in CHANGES.items():
-            signs = np.resize([1, -1], POINTS[runs])
-            for size, shared in SHAPES[runs]:
-                times = rng.uniform(10, 1000, POINTS[runs])
-                a, same, changed = (
-                    side(rng, true, runs, tail, size, shared) for true in (times, times, times * (1 + change * signs))
-                )
-                case = f"{tail}; {runs}, {change:.0%}; {size}{' drifting together' if shared else ''}"
-                report(case, *rates(verdicts(a, same, size), verdicts(a, changed, size), signs))
-    report("t3, 1%; 1, 7%; 5000, through the store", *through_the_store(rng))
-    print(f"Target: false at most {MAX_FALSE:.0%}, found at least {MIN_FOUND:.0%}.")
-    return 0 if all(results) else 1
+        for runs, points, shared, change in CASES:
+            gate, wrong, found = rates(rng, comparisons, tail, runs, points, shared, change)
+            worst = max(worst, gate)
+            case = f"{tail}; {runs}; {points}{' drifting together' if shared else ''}"
+            print(f"{case:<50}{gate:>11.2%}{wrong:>11.2%}{f'{found:.1%} of {change:.0%}':>16}", flush=True)
+    stored = comparisons // 10
+    print(
+        f"Through the store, 200 points: the gate failed in {through_the_store(rng, stored)} of {stored} comparisons."
+    )
+    return int(worst >= MAX_FALSE)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ def compare(
     by: str | None = None,
     round: str | None = None,
     device: str | None = None,
+    chip: str | None = None,
     ignore: str | Sequence[str] = (),
     force: bool = False,
     min_change: float | None = None,
@@ -31,28 +32,30 @@ def compare(
 
     With `by`, `a` and `b` are two values of that parameter within `round`. `ignore` names parameters to leave out
     when matching points. `force` compares across devices, dispatch modes and timing methods. A verdict needs a
-    change above `min_change` (0.02) and `min_change_us` (0.022) that is significant at `confidence` (0.99), given
+    change above `min_change` (0.02) and `min_change_us` (30 cycles) that is significant at `confidence` (0.99), given
     `drift` (0.01) between runs. The frame's `attrs` hold `geometric_mean`, `summary` and `notes`.
     """
     import pandas as pd
 
+    from xbench.analysis.selection import Setup
     from xbench.analysis.statistics import Thresholds
     from xbench.analysis.summary import conclusions, heading, records
-    from xbench.results.request import find_comparison
+    from xbench.results.request import Request, answer
 
     limits = {"min_change": min_change, "min_change_us": min_change_us, "confidence": confidence, "drift": drift}
-    comparison = find_comparison(
+    request = Request(
         Path(outputs),
         exp,
         a,
         b,
-        by=by,
-        round=None if round is None else str(round),
-        device=device,
-        ignore=[ignore] if isinstance(ignore, str) else ignore,
-        force=force,
-        thresholds=Thresholds(**{name: value for name, value in limits.items() if value is not None}),
+        by,
+        None if round is None else str(round),
+        Setup(device, chip),
+        [ignore] if isinstance(ignore, str) else ignore,
+        force,
+        Thresholds(**{name: value for name, value in limits.items() if value is not None}),
     )
+    comparison = answer(request).comparison
     header, rows = records(comparison)
     floats = ("ratio", "ratio_low", "ratio_high", "total_us_a", "total_us_b")
     flags = ("bit_identical", "verified_a", "verified_b")
@@ -61,7 +64,7 @@ def compare(
     )
     frame.attrs = {
         "geometric_mean": comparison.geometric_mean,
-        "summary": heading(exp, comparison) + conclusions(comparison, comparison.axes),
+        "summary": heading(exp, comparison) + conclusions(comparison),
         "notes": comparison.notes,
     }
     return frame

@@ -42,6 +42,17 @@ def test_an_extra_override_is_new_when_the_plain_point_is_there_too():
     assert paired([{"n": 1}], b) == [(b[0], b[0]), (None, b[1])]
 
 
+def test_a_renamed_parameter_matches_only_by_its_value():
+    a, b = [{"n": 8, "k": 1}, {"n": 80, "k": 1}], [{"count": 8, "k": 1}, {"count": 9, "k": 1}]
+    assert paired(a, b) == [(a[0], b[0]), (None, b[1]), (a[1], None)]
+    assert paired(a[1:], b[1:], ignore=["n", "count"]) == [(a[1], b[1])]
+    assert all(None in pair for pair in paired([{"rows": 8, "cols": 4}], [{"height": 4, "width": 8}]))
+
+
+def test_values_that_make_other_defines_are_other_points():
+    assert len(points({"x": 1}, {"x": 1.0}, {"x": True}, {"x": "1"}, {"x": [1]}, {"x": [True]}, {"x": 1})) == 6
+
+
 def test_spellings_of_one_value_match():
     a, b = {"f": 1, "n": 2, "l": [1, {"k": 2}]}, {"l": [True, {"k": 2.0}], "f": True, "n": 2.0}
     assert len(paired([a], [b])) == 1
@@ -49,4 +60,4 @@ def test_spellings_of_one_value_match():
 
 
 def test_an_ambiguous_match_is_not_guessed():
-    assert all(None in pair for pair in paired([{"old": 1}, {"old": 2}], [{"new": 1}, {"new": 2}]))
+    assert all(None in pair for pair in paired([{"k": 1}, {"k": 2}], [{"k": 3}, {"k": 4}], ignore=["k"]))

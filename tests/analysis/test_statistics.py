@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import chdtri
 
 from benchmarks.synthetic_runs import draw
+from xbench.analysis import statistics
 from xbench.analysis.medians import median_error, median_errors
-from xbench.analysis.statistics import Thresholds, is_surprising, margin, pool_drift, summarize, verdict
+from xbench.analysis.statistics import Thresholds, pool_drift, summarize
 from xbench.errors import UserError
 
 DEFAULTS = Thresholds()
@@ -19,9 +19,11 @@ def runs(times, error=0.002):
     return summarize(times, [error] * len(times))
 
 
-def judge(*pairs, thresholds=DEFAULTS):
-    drift = pool_drift(pairs, thresholds.drift)
-    return [verdict(a.time, b.time, margin((a, b), drift, thresholds), thresholds) for a, b in pairs]
+def judge(
+    *pairs,
+):
+    thresholds = DEFAULTS.on("blackhole")
+    return [found for found, _ in statistics.judge(pairs, pool_drift(pairs, thresholds.drift), thresholds)]
 
 
 def simulated(rng, time, count, points=3000, drift=0.01):
@@ -81,15 +83,29 @@ def test_swapping_the_sides_never_gives_the_same_direction(a, b):
     assert judge((a, a))[0] in ("same", "unsure")
 
 
-@given(st.lists(st.floats(1, 1e6), min_size=10, max_size=41))
-def test_the_medians_error_is_the_one_that_sampling_stops_at(samples):
-    assert median_errors(np.array([samples]))[0] == pytest.approx(median_error(samples), abs=1e-9)
+@pytest.mark.parametrize("count", [30, 200])
+def test_the_medians_error_is_how_far_medians_scatter(count):
+    samples = np.random.default_rng(0).normal(100, 2, (4000, count))
+    assert median_errors(samples).mean() == pytest.approx(np.median(samples, axis=1).std(), rel=0.05)
+    assert median_error(samples[0].tolist()) == median_errors(samples)[0] and math.isnan(median_error([1.0]))
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 4, 30, 1000])
-def test_the_chi_squared_limit_agrees_with_scipy(freedom):
-    limit = chdtri(freedom, 0.01) / freedom
-    assert is_surprising(1.01 * limit, 1, freedom) and not is_surprising(0.99 * limit, 1, freedom)
+def test_few_samples_get_an_error_that_still_covers_the_truth():
+    samples = np.random.default_rng(0).normal(100, 2, (4000, 3))
+    assert (abs(np.median(samples, axis=1) - 100) > 2.576 * median_errors(samples)).mean() < 0.01
+
+
+def test_a_large_unchanged_comparison_is_seldom_called_changed_and_one_slow_point_is_still_found():
+    rng = np.random.default_rng(3)
+    pairs = list(zip(*(simulated(rng, 100, 1, 20_000) for _ in "ab"), strict=True))
+    found = [judge(*pairs[start : start + 200]) for start in range(0, len(pairs), 200)]
+    assert sum("slower" in verdicts or "faster" in verdicts for verdicts in found) <= 2
+    assert found[0].count("same") > 150
+    assert judge((runs([100]), runs([110])), *pairs[:199])[0] == "slower"
+
+
+def test_the_absolute_floor_is_thirty_cycles_of_the_chip():
+    assert [DEFAULTS.on(arch).min_change_us for arch in ("blackhole", "wormhole_b0")] == [30 / 1350, 30 / 1000]
 
 
 @pytest.mark.parametrize("given", [{"min_change": 2}, {"confidence": 99}, {"drift": math.nan}, {"min_change_us": -1}])

@@ -1,52 +1,38 @@
-import json
-from itertools import count
+import shutil
+from pathlib import Path
 
-import numpy as np
 import pytest
 
-from benchmarks.synthetic_runs import row
-from xbench.cli.main import main
-from xbench.comparing import compare
-from xbench.results.rounds import join_round
-from xbench.results.snapshots import save_snapshot
-from xbench.results.store import RowWriter
-
-# Thirty samples whose median is 1.
-SPREAD = np.linspace(0.99, 1.01, 30)
+from tests.stores import store  # noqa: F401
 
 
-class Store:
-    """An outputs folder, filled with runs from a card unless told otherwise."""
-
-    def __init__(self, outputs):
-        self.outputs = outputs
-        self._runs = count()
-
-    def run(self, round, *points, files=None, run_id=None, **shared):
-        """A point is (parameters, time or None) and perhaps its own columns."""
-        if files:
-            shared["source_digest"] = save_snapshot(self.outputs, files)
-        join_round(self.outputs, {}, round, shared.get("note", ""))
-        with RowWriter(self.outputs, run_id or f"run{next(self._runs)}") as writer:
-            for params, time, *own in points:
-                columns = {"round": round, **shared, **(own[0] if own else {})}
-                if time is None:
-                    columns = {"timing": "none", **columns}
-                if columns.get("status", "ok") != "ok":
-                    columns = {"verified": [], "output_digest": None, **columns}
-                if "gbps" in columns:
-                    columns["xb_metrics"] = json.dumps({"gbps": {"unit": "GB/s", "better": "higher", "timed": True}})
-                samples = [] if time is None else [time] if columns.get("timing") == "model" else time * SPREAD
-                writer.append(row(params, samples, **columns))
-        return writer.paths
-
-    def compare(self, *args, **options):
-        return compare("demo", *args, outputs=self.outputs, **options)
-
-    def command(self, *argv):
-        return main([*argv, f"outputs={self.outputs}"])
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
-def store(tmp_path):
-    return Store(tmp_path / "out puts")
+def report(store, browser, capsys):  # noqa: F811
+    """Writes the store's report and opens it, with the network off. Any script error or request fails the test."""
+    page = browser.new_page(offline=True, viewport={"width": 1400, "height": 900})
+    page.set_default_timeout(60_000)
+    problems = []
+    page.on("pageerror", problems.append)
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
+
+    def opened(*argv, address=""):
+        capsys.readouterr()
+        assert store.command("report", *argv) == 0
+        page.goto("about:blank")
+        page.goto(Path(capsys.readouterr().out.strip()).as_uri() + address)
+        assert problems == []
+        return page
+
+    yield opened
+    page.close()
+    assert problems == []

@@ -1,36 +1,31 @@
 """Rows as the runner and the emulator really write them."""
 
-import json
-import re
-import shutil
-from pathlib import Path
+import shlex
+
+import pytest
 
 import xbench
 from xbench.cli.main import main
 
 
-def test_an_edit_shows_as_a_slower_round_with_its_diff_and_its_profile(tmp_path):
-    workspace = shutil.copytree(Path(__file__).parents[2] / "example", tmp_path / "workspace")
-    outputs, reader = tmp_path / "outputs", workspace / "kernels/copy/reader.cpp"
-    delay = 'for (int i = 0; i < 5000; ++i) asm volatile("nop"); noc_async_read_barrier();'
-    xbench.run("copy", device="emu", pages=16, workspace=workspace, outputs=outputs)
-    reader.write_text(reader.read_text().replace("noc_async_read_barrier();", delay))
-    rows = xbench.run("copy", device="emu", pages=16, prof=1, note="wait", workspace=workspace, outputs=outputs)
+@pytest.fixture
+def store(user):
+    """For the `report` fixture."""
+    user.command = lambda *words: main(list(words))
+    return user
 
-    (point,) = xbench.compare("copy", outputs=outputs).itertuples()
-    assert (point.pages, point.verdict, point.bit_identical, point.verified_b) == (16, "slower", True, True)
-    assert point.total_us_b == rows.total_us[0]
 
-    assert main(["report", "--outputs", str(outputs)]) == 0
-    data = re.search(r'id="data">(.*?)</script>', (outputs / "report.html").read_text())[1]
-    (track,) = json.loads(data)["tracks"]
-    last = track["rounds"][-1]
-    (file,) = last["step"]["diff"]["files"]
-    assert (track["modelled"], last["note"], file["name"], file["added"]) == (
-        True,
-        "wait",
-        "kernels/copy/reader.cpp",
-        1,
-    )
-    ((_, bound, drawing),) = last["profiles"]
-    assert track["texts"][bound] == rows.xb_bound[0] and drawing["links"] and len(drawing["active"]) >= 8
+@pytest.mark.browser
+def test_an_edit_shows_as_a_slower_round_with_its_diff_its_profile_and_its_command(user, report):
+    words = ("+exp=fill", "cols=2", "defs=[A,B]", "cbs.page.pages=2", "seed=3")
+    user.xbench(*words)
+    user.edit("kernels/fill/fill.cpp", "noc_async_write_barrier();", "noc_async_write_barrier(); riscv_wait(5000);")
+    (row,) = user.xbench(*words, "prof=1", "note=wait").rows
+
+    (point,) = xbench.compare("fill").itertuples()
+    assert (point.verdict, point.bit_identical, point.total_us_b) == ("slower", True, row["total_us"])
+    page = report()
+    assert "riscv_wait" in page.inner_text(".diff .added") and page.inner_text(".bound") == row["xb_bound"]
+    assert page.locator(".chip .link").count() and page.get_by_text("Timeline").count()
+    (again,) = user.xbench(*shlex.split(page.inner_text(".all-points td code"))[1:]).rows
+    assert [again[key] for key in ("point_id", "seed", "round")] == [row[key] for key in ("point_id", "seed", "round")]

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -115,6 +116,17 @@ def test_a_kill_between_sealing_and_removing_a_journal_doubles_nothing(tmp_path)
     journal.recover(tmp_path)
     path.write_bytes(content)
     assert numbers(tmp_path) == [0, 1, 2] and not path.exists()
+
+
+def test_a_copy_made_during_a_run_does_not_keep_a_later_copy_from_bringing_the_rest(tmp_path):
+    source, target = tmp_path / "source", tmp_path / "target"
+    with RowWriter(source, "r") as writer:
+        writer.append({"writer": "w", "n": 0})
+        shutil.copytree(source, target)
+        assert numbers(target) == [0] and in_parquet(target) == 1
+        writer.append({"writer": "w", "n": 1})
+    subprocess.run(["cp", "-rn", f"{source}/.", target], check=False)
+    assert numbers(target) == [0, 1] and in_parquet(target) == 2
 
 
 def test_another_machines_journal_is_sealed_only_once_abandoned(tmp_path):

@@ -8,8 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xbench.errors import UserError
+from xbench.results.files import StoreWarning
 from xbench.results.rounds import join_round, list_rounds
 from xbench.results.store import RowWriter
+
+
+def add_row(outputs, round):
+    with RowWriter(outputs, f"run of {round}") as writer:
+        writer.append({"exp": "e", "round": round})
+    return writer.paths[0]
 
 
 def test_a_run_joins_the_latest_round_until_a_file_that_it_uses_changes(tmp_path):
@@ -18,7 +25,6 @@ def test_a_run_joins_the_latest_round_until_a_file_that_it_uses_changes(tmp_path
     assert join_round(tmp_path, {"a": b"1", "b": b"2"}, None, "second") == ("2", ["b"])
     assert join_round(tmp_path, {"a": b"1"}, None, "again") == ("2", [])
     assert join_round(tmp_path, {"b": b"1"}, None, "") == ("3", ["b"])
-    assert [known.note for known in list_rounds(tmp_path)] == ["first", "second", ""]
 
 
 def test_names_stay_as_typed_in_order_of_creation_and_make_no_path(tmp_path):
@@ -26,16 +32,23 @@ def test_names_stay_as_typed_in_order_of_creation_and_make_no_path(tmp_path):
     for name in names:
         assert join_round(tmp_path / "out", {"a": name.encode()}, name, "")[0] == name
     assert join_round(tmp_path / "out", {"a": b"new"}, None, "")[0] == "10"
+    for name in sorted([*names, "10"]):
+        add_row(tmp_path / "out", name)
     assert [known.name for known in list_rounds(tmp_path / "out")] == [*names, "10"]
-    assert {path.name for path in tmp_path.rglob("*")} <= {"out", "rounds.json", ".rounds.lock", ".staging"}
+    assert not {path.name for path in tmp_path.rglob("*")} & {*names, "escape"}
 
 
-def test_a_named_round_refuses_other_sources(tmp_path):
+def test_a_named_round_refuses_other_sources_until_its_rows_are_gone(tmp_path):
     join_round(tmp_path, {"k.cpp": b"1"}, "base", "")
+    path = add_row(tmp_path, "base")
     join_round(tmp_path, {"k.cpp": b"2"}, None, "")
     with pytest.raises(UserError, match=r"Round 'base' holds other sources: k\.cpp"):
         join_round(tmp_path, {"k.cpp": b"2"}, "base", "")
     assert join_round(tmp_path, {"k.cpp": b"1"}, "base", "") == ("base", [])
+    path.unlink()
+    assert join_round(tmp_path, {"k.cpp": b"3"}, "base", "") == ("base", ["k.cpp"])
+    add_row(tmp_path, "base")
+    assert join_round(tmp_path, {"k.cpp": b"3"}, None, "") == ("base", [])
     with pytest.raises(UserError, match="needs a name"):
         join_round(tmp_path, {}, " ", "")
 
@@ -60,11 +73,11 @@ def test_processes_with_different_sources_never_share_a_round(tmp_path):
 
 
 @pytest.mark.parametrize(("content", "reason"), [("{", "is damaged"), ('{"format": 2}', "has format version 2")])
-def test_a_bad_ledger_is_named_and_numbers_go_on_once_it_is_removed(tmp_path, content, reason):
-    with RowWriter(tmp_path, "r") as writer:
-        writer.append({"exp": "e", "round": "4"})
-    (tmp_path / "rounds.json").write_text(content)
-    with pytest.raises(UserError, match=f"rounds.json {reason}"):
-        join_round(tmp_path, {}, None, "")
-    (tmp_path / "rounds.json").unlink()
-    assert join_round(tmp_path, {}, None, "")[0] == "5"
+def test_a_bad_entry_is_named_and_costs_no_row_or_number(tmp_path, content, reason):
+    join_round(tmp_path, {"a": b"1"}, "4", "")
+    add_row(tmp_path, "4")
+    (entry,) = (tmp_path / "rounds").iterdir()
+    entry.write_text(content)
+    with pytest.warns(StoreWarning, match=f"{entry.name} .*{reason}"):
+        assert join_round(tmp_path, {"a": b"2"}, None, "")[0] == "5"
+        assert [known.name for known in list_rounds(tmp_path)] == ["4"]

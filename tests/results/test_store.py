@@ -76,6 +76,27 @@ def test_an_added_parameter_stays_an_exact_integer(tmp_path):
     assert frame[frame["mask"] == 2**62 + 1].index.tolist() == [1]
 
 
+DRIFTING = st.sampled_from([None, True, 1, 1.5, "auto", [], [1], [1.5], ["A"], {"k": 1}])
+
+
+@given(st.lists(st.lists(DRIFTING, min_size=1, max_size=2), min_size=2, max_size=3))
+def test_pandas_reads_the_folder_however_a_columns_type_drifts(runs):
+    with tempfile.TemporaryDirectory() as folder:
+        for values in runs:
+            write(Path(folder), [{"x": value, "n": 7} for value in values])
+        frame = pd.read_parquet(Path(folder, "results"))
+    values = [value for values in runs for value in values]
+    assert frame.n.tolist() == [7] * len(values)
+    if not any(isinstance(value, list) for value in values):
+        assert frame.x.isna().tolist() == [value is None for value in values]
+
+
+def test_a_metric_without_values_is_still_a_number_and_a_counting_one_stays_exact(tmp_path):
+    for value in (None, 2**60 + 1):
+        write(tmp_path / "out", [{"rate": value, "xb_metrics": '{"rate": {}}'}])
+    assert load(tmp_path / "out").rate.tolist() == [pd.NA, 2**60 + 1]
+
+
 def test_text_is_not_mistaken_for_the_json_of_a_mixed_column(tmp_path):
     write(tmp_path, [{"n": 1}, {"n": "auto"}])
     write(tmp_path, [{"n": "1"}])

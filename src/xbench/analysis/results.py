@@ -5,82 +5,109 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
-from xbench.analysis.rows import FAILURES, Metric, StoredRow
+from xbench.analysis.failures import standing_failure
+from xbench.analysis.rows import FAILURES, MODELLED, Metric, StoredRow
 from xbench.analysis.statistics import Repeats, summarize
 
 Key = frozenset[tuple[str, Any]]
 
 
-def hashable(value: Any) -> Any:
-    """Equal for values that give a kernel the same argument, such as 1, 1.0 and true."""
+def typed(value: Any) -> Any:
+    """A hashable form that keeps 1, 1.0, true and "1" apart, since each makes another define."""
+    return value if type(value) in (int, str) else (json.dumps(value),)
+
+
+def untyped(value: Any) -> Any:
+    """A hashable form that is equal for spellings of one number, such as 1, 1.0 and true."""
     if isinstance(value, list):
-        return tuple(map(hashable, value))
+        return tuple(map(untyped, value))
     if isinstance(value, dict):
-        return frozenset((name, hashable(item)) for name, item in value.items())
+        return frozenset((name, untyped(item)) for name, item in value.items())
     return value
 
 
 @lru_cache(maxsize=1 << 17)
 def parameters(text: str | None) -> tuple[dict[str, Any], Key]:
-    """A row's xb_params, and the key by which points are matched."""
+    """A row's xb_params, and the key that tells its point from others."""
     params = json.loads(text or "{}")
-    try:
-        return params, frozenset(params.items())
-    except TypeError:
-        return params, hashable(params)
+    return params, frozenset((name, typed(value)) for name, value in params.items())
 
 
 class Result:
-    __slots__ = ("earlier_failure", "key", "metrics", "params", "rows", "status", "time", "timed", "timing", "verified")
+    """One point in one round."""
 
-    def __init__(self, params: dict[str, Any], key: Key, rows: list[StoredRow], earlier_failure: str | None) -> None:
-        """`rows` are all of its ok rows if the latest attempt is ok, else that attempt alone."""
-        self.params = params
-        self.key = key
+    __slots__ = ("key", "metrics", "other_builds", "params", "remark", "rows", "status", "time", "timed", "verified")
+
+    def __init__(self, rows: list[StoredRow], remark: str = "", other_builds: int = 0) -> None:
+        """`rows` are the ok rows of one build, or else the one row that says how the point ended."""
+        self.params, self.key = parameters(rows[-1].xb_params)
         self.rows = rows
-        self.earlier_failure = earlier_failure
+        self.remark = remark
+        self.other_builds = other_builds  # how many ok rows were left out
         self.status = rows[-1].status
         self.verified = False
         self.timed: dict[str, list[StoredRow]] = {}  # rows with a usable time, by method; the one used last is first
         for row in reversed(rows) if self.status == "ok" else ():
             self.verified = self.verified or bool(row.verified)
-            if row.timing and 0 < (row.total_us or 0) < math.inf:
+            if row.timing and row.has_time:
                 self.timed.setdefault(row.timing, []).append(row)
-        self.timing = next(iter(self.timed), None)
         self.time = repeats(self.timed[self.timing]) if self.timing else None
         self.metrics = _metric_values(self.timed[self.timing] if self.timing else rows) if self.status == "ok" else []
+
+    @property
+    def timing(self) -> str | None:
+        return next(iter(self.timed), None)
+
+    @property
+    def message(self) -> str:
+        return "\n".join(filter(None, (self.rows[-1].message, self.remark)))
 
     def time_by(self, method: str, interleaved: bool) -> Repeats | None:
         return self.time if method == self.timing and not interleaved else repeats(self.timed[method], interleaved)
 
     def within(self, runs: Collection[str]) -> "Result | None":
         rows = [row for row in self.rows if row.run_id in runs]
-        return Result(self.params, self.key, rows, self.earlier_failure) if rows else None
+        return Result(rows, self.remark) if rows else None
 
 
-def collect(attempts: Iterable[StoredRow]) -> list[Result]:
+def collect(rows: Iterable[StoredRow]) -> list[Result]:
     """Of rows in order of time."""
     by_key: dict[Key, list[StoredRow]] = defaultdict(list)
-    for attempt in attempts:
-        by_key[parameters(attempt.xb_params)[1]].append(attempt)
-    return [_point(key, rows) for key, rows in by_key.items()]
+    for row in rows:
+        by_key[parameters(row.xb_params)[1]].append(row)
+    return [Result(own) if len(own) == 1 else _result(own) for own in by_key.values()]
 
 
-def _point(key: Key, rows: list[StoredRow]) -> Result:
-    params = parameters(rows[-1].xb_params)[0]
-    if len(rows) == 1:
-        return Result(params, key, rows, None)
-    latest = rows[0]
-    for row in rows[1:]:
-        # Neither a point that was not run, nor a run with its checks off, clears what an earlier one found.
-        if row.status != "not_run" and not (latest.status == "mismatch" and row.status == "ok" and not row.verified):
-            latest = row
+def _result(rows: list[StoredRow]) -> Result:
+    passed = [row for row in rows if row.status == "ok"]
+    if failure := standing_failure(rows):
+        remark = f"This is with seed {failure.seed}. Passes with other inputs or fewer checks do not clear it."
+        return Result([failure], remark if passed and passed[-1].started_at >= failure.started_at else "")
+    latest = next((row for row in reversed(rows) if row.status != "not_run"), rows[-1])
     if latest.status != "ok":
-        return Result(params, key, [latest], None)
-    failures = [row.status for row in rows if row.status in FAILURES]
-    return Result(params, key, [row for row in rows if row.status == "ok"], failures[-1] if failures else None)
+        return Result([latest])
+    own = _of_last_build(passed)
+    cleared = [row.status for row in rows if row.status in FAILURES]
+    return Result(own, f"an earlier attempt ended as {cleared[-1]}" if cleared else "", len(passed) - len(own))
+
+
+_build = attrgetter("source_digest", "xb_build", "xb_vector")
+
+
+def _of_last_build(rows: Sequence[StoredRow]) -> list[StoredRow]:
+    own = [row for row in rows if _build(row) == _build(rows[-1])]
+    # One build and seed give one program, and the model gives that one time. Anything else is another build.
+    programs = {row.seed: row.xb_program for row in own if row.has_time}
+    modelled = {row.seed: row.total_us for row in own if row.timing == MODELLED}
+    return [
+        row
+        for row in own
+        if not row.has_time
+        or (row.xb_program == programs[row.seed] and (row.timing != MODELLED or row.total_us == modelled[row.seed]))
+    ]
 
 
 def repeats(rows: Sequence[StoredRow], interleaved: bool = False) -> Repeats:
@@ -111,13 +138,11 @@ def _metric_values(rows: Sequence[StoredRow]) -> list[tuple[Metric, float, float
     return found
 
 
-def varying(keys: Collection[Key], order: Iterable[str]) -> list[str]:
-    """Those of the names in `order` that tell the points apart."""
-    if not keys:
-        return []
-    constant = {name for name, _ in frozenset.intersection(*keys)}
-    return [name for name in order if name not in constant]
+def varying(results: Sequence[Result]) -> list[str]:
+    """The parameters that tell the points apart."""
+    constant = {name for name, _ in frozenset.intersection(*(one.key for one in results))} if results else ()
+    return [name for name in names_of(results) if name not in constant]
 
 
-def names_of(points: Iterable[Result]) -> list[str]:
-    return list(dict.fromkeys(name for names in dict.fromkeys(tuple(p.params) for p in points) for name in names))
+def names_of(results: Iterable[Result]) -> list[str]:
+    return list(dict.fromkeys(name for names in dict.fromkeys(tuple(r.params) for r in results) for name in names))

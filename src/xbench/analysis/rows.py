@@ -1,10 +1,12 @@
 """A stored row, as comparisons and reports need it."""
 
+import math
 from typing import NamedTuple
 
 STATUSES = ("ok", "skipped", "invalid", "mismatch", "compile_error", "fault", "hang", "crash", "not_run")
 # `not_run` is neither: it says nothing of the kernel.
 FAILURES = tuple(status for status in STATUSES if status not in ("ok", "skipped", "not_run"))
+MODELLED = "model"  # the timing method of all that the emulator times
 
 
 class Metric(NamedTuple):
@@ -24,6 +26,7 @@ class StoredRow(NamedTuple):
     message: str | None
     verified: str | None  # joined with commas
     total_us: float | None
+    time_us: float | None
     timing: str | None
     output_digest: str | None
     seed: int | None
@@ -35,13 +38,31 @@ class StoredRow(NamedTuple):
     hostname: str | None
     device_id: int | None
     xb_params: str | None
-    note: str | None
     source_digest: str | None
+    xb_build: str | None
+    xb_program: str | None
+    xb_vector: str | None
+    xb_chip: str | None
+    xb_settings: str | None
+    xb_options: str | None
+    note: str | None
+    xb_command: str | None
     baseline_us: float | None
-    time_us: float | None
     xb_notes: str | None
     xb_bound: str | None
     xb_chip_file: str | None
+    xb_timeline_file: str | None
+    xb_path_file: str | None
     noise: float  # the relative standard error of total_us; NaN if the samples cannot tell
     metrics: tuple[Metric, ...]
     values: tuple[float | None, ...]  # of the metrics
+
+    @property
+    def has_time(self) -> bool:
+        """A total with no time_us is the period at which the host can launch, which says nothing of the kernels."""
+        return (
+            self.status == "ok"
+            and bool(self.timing)
+            and self.time_us is not None
+            and 0 < (self.total_us or 0) < math.inf
+        )

@@ -2,17 +2,20 @@
 
 A run's median is off by its sampling error and by that run's drift, which no number of samples averages away. This is
 the two-level model of Kalibera and Jones, "Rigorous benchmarking in reasonable time" (ISMM 2013).
+The chance of a false verdict is held over a whole comparison by Holm's step-down method (Scand. J. Statist. 6, 1979).
+report/assets/statistics.js does the same in the page.
 """
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from statistics import median
 from typing import NamedTuple
 
 from xbench.analysis.medians import CONFIDENCE, quantile
 from xbench.errors import UserError
+from xbench.hardware.arch import ARCHS, BLACKHOLE
 
 # Consecutive samples are correlated, so their spread understates the median's error. It counts as at least this
 # share of the assumed drift, which keeps false verdicts clear of 1% rather than at it.
@@ -23,12 +26,13 @@ SURPRISE = 0.01
 OUTLIER_VARIANCES = 20
 # "same" also needs an interval that could not hide a change of several floors.
 SAME_WITHIN_FLOORS = 3
+MIN_CHANGE_CYCLES = 30
 
 
 @dataclass(frozen=True)
 class Thresholds:
     min_change: float = 0.02
-    min_change_us: float = 30 / 1350  # 30 cycles of Blackhole's clock
+    min_change_us: float | None = None  # by default, MIN_CHANGE_CYCLES of the chip's clock
     confidence: float = CONFIDENCE
     drift: float = 0.01  # the standard deviation between runs of the same code, unless repeats show more
 
@@ -36,10 +40,19 @@ class Thresholds:
         for name in ("min_change", "drift"):
             if not 0 <= getattr(self, name) < 1:
                 raise UserError(f"{name} is a fraction from 0 to below 1 (2% is 0.02), not {getattr(self, name)}.")
-        if not 0 <= self.min_change_us < math.inf:
+        if not 0 <= (self.min_change_us or 0) < math.inf:
             raise UserError(f"min_change_us is a time of 0 or more, not {self.min_change_us}.")
         if not 0.5 <= self.confidence < 1:
             raise UserError(f"confidence is a fraction from 0.5 to below 1 (99% is 0.99), not {self.confidence}.")
+
+    def on(self, arch: str | None) -> "Thresholds":
+        if self.min_change_us is not None:
+            return self
+        return replace(self, min_change_us=MIN_CHANGE_CYCLES / ARCHS.get(arch or "", BLACKHOLE).clock_mhz)
+
+    def floor(self, time: float) -> float:
+        """The least relative change from this time that counts."""
+        return max(self.min_change, (self.min_change_us or 0) / time)
 
 
 class Repeats(NamedTuple):
@@ -53,7 +66,16 @@ class Repeats(NamedTuple):
 
 class Drift(NamedTuple):
     variance: float
-    freedom: float = math.inf  # finite when it rests on a few runs rather than on the assumed value
+    freedom: float = math.inf  # of one point; finite when it rests on a few runs rather than on the assumed value
+    pooled_freedom: float = math.inf  # of all points
+
+
+class Error(NamedTuple):
+    """An estimate of a standard error, and its degrees of freedom as in Drift."""
+
+    size: float
+    freedom: float
+    pooled_freedom: float
 
 
 def is_surprising(observed: float, expected: float, freedom: int) -> bool:
@@ -91,8 +113,8 @@ def pool_drift(points: Iterable[Sequence[Repeats]], assumed: float) -> Drift:
     noise = sum(min(noise, cap) * freedom for _, noise, freedom in observed) / total
     # All points of a run may drift together, so more points do not count as more evidence.
     freedom = max(freedom for _, _, freedom in observed)
-    overruled = is_surprising(variance, assumed**2 + noise, freedom)
-    return Drift(max(variance - noise, assumed**2), freedom if overruled else math.inf)
+    drift = max(variance - noise, assumed**2)
+    return Drift(drift, freedom, total) if is_surprising(variance, assumed**2 + noise, freedom) else Drift(drift)
 
 
 def _own_spread(sides: Sequence[Repeats]) -> tuple[float, float, int] | None:
@@ -104,8 +126,8 @@ def _own_spread(sides: Sequence[Repeats]) -> tuple[float, float, int] | None:
     return sum(side.scatter for side in sides) / freedom, noise / freedom, freedom
 
 
-def margin(sides: Sequence[Repeats], drift: Drift, thresholds: Thresholds) -> float:
-    """Half the width of the interval for the logarithm of one side's time, or of two sides' ratio. May be infinite."""
+def errors(sides: Sequence[Repeats], drift: Drift, thresholds: Thresholds) -> list[Error]:
+    """Of the logarithm of one side's time, or of two sides' ratio: from the pooled drift, and perhaps its own."""
     least_noise = (MIN_NOISE_IN_DRIFTS * thresholds.drift) ** 2
     variance, weight, repeated, blind = 0.0, 0.0, False, False
     for side in sides:
@@ -113,22 +135,51 @@ def margin(sides: Sequence[Repeats], drift: Drift, thresholds: Thresholds) -> fl
         weight += 1 / side.runs
         repeated = repeated or side.runs > 1
         blind = blind or math.isnan(side.noise)
-    half_width = quantile(thresholds.confidence, drift.freedom) * math.sqrt(variance)
     own = _own_spread(sides) if repeated else None
+    pooled = Error(math.inf if blind and not own else math.sqrt(variance), drift.freedom, drift.pooled_freedom)
     if own is None:
-        return math.inf if blind else half_width
+        return [pooled]
     own_variance, _, freedom = own
     if blind or is_surprising(own_variance, variance / weight, freedom):
-        return max(half_width, quantile(thresholds.confidence, freedom) * math.sqrt(own_variance * weight))
-    return half_width
+        return [pooled, Error(math.sqrt(own_variance * weight), freedom, freedom)]
+    return [pooled]
 
 
-def verdict(time_a: float, time_b: float, half_width: float, thresholds: Thresholds) -> str:
-    floor = max(thresholds.min_change, thresholds.min_change_us / time_a)
+def margin(estimates: Sequence[Error], confidence: float, among: int = 1) -> float:
+    """Half the width of an interval that is one of `among`, which must all hold at once. May be infinite."""
+    return max(error.size * _reach(confidence, among, error.freedom, error.pooled_freedom) for error in estimates)
+
+
+@cache
+def _reach(confidence: float, among: int, freedom: float, pooled_freedom: float) -> float:
+    # Points that drift together are one test with few degrees of freedom, and those that do not are many with many.
+    return max(quantile(confidence, freedom), quantile(1 - (1 - confidence) / among, pooled_freedom))
+
+
+def judge(pairs: Sequence[tuple[Repeats, Repeats]], drift: Drift, thresholds: Thresholds) -> list[tuple[str, float]]:
+    """Each pair's verdict, and the half width of its interval."""
+    confidence = thresholds.confidence
+    estimates = [errors(pair, drift, thresholds) for pair in pairs]
+    undecided = [(abs(math.log(b.time / a.time)), own) for (a, b), own in zip(pairs, estimates, strict=True)]
+    among = 0
+    # Each change that is beyond doubt leaves fewer points that could show one by chance.
+    while undecided and len(undecided) != among:
+        among = len(undecided)
+        undecided = [(change, own) for change, own in undecided if change <= margin(own, confidence, among)]
+    widths = [(margin(own, confidence), margin(own, confidence, among if undecided else 1)) for own in estimates]
+    return [
+        (verdict(a.time, b.time, alone, joint, thresholds), joint)
+        for (a, b), (alone, joint) in zip(pairs, widths, strict=True)
+    ]
+
+
+def verdict(time_a: float, time_b: float, alone: float, joint: float, thresholds: Thresholds) -> str:
+    """Given the half width of the point's interval on its own, and as one of the comparison's."""
+    floor = thresholds.floor(time_a)
     ratio = time_b / time_a
     if abs(ratio - 1) <= floor:
-        return "same" if half_width <= math.log1p(SAME_WITHIN_FLOORS * floor) else "unsure"
-    if abs(math.log(ratio)) <= half_width:
+        return "same" if alone <= math.log1p(SAME_WITHIN_FLOORS * floor) else "unsure"
+    if abs(math.log(ratio)) <= joint:
         return "unsure"
     return "faster" if ratio < 1 else "slower"
 

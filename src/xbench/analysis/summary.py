@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from operator import itemgetter
+from statistics import median
 from typing import Any, NamedTuple
 
-from xbench.analysis.comparison import JUDGED, MODELLED, Comparison, Pair
+from xbench.analysis.comparison import JUDGED, Comparison, Pair
 from xbench.analysis.results import Result, names_of
+from xbench.analysis.rows import MODELLED
 from xbench.analysis.text import label, number
 from xbench.terminal import counted
 
@@ -36,32 +38,32 @@ class Best(NamedTuple):
     point: Result
 
 
-def _fields(o: Pair) -> tuple[Any, ...]:
+def _fields(pair: Pair) -> tuple[Any, ...]:
     return (
-        o.verdict,
-        o.ratio,
-        o.ratio_low,
-        o.ratio_high,
-        o.time_a and o.time_a.time,
-        o.time_b and o.time_b.time,
-        o.bit_identical,
-        o.a and o.a.verified,
-        o.b and o.b.verified,
-        o.a and o.a.status,
-        o.b and o.b.status,
-        o.timing_a,
-        o.timing_b,
-        o.time_a.runs if o.time_a else 0,
-        o.time_b.runs if o.time_b else 0,
-        o.message,
+        pair.verdict,
+        pair.ratio,
+        pair.ratio_low,
+        pair.ratio_high,
+        pair.time_a and pair.time_a.time,
+        pair.time_b and pair.time_b.time,
+        pair.bit_identical,
+        pair.a and pair.a.verified,
+        pair.b and pair.b.verified,
+        pair.a and pair.a.status,
+        pair.b and pair.b.status,
+        pair.timing_a,
+        pair.timing_b,
+        pair.time_a.runs if pair.time_a else 0,
+        pair.time_b.runs if pair.time_b else 0,
+        pair.message,
     )
 
 
 def records(comparison: Comparison) -> tuple[list[str], list[tuple[Any, ...]]]:
     """Column names, and a row for each pair: its parameters, then FIELDS."""
-    names = names_of(comparison.points_b + comparison.points_a)
+    names = names_of(comparison.b.results + comparison.a.results)
     header = [f"params.{name}" if name in FIELDS else name for name in names]
-    return [*header, *FIELDS], [(*map(o.params.get, names), *_fields(o)) for o in comparison.outcomes]
+    return [*header, *FIELDS], [(*map(pair.params.get, names), *_fields(pair)) for pair in comparison.pairs]
 
 
 def best_points(points: Sequence[Result]) -> list[Best]:
@@ -92,29 +94,46 @@ def nature(methods: set[str | None]) -> str:
 
 
 def heading(exp: str, comparison: Comparison) -> list[str]:
-    methods = {o.timing_a for o in comparison.outcomes}, {o.timing_b for o in comparison.outcomes}
+    methods = {pair.timing_a for pair in comparison.pairs}, {pair.timing_b for pair in comparison.pairs}
     return [
         f"{letter}: {exp}, {side.name}, on {side.setup.describe()}. Times are {nature(used)}."
         for letter, side, used in zip("AB", (comparison.a, comparison.b), methods, strict=True)
     ]
 
 
-def conclusions(comparison: Comparison, axes: Sequence[str]) -> list[str]:
-    outcomes, counts = comparison.outcomes, comparison.counts
-    lines = [f"{counted(len(outcomes), 'point')}: " + ", ".join(f"{n:,} {name}" for name, n in counts.items()) + "."]
+def conclusions(comparison: Comparison) -> list[str]:
+    pairs, counts, axes = comparison.pairs, comparison.counts, comparison.axes
+    lines = [f"{counted(len(pairs), 'point')}: " + ", ".join(f"{n:,} {name}" for name, n in counts.items()) + "."]
     if mean := comparison.geometric_mean:
         judged = counted(sum(counts.get(name, 0) for name in JUDGED), "point")
-        modelled = ", modelled" if any(o.timing_b == MODELLED for o in outcomes) else ""
+        modelled = ", modelled" if any(pair.timing_b == MODELLED for pair in pairs) else ""
         lines.append(f"Geometric mean of B/A over {judged}: {mean:.3f} ({speed_up(mean)}{modelled}).")
-    if differing := sum(o.bit_identical is False for o in outcomes):
+        if failing := counts.get("newly_failing"):
+            lines[-1] += f" It leaves out {counted(failing, 'point')} newly failing."
+    if errors := model_errors(pairs):
+        lines.append(
+            f"The model's error over {counted(len(errors), 'point')}: {median(map(abs, errors)):.1%} at the median, "
+            f"and {max(errors, key=abs):+.1%} at worst (+ where the modelled time is longer)."
+        )
+    if differing := sum(pair.bit_identical is False for pair in pairs):
         lines.append(f"The output is not bit-identical at {counted(differing, 'point')}.")
-    for side, points in ((comparison.a, comparison.points_a), (comparison.b, comparison.points_b)):
-        if unverified := sum(point.status == "ok" and not point.verified for point in points):
+    for side in (comparison.a, comparison.b):
+        if unverified := sum(result.status == "ok" and not result.verified for result in side.results):
             lines.append(f"Not verified in {side.name}: {counted(unverified, 'point')}.")
         by_point: dict[Result, list[str]] = {}
-        for best in best_points(points):
+        for best in best_points(side.results):
             by_point.setdefault(best.point, []).append(f"{best.quantity} {number(best.value)}")
         found = [f"{label(p.params, axes) or 'its one point'} ({', '.join(texts)})" for p, texts in by_point.items()]
         if found:
             lines.append(f"Best of {side.name}: {'; '.join(found)}.")
     return lines
+
+
+def model_errors(pairs: Sequence[Pair]) -> list[float]:
+    """Modelled over measured time, less 1, for each pair that has one of each from the same build."""
+    return [
+        (pair.ratio if pair.timing_b == MODELLED else 1 / pair.ratio) - 1
+        for pair in pairs
+        if pair.ratio and pair.a and pair.b and (pair.timing_a == MODELLED) != (pair.timing_b == MODELLED)
+        if pair.a.rows[-1].source_digest == pair.b.rows[-1].source_digest
+    ]

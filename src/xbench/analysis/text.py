@@ -32,6 +32,14 @@ def listing(names: Sequence[str]) -> str:
     return ", ".join(names[:MAX_LISTED]) + more
 
 
+def shortened(text: str, length: int) -> str:
+    """The first line's whole words, marked if there is more. Half a number would read as another number."""
+    line = text.partition("\n")[0]
+    if len(line) > length:
+        line = line[: length + 1].rpartition(" ")[0] or line[:length]
+    return line if line == text else f"{line} ..."
+
+
 def one_line(text: str) -> str:
     """One line, with escape sequences and other control characters spelt out."""
     if text.isprintable():

@@ -1,14 +1,17 @@
 """xbench compare: two rounds, or two values of a parameter, point by point."""
 
 import argparse
+import sys
 
 from xbench.cli.store_options import parse, reading_store, thresholds
-from xbench.terminal import counted, say
+from xbench.terminal import say
 
 EXAMPLES = """examples:
   xbench compare bres                      the last two rounds on the same device
-  xbench compare bres 1 3                  round 3 against round 1
+  xbench compare bres 1 3 --diff           round 3 against round 1, with what changed in the sources
   xbench compare bres v1 v2 --by reader    two values of a parameter, within a round
+  xbench compare bres --by device.chip     two chips, within a round
+  xbench compare bres --by device          the emulator against a card: the model's error
 """
 
 
@@ -26,10 +29,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--by", metavar="PARAMETER", help="compare two of its values within one round")
     parser.add_argument("--round", help="the round for --by (the last that has both values)")
     parser.add_argument("--device", choices=("ttnn", "emu", "sim"), help="which rows, if a round ran on several")
+    parser.add_argument("--chip", help="the same for chips, such as p150")
     parser.add_argument("--force", action="store_true", help="compare across devices, dispatch modes or timing methods")
     parser.add_argument("--format", choices=("table", "json", "csv", "markdown"), default="table")
+    parser.add_argument("--diff", action="store_true", help="also print what changed in the sources")
     parser.add_argument(
-        "--fail-on-regression", action="store_true", help="exit with 1 if a point is slower or newly fails"
+        "--fail-on-regression",
+        action="store_true",
+        help="exit with 1 if a point is slower or newly fails, or if nothing could be compared",
     )
     return parser
 
@@ -37,37 +44,22 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: list[str]) -> int:
     args = parse(_parser(), argv)
 
-    from xbench.analysis import summary
-    from xbench.cli import compare_formats as formats
-    from xbench.results.request import find_comparison
+    from xbench.analysis.selection import Setup
+    from xbench.cli.compare_formats import print_comparison, print_diff
+    from xbench.results import gate
+    from xbench.results.request import Request, answer
 
+    given = (args.outputs, args.exp, args.a, args.b, args.by, args.round)
+    request = Request(*given, Setup(args.device, args.chip), args.ignore, args.force, thresholds(args))
     with reading_store():
-        comparison = find_comparison(
-            args.outputs,
-            args.exp,
-            args.a,
-            args.b,
-            by=args.by,
-            round=args.round,
-            device=args.device,
-            ignore=args.ignore,
-            force=args.force,
-            thresholds=thresholds(args),
-        )
-        axes = [name for name in comparison.axes if name != args.by]
-        messages = comparison.notes
-        if args.format == "table":
-            formats.print_as_table(args.exp, comparison, axes)
-            text = ""
-        elif args.format == "markdown":
-            text = formats.as_markdown(args.exp, comparison, axes)
-        else:
-            text = formats.as_json(comparison) if args.format == "json" else formats.as_csv(comparison)
-            messages = [*summary.heading(args.exp, comparison), *summary.conclusions(comparison, axes), *messages]
-    print(text, end="", flush=True)
+        found = answer(request)
+        objections = list(gate.objections(request, found)) if args.fail_on_regression else []
+        messages = print_comparison(args.exp, found.comparison, args.format)
+        if args.diff:
+            print_diff(args.outputs, found.comparison, args.format)
+        sys.stdout.flush()
+    if args.fail_on_regression:
+        messages += objections or [f"warning: {doubt}" for doubt in gate.doubts(found.comparison)]
     for message in messages:
         say(message)
-    if args.fail_on_regression and comparison.regressions:
-        say(f"Regression: {counted(comparison.regressions, 'point')} slower or newly failing.")
-        return 1
-    return 0
+    return 1 if objections else 0

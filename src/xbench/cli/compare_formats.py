@@ -4,13 +4,19 @@ import csv
 import io
 import json
 import math
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from xbench.analysis.comparison import MODELLED, Comparison, Pair
+from xbench.analysis.comparison import Comparison, Pair
+from xbench.analysis.diffs import unified_diff
+from xbench.analysis.rows import MODELLED
 from xbench.analysis.summary import conclusions, heading, records
-from xbench.analysis.text import markdown, number, one_line, show, spreadsheet
+from xbench.analysis.text import markdown, number, one_line, shortened, show, spreadsheet
+from xbench.results.snapshots import read_sources
 from xbench.tables import Cell, print_table
+from xbench.terminal import printable, say
 
 # A table gives a message's first line, up to this long. CSV, JSON and the report give all of it.
 MAX_MESSAGE = 100
@@ -20,29 +26,52 @@ COLOURS = {"faster": "green", "fixed": "green", "unsure": "yellow"} | dict.fromk
 VERIFIED = {(True, True): "both", (True, False): "only A", (False, True): "only B", (False, False): "NO"}
 
 
-def _cells(o: Pair, axes: Sequence[str]) -> list[str]:
-    params = o.params
-    first_line = o.message.partition("\n")[0][:MAX_MESSAGE]
+def print_comparison(exp: str, comparison: Comparison, format: str) -> list[str]:
+    """Returns what is left to say on standard error."""
+    if format == "table":
+        _print_table(exp, comparison, comparison.axes)
+    elif format == "markdown":
+        print(_as_markdown(exp, comparison, comparison.axes), end="")
+    else:
+        print(_as_json(comparison) if format == "json" else _as_csv(comparison), end="")
+        return [*heading(exp, comparison), *conclusions(comparison), *comparison.notes]
+    return list(comparison.notes)
+
+
+def print_diff(outputs: Path, comparison: Comparison, format: str) -> None:
+    before, after = (read_sources(outputs, (row.source_digest for row in s.rows)) for s in (comparison.a, comparison.b))
+    patch = printable("\n".join(unified_diff(before, after))) or "The sources are the same."
+    if format == "table":
+        print(f"\n{patch}")
+    elif format == "markdown":
+        fence = "`" * (3 + max(map(len, re.findall("`+", patch)), default=0))
+        print(f"\n{fence}diff\n{patch}\n{fence}")
+    else:
+        say(patch)
+
+
+def _cells(pair: Pair, axes: Sequence[str]) -> list[str]:
+    params = pair.params
     return [
         *(show(params[name]) if name in params else "-" for name in axes),
-        number(o.time_a and o.time_a.time),
-        number(o.time_b and o.time_b.time),
-        "-" if o.ratio is None else f"{o.ratio:.3f}",
-        "-" if o.ratio_low == o.ratio_high else f"{o.ratio_low:.3f}..{o.ratio_high:.3f}",
-        o.verdict or "-",
-        "-" if o.bit_identical is None else "yes" if o.bit_identical else "NO",
-        VERIFIED[bool(o.a and o.a.verified), bool(o.b and o.b.verified)],
-        first_line if first_line == o.message else first_line + " ...",
+        number(pair.time_a and pair.time_a.time),
+        number(pair.time_b and pair.time_b.time),
+        "-" if pair.ratio is None else f"{pair.ratio:.3f}",
+        "-" if pair.ratio_low == pair.ratio_high else f"{pair.ratio_low:.3f}..{pair.ratio_high:.3f}",
+        pair.verdict or "-",
+        "-" if pair.bit_identical is None else "yes" if pair.bit_identical else "NO",
+        VERIFIED[bool(pair.a and pair.a.verified), bool(pair.b and pair.b.verified)],
+        shortened(pair.message, MAX_MESSAGE),
     ]
 
 
 def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]:
     """Each with its title first. The interval and the message are left out where no point has one."""
-    outcomes = comparison.outcomes
+    pairs = comparison.pairs
     titles = [
         *axes,
-        "A modelled us" if any(o.timing_a == MODELLED for o in outcomes) else "A us",
-        "B modelled us" if any(o.timing_b == MODELLED for o in outcomes) else "B us",
+        "A modelled us" if any(pair.timing_a == MODELLED for pair in pairs) else "A us",
+        "B modelled us" if any(pair.timing_b == MODELLED for pair in pairs) else "B us",
         "B/A",
         f"{comparison.thresholds.confidence * 100:g}% interval",
         "verdict",
@@ -50,30 +79,30 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
         "verified",
         "message",
     ]
-    columns = list(zip(titles, *(_cells(outcome, axes) for outcome in outcomes), strict=True))
+    columns = list(zip(titles, *(_cells(pair, axes) for pair in pairs), strict=True))
     optional = (len(axes) + 3, len(titles) - 1)
     return [cells for index, cells in enumerate(columns) if index not in optional or set(cells[1:]) - {"", "-"}]
 
 
-def print_as_table(exp: str, comparison: Comparison, axes: Sequence[str]) -> None:
+def _print_table(exp: str, comparison: Comparison, axes: Sequence[str]) -> None:
     headers, *rows = zip(*_columns(comparison, axes), strict=True)
     verdict = headers.index("verdict", len(axes))
     cells = ([*row[:verdict], Cell(row[verdict], COLOURS.get(row[verdict])), *row[verdict + 1 :]] for row in rows)
     print(*map(one_line, heading(exp, comparison)), sep="\n")
     print_table(headers, cells, left=range(len(axes) + 3, len(headers)))
-    print(*map(one_line, conclusions(comparison, axes)), sep="\n")
+    print(*map(one_line, conclusions(comparison)), sep="\n")
 
 
-def as_markdown(exp: str, comparison: Comparison, axes: Sequence[str]) -> str:
+def _as_markdown(exp: str, comparison: Comparison, axes: Sequence[str]) -> str:
     columns = _columns(comparison, axes)
     rows = ["| " + " | ".join(map(markdown, row)) + " |" for row in zip(*columns, strict=True)]
     rows.insert(1, "|" + "---|" * len(columns))
     above = [f"- {markdown(line)}" for line in heading(exp, comparison)]
-    below = [f"- {markdown(line)}" for line in (*conclusions(comparison, axes), *comparison.notes)]
+    below = [f"- {markdown(line)}" for line in (*conclusions(comparison), *comparison.notes)]
     return "\n".join([*above, "", *rows, "", *below]) + "\n"
 
 
-def as_csv(comparison: Comparison) -> str:
+def _as_csv(comparison: Comparison) -> str:
     def cell(value: Any) -> Any:
         return value if value is None or type(value) in (int, float) else spreadsheet(show(value))
 
@@ -95,7 +124,7 @@ def _finite(value: Any) -> Any:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def as_json(comparison: Comparison) -> str:
+def _as_json(comparison: Comparison) -> str:
     header, rows = records(comparison)
     objects = [json.dumps(dict(zip(header, map(_finite, row), strict=True)), allow_nan=False) for row in rows]
     return "[\n" + ",\n".join(objects) + "\n]\n"

@@ -23,10 +23,10 @@ def main(argv: list[str]) -> int:
 
     from xbench.report.page import render
 
-    with reading_store() as caught:
-        page = render(args.outputs, args.exp, thresholds(args), args.ignore, caught)
     name = "report.html" if args.exp is None else f"report-{quote(args.exp, safe='')[:MAX_NAME]}.html"
     path = (args.file or args.outputs / name).expanduser().absolute()
+    with reading_store() as caught:
+        page = render(args.outputs, args.exp, path.parent, thresholds(args), args.ignore, caught)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8", errors="replace")

@@ -21,11 +21,17 @@ def fraction(text: str) -> float:
     return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
-def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
-    """Adds the shared options first."""
+def parse_with_outputs(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--outputs", type=Path, default="outputs", metavar="DIR", help="where the results are; also outputs=DIR"
     )
+    args = parser.parse_intermixed_args([f"--{arg}" if arg.startswith("outputs=") else arg for arg in argv])
+    args.outputs = args.outputs.expanduser()
+    return args
+
+
+def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """Adds the options of comparisons first."""
     parser.add_argument(
         "--ignore",
         type=lambda names: names.split(","),
@@ -36,12 +42,10 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
     )
     limits = parser.add_argument_group("what counts as a change (write 0.02 or 2%)")
     limits.add_argument("--min-change", type=fraction, metavar="X", help="the relative floor (2%%)")
-    limits.add_argument("--min-change-us", type=float, metavar="US", help="the absolute floor (0.022, or 30 cycles)")
-    limits.add_argument("--confidence", type=fraction, metavar="X", help="of the interval (99%%)")
+    limits.add_argument("--min-change-us", type=float, metavar="US", help="the absolute floor (30 cycles)")
+    limits.add_argument("--confidence", type=fraction, metavar="X", help="that no verdict is false (99%%)")
     limits.add_argument("--drift", type=fraction, metavar="X", help="the least drift assumed between runs (1%%)")
-    args = parser.parse_intermixed_args([f"--{arg}" if arg.startswith("outputs=") else arg for arg in argv])
-    args.outputs = args.outputs.expanduser()
-    return args
+    return parse_with_outputs(parser, argv)
 
 
 def thresholds(args: argparse.Namespace) -> "Thresholds":

@@ -1,40 +1,61 @@
 """The report: one HTML file that holds its data, its scripts and its charting library."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from warnings import WarningMessage
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from xbench.analysis.statistics import Thresholds
-from xbench.report.tracks import tracks
-from xbench.results.history import Catalog
+from xbench.analysis import comparison, notes, rows, statistics
+from xbench.report.tracks import describe_experiment
+from xbench.results.catalog import Catalog
+from xbench.results.history import History
 from xbench.results.reading import STORED
 
 ASSETS = Path(__file__).with_name("assets")
-SCRIPTS = ("elements.js", "charts.js", "sweep.js", "chip.js", "step.js", "track.js")
+# Each may use those before it.
+SCRIPTS = (
+    *("data", "statistics", "matching", "compare", "elements", "table", "address", "charts", "sweep", "diff"),
+    *("answers", "comparison", "history", "chip", "profile", "points", "overview", "track"),
+)
+# The page compares rounds itself, by the same rules.
+RULES = {
+    "minNoiseInDrifts": statistics.MIN_NOISE_IN_DRIFTS,
+    "surprise": statistics.SURPRISE,
+    "outlierVariances": statistics.OUTLIER_VARIANCES,
+    "sameWithinFloors": statistics.SAME_WITHIN_FLOORS,
+    "notableDrifts": notes.NOTABLE_DRIFTS,
+    "maxHalfWidth": comparison.MAX_HALF_WIDTH,
+    "judged": comparison.JUDGED,
+    "verdicts": comparison.VERDICTS,
+    "failures": rows.FAILURES,
+}
 
 
 def render(
-    outputs: Path, exp: str | None, thresholds: Thresholds, ignore: Sequence[str], caught: Sequence[WarningMessage]
+    outputs: Path,
+    exp: str | None,
+    folder: Path,
+    thresholds: statistics.Thresholds,
+    ignore: Sequence[str],
+    caught: Sequence[WarningMessage],
 ) -> str:
-    """`caught` fills with the store's warnings while this runs. The page repeats them."""
+    """The page, to be saved in `folder`. `caught` fills with the store's warnings meanwhile; the page repeats them."""
     catalog = Catalog(outputs)
-    described = [
-        track
-        for name in (catalog.experiments if exp is None else [exp])
-        for track in tracks(catalog.history(name, STORED), outputs, thresholds, ignore)
+    experiments = [
+        describe_experiment(History(catalog, name, STORED), folder, thresholds, ignore)
+        for name in (catalog.experiments() if exp is None else [exp])
     ]
     environment = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.get_template("report.html").render(
         exp=exp,
-        tracks=described,
-        thresholds=asdict(thresholds),
+        data={"experiments": experiments, "ignore": ignore, "rules": RULES},
+        thresholds=thresholds,
+        floor_cycles=statistics.MIN_CHANGE_CYCLES,
         warnings=list(dict.fromkeys(str(warning.message).replace(f"{outputs}/", "") for warning in caught)),
         style=(ASSETS / "report.css").read_text(encoding="utf-8"),
         library=get_plotlyjs(),
-        script="\n".join((ASSETS / name).read_text(encoding="utf-8") for name in SCRIPTS),
+        script="\n".join((ASSETS / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS),
     )

@@ -2,10 +2,20 @@
 
 from typing import Literal, NamedTuple
 
-from xbench.analysis.rows import FAILURES as FAILURES
-from xbench.analysis.rows import STATUSES as STATUSES
-
 FORMAT_VERSION = 1
+
+
+class Origin(NamedTuple):
+    """The columns that say where a row belongs. A file's statistics give them, so that its rows need not be read."""
+
+    exp: str | None
+    round: str | None
+    xb_round_id: str | None
+    run_id: str | None
+    source_digest: str | None
+
+
+INDEXED = Origin._fields
 
 
 class Column(NamedTuple):
@@ -48,8 +58,14 @@ COLUMNS: dict[str, Column] = {
     "xb_noise": Column("float", "", "the relative standard error of total_us"),
     "xb_notes": Column("text", "", "warnings"),
     "xb_within_noise": Column("bool", "", "whether time_us is too small to tell from zero"),
+    "xb_round_id": Column("text", "", "the round's identity, which survives renaming and merging"),
     "xb_build": Column("text", "", "a hash of everything that went into the point's build"),
+    "xb_program": Column("text", "", "a hash of the defines, arguments and CBs that the formulas came to"),
+    "xb_depends_on": Column("text", "", "a hash of each module from outside the snapshot, as a JSON object"),
     "xb_chip": Column("text", "", "the kind of chip, such as p150"),
     "xb_options": Column("text", "", "the run and device options that are not the defaults, as a JSON object"),
     "xb_command": Column("text", "", "the command that runs this one point again"),
+    "xb_mismatch_file": Column("text", "", "the actual and expected arrays of the checks that failed"),
+    "xb_clock_mhz": Column("float", "MHz", "the card's clock during the point, as its driver gives it"),
+    "xb_simulated_cycles": Column("int", "cycles", "the simulator's count from the first start to the last end"),
 }

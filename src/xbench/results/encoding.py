@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from array import array
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import datetime, timedelta, timezone
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from xbench.results.columns import COLUMNS, FORMAT_VERSION
+from xbench.results.columns import COLUMNS, FORMAT_VERSION, INDEXED
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -56,7 +56,7 @@ def shared_type(values: Iterable[Any]) -> str | None:
         return "float" if all(abs(value) <= EXACT_IN_FLOAT for value in present if type(value) is int) else "json"
     if types == {list}:
         items = [item for value in present for item in value]
-        inner = shared_type(items) or "text"
+        inner = shared_type(items) or "null"
         # pandas turns a null inside a list into NaN, and the integers beside it into floats.
         return "json" if inner == "json" or None in items else LIST + inner
     return "json"
@@ -78,7 +78,7 @@ def _column_type(name: str, values: Sequence[Any]) -> str | None:
 def arrow_type(name: str | None) -> pa.DataType:
     import pyarrow as pa
 
-    if name is None:
+    if name is None or name == "null":
         return pa.null()
     if name.startswith(LIST):
         return pa.list_(arrow_type(name.removeprefix(LIST)))
@@ -98,7 +98,7 @@ def to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
     """Built from buffers, because pyarrow's converters of Python objects import pandas, which takes half a second."""
     import pyarrow as pa
 
-    if kind is None:
+    if kind is None or kind == "null":
         return pa.nulls(len(values))
     children = None
     data: list[Any]
@@ -129,12 +129,24 @@ def to_table(rows: Sequence[Row]) -> pa.Table:
     import pyarrow as pa
 
     fields, arrays = [], []
+    metrics = {name for text in {row.get("xb_metrics") for row in rows} for name in json.loads(text or "{}")}
     for name in dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]):
         values = [row.get(name) for row in rows]
-        kind = _column_type(name, values)
+        kind = _column_type(name, values) or ("float" if name in metrics else None)
         fields.append(pa.field(name, arrow_type(kind), metadata=JSON_FIELD if kind == "json" else None))
         arrays.append(to_array(values, kind))
     return pa.Table.from_arrays(arrays, schema=pa.schema(fields, metadata={VERSION_KEY: str(FORMAT_VERSION)}))
+
+
+def to_parquet(table: pa.Table) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    sink = pa.BufferOutputStream()
+    # Statistics of other columns would only make the footer slower to read. Dictionaries would double the time to
+    # read a file this small, and save no space.
+    pq.write_table(table, sink, write_statistics=list(INDEXED), write_page_checksum=True, use_dictionary=False)
+    return bytes(sink.getvalue())
 
 
 def is_json(field: pa.Field) -> bool:
@@ -145,3 +157,11 @@ def python_values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
     """A column's values as they were appended."""
     values: list[Any] = column.to_pylist()
     return [None if text is None else json.loads(text) for text in values] if is_json(field) else values
+
+
+def to_rows(table: pa.Table, columns: Collection[str]) -> Iterator[Row]:
+    """A column that the table lacks is None."""
+    values = {field.name: python_values(field, table[field.name]) for field in table.schema if field.name in columns}
+    absent = dict.fromkeys(columns)
+    for index in range(len(table)):
+        yield absent | {name: column[index] for name, column in values.items()}

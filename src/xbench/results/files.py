@@ -10,6 +10,14 @@ from pathlib import Path
 from xbench.errors import UserError
 
 STAGING = ".staging"
+LOCK = ".rounds.lock"
+# Files' names begin with their time in this form, so that they sort by it.
+STAMP = "%Y%m%dT%H%M%S-%f"
+# What would conflict in a merge, or be changed by a checkout.
+GIT_FILES = {
+    ".gitignore": f"/{STAGING}/\n/{LOCK}\n/report*.html\n",
+    ".gitattributes": "/snapshots/** -text\n/manifests/** -text\n",
+}
 # No process works on a file that has been idle this long, even allowing for the clocks of a cluster.
 ABANDONED_S = 2 * 3600
 
@@ -48,6 +56,16 @@ def write_atomically(outputs: Path, path: Path, content: bytes) -> None:
     finally:
         staged.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def stamp_of(path: Path) -> str:
+    return "-".join(path.name.split("-")[:2])
+
+
+def prepare_for_git(outputs: Path) -> None:
+    for name, content in GIT_FILES.items():
+        if not (outputs / name).exists():
+            write_atomically(outputs, outputs / name, content.encode())
 
 
 def sync_folder(folder: Path) -> None:

@@ -34,7 +34,10 @@ class _Shape:
 
 def _series(name: str, blocks: Sequence[pa.Table]) -> pd.Series:
     fields = [block.field(name) if block.schema.get_field_index(name) >= 0 else None for block in blocks]
-    typed = [field for field in fields if field is not None and field.type != pa.null()]
+    present = [(field, block) for field, block in zip(fields, blocks, strict=True) if field is not None]
+    # A column of nulls says nothing of the type, unless there is no other.
+    typed = [field for field, block in present if block[name].null_count < len(block)]
+    typed = typed or [field for field, _ in present if field.type != pa.null()]
     types = {field.type for field in typed}
     if len(types) == 1 and not any(is_json(field) or pa.types.is_list(field.type) for field in typed):
         (kind,) = types

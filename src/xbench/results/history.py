@@ -1,85 +1,53 @@
-"""Which experiments and rounds a store holds, from the files' footers. Rows are read when they are asked for."""
+"""One experiment's rounds. Rows are read when they are asked for."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache, partial
 from operator import attrgetter
-from pathlib import Path
 
-from xbench.analysis.text import listing
-from xbench.errors import UserError, suggest
-from xbench.results.files import warn
-from xbench.results.reading import RowReader, StoredRow
-from xbench.results.rounds import list_rounds
-from xbench.results.scan import Part, parts
+from xbench.analysis.rows import StoredRow
+from xbench.results.catalog import Catalog
+from xbench.results.reading import RowReader
+from xbench.results.snapshots import reads_environment
 
 
 class History:
-    """One experiment's rounds."""
-
-    def __init__(self, exp: str, files: dict[str, list[Part]], notes: dict[str, str], columns: Sequence[str]) -> None:
+    def __init__(self, catalog: Catalog, exp: str, columns: Sequence[str]) -> None:
         self.exp = exp
-        self.notes = notes
-        # Rounds that the ledger lacks were there before it, or were copied in. Their files are in order of time.
-        self.rounds = [name for name in files if name not in notes] + [name for name in notes if name in files]
-        self._files = files
+        self.outputs = catalog.outputs
+        self._catalog = catalog
+        self._rounds = {catalog.label(round): round for round in catalog.rounds_of(exp)}
+        self._names = {round: name for name, round in self._rounds.items()}
+        self.rounds = list(self._rounds)  # oldest first
         self._reader = RowReader(columns)
-        self._attempts: dict[str, list[StoredRow]] = {}
+        # The first release left `${oc.env:...}` in its snapshots, so no two of such runs are known to be one build.
+        self._reads_environment = cache(partial(reads_environment, catalog.outputs))
+        self._rows: dict[str, list[StoredRow]] = {}
 
-    def attempts(self, round: str) -> list[StoredRow]:
-        """The round's rows, oldest first."""
-        if round not in self._files:
-            raise UserError(
-                f"'{self.exp}' has no round '{round}'.{suggest(round, self.rounds)} "
-                f"Its rounds, newest first: {listing(self.rounds[::-1])}."
-            )
-        self.fetch([round])
-        return self._attempts[round]
+    def find(self, typed: str) -> str:
+        """The name of the round that a user means."""
+        return self._names[self._catalog.find(typed, list(self._names), f"'{self.exp}'")]
 
-    def fetch(self, rounds: Sequence[str]) -> None:
+    def before(self, name: str) -> list[str]:
+        """The rounds that this one may be taken to continue, the nearest first.
+
+        In merged stores, those are the rounds that its own store had when it opened, and not a colleague's.
+        """
+        round = self._rounds[name]
+        line = [self._names[earlier] for earlier in round.line if earlier in self._names]
+        return line if line or name != round.name else self.rounds[: self.rounds.index(name)][::-1]
+
+    def rows(self, name: str) -> list[StoredRow]:
+        """Oldest first."""
+        self.fetch([name])
+        return self._rows[name]
+
+    def fetch(self, names: Sequence[str]) -> None:
         """Reads these rounds together, which is quicker than one by one."""
-        found: dict[str, list[StoredRow]] = {name: [] for name in rounds if name not in self._attempts}
-        files = list(dict.fromkeys(part for name in found for part in self._files[name]))
-        for attempt in self._reader.read(files, {"exp": (self.exp,), "round": set(found)}):
-            found[attempt.round].append(attempt)
-        self._attempts |= {name: sorted(rows, key=attrgetter("started_at")) for name, rows in found.items()}
-
-
-class Catalog:
-    def __init__(self, outputs: Path) -> None:
-        self.outputs = outputs
-        self._files: dict[str, dict[str, list[Part]]] = defaultdict(lambda: defaultdict(list))
-        for part in parts(outputs):
-            for exp, round in _contents(part):
-                self._files[exp][round].append(part)
-        if not self._files:
-            raise UserError(
-                f"{outputs.absolute()} holds no results. Run an experiment first, or name the folder with --outputs."
-            )
-        try:
-            self._notes = {known.name: known.note for known in list_rounds(outputs)}
-        except UserError as error:
-            warn(f"{error} Rounds are taken in the order of their first rows.")
-            self._notes = {}
-
-    @property
-    def experiments(self) -> list[str]:
-        return sorted(self._files)
-
-    def history(self, exp: str, columns: Sequence[str]) -> History:
-        if exp not in self._files:
-            raise UserError(
-                f"{self.outputs.absolute()} holds no results of '{exp}'.{suggest(exp, self._files)} "
-                f"It has: {listing(self.experiments)}."
-            )
-        return History(exp, dict(self._files[exp]), self._notes, columns)
-
-
-def _contents(part: Part) -> list[tuple[str, str]]:
-    exp, round = part.only_value("exp"), part.only_value("round")
-    if exp is not None and round is not None:
-        return [(exp, round)]
-    table = part.read(["exp", "round"], {})
-    pairs = (
-        zip(table["exp"].to_pylist(), table["round"].to_pylist(), strict=True) if table and table.shape[1] == 2 else ()
-    )
-    return [pair for pair in dict.fromkeys(pairs) if None not in pair]
+        found: dict[str, list[StoredRow]] = {name: [] for name in names if name not in self._rows}
+        held = {name: self._rounds[name].origins[self.exp] for name in found}
+        files = dict.fromkeys(part for origins in held.values() for parts in origins.values() for part in parts)
+        for row in self._reader.read(list(files), {origin: name for name in held for origin in held[name]}):
+            if row.xb_build is None and self._reads_environment(row.source_digest):
+                row = row._replace(xb_build=row.run_id)
+            found[row.round].append(row)
+        self._rows |= {name: sorted(rows, key=attrgetter("started_at")) for name, rows in found.items()}

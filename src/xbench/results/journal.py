@@ -1,21 +1,25 @@
 """Journals: where rows wait, one line of JSON each, until they are sealed into a parquet file.
 
-journals/STEM.v1.jsonl becomes results/STEM.parquet, and is then removed. Where both exist, the parquet file counts.
-Sealing one journal twice gives the same file, so whoever does it, no row is doubled.
+journals/STEM.v1.jsonl becomes results/STEM.parquet, and is then removed. If another process than its writer seals it,
+the file is results/STEM.ROWS.parquet: the journal may be a copy of one that went on growing elsewhere, and the whole
+file must find its name free when the stores are merged again. Of the files with one stem, the fullest counts.
 """
 
 import fcntl
 import hashlib
 import json
+import math
 import os
+import re
 import time
+from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
 
 from xbench.results.columns import FORMAT_VERSION
-from xbench.results.encoding import Row, to_table
-from xbench.results.files import clear_staging, is_abandoned, sync_folder, warn, write_atomically
+from xbench.results.encoding import Row, to_parquet, to_table
+from xbench.results.files import STAMP, clear_staging, is_abandoned, sync_folder, warn, write_atomically
 
 JOURNALS = "journals"
 RESULTS = "results"
@@ -34,8 +38,27 @@ def _machine() -> str:
     return hashlib.sha256(os.fsencode(os.uname().nodename)).hexdigest()[:6]
 
 
-def sealed_path(journal: Path) -> Path:
-    return journal.parent.parent / RESULTS / f"{journal.name.partition('.')[0]}.parquet"
+def _stem(path: Path) -> str:
+    return re.sub(r"(\.v?\d+)?\.(jsonl|parquet)$", "", path.name)
+
+
+def copies(outputs: Path) -> dict[str, list[Path]]:
+    """The journals and parquet files of each stem, the fullest first."""
+    found = defaultdict(list)
+    # Journals first: one that is sealed between the two listings is then in both, never in neither.
+    for folder, pattern in ((JOURNALS, "*.jsonl"), (RESULTS, "*.parquet")):
+        for path in (outputs / folder).glob("[!.]" + pattern):
+            found[_stem(path)].append(path)
+    return {stem: sorted(paths, key=_fullness, reverse=True) if paths[1:] else paths for stem, paths in found.items()}
+
+
+def _fullness(path: Path) -> tuple[float, bool]:
+    if path.suffix == ".parquet":
+        return math.inf if path.stem == _stem(path) else int(path.stem.rpartition(".")[2].lstrip("v")), True
+    try:
+        return path.read_bytes().count(b"\n"), False
+    except OSError:  # sealed since it was listed
+        return 0, False
 
 
 def parse(journal: Path, content: bytes) -> list[Row]:
@@ -53,27 +76,20 @@ def parse(journal: Path, content: bytes) -> list[Row]:
     return rows
 
 
-def _seal(journal: Path, content: bytes) -> Path | None:
-    rows = parse(journal, content)
+def _seal(journal: Path, content: bytes, name: str) -> Path | None:
+    outputs, rows = journal.parent.parent, parse(journal, content)
+    sealed = outputs / RESULTS / f"{name}.parquet"
     if rows:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        sink = pa.BufferOutputStream()
-        # Readers skip files by these statistics. Those of other columns would only make the footer slower to read.
-        indexed = ["exp", "round", "run_id"]
-        # Dictionaries would double the time to read a file this small, and save no space.
-        pq.write_table(to_table(rows), sink, write_statistics=indexed, write_page_checksum=True, use_dictionary=False)
-        write_atomically(journal.parent.parent, sealed_path(journal), sink.getvalue().to_pybytes())
+        write_atomically(outputs, sealed, to_parquet(to_table(rows)))
     journal.unlink(missing_ok=True)
-    return sealed_path(journal) if rows else None
+    return sealed if rows else None
 
 
 class Journal:
     """A journal that this process writes. Its lock tells others that the writer lives."""
 
     def __init__(self, outputs: Path) -> None:
-        stem = f"{datetime.now(timezone.utc):%Y%m%dT%H%M%S-%f}-{_machine()}-{os.urandom(4).hex()}"
+        stem = f"{datetime.now(timezone.utc):{STAMP}}-{_machine()}-{os.urandom(4).hex()}"
         self._path = outputs / JOURNALS / (stem + SUFFIX)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._file = self._path.open("xb+", buffering=0)
@@ -105,10 +121,8 @@ class Journal:
     def seal(self) -> Path | None:
         """Closes the journal, and returns its parquet file if it has rows. After an error, `recover` finishes."""
         with self._file:
-            if not self._path.exists() and time.time() - self._opened > MAX_AGE_S and sealed_path(self._path).exists():
-                return sealed_path(self._path)  # it was idle for so long that another machine sealed it
             self._file.seek(0)
-            return _seal(self._path, self._file.readall())
+            return _seal(self._path, self._file.readall(), _stem(self._path))
 
 
 def recover(outputs: Path) -> None:
@@ -120,8 +134,13 @@ def recover(outputs: Path) -> None:
                 if f"-{_machine()}-" not in journal.name or journal.stat().st_size == 0:
                     continue
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if sealed_path(journal).exists():
-                journal.unlink()
-            else:
-                _seal(journal, file.read())
+            content = file.read()
+            rows = content.count(b"\n")
+            _seal(journal, content, f"{_stem(journal)}.{rows}")
+    for fullest, *others in copies(outputs).values():
+        for path in others:
+            # A journal is left to its writer, or to the loop above.
+            if fullest.suffix == path.suffix == ".parquet":
+                with suppress(OSError):
+                    path.unlink()
     clear_staging(outputs)

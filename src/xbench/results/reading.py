@@ -1,7 +1,7 @@
 """Stored rows as reports need them. Whole columns are converted at once, since there may be 100,000 rows."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import groupby, pairwise, repeat
@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from xbench.analysis.medians import median_errors
 from xbench.analysis.rows import Metric, StoredRow
-from xbench.results.columns import COLUMNS
+from xbench.results.columns import COLUMNS, Origin
 from xbench.results.encoding import arrow_type, is_json, python_values
-from xbench.results.scan import Filters, Part, warn_damaged
+from xbench.results.scan import Part, warn_damaged
 
 # Enough files to make conversion cheap for each, and few enough that their samples fit in memory.
 BATCH_FILES = 64
@@ -42,21 +42,21 @@ class RowReader:
         # Metrics are added as they are met: a file's other columns are parameters, which xb_params has too.
         self._columns = {*columns, "samples_us", "xb_metrics"}
 
-    def read(self, parts: Sequence[Part], filters: Filters) -> list[StoredRow]:
+    def read(self, parts: Sequence[Part], rounds: Mapping[Origin, str]) -> list[StoredRow]:
         batches = [parts[:1], *(parts[start : start + BATCH_FILES] for start in range(1, len(parts), BATCH_FILES))]
-        return [attempt for batch in batches for attempt in self._read_batch(batch, filters)]
+        return [row for batch in batches for row in self._read_batch(batch, rounds)]
 
-    def _read_batch(self, parts: Sequence[Part], filters: Filters) -> list[StoredRow]:
+    def _read_batch(self, parts: Sequence[Part], rounds: Mapping[Origin, str]) -> list[StoredRow]:
         with ThreadPoolExecutor(READING_THREADS) as pool:
-            tables = pool.map(lambda part: part.read(self._columns, filters), parts)
+            tables = pool.map(lambda part: part.read(self._columns, rounds), parts)
         found = [(part, table) for part, table in zip(parts, tables, strict=True) if table]
         blocks = [block for _, alike in groupby(found, lambda pair: pair[1].schema) if (block := _block(list(alike)))]
         specs = [_values(block, "xb_metrics") for block in blocks]
         names = {metric.name for texts in specs for text in set(texts) for metric in _metrics(text)}
         if not names <= self._columns:
             self._columns |= names
-            return self._read_batch(parts, filters)
-        return [attempt for pair in zip(blocks, specs, strict=True) for attempt in _attempts(*pair)]
+            return self._read_batch(parts, rounds)
+        return [row for pair in zip(blocks, specs, strict=True) for row in _rows(*pair)]
 
 
 def _block(alike: Sequence[tuple[Part, pa.Table]]) -> pa.Table | None:
@@ -74,7 +74,7 @@ def _block(alike: Sequence[tuple[Part, pa.Table]]) -> pa.Table | None:
     return block.combine_chunks()
 
 
-def _attempts(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
+def _rows(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
     columns = [_values(block, name) for name in STORED]
     by_spec = {
         text: list(zip(*(_numbers(block, metric.name) for metric in _metrics(text)), strict=True)) or [()] * len(block)

@@ -1,101 +1,111 @@
-"""Rounds: runs that were built from the same version of every file they share."""
+"""Opening, joining, renaming and dropping rounds. A round's runs agree on each file that they share."""
 
-import hashlib
-import json
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime, timezone
 from pathlib import Path
+from typing import NamedTuple
 
+from xbench.analysis.text import listing
 from xbench.errors import UserError
-from xbench.results.columns import FORMAT_VERSION
-from xbench.results.files import write_atomically, writing_to
-from xbench.results.journal import RESULTS
-from xbench.results.store import read_rows
-
-# Names live in this file and in rows, never in a path.
-LEDGER = "rounds.json"
-# The lock is held for milliseconds, so a wait this long means a stopped process.
-LOCK_TIMEOUT_S = 60
+from xbench.results.catalog import Catalog, named
+from xbench.results.ledger import Entry, locked, write_entry
+from xbench.results.snapshots import file_hashes
+from xbench.results.sorting import Round, differences, round_id
 
 
-@dataclass
-class Round:
+class Listed(NamedTuple):
     name: str
-    note: str  # the first one that a run gave
-    created_at: str  # ISO 8601, UTC
-    files: dict[str, str]  # the SHA-256 of each file that its runs used
-
-    def differences(self, hashes: Mapping[str, str]) -> list[str]:
-        return sorted(name for name, digest in hashes.items() if self.files.get(name, digest) != digest)
 
 
-def list_rounds(outputs: Path) -> list[Round]:
-    """The store's rounds, oldest first."""
-    path = Path(outputs) / LEDGER
-    if not path.exists():
-        return []
-    try:
-        ledger = json.loads(path.read_bytes())
-        if ledger["format"] > FORMAT_VERSION:
-            raise UserError(
-                f"{path} has format version {ledger['format']}, and this xbench reads up to {FORMAT_VERSION}. "
-                "Upgrade xbench."
-            )
-        return [Round(r["name"], r["note"], r["created_at"], dict(r["files"])) for r in ledger["rounds"]]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise UserError(
-            f"{path} is damaged or unreadable ({error}). Remove it: the rows stay, and the next run opens a new round."
-        ) from error
+def list_rounds(outputs: Path) -> list[Listed]:
+    """The rounds that have rows, oldest first."""
+    catalog = Catalog(Path(outputs))
+    return [Listed(catalog.label(round)) for round in catalog.rounds]
 
 
 def join_round(outputs: Path, files: Mapping[str, bytes], name: str | None, note: str) -> tuple[str, list[str]]:
     """The round of a run that uses `files`. If that is a new one, also the files that differ from the round before."""
-    from filelock import FileLock, Timeout
-
     if name is not None and not name.strip():
         raise UserError("round= needs a name. Leave it out to have rounds numbered.")
-    outputs = Path(outputs)
-    hashes = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
-    with writing_to(outputs):
-        outputs.mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(outputs / ".rounds.lock", timeout=LOCK_TIMEOUT_S):
-                rounds = list_rounds(outputs)
-                before = _serialized(rounds)
-                joined, changed = _choose(outputs, rounds, hashes, name)
-                joined.files |= hashes
-                joined.note = joined.note or note
-                if (after := _serialized(rounds)) != before:
-                    write_atomically(outputs, outputs / LEDGER, after)
-        except Timeout as error:
-            raise UserError(f"Another process has held {error.lock_file} for {LOCK_TIMEOUT_S} s.") from error
-    return joined.name, changed
+    outputs, hashes = Path(outputs), file_hashes(files)
+    with locked(outputs):
+        catalog = Catalog(outputs)
+        kept = [round for round in catalog.all_rounds if not round.dropped]
+        joined = _to_join(catalog, kept, hashes, name)
+        if joined is None:
+            name = name or _next_number(catalog)
+            after = kept[-1].id if kept else None
+            id = round_id(os.urandom(16))
+            write_entry(outputs, Entry(id, opens=True, after=after, name=name, note=note, files=hashes))
+            return name, differences(catalog.sorter.files_of(kept[-1]), hashes) if kept else []
+        if added := {file: hashed for file, hashed in hashes.items() if file not in joined.files}:
+            write_entry(outputs, Entry(joined.id, files=added))
+    is_ambiguous = any(other is not joined for other in named(joined.name, catalog.rounds))
+    return joined.full_name if is_ambiguous else joined.name, []
 
 
-def _choose(outputs: Path, rounds: list[Round], hashes: Mapping[str, str], name: str | None) -> tuple[Round, list[str]]:
-    """Appends the round to `rounds` if it is new."""
-    if named := next((candidate for candidate in rounds if candidate.name == name), None):
-        if conflicts := named.differences(hashes):
-            raise UserError(
-                f"Round '{name}' holds other sources: {', '.join(conflicts)} changed since. "
-                "Give a new name, or leave round= out to open the next number."
-            )
-        return named, []
-    changed = rounds[-1].differences(hashes) if rounds else []
-    if name is None and rounds and not changed:
-        return rounds[-1], []
-    name = name or _next_number(outputs, rounds)
-    rounds.append(Round(name, "", datetime.now(timezone.utc).isoformat(), {}))
-    return rounds[-1], changed
+def _to_join(catalog: Catalog, kept: list[Round], hashes: Mapping[str, str], name: str | None) -> Round | None:
+    candidates = kept[-1:] if name is None else named(name, catalog.rounds) or named(name, kept)
+    for round in reversed(candidates):
+        held = catalog.sorter.files_of(round)
+        conflicts = differences(held, hashes)
+        # With neither entries nor snapshots, nothing shows that the last round had these sources.
+        if not conflicts and (held or name is not None or not round.origins):
+            return round
+    # A name whose rows are all gone is free again.
+    if name is not None and candidates and candidates[0].origins:
+        raise UserError(
+            f"Round '{name}' holds other sources: {', '.join(conflicts)} changed since. "
+            "Give a new name, or leave round= out to open the next number."
+        )
+    return None
 
 
-def _next_number(outputs: Path, rounds: list[Round]) -> str:
-    names = {known.name for known in rounds}
-    if not rounds and any((outputs / RESULTS).glob("*")):  # rows without a ledger: it was lost, or they were copied
-        names = {str(row["round"]) for row in read_rows(outputs, columns=["round"])}
+def _next_number(catalog: Catalog) -> str:
+    """Above those of renamed and dropped rounds too, so that a number never comes to mean other code."""
+    names = {name for round in catalog.all_rounds for name in (round.name, *round.former_names)}
     return str(max((int(name) for name in names if name.isdecimal()), default=0) + 1)
 
 
-def _serialized(rounds: list[Round]) -> bytes:
-    return json.dumps({"format": FORMAT_VERSION, "rounds": [vars(known) for known in rounds]}, indent=1).encode()
+def round_for_rows(catalog: Catalog, name: str, exp: str | None) -> Round | None:
+    """The round that a run was told to write to, though it may have been renamed or dropped since."""
+    kept = [round for round in catalog.all_rounds if not round.dropped]
+    found = named(name, kept) or [round for round in kept if name in round.former_names]
+    return max(reversed(found), key=lambda round: exp in round.origins, default=None)
+
+
+def rename_round(outputs: Path, old: str, new: str) -> None:
+    if not new.strip():
+        raise UserError("A round's name cannot be empty.")
+    with locked(_existing(outputs)):
+        catalog = Catalog(outputs)
+        round = catalog.find(old, catalog.rounds, str(outputs))
+        if any(other is not round for other in named(new, catalog.rounds)):
+            raise UserError(f"There is a round '{new}' already. Rename or drop it first.")
+        write_entry(outputs, Entry(round.id, name=new))
+
+
+def drop_round(outputs: Path, name: str) -> str:
+    """Hides the round's rows, and frees its name. Returns the name by which it can be restored."""
+    with locked(_existing(outputs)):
+        catalog = Catalog(outputs)
+        round = catalog.find(name, catalog.rounds, str(outputs))
+        if writing := [str(part.path) for part in round.parts if not part.is_sealed]:
+            raise UserError(f"A run is still storing rows in round '{name}', in {listing(writing)}. Let it end first.")
+        write_entry(outputs, Entry(round.id, dropped=True))
+    return round.full_name if named(round.name, catalog.dropped) else round.name
+
+
+def restore_round(outputs: Path, name: str) -> str:
+    """Undoes a drop. Returns the name that the round now goes by."""
+    with locked(_existing(outputs)):
+        catalog = Catalog(outputs)
+        round = catalog.find(name, catalog.dropped, f"What was dropped from {outputs}")
+        write_entry(outputs, Entry(round.id, dropped=False))
+    return round.full_name if named(round.name, catalog.rounds) else round.name
+
+
+def _existing(outputs: Path) -> Path:
+    if not outputs.is_dir():
+        raise UserError(f"There is no folder {outputs.absolute()}. Name the results' folder with --outputs.")
+    return outputs

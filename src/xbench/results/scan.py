@@ -4,21 +4,34 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from xbench.results import journal
-from xbench.results.columns import COLUMNS, FORMAT_VERSION
-from xbench.results.encoding import VERSION_KEY, to_array, to_table
+from xbench.results.columns import FORMAT_VERSION, INDEXED, Origin
+from xbench.results.encoding import VERSION_KEY, python_values, to_array, to_table
 from xbench.results.files import warn
 
-Filters = Mapping[str, Collection[str]]
+_UNREADABLE = (OSError, ValueError, LookupError, pa.ArrowException)
 
 
 class _LeftOut(Exception):
     """A file is whole, but is not for this xbench to read."""
+
+
+class _Outline(NamedTuple):
+    schema: pa.Schema
+    origins: tuple[Origin, ...]
+
+
+# A run looks through the store several times, and a sealed file does not change. By path, size and time of change.
+_outlines: dict[tuple[Path, int, int], _Outline] = {}
+# Decoding a schema takes longer than reading the footer that holds it, and most files have the same one.
+_schemas: dict[bytes, pa.Schema] = {}
 
 
 def _newer(version: str) -> _LeftOut:
@@ -26,7 +39,7 @@ def _newer(version: str) -> _LeftOut:
 
 
 class Part:
-    """One file's rows. Opening it reads only the footer of a parquet file."""
+    """One file's rows. Opening a parquet file reads only its footer, if that tells which origins it holds."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -34,53 +47,83 @@ class Part:
         if path.suffix == ".jsonl":
             if not path.name.endswith(journal.SUFFIX):
                 raise _newer(path.stem.rpartition(".v")[2])
-            try:
-                rows = journal.parse(path, path.read_bytes())
-                self._table = to_table(rows)
-                return
-            except FileNotFoundError:  # sealed since it was listed
-                self.path = journal.sealed_path(path)
-        self._footer = pq.read_metadata(pa.OSFile(os.fspath(self.path)))
-        version = (self._footer.metadata or {}).get(VERSION_KEY)
-        if version is None:
+            self._table = to_table(journal.parse(path, path.read_bytes()))
+            outline = _Outline(self._table.schema, self._read_origins())
+        else:
+            status = path.stat()
+            key = (path.absolute(), status.st_size, status.st_mtime_ns)
+            outline = _outlines[key] = _outlines.get(key) or self._outline()
+        self.schema, self.origins = outline
+
+    @property
+    def is_sealed(self) -> bool:
+        return self._table is None
+
+    @cached_property
+    def _footer(self) -> pq.FileMetaData:
+        return pq.read_metadata(pa.OSFile(os.fspath(self.path)))
+
+    def _outline(self) -> _Outline:
+        metadata = self._footer.metadata or {}
+        if VERSION_KEY not in metadata:
             raise _LeftOut("has no format version, so xbench did not write it")
-        if int(version) > FORMAT_VERSION:
-            raise _newer(version.decode())
+        if int(metadata[VERSION_KEY]) > FORMAT_VERSION:
+            raise _newer(metadata[VERSION_KEY].decode())
+        encoded = metadata.get(b"ARROW:schema") or os.fsencode(self.path)
+        if encoded not in _schemas:
+            _schemas[encoded] = self._footer.schema.to_arrow_schema()
+        return _Outline(_schemas[encoded], self._origin_in_footer(_schemas[encoded]) or self._read_origins())
 
-    def only_value(self, name: str) -> str | None:
-        """The value that all rows have in one of the first text columns, if the footer shows that there is one."""
-        if self._table is not None or self._footer.num_row_groups != 1:
+    def _origin_in_footer(self, schema: pa.Schema) -> tuple[Origin, ...]:
+        """The file's one origin, if the statistics show that it has no other."""
+        if self._footer.num_row_groups != 1 or not self._footer.num_rows:
+            return ()
+        group, values = self._footer.row_group(0), dict.fromkeys(INDEXED)
+        for name in INDEXED:
+            if (position := schema.get_field_index(name)) < 0:
+                continue
+            column = group.column(position)
+            bounds = column.statistics if column.path_in_schema == name else None
+            if bounds and bounds.has_min_max and not bounds.null_count and bounds.min == bounds.max:
+                values[name] = bounds.min
+            elif not bounds or bounds.null_count != group.num_rows:
+                return ()
+        return (Origin(**values),)
+
+    def _read_origins(self) -> tuple[Origin, ...]:
+        return tuple(dict.fromkeys(_origin_of_each_row(self._read(INDEXED))))
+
+    def read(self, columns: Collection[str] | None, rounds: Mapping[Origin, str | None]) -> pa.Table | None:
+        """Those of `columns` that the file has, for the origins in `rounds`, which gives each one's round its name.
+
+        None if the file has none of these origins, or is damaged.
+        """
+        wanted = [origin for origin in self.origins if origin in rounds]
+        if not wanted:
             return None
-        column = self._footer.row_group(0).column(min(list(COLUMNS).index(name), self._footer.num_columns - 1))
-        bounds = column.statistics if column.path_in_schema == name else None
-        if bounds and bounds.has_min_max and not bounds.null_count and bounds.min == bounds.max:
-            return str(bounds.min)
-        return None
-
-    def read(self, columns: Collection[str] | None, filters: Filters) -> pa.Table | None:
-        """Those of `columns` that the file has, for the rows that pass. None if none do, or if the file is damaged."""
         try:
-            known = {name: self.only_value(name) for name in filters}
-            if any(value is not None and value not in filters[name] for name, value in known.items()):
-                return None
-            undecided = [name for name, value in known.items() if value is None]
-            table = self._read(None if columns is None else list(dict.fromkeys([*columns, *undecided])))
-            for name in undecided:
-                keep = [index for index, value in enumerate(table[name].to_pylist()) if value in filters[name]]
-                table = table if len(keep) == len(table) else table.take(to_array(keep, "int"))
-        except (OSError, ValueError, LookupError, pa.ArrowException) as error:
+            table = self._read(None if columns is None else ["round", *columns])
+            if len(wanted) == len(self.origins) and all(rounds[origin] == origin.round for origin in wanted):
+                return table
+            origins = _origin_of_each_row(self._read(INDEXED))
+            kept = [index for index, origin in enumerate(origins) if origin in rounds]
+            names = to_array([rounds[origins[index]] for index in kept], "text")
+            return table.take(to_array(kept, "int")).set_column(table.column_names.index("round"), "round", names)
+        except _UNREADABLE as error:
             warn_damaged(self.path, error)
             return None
-        if columns is not None and undecided:
-            table = table.select([name for name in table.column_names if name in columns])
-        return table if len(table) else None
 
-    def _read(self, columns: list[str] | None) -> pa.Table:
+    def _read(self, columns: Collection[str] | None) -> pa.Table:
         if self._table is not None:
             return self._table.select([name for name in self._table.column_names if not columns or name in columns])
         with pa.OSFile(os.fspath(self.path)) as source:
             file = pq.ParquetFile(source, metadata=self._footer, pre_buffer=False, page_checksum_verification=True)
-            return file.read(columns, use_threads=False)
+            return file.read(columns and list(dict.fromkeys(columns)), use_threads=False)
+
+
+def _origin_of_each_row(table: pa.Table) -> list[Origin]:
+    columns = {field.name: python_values(field, table[field.name]) for field in table.schema}
+    return list(map(Origin._make, zip(*(columns.get(name, [None] * len(table)) for name in INDEXED), strict=True)))
 
 
 def warn_damaged(path: Path, error: Exception) -> None:
@@ -91,23 +134,15 @@ def warn_damaged(path: Path, error: Exception) -> None:
 def parts(outputs: Path) -> Iterator[Part]:
     """The store's files, oldest first. One that cannot be opened is named in a warning."""
     journal.recover(outputs)
-    # Journals first: one that is sealed between the two listings is then in both, never in neither.
-    waiting = list((outputs / journal.JOURNALS).glob("*.jsonl"))
-    by_name = {journal.sealed_path(path).name: path for path in waiting}
-    by_name |= {path.name: path for path in (outputs / journal.RESULTS).glob("*.parquet")}
-    for _, path in sorted(by_name.items()):
+    for stem, copies in sorted(journal.copies(outputs).items()):
+        path = copies[0]
         try:
-            yield Part(path)
+            try:
+                yield Part(path)
+            except FileNotFoundError:  # sealed since it was listed, or removed
+                for path in journal.copies(outputs).get(stem, ())[:1]:
+                    yield Part(path)
         except _LeftOut as reason:
             warn(f"{path} {reason}. Its rows are left out.")
-        except (OSError, ValueError, pa.ArrowException) as error:
-            if path.exists():
-                warn_damaged(path, error)
-
-
-def tables(outputs: Path, columns: Collection[str] | None = None, **equal: str | None) -> Iterator[pa.Table]:
-    """A table for each file that has rows with the given `exp`, `round` or `run_id`."""
-    filters = {name: (str(value),) for name, value in equal.items() if value is not None}
-    for part in parts(outputs):
-        if (table := part.read(columns, filters)) is not None:
-            yield table
+        except _UNREADABLE as error:
+            warn_damaged(path, error)

@@ -1,16 +1,27 @@
 """Copies of the sources that runs were built from, named by their content."""
 
 import hashlib
+import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from xbench.analysis.text import listing
 from xbench.errors import UserError
 from xbench.results.files import write_atomically, writing_to
 
 # 64 bits: no collision among any number of edits that people can make.
 DIGEST_LENGTH = 16
+# What file managers, editors and Python leave in a folder that they have opened.
+_LITTER = re.compile(r"(^|/)(\.|#|__pycache__/|Thumbs\.db$|desktop\.ini$)|(~|\.bak|\.orig|:Zone\.Identifier)$")
+# A build could take such a file in place of another.
+_CODE = (".h", ".hh", ".hpp", ".inc", ".inl", ".c", ".cc", ".cpp", ".py")
+
+
+def file_hashes(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
 
 
 def snapshot_digest(files: Mapping[str, bytes]) -> str:
@@ -26,6 +37,10 @@ def snapshot_path(outputs: Path, digest: str) -> Path:
     return Path(outputs) / "snapshots" / digest
 
 
+def _manifest_path(outputs: Path, digest: str) -> Path:
+    return Path(outputs) / "manifests" / f"{digest}.json"
+
+
 def save_snapshot(outputs: Path, files: Mapping[str, bytes]) -> str:
     """Stores `files`, by relative path, and returns their digest. Mends a stored copy that was edited or cut short."""
     for name in files:
@@ -34,26 +49,62 @@ def save_snapshot(outputs: Path, files: Mapping[str, bytes]) -> str:
             raise UserError(f"Cannot snapshot '{name}': the name leads outside the snapshot.")
     digest = snapshot_digest(files)
     folder = snapshot_path(outputs, digest)
+    manifest = json.dumps(file_hashes(files), indent=1, sort_keys=True).encode()
+    contents = {folder / name: content for name, content in files.items()} | {_manifest_path(outputs, digest): manifest}
     with writing_to(outputs):
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            if not (folder / name).is_file() or (folder / name).read_bytes() != content:
-                write_atomically(Path(outputs), folder / name, content)
+        for file, content in contents.items():
+            if not file.is_file() or file.read_bytes() != content:
+                write_atomically(Path(outputs), file, content)
+    _refuse_stray_code(folder, _names(folder), files)
     return digest
 
 
 def read_snapshot(outputs: Path, digest: str) -> dict[str, bytes]:
-    """The files that were saved under `digest`. An error if they are gone or are no longer what was saved."""
+    """The files that were saved under `digest`. An error names those that are gone or are no longer what was saved."""
     folder = snapshot_path(outputs, digest)
+    if not (present := _names(folder)) and digest != snapshot_digest({}):
+        raise UserError(f"The snapshot {folder} is missing.")
+    manifest = _manifest_path(outputs, digest)
     try:
-        files = {
-            Path(parent, name).relative_to(folder).as_posix(): Path(parent, name).read_bytes()
-            for parent, _, names in os.walk(folder)
-            for name in names
-            if not parent.endswith("/__pycache__")
-        }
-    except OSError as error:
-        raise UserError(f"The snapshot {folder} cannot be read: {error.strerror}.") from error
+        # The first release kept no manifests.
+        saved = dict(json.loads(manifest.read_bytes())) if manifest.exists() else None
+        files = {name: (folder / name).read_bytes() for name in present if saved is None or name in saved}
+    except (OSError, ValueError, TypeError) as error:
+        raise UserError(f"The snapshot {folder} or its manifest cannot be read: {error}.") from error
+    if saved is None and snapshot_digest(files) != digest:
+        files = {name: content for name, content in files.items() if not _LITTER.search(name)}
     if snapshot_digest(files) != digest:
-        raise UserError(f"The snapshot {folder} {'has been changed since it was saved' if files else 'is missing'}.")
+        changed = sorted(name for name, _ in (saved or {}).items() - file_hashes(files).items())
+        which = f"{listing(changed)} differs or is gone" if changed else f"it now holds {listing(sorted(files))}"
+        raise UserError(f"The snapshot {folder} has been changed since it was saved: {which}.")
+    _refuse_stray_code(folder, present, files)
     return files
+
+
+def read_sources(outputs: Path, digests: Iterable[str | None]) -> dict[str, bytes]:
+    """The files of all these snapshots. A later one's version of a file counts."""
+    known = [digest for digest in dict.fromkeys(digests) if digest]
+    if not known:
+        raise UserError("No sources were recorded.")
+    return {name: content for digest in known for name, content in read_snapshot(outputs, digest).items()}
+
+
+def reads_environment(outputs: Path, digest: str | None) -> bool:
+    """Whether the experiment in a snapshot takes a value from the environment."""
+    with suppress(OSError, UserError):
+        experiments = snapshot_path(outputs, digest or "") / "experiments"
+        return any(b"${oc.env" in path.read_bytes() for path in experiments.rglob("*.yaml"))
+    return False
+
+
+def _names(folder: Path) -> list[str]:
+    return [Path(parent, name).relative_to(folder).as_posix() for parent, _, names in os.walk(folder) for name in names]
+
+
+def _refuse_stray_code(folder: Path, present: Iterable[str], saved: Collection[str]) -> None:
+    if strays := [name for name in present if name not in saved and name.endswith(_CODE) and not _LITTER.search(name)]:
+        raise UserError(
+            f"The snapshot {folder} has been changed since it was saved: it has gained {listing(strays)}, "
+            "which a build might use. Remove that."
+        )

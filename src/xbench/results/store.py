@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xbench.errors import UserError
-from xbench.results.encoding import Row, python_values, to_line
+from xbench.results.catalog import Catalog
+from xbench.results.encoding import Row, to_line, to_rows
 from xbench.results.files import warn, writing_to
-from xbench.results.journal import JOURNALS, RESULTS, Journal, recover
+from xbench.results.journal import JOURNALS, RESULTS, Journal
+from xbench.results.rounds import round_for_rows
+from xbench.results.sorting import round_id
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +31,7 @@ class RowWriter:
         self._run_id = run_id
         # One for each experiment, so that a file has no other experiment's columns.
         self._journals: dict[str | None, Journal] = {}
+        self._rounds: dict[tuple[str, str | None], dict[str, str]] = {}
 
     def __enter__(self) -> RowWriter:
         with writing_to(self._outputs):
@@ -35,12 +39,12 @@ class RowWriter:
                 (self._outputs / folder).mkdir(parents=True, exist_ok=True)
             # Find out now, not after the first point, that the folder is read-only.
             Journal(self._outputs).seal()
-        recover(self._outputs)
+        self._catalog = Catalog(self._outputs)
         return self
 
     def append(self, row: Mapping[str, Any]) -> None:
-        line = to_line({"run_id": self._run_id, **row})
         exp = row.get("exp")
+        line = to_line({"run_id": self._run_id, **row, **self._round_columns(row.get("round"), exp)})
         with writing_to(self._outputs):
             previous = self._journals.get(exp)
             if previous is not None and not previous.is_due:
@@ -63,6 +67,20 @@ class RowWriter:
                 errors.append(error)
         if errors and kind is None:
             raise errors[0]
+        if self.paths and kind is None:
+            from xbench.results.folder_schema import update_folder_schema
+
+            with writing_to(self._outputs):
+                update_folder_schema(self._outputs)
+
+    def _round_columns(self, name: str | None, exp: str | None) -> dict[str, str]:
+        if name is None:
+            return {}
+        if (name, exp) not in self._rounds:
+            round = round_for_rows(self._catalog, name, exp)
+            known = {"round": round.name, "xb_round_id": round.id} if round else None
+            self._rounds[name, exp] = known or {"xb_round_id": round_id(self._run_id, name)}
+        return self._rounds[name, exp]
 
     def _seal(self, journal: Journal) -> None:
         if path := journal.seal():
@@ -77,14 +95,8 @@ def read_rows(
     run_id: str | None = None,
 ) -> Iterator[Row]:
     """The stored rows, a run's in the order it appended them. A column that was asked for and is absent is None."""
-    from xbench.results.scan import tables
-
-    absent = dict.fromkeys(columns or ())
-    for table in tables(Path(outputs), columns and ["exp", *columns], exp=exp, round=round, run_id=run_id):
-        fields = [field for field in table.schema if not columns or field.name in absent]
-        values = {field.name: python_values(field, table[field.name]) for field in fields}
-        for index in range(len(table)):
-            yield absent | {name: column[index] for name, column in values.items()}
+    for table in Catalog(Path(outputs)).tables(columns or None, exp, round, run_id):
+        yield from to_rows(table, columns or table.column_names)
 
 
 def load(
@@ -99,15 +111,16 @@ def load(
     Warns of files that cannot be read, of a mix of timing methods, and when nothing is found.
     """
     from xbench.results.frames import to_frame
-    from xbench.results.scan import tables
 
-    frame = to_frame(list(tables(Path(outputs), exp=exp, round=round, run_id=run_id)))
+    frame = to_frame(list(Catalog(Path(outputs)).tables(None, exp, None if round is None else str(round), run_id)))
     methods = sorted(set(frame["timing"].dropna().unique()) - {"none"})
     if len(methods) > 1:
         warn(
             f"These rows mix timing methods ({', '.join(methods)}), whose times cannot be compared. "
             f"Pick one, as in df[df.timing == '{methods[0]}']."
         )
+    if round is not None and len(namesakes := frame["round"].unique()) > 1:
+        warn(f"These rows are of {len(namesakes)} rounds with one name ({', '.join(namesakes)}). Ask for one of them.")
     if frame.empty and run_id is None:
         asked = [f" with {name} '{value}'" for name, value in (("exp", exp), ("round", round)) if value is not None]
         warn(f"{Path(outputs).absolute()} holds no rows{' and'.join(asked)}.")

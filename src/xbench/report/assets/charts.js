@@ -77,7 +77,7 @@ function scaleOf(title, texts, evenly = false) {
       ordered: false,
       style: axisStyle(title, {
         tickvals: ticks.map(value => places.get(value)),
-        ticktext: ticks.map(value => clipped(value)),
+        ticktext: distinctLabels(ticks, 22).map(plain),
         range: [-0.5, values.length - 0.5],
         showgrid: false,
       }),
@@ -110,11 +110,15 @@ function axisChart(track, quantity, axisName, series, remark, evenly = false) {
   const logarithmic = Math.min(...values) > 0 && Math.max(...values) / Math.min(...values) > 50;
   const alone = series.every(one => new Set(one.marks.map(mark => mark.x)).size === one.marks.length);
   const bars = !scale.ordered && alone && !logarithmic && scale.values.length <= 24;
-  const traces = series.map(({name, earlier, marks}) => {
+  const names = distinctLabels(
+    series.map(one => one.name),
+    22,
+  );
+  const traces = series.map(({name, earlier, marks}, index) => {
     marks = marks.toSorted((a, b) => scale.place(a.x) - scale.place(b.x));
     const color = colour(earlier ? "earlier" : "accent");
     return {
-      name: clipped(name),
+      name: plain(names[index]),
       x: marks.map(mark => scale.place(mark.x)),
       y: marks.map(mark => mark.value),
       ...(bars
@@ -213,54 +217,4 @@ function heatMap(track, quantity, xName, yName, marks, remark) {
     xaxis: xs.style,
     yaxis: ys.style,
   });
-}
-
-// Each round's speed-up is the product of the steps before it. A step that has no ratio starts a new line.
-function historyChart(track, chosen) {
-  const lines = [];
-  track.rounds.forEach((round, index) => {
-    if (!round.ok.length) return;
-    if (!round.step?.ratio) lines.push([]);
-    const line = lines.at(-1);
-    line.push({
-      index,
-      round,
-      gain: line.length ? line.at(-1).gain / round.step.ratio : 1,
-      since: line[0]?.round ?? round,
-    });
-  });
-  const marks = lines.flatMap((line, index) => (index ? [null, ...line] : line));
-  const each = take => marks.map(mark => mark && take(mark));
-  const ticks = [...track.rounds.keys()].filter(index => index % Math.ceil(track.rounds.length / 8) === 0);
-  const trace = {
-    x: each(mark => mark.index),
-    y: each(mark => mark.gain),
-    mode: "lines+markers",
-    line: {color: colour("accent"), width: 2},
-    marker: {
-      color: colour("accent"),
-      line: {width: 0},
-      opacity: 1,
-      size: marks.map(mark => (mark?.index === chosen ? 12 : marks.length > 40 ? 2 : 7)),
-    },
-    hoverinfo: "text",
-    hovertext: each(
-      ({round, gain, since}) =>
-        `round ${plain(round.name)} ${clipped(round.note, 60)}<br><b>${gain.toFixed(2)}× the speed of round ${plain(since.name)}</b>`,
-    ),
-  };
-  return chart(
-    track,
-    "Speed-up so far",
-    lines.length > 1 ? "starts again where rounds are not comparable" : "geometric mean of total_us",
-    [trace],
-    {
-      xaxis: axisStyle("round", {
-        tickvals: ticks,
-        ticktext: ticks.map(index => clipped(track.rounds[index].name, 14)),
-        showgrid: false,
-      }),
-      yaxis: axisStyle("", {ticksuffix: "×", rangemode: "tozero"}),
-    },
-  );
 }

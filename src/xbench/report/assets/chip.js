@@ -1,4 +1,4 @@
-// A profiled point: what bounds it, and the chip with the load on each link.
+// The chip, with the load on each link and a mark on the resource that bounds the point.
 
 const PITCH = 34,
   NODE = 12,
@@ -21,10 +21,10 @@ function chipFigure(track, drawing, noc) {
   const at = index => EDGE + index * PITCH,
     way = noc ? -1 : 1;
   const links = drawing.links.filter(link => link[0] === noc).sort((a, b) => a[4] - b[4]);
-  const percent = share => `${+(share / 100).toFixed(share < 100 ? 2 : 0)}%`;
+  const busy = share => `${+(share / 100).toFixed(share < 100 ? 2 : 0)}%`;
   const stroke = (x1, y1, x2, y2) => `M${at(x1)} ${at(y1)}L${at(x2)} ${at(y2)}`;
 
-  function link([, x, y, vertical, share]) {
+  function course([, x, y, vertical]) {
     const [dx, dy] = vertical ? [0, way] : [way, 0];
     const toX = (x + dx + width) % width,
       toY = (y + dy + height) % height;
@@ -33,10 +33,15 @@ function chipFigure(track, drawing, noc) {
       toX === x + dx && toY === y + dy
         ? stroke(x, y, toX, toY)
         : stroke(x, y, x + dx / 2, y + dy / 2) + stroke(toX - dx / 2, toY - dy / 2, toX, toY);
+    return {d, toX, toY};
+  }
+  function wire(found) {
+    const [, x, y, , share] = found,
+      {d, toX, toY} = course(found);
     return svg(
       "path.link",
       {d, stroke: loadColour(share / 1e4), "stroke-width": 1.2 + 9 * Math.min(share / 1e4, 1)},
-      svg("title", {}, `(${x}, ${y}) to (${toX}, ${toY}): busy ${percent(share)} of the time`),
+      svg("title", {}, `router (${x}, ${y}) to (${toX}, ${toY}): busy ${busy(share)} of the time`),
     );
   }
   function node([x, y, kind, label], index) {
@@ -48,7 +53,15 @@ function chipFigure(track, drawing, noc) {
       svg("title", {}, `${label || kind} at router (${x}, ${y})`),
     );
   }
-  const active = new Set(drawing.active);
+  const active = new Set(drawing.active),
+    {named} = drawing;
+  // A name such as "NoC 1's link into core (0, 0)" is about that NoC alone.
+  const isNamedHere = named && !named.name.startsWith(`NoC ${1 - noc}`);
+  const namedNodes = isNamedHere ? named.nodes : [],
+    namedLinks = named?.links.filter(found => found[0] === noc) ?? [];
+  // Sentences name links by their routers' coordinates, and cores by their own. The map has both.
+  const cores = nodes.filter(found => found.length > 4);
+  const [coreColumns, coreRows] = [0, 1].map(axis => [...new Map(cores.map(core => [core[axis], core[4 + axis]]))]);
   const columns = [...Array(width).keys()],
     rows = [...Array(height).keys()];
   const mesh = columns
@@ -61,23 +74,27 @@ function chipFigure(track, drawing, noc) {
       el("b", `NoC ${noc}`),
       el(
         "span.muted",
-        `flows ${noc ? "left and up" : "right and down"} · ${links.length ? `busiest link ${percent(links.at(-1)[4])}` : "idle"}`,
+        `flows ${noc ? "left and up" : "right and down"} · ${links.length ? `busiest link ${busy(links.at(-1)[4])}` : "idle"}`,
       ),
       track.modelled && el("span.badge.modelled.push", "modelled"),
     ),
     svg(
       "svg.chip",
-      {viewBox: `0 0 ${at(width - 0.5)} ${at(height - 0.5)}`, role: "img", "aria-label": `Link loads of NoC ${noc}`},
+      {viewBox: `0 0 ${at(width + 0.1)} ${at(height + 0.1)}`, role: "img", "aria-label": `Link loads of NoC ${noc}`},
       columns.map(x => svg("text", {x: at(x), y: 9}, String(x))),
       rows.map(y => svg("text", {x: 8, y: at(y)}, String(y))),
+      coreColumns.map(([x, own]) => svg("text.own", {x: at(x), y: at(height - 0.2)}, String(own))),
+      coreRows.map(([y, own]) => svg("text.own", {x: at(width - 0.2), y: at(y)}, String(own))),
       svg("path.idle", {d: mesh.join("")}),
-      links.map(link),
+      namedLinks.map(found => svg("path.named", {d: course(found).d}, svg("title", {}, named.name))),
+      links.map(wire),
       nodes.map(node),
+      namedNodes.map(([x, y]) => svg("circle.named", {cx: at(x), cy: at(y), r: NODE}, svg("title", {}, named.name))),
     ),
   );
 }
 
-function chipKey() {
+function chipKey({named}) {
   const sample = (style, rx, text) => [
     svg("svg", {width: 14, height: 14}, svg(`rect.${style}`, {x: 1, y: 1, width: NODE, height: NODE, rx})),
     text,
@@ -85,7 +102,7 @@ function chipKey() {
   const ramp = el("span.ramp");
   ramp.style.background = `linear-gradient(to right, ${LOADS.map(rgb)})`;
   return el(
-    "div.bar.key",
+    "div.bar.chip-key",
     "Link busy: 0%",
     ramp,
     "100%",
@@ -93,41 +110,12 @@ function chipKey() {
     sample("tensix", 2.5, "idle core"),
     sample("dram.active", 6, "DRAM in use"),
     sample("dram", 6, "idle DRAM"),
-  );
-}
-
-function profileCard(track, round) {
-  if (!round.profiles.length) return null;
-  const axes = varyingAxes(track, pointsOf(round)),
-    body = el("div.stack");
-  const profiles = round.profiles.slice(0, MAX_CHOICES);
-  function draw(position) {
-    const [, bound, drawing] = profiles[position];
-    replace(
-      body,
-      bound > 0 && el("p.bound", track.texts[bound]),
-      typeof drawing === "number"
-        ? el("p.muted", track.texts[drawing])
-        : [
-            el(
-              "div.charts",
-              [0, 1].map(noc => chipFigure(track, drawing, noc)),
-            ),
-            chipKey(),
-          ],
-    );
-  }
-  draw(0);
-  const labels = profiles.map(([point]) => labelOf(track, point, axes));
-  return card(
-    "profile",
-    "Where the time goes",
+    named && el("span.bar", sample("named", 6, named.name)),
     el(
-      "div.bar.push",
-      profiles.length < round.profiles.length &&
-        el("span.muted", `the first ${MAX_CHOICES} of ${whole(round.profiles.length)} profiles`),
-      profiles.length > 1 ? select("Point", labels, 0, draw) : el("span.muted", labels[0]),
+      "span",
+      "Router coordinates are at the top and left, and ",
+      el("span.own", "cores' own"),
+      " at the bottom and right.",
     ),
-    body,
   );
 }

@@ -1,6 +1,5 @@
 // Building the page. Text always goes in as text nodes, never as markup.
 
-const DATA = JSON.parse(document.getElementById("data").textContent);
 const TONES = {faster: "good", fixed: "good", slower: "bad", newly_failing: "bad", failing: "bad", unsure: "warn"};
 const natural = new Intl.Collator("en", {numeric: true}).compare;
 
@@ -32,94 +31,53 @@ function replace(node, ...children) {
   return fill(node, [], {}, children);
 }
 
-const whole = value => value.toLocaleString("en", {maximumFractionDigits: 0});
-const figure4 = value => (value == null ? "–" : Math.abs(value) >= 1000 ? whole(value) : String(+value.toPrecision(4)));
-const plural = (amount, noun) => `${whole(amount)} ${noun}${amount === 1 ? "" : "s"}`;
-const spaced = word => word.replaceAll("_", " ");
 const badge = (text, tone) => el(`span.badge${tone ? "." + tone : ""}`, text);
 const card = (name, title, tools, ...body) => el(`div.card.${name}`, el("div.bar", el("h2", title), tools), body);
+
+const isNumber = text => text.trim() !== "" && Number.isFinite(+text);
+const byValue = (a, b) => (isNumber(a) && isNumber(b) ? a - b : natural(a, b));
+
+// Short forms of some texts, as distinct as the texts are. Each keeps its start, and the place where it parts from
+// the text that is most like it.
+function distinctLabels(texts, length) {
+  const sorted = [...new Set(texts)].sort();
+  function shared(one, other = "") {
+    let count = 0;
+    while (count < one.length && one[count] === other[count]) count++;
+    return count;
+  }
+  function shorten(text, index, room) {
+    if (text.length <= room) return text;
+    const parting = Math.max(shared(text, sorted[index - 1]), shared(text, sorted[index + 1]));
+    if (parting < room - 4) return `${text.slice(0, room - 1)}…`;
+    const head = Math.floor(room / 3),
+      tail = room - head - 1,
+      from = Math.max(head, Math.min(parting - (tail >> 1), text.length - tail));
+    return `${text.slice(0, head)}…${text.slice(from, from + tail)}${from + tail < text.length ? "…" : ""}`;
+  }
+  for (let room = length; ; room += 8) {
+    const labels = new Map(sorted.map((text, index) => [text, shorten(text, index, room)]));
+    if (new Set(labels.values()).size === sorted.length) return texts.map(text => labels.get(text));
+  }
+}
+
+// A long text as its first whole words, which open to all of it. Half a number would read as another number.
+function folded(text, length = 110) {
+  if (text.length <= length && !text.includes("\n")) return text;
+  const line = text.split("\n")[0];
+  const start = line.length <= length ? line : line.slice(0, length + 1).replace(/\s\S*$/, "");
+  return el("details.folded", el("summary", `${start} …`), el("pre", text));
+}
 
 // `options` are texts; `onChange` gets the chosen one's position.
 function select(name, options, chosen, onChange) {
   const box = el(
     "select",
-    {"aria-label": name, onchange: () => onChange(box.selectedIndex)},
-    options.map(text => el("option", text)),
+    {"aria-label": name, "data-name": name, onchange: () => onChange(box.selectedIndex)},
+    distinctLabels(options, 36).map((text, index) =>
+      el("option", {title: options[index], value: options[index]}, text),
+    ),
   );
   box.selectedIndex = chosen;
   return el("label", name, " ", box);
 }
-
-// Draws one page of rows at a time, so that any number of them stays quick.
-// A column is {title, cell(row), style?, order?(row)}; a click on its title sorts by `order`.
-function pagedTable(columns, rows, {size = 15, decorate = () => {}, start = 0} = {}) {
-  const root = el("div");
-  let page = Math.floor(start / size),
-    sortedBy = null,
-    sign = 1;
-
-  function sort(column) {
-    sign = sortedBy === column ? -sign : 1;
-    sortedBy = column;
-    rows = rows
-      .map(row => [column.order(row), row])
-      .sort(([a], [b]) => (a == null) - (b == null) || sign * (a < b ? -1 : +(a > b)))
-      .map(([, row]) => row);
-    turn(0);
-  }
-  function heading(column) {
-    const arrow = sortedBy === column ? (sign > 0 ? " ↑" : " ↓") : "";
-    return column.order ? el("button", {onclick: () => sort(column)}, column.title, arrow) : column.title;
-  }
-  function turn(to) {
-    page = to;
-    const last = Math.ceil(rows.length / size) - 1;
-    const button = (text, target) =>
-      Object.assign(el("button", {onclick: () => turn(target)}, text), {
-        disabled: target < 0 || target > last || target === page,
-      });
-    const lines = rows.slice(page * size, (page + 1) * size).map(row => {
-      const line = el(
-        "tr",
-        columns.map(column => el(`td${column.style ?? ""}`, column.cell(row))),
-      );
-      decorate(line, row);
-      return line;
-    });
-    const titles = columns.map(column => el(`th${column.style ?? ""}`, heading(column)));
-    replace(
-      root,
-      el("div.scroll", el("table", el("thead", el("tr", titles)), el("tbody", lines))),
-      last > 0 &&
-        el(
-          "div.bar.pager",
-          `${whole(page * size + 1)}–${whole(page * size + lines.length)} of ${whole(rows.length)}`,
-          button("First", 0),
-          button("Previous", page - 1),
-          button("Next", page + 1),
-          button("Last", last),
-        ),
-    );
-  }
-  turn(page);
-  return root;
-}
-
-// A point is a number into track.points, which holds for each parameter a number into track.values, or -1.
-const valueOf = (track, point, axis) => track.values[axis][track.points[point][axis]] ?? "–";
-const labelOf = (track, point, axes) =>
-  axes
-    .filter(axis => track.points[point][axis] >= 0)
-    .map(axis => `${track.parameters[axis]}=${valueOf(track, point, axis)}`)
-    .join(" ");
-const isNumber = text => text.trim() !== "" && Number.isFinite(+text);
-const byValue = (a, b) => (isNumber(a) && isNumber(b) ? a - b : natural(a, b));
-
-function varyingAxes(track, points) {
-  return [...track.parameters.keys()].filter(axis =>
-    points.some(p => track.points[p][axis] !== track.points[points[0]][axis]),
-  );
-}
-
-const pointsOf = round => round.ok.concat(round.others.map(([point]) => point));
-const failuresOf = round => round.others.filter(([, status]) => status !== "skipped" && status !== "not_run");

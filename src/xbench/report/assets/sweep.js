@@ -16,39 +16,42 @@ function independentAxes(track, points) {
   return axes.sort((a, b) => b.size - a.size).map(({axis}) => axis);
 }
 
-function marksOf(round, name) {
-  const readings = round.quantities.find(quantity => quantity.name === name)?.readings ?? [];
-  return readings.flatMap((found, index) =>
-    found?.[0] == null ? [] : [{point: round.ok[index], value: found[0], error: found[1]}],
-  );
+// A quantity's marks in the earlier round and in this one. An earlier mark stands at its partner's place, and only if
+// the two were compared. Where the verdict rests on other runs than the rounds' own figures do, so do the marks.
+function marksOf(side, comparison, name) {
+  const marks = new Map(quantityOf(side, name).readings),
+    before = comparison && quantityOf(comparison.a, name)?.readings;
+  const earlier = [];
+  for (const pair of before ? comparison.pairs : []) {
+    if (!marks.has(pair.b?.point) || !before.has(pair.a?.point)) continue;
+    const {point} = pair.b;
+    if (!quantityOf(side, name).timed || (isJudged(pair) && pair.isPlain))
+      earlier.push({point, ...before.get(pair.a.point)});
+    else if (isJudged(pair) && name === "total_us") {
+      earlier.push({point, value: pair.times[0].time, error: before.get(pair.a.point).error});
+      marks.set(point, {...marks.get(point), value: pair.times[1].time});
+    }
+  }
+  return [comparison?.obstacle ? [] : earlier, [...marks].map(([point, reading]) => ({point, ...reading}))];
 }
 
-function sweepCard(track, index) {
-  const round = track.rounds[index],
-    earlier = round.step?.overlay && track.rounds[round.step.earlier];
-  if (!round.quantities.length) return null;
-  const labelled = varyingAxes(track, round.ok),
-    axes = independentAxes(track, round.ok);
+function sweepCard(track, side, comparison) {
+  if (!side.quantities.length) return null;
+  const points = pointsOf(side.good);
+  const labelled = varyingAxes(track, points),
+    axes = independentAxes(track, points);
   const nameOf = axis => track.parameters[axis];
-  const anchor = round.best.at(-1)?.[3] ?? round.ok[0];
+  const anchor = side.best.at(-1)?.[2] ?? points[0];
   // While one axis is drawn, each of the others is held at a value, or shown whole (null). They start at the best point.
   const held = new Map(axes.map(axis => [axis, track.points[anchor][axis]]));
   const passes = (point, free) =>
     axes.every(axis => free.includes(axis) || held.get(axis) === null || track.points[point][axis] === held.get(axis));
-  const isSparse = axes.some(axis => round.ok.filter(point => passes(point, [axis])).length < 2);
+  const isSparse = axes.some(axis => points.filter(point => passes(point, [axis])).length < 2);
   if (isSparse) for (const axis of axes) held.set(axis, null);
   const plane = axes.slice(0, 2);
-  const several = round.quantities.length * (axes.length + (axes.length > 1)) > MAX_CHARTS;
-  let shown = several ? [round.quantities[0]] : round.quantities;
+  const several = side.quantities.length * (axes.length + (axes.length > 1)) > MAX_CHARTS;
+  let shown = several ? [side.quantities[0]] : side.quantities;
 
-  // Of the earlier round, only the points that were compared with one of these belong on its charts.
-  const partners = new Map(earlier ? round.step.outcomes.filter(o => o[1] !== null).map(o => [o[1], o[0]]) : []);
-  function earlierMarks(name) {
-    const byPoint = new Map(marksOf(earlier, name).map(mark => [mark.point, mark]));
-    return [...partners].flatMap(([point, partner]) =>
-      byPoint.has(partner) ? [{...byPoint.get(partner), point}] : [],
-    );
-  }
   const holding = free =>
     axes
       .filter(axis => !free.includes(axis) && held.get(axis) !== null)
@@ -63,13 +66,15 @@ function sweepCard(track, index) {
     }));
 
   function chartsOf(quantity) {
+    const [before, after] = marksOf(side, comparison, quantity.name);
     const all = [
-      earlier && {name: `round ${earlier.name}`, earlier: true, marks: earlierMarks(quantity.name)},
-      {name: `round ${round.name}`, marks: marksOf(round, quantity.name)},
-    ].filter(one => one && one.marks.length);
+      {name: `round ${comparison?.a.round.name}`, earlier: true, marks: before},
+      {name: `round ${side.round.name}`, marks: after},
+    ].filter(one => one.marks.length);
     if (!axes.length) {
       const series = all.map(one => ({...one, marks: one.marks.map(mark => ({...mark, x: "", label: ""}))}));
-      return axisChart(track, quantity, "round", series, "", true);
+      const which = labelOf(track, points[0], varyingAxes(track, pointsOf(side.results)));
+      return axisChart(track, quantity, "round", series, which, true);
     }
     const lines = axes.map(axis => {
       let step = 1;
@@ -113,7 +118,7 @@ function sweepCard(track, index) {
     axes.length < 2
       ? []
       : axes.map(axis => {
-          const codes = [...new Set(round.ok.map(point => track.points[point][axis]))],
+          const codes = [...new Set(points.map(point => track.points[point][axis]))],
             text = code => track.values[axis][code] ?? "–";
           const offered = codes.filter((code, position) => position < MAX_CHOICES || code === held.get(axis));
           const choices = [null, ...offered.sort((a, b) => byValue(text(a), text(b)))];
@@ -127,27 +132,27 @@ function sweepCard(track, index) {
   const tools = [
     el(
       "span.muted",
-      round.times === "modelled"
+      side.times === "modelled"
         ? "Modelled times have no noise, so no error bars."
-        : round.times === "absent"
+        : side.times === "absent"
           ? ""
-          : `Times are ${round.times}. Error bars are ${+(DATA.thresholds.confidence * 100).toFixed(2)}% intervals.`,
+          : `Times are ${side.times}. Error bars are ${+(track.thresholds.confidence * 100).toFixed(2)}% intervals.`,
     ),
     el(
       "div.bar.push",
       several &&
         menu(
           "Show",
-          round.quantities.map(q => q.name),
+          side.quantities.map(q => q.name),
           0,
           position => {
-            shown = [round.quantities[position]];
+            shown = [side.quantities[position]];
           },
         ),
       axes.length > 2 &&
-        ["Map", "by"].map((name, side) =>
-          menu(name, axes.map(nameOf), side, position => {
-            plane[side] = axes[position];
+        ["Map", "by"].map((name, edge) =>
+          menu(name, axes.map(nameOf), edge, position => {
+            plane[edge] = axes[position];
           }),
         ),
       holders,

@@ -31,12 +31,13 @@ def test_the_default_is_the_last_two_rounds_on_one_device_in_order_of_creation(s
     assert times(store.compare("1.10", 9)) == [[4, 1]]
 
 
-def test_a_round_in_which_nothing_worked_points_to_the_one_before(store):
+def test_a_round_in_which_nothing_worked_is_passed_over(store):
     store.run("my base", (ONE, 1))
     store.run("2", (ONE, None, {"status": "compile_error"}))
     store.run("3", (ONE, 1))
     frame = store.compare()
-    assert frame.verdict[0] == "fixed" and frame.attrs["notes"][0].endswith("xbench compare demo 'my base' 3")
+    assert frame.verdict[0] == "same" and frame.attrs["notes"] == ["Rounds in which no point is ok are passed over: 2."]
+    assert store.compare("2", "3").verdict[0] == "fixed"
 
 
 def test_rounds_that_ran_on_both_devices_compare_the_measured_times(store):
@@ -118,6 +119,39 @@ def test_two_values_of_a_parameter(store):
             store.compare(*args, **options)
 
 
+def test_chips_are_never_pooled_and_can_be_set_side_by_side(store):
+    n150 = {"xb_chip": "n150", "arch": "wormhole_b0", "device_grid": "8x8"}
+    for name, speed in (("1", 1), ("2", 2)):
+        store.run(name, (ONE, 100 / speed), (ONE, 300 / speed, n150), **EMULATOR)
+    store.run("3", (ONE, 25), **EMULATOR)
+    store.run("4", (ONE, 75), **EMULATOR | n150)
+    assert times(store.compare()) == [[150, 75]] and times(store.compare(chip="p150")) == [[50, 25]]
+    assert store.compare(by="device.chip")[["ratio", "verdict"]].values.tolist() == [[3, "slower"]]
+    assert times(store.compare("n150", "p150", by="device.chip", round="1")) == [[300, 100]]
+    with pytest.raises(UserError, match=r"chip \(p150 against n150\).* device=emu device.chip=n150"):
+        store.compare("3", "4")
+
+
+def test_a_round_on_a_card_and_the_emulator_gives_the_models_error(store):
+    store.run("0", (ONE, 100))
+    store.run("1", ({"n": 1}, 110), ({"n": 2}, 160), ({"n": 3}, 303), **EMULATOR)
+    store.run("1", *[({"n": n}, 100 * n) for n in (1, 2, 3)])
+    assert "xbench compare demo --by device --round 1" in store.compare().attrs["notes"][-1]
+    for frame in (store.compare(by="device"), store.compare("emu", "ttnn", by="device")):
+        assert "error over 3 points: 10.0% at the median, and -20.0% at worst" in "".join(frame.attrs["summary"])
+        assert frame.verdict.isna().all() and frame.attrs["geometric_mean"] is None
+
+
+def test_a_kernel_meets_a_stock_op_only_when_one_method_timed_both(store):
+    store.run("1", ({"impl": "op"}, 100), ({"impl": "kernel"}, 50))
+    store.run("2", ({"impl": "op"}, None), ({"impl": "kernel"}, 50), **EMULATOR | {"timing": "model"})
+    store.run("3", ({"impl": "op"}, 100), ({"impl": "kernel"}, 50, {"timing": "stamps"}))
+    assert store.compare(by="impl", round="1").verdict[0] == "faster"
+    assert store.compare(by="impl", round="2").message[0] == "not timed in A"
+    with pytest.raises(UserError, match=r"timing method \(trace against stamps\)"):
+        store.compare(by="impl")
+
+
 def test_what_is_missing_is_named(store):
     with pytest.raises(UserError, match="out puts holds no results"):
         store.compare()
@@ -135,7 +169,7 @@ def test_what_is_missing_is_named(store):
 def test_a_damaged_file_or_ledger_hides_nothing_else(store):
     paths = [store.run(name, (ONE, time))[0] for name, time in (("b", 1), ("a", 2), ("c", 3))]
     paths[2].write_bytes(b"PAR1")
-    (store.outputs / "rounds.json").write_text("[")
+    (store.outputs / "rounds.json").write_text("<<<<<<< HEAD")
     with pytest.warns(StoreWarning) as caught:
         assert times(store.compare()) == [[1, 2]]
     assert paths[2].name in str(caught[0].message) and "rounds.json" in str(caught[1].message)

@@ -1,5 +1,7 @@
 """What `xbench.compare` says of each point."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -39,6 +41,12 @@ def test_the_ratio_is_of_total_time_so_a_baseline_hides_nothing(store):
     store.run("1", (ONE, 100, {"baseline_us": 10, "time_us": 90}))
     store.run("2", (ONE, 130, {"baseline_us": 50, "time_us": 80}))
     assert store.compare().verdict.tolist() == ["slower"]
+
+
+def test_a_launch_period_is_no_time(store):
+    store.run("1", (ONE, 100))
+    store.run("2", (ONE, 8, {"time_us": None}))
+    assert store.compare()[["message", "runs_b"]].values.tolist() == [["not timed in B", 0]]
 
 
 def test_modelled_times_need_only_pass_the_floors(store):
@@ -88,10 +96,61 @@ def test_the_latest_attempt_counts(store, attempts, verdict):
     assert store.compare("1", "2").verdict.tolist() == [verdict]
 
 
+def options(**given):
+    return {"xb_options": json.dumps({key.replace("__", "."): value for key, value in given.items()})}
+
+
+@pytest.mark.parametrize(
+    ("status", "failure", "later", "is_cleared"),
+    [
+        ("mismatch", options(), options(), True),
+        ("mismatch", options(), options() | {"seed": 1}, False),
+        ("mismatch", options(), options(time=False), False),
+        ("mismatch", options(time=False), options(), True),
+        ("mismatch", options(), options() | {"status": "skipped"}, False),
+        ("mismatch", options(), options() | {"seed": 1, "xb_build": "other"}, False),
+        ("fault", options(), options(verify=False) | {"verified": []}, False),
+        ("fault", options(), options(device__unchecked=["alignment"]), False),
+        ("fault", options(device__unchecked="alignment"), options(), True),
+        ("mismatch", options(run__shake=8), options(run__shake=2), False),
+        ("mismatch", options(run__shake_seed=3), options(run__shake_seed=4), False),
+        ("hang", options(), options(timeout=900), True),
+        # As the first release stored them.
+        ("mismatch", {}, {"timing": "none"}, False),
+        ("fault", EMULATOR | {"xb_settings": "a"}, EMULATOR | {"xb_settings": "b"}, False),
+        ("fault", EMULATOR | {"xb_settings": "a"}, EMULATOR | {"xb_settings": "a"}, True),
+        ("fault", EMULATOR, EMULATOR | options(), True),
+    ],
+)
+def test_only_a_pass_that_checks_as_much_on_the_same_inputs_clears_a_failure(store, status, failure, later, is_cleared):
+    store.run("1", (ONE, 100), **(EMULATOR if "device" in later else {}))
+    store.run("2", (ONE, None, failed(status) | failure), (ONE, 100, later))
+    assert store.compare().verdict.tolist() == ["same" if is_cleared else "newly_failing"]
+
+
+@pytest.mark.parametrize(
+    ("older", "device"),
+    [({"xb_build": "old"}, {}), ({"xb_build": None}, {}), ({"xb_program": "old"}, {}), ({}, EMULATOR)],
+)
+def test_another_build_in_one_round_is_left_out_and_named(store, older, device):
+    store.run("1", (ONE, 400, older), xb_build="new", **device)
+    for name in "12":
+        store.run(name, (ONE, 12), xb_build="new", **device)
+    frame = store.compare()
+    assert frame[["verdict", "total_us_a", "runs_a"]].values.tolist() == [["same", pytest.approx(12), 1]]
+    assert "1 row not known to be of the same build" in frame.attrs["notes"][0]
+
+
+def test_runs_whose_snapshot_reads_the_environment_are_not_repeats(store):
+    for name, time in (("1", 400), ("1", 12), ("2", 12)):
+        store.run(name, (ONE, time), files={"experiments/demo.yaml": b"defines: {SPIN: '${oc.env:SPIN}'}"})
+    assert store.compare().verdict.tolist() == ["same"]
+
+
 def test_a_point_that_passed_on_a_retry_says_so(store):
     store.run("1", (ONE, 100))
     store.run("2", (ONE, None, failed()), (ONE, 100))
-    assert "an earlier attempt in B ended as mismatch" in store.compare().message[0]
+    assert "in B, an earlier attempt ended as mismatch" in store.compare().message[0]
 
 
 def test_outputs_are_compared_for_equal_seeds(store):

@@ -1,0 +1,54 @@
+"""When a later pass clears a point's failure: only on the same inputs, and checking at least as much."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from xbench.analysis.rows import FAILURES, StoredRow
+
+# These come before anything is launched, so any pass has got past them.
+_BEFORE_LAUNCH = ("invalid", "compile_error")
+
+
+def standing_failure(rows: Sequence[StoredRow]) -> StoredRow | None:
+    """The latest failure among one point's rows, in order of time, that no later row clears."""
+    for index in reversed(range(len(rows))):
+        if rows[index].status in FAILURES and not any(_clears(later, rows[index]) for later in rows[index + 1 :]):
+            return rows[index]
+    return None
+
+
+def _clears(later: StoredRow, failure: StoredRow) -> bool:
+    if later.status != "ok" or later.seed != failure.seed:
+        return False
+    if later.xb_settings and later.xb_settings == failure.xb_settings:
+        return True
+    if failure.status == "mismatch" and not later.verified:
+        return False
+    now = json.loads(later.xb_options or "{}")
+    if failure.xb_options is not None:
+        return _checks_as_much(now, json.loads(failure.xb_options))
+    # The first release stored no options, so its failure is taken to come from a run with the defaults. Its passes
+    # show whether they were checked and timed, but not whether the check that found a fault was on.
+    if later.xb_options is not None:
+        return _checks_as_much(now, {})
+    is_thorough = bool(later.verified) and (later.timing != "none" or later.device == "sim")
+    return failure.status in _BEFORE_LAUNCH or (
+        is_thorough and not (failure.status == "fault" and later.device == "emu")
+    )
+
+
+def _checks_as_much(now: dict[str, Any], then: dict[str, Any]) -> bool:
+    """Each holds the options that are not the defaults."""
+    return (
+        all(now.get(switch, True) or not then.get(switch, True) for switch in ("verify", "time"))
+        and (now.get("preflight") or not then.get("preflight"))
+        and _unchecked(now) <= _unchecked(then)
+        and (now.get("run.shake") or 0) >= (then.get("run.shake") or 0)
+        and then.get("run.shake_seed") in (None, now.get("run.shake_seed"))
+    )
+
+
+def _unchecked(options: dict[str, Any]) -> set[str]:
+    names = options.get("device.unchecked") or ()
+    return {names} if isinstance(names, str) else set(names)

@@ -1,3 +1,0 @@
-from xbench.comparing import compare
-
-__all__ = ["compare"]

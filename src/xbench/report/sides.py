@@ -1,0 +1,103 @@
+"""The page's data on one round of one experiment, on one setup."""
+
+import math
+import shlex
+from collections.abc import Iterator
+from functools import lru_cache
+from statistics import fmean
+from typing import Any
+
+from xbench.analysis.notes import circumstances, left_out
+from xbench.analysis.results import Result, parameters
+from xbench.analysis.rows import MODELLED, Metric, StoredRow
+from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side
+from xbench.analysis.statistics import Drift, Thresholds, errors, margin, pool_drift
+from xbench.analysis.summary import best_points, nature
+from xbench.config.overrides import as_override_text
+from xbench.report.profiles import Profiles
+from xbench.report.vocabulary import Vocabulary
+
+TOTAL = Metric("total_us", "µs", "lower", True)
+NET = Metric("time_us", "µs", "lower", True)
+
+
+def rounded(value: float | None, digits: int = 5) -> float | None:
+    if value is None or not math.isfinite(value):
+        return None
+    return round(value) if 10**digits <= abs(value) < 1e15 else float(f"{value:.{digits}g}")
+
+
+def describe_side(
+    exp: str, side: Side, thresholds: Thresholds, words: Vocabulary, profiles: Profiles
+) -> dict[str, Any]:
+    good = [result for result in side.results if result.status == "ok"]
+    drift = pool_drift(([result.time] for result in good if result.time), thresholds.drift)
+    quantities: dict[str, dict[str, Any]] = {}
+    for index, result in enumerate(good):
+        for metric, value, error in _readings(result, drift, thresholds):
+            if metric.name not in quantities:
+                quantities[metric.name] = metric._asdict() | {"readings": [None] * len(good)}
+            quantities[metric.name]["readings"][index] = (rounded(value), rounded(error))
+    profiled = {result: row for result in good for row in result.rows if row.xb_bound or row.xb_timeline_file}
+    return {
+        "model": side.setup.model,
+        "times": nature({result.timing for result in good}),
+        "runs": sorted({words.identities[row.run_id] for row in side.rows}),
+        "circumstances": {kind: values for kind, values in circumstances(side).items() if values},
+        "notes": list(left_out(side)),
+        "best": [[b.quantity, rounded(b.value), words.point(b.point)] for b in best_points(side.results)],
+        "results": [_result(exp, side.setup, result, words) for result in side.results],
+        "quantities": list(quantities.values()),
+        "profiles": [{"point": words.point(result), **profiles.describe(row)} for result, row in profiled.items()],
+    }
+
+
+def _result(exp: str, setup: Setup, result: Result, words: Vocabulary) -> list[Any]:
+    last = result.rows[-1]
+    return [
+        words.point(result),
+        words.texts[result.status],
+        int(result.verified),
+        words.message(result.message),
+        words.message(last.xb_notes),
+        words.texts[last.xb_command or _command(exp, setup, last.xb_params, last.seed)],
+        [_row(row, words) for row in result.rows],
+    ]
+
+
+def _row(row: StoredRow, words: Vocabulary) -> list[Any]:
+    """With digits enough for the page to reach the verdicts that `compare` does."""
+    same = words.identities
+    identity = [same[row.run_id], same[row.seed], same[row.output_digest or None]]
+    if not row.has_time:
+        return identity
+    return [*identity, words.texts[row.timing], rounded(row.total_us, 9), rounded(row.noise)]
+
+
+@lru_cache(maxsize=1 << 12)
+def _command(exp: str, setup: Setup, xb_params: str | None, seed: int | None) -> str:
+    """For a row that holds none. `++` sets a key whether or not the experiment has it."""
+    params = parameters(xb_params)[0]
+    words = [f"~{key}" if value == "~" else f"++{key}={as_override_text(value)}" for key, value in params.items()]
+    chip = setup.chip if setup.device == MODELLED_DEVICE else None
+    options = {"seed": seed or None, "device": setup.device, "device.chip": chip}
+    return shlex.join(["xbench", f"+exp={exp}", *words, *(f"{key}={v}" for key, v in options.items() if v)])
+
+
+def _readings(result: Result, drift: Drift, thresholds: Thresholds) -> Iterator[tuple[Metric, float, float]]:
+    """Each quantity, its value, and the half width of its error bar."""
+    error = 0.0  # of the time that metrics use, as a share of it
+    if result.time and result.timing:
+        total = result.time.time
+        if result.timing != MODELLED:
+            error = margin(errors([result.time], drift, thresholds), thresholds.confidence)
+        yield TOTAL, total, error * total
+        rows = result.timed[result.timing]
+        if nets := [row.time_us for row in rows if row.baseline_us is not None and row.time_us is not None]:
+            net = fmean(nets)
+            # The baseline's error is taken as the same share of it, and as independent, which errs wide.
+            absolute = error * math.hypot(total, total - net)
+            yield NET, net, absolute
+            error = absolute / abs(net) if net else math.inf
+    for metric, value, reach in result.metrics:
+        yield metric, value, abs(value) * error if metric.timed else reach

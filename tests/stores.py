@@ -1,0 +1,53 @@
+"""An outputs folder that tests fill with synthetic runs."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+
+from benchmarks.synthetic_runs import row
+from xbench.cli.main import main
+from xbench.comparing import compare
+from xbench.results.rounds import join_round
+from xbench.results.snapshots import save_snapshot
+from xbench.results.store import RowWriter
+
+# Thirty samples whose median is 1.
+SPREAD = np.linspace(0.99, 1.01, 30)
+
+
+class Store:
+    """An outputs folder, filled with runs from a card unless told otherwise."""
+
+    def __init__(self, outputs):
+        self.outputs = outputs
+
+    def run(self, round, *points, files=None, run_id=None, **shared):
+        """A point is (parameters, time or None) and perhaps its own columns. With no round, rounds are numbered."""
+        if files:
+            shared["source_digest"] = save_snapshot(self.outputs, files)
+        round, _ = join_round(self.outputs, files or {}, round, shared.get("note", ""))
+        with RowWriter(self.outputs, run_id or os.urandom(4).hex()) as writer:
+            for params, time, *own in points:
+                columns = {"round": round, **shared, **(own[0] if own else {})}
+                if time is None:
+                    columns = {"timing": "none", **columns}
+                if columns.get("status", "ok") != "ok":
+                    columns = {"verified": [], "output_digest": None, **columns}
+                if "gbps" in columns:
+                    columns["xb_metrics"] = json.dumps({"gbps": {"unit": "GB/s", "better": "higher", "timed": True}})
+                samples = [] if time is None else [time] if columns.get("timing") == "model" else time * SPREAD
+                writer.append(row(params, samples, **columns))
+        return writer.paths
+
+    def compare(self, *args, **options):
+        return compare("demo", *args, outputs=self.outputs, **options)
+
+    def command(self, *argv):
+        return main([*argv, f"outputs={self.outputs}"])
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "out puts")
