@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xbench.errors import CompileError, ExperimentError
-from xbench.experiment.sources import SourceTree, quoted_names
+from xbench.experiment.sources.tree import KernelSource, SourceTree, quoted_names
 from xbench.paths import shown
 
 TREE_VARIABLES = ("TT_METAL_KERNEL_PATH", "TT_METAL_RUNTIME_ROOT", "TT_METAL_HOME")
@@ -83,8 +83,9 @@ class KernelFiles:
 
     def _scan(self, path: Path, root: Path, include_paths: Sequence[str], defines: Mapping[str, str]) -> Source:
         folders = [os.path.abspath(folder) for folder in include_paths]
+        source = KernelSource(str(path), tuple(folders))
         try:
-            found = SourceTree([Path("/")]).kernel_files(str(path), folders, quoted_names(defines), shown(path))
+            found = SourceTree([Path("/")]).kernel_files(source, quoted_names(defines), shown(path))
         except ExperimentError as error:
             raise CompileError(str(error)) from None
         named = {Path("/", name.removeprefix("external/")): content for name, content in found.items()}

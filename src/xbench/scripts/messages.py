@@ -18,6 +18,12 @@ class Order:
     time: bool
     preflight: bool
     timeout_s: float
+    python_path: tuple[str, ...] = ()  # pytest's, which depends on how it was started
+    tests_done: frozenset[str] = frozenset()  # by an earlier process, which did not survive the last of them
+
+    @property
+    def overdue(self) -> str:
+        return f"not finished after timeout={self.timeout_s:g} seconds"
 
 
 @dataclass

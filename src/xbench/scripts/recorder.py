@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from xbench.devices.base import Timing, TimingRequest
-from xbench.errors import Hang, Invalid, PointFailure
+from xbench.errors import CompileError, Fault, Hang, Invalid, PointFailure
 from xbench.hardware.arrays import is_float
 from xbench.hardware.device_info import DeviceInfo
 from xbench.scripts.files import own_modules
@@ -38,6 +38,9 @@ class Launch(Protocol):
 
     def contents(self) -> list[np.ndarray]:
         """The values of the tensors that generic_op was given."""
+
+    def rehearse(self) -> None:
+        """Tries it on an emulator, unless that is what it is about to run on."""
 
     def run(self, request: TimingRequest | None) -> Timing | None:
         """Launches once, as far as the script can tell. A request asks for the program's time too."""
@@ -115,6 +118,8 @@ class Recorder:
         request = self._order.request
         stem = request.file_stem.with_name(f"{request.file_stem.name}-{self._measured}")
         self._measured += 1
+        if self._order.preflight:
+            self._preflight(program, launch)
         before = [_bytes(values) for values in launch.contents()]
         program.timing = launch.run(replace(request, file_stem=stem))
         self._observe(program, program.timing)
@@ -122,6 +127,19 @@ class Recorder:
             # The last tensor is the output by ttnn's rule, even if its memory held the same values before.
             changed = [new for old, new in zip(before[:-1], after[:-1], strict=True) if new != old]
             program.output_digest = hashlib.sha256(b"".join([*changed, after[-1]])).hexdigest()[:16]
+
+    def _preflight(self, program: Launched, launch: Launch) -> None:
+        try:
+            launch.rehearse()
+        except (Hang, Fault) as failure:
+            self._trial.status, self._trial.timed_out = None, False  # the device is none the worse
+            raise type(failure)(f"preflight on the emulator kept this from the device: {failure}") from None
+        except CompileError as failure:
+            reason = " ".join(str(failure).splitlines()[:2])
+            program.notes.append(f"No preflight, as the emulator cannot build this program: {reason}")
+        except Invalid:
+            pass  # the device has the last word on what fits
+        self._start_clock()
 
     @staticmethod
     def _observe(program: Launched, timing: Timing | None) -> None:
@@ -136,7 +154,7 @@ class Recorder:
         """Each program gets the time that a point gets. What blocks in native code is killed by the parent."""
 
         def expire(*_: object) -> None:
-            hang = Hang(f"not finished after timeout={self._order.timeout_s:g} seconds")
+            hang = Hang(self._order.overdue)
             self._fail(hang.status, str(hang))
             self._trial.timed_out = True
             raise hang

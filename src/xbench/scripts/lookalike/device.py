@@ -145,7 +145,7 @@ class MeshDevice(Explained):
 
     def get_optimal_dram_bank_to_logical_worker_assignment(self, noc: NOC) -> list[CoreCoord]:
         """For each bank, the first free core to the right of its router, in the nearest row that has cores."""
-        chip = Chip.like(self.info)
+        chip = Chip.usual(self.info.arch, self.info.cols, self.info.rows, self.info.dram_banks)
         free = {chip.router(x, y): CoreCoord(x, y) for x in range(chip.cols) for y in range(chip.rows)}
         chosen = []
         for routers in chip.bank_routers:

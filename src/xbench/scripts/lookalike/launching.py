@@ -39,6 +39,9 @@ class EmulatedLaunch:
     def contents(self) -> list[np.ndarray]:
         return [operand.values() for operand in self.operands]
 
+    def rehearse(self) -> None:
+        """This is the emulator already."""
+
     def run(self, request: TimingRequest | None) -> Timing:
         self.device.hold(self.regions)
         timing = self.device.emulator.launch_timed(self.parts.program(), request or _UNPROFILED)

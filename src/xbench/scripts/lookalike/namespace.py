@@ -1,17 +1,15 @@
 """Gathers the look-alike under ttnn's names."""
 
-import dataclasses
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from xbench.emu.device import Emulator
 from xbench.hardware.dtypes import DTYPES, TILE_SIDE
-from xbench.scripts.files import OPERATIONS, KernelFiles
+from xbench.scripts.files import OPERATIONS
 from xbench.scripts.lookalike import (
     cores,
     descriptors,
@@ -33,7 +31,6 @@ from xbench.scripts.lookalike.session import Session, within
 from xbench.scripts.lookalike.specs import MemoryConfig
 from xbench.scripts.lookalike.stock import OPS, Tuning
 from xbench.scripts.lookalike.tensor import Tensor
-from xbench.scripts.reading import Region
 
 _TUNINGS = """
     WormholeComputeKernelConfig DeviceComputeKernelConfig init_device_compute_kernel_config
@@ -129,26 +126,3 @@ def installed(session: Session, trees: Sequence[Path]) -> Iterator[ModuleType]:
         for name in modules:
             sys.modules.pop(name, None)
         sys.modules.update(earlier)
-
-
-@contextmanager
-def over(
-    emulator: Emulator, note: Callable[[str], None] = lambda text: None
-) -> Iterator[tuple[ModuleType, dict[str, Tensor]]]:
-    """The look-alike on an emulator that is open, and its tensors by name. Those made meanwhile go at the end."""
-    memory = emulator.memory
-    held, placements = list(memory.specs.values()), memory.placements
-    device = MeshDevice(emulator)
-    session = Session(emulator.info, lambda _: emulator, KernelFiles([]), lambda launch: launch.run(None), note)
-    session.device = session.default_device = device
-    tensors = {}
-    for spec in held:
-        seen = specs.from_hardware(spec)
-        region = Region(dataclasses.replace(spec, shape=specs.padded_shape(seen)), placements[spec.name])
-        tensors[spec.name] = Tensor.of(seen, device.adopt(region, spec.memory))
-    try:
-        with installed(session, []) as ttnn:
-            yield ttnn, tensors
-    finally:
-        device.is_open = False
-        memory.hold(held, placements)

@@ -1,0 +1,52 @@
+"""`pytest --xbench`. Without that flag this does nothing.
+
+With it, the tests run in a process of their own, as a script does, so that a hang can be ended and the card reset.
+"""
+
+import pytest
+
+# Set in the process that runs the tests, where this plugin is loaded again.
+INNER_PLUGIN = "xbench-trials"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("xbench")
+    group.addoption("--xbench", action="store_true", help="store a row for each program that a test launches")
+    group.addoption(
+        "--xbench-set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a run option for --xbench, such as device=sim, prof=1 or note=TEXT. It may be repeated",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
+    """The project's conftest may import ttnn and add options, so it is left to the other process."""
+    known = early_config.known_args_namespace
+    if known.xbench and not early_config.pluginmanager.has_plugin(INNER_PLUGIN):
+        known.noconftest = True
+        args[:] = ["--xbench", "--noconftest", *(f"--xbench-set={word}" for word in known.xbench_set)]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if not config.option.xbench or config.pluginmanager.has_plugin(INNER_PLUGIN):
+        return None
+    from xbench.cli.main import guarded
+
+    if capture := config.pluginmanager.getplugin("capturemanager"):
+        capture.stop_global_capturing()
+    return guarded(lambda: _run([str(word) for word in config.invocation_params.args], config.option.xbench_set))
+
+
+def _run(args: list[str], words: list[str]) -> int:
+    from xbench.cli.run import carry_out
+    from xbench.config.overrides import parse_override
+    from xbench.config.workspace import Workspace
+    from xbench.runner.scripts.request import tests_sweep
+
+    workspace, sweep = tests_sweep(Workspace.find(), args, [parse_override(word) for word in words])
+    carry_out(workspace, [sweep], "table", None)
+    return next((status for status in sweep.exit_statuses if status), 0)

@@ -1,0 +1,52 @@
+"""A real device's buffers by address, for those whose tensors generic_op is not given, global semaphores too."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import ttnn
+
+from xbench.devices.ttnn.chips import OWN_CHIP
+from xbench.hardware.banks import l1_banks
+from xbench.hardware.device_info import DeviceInfo, Placement
+from xbench.hardware.tensors import TensorSpec, round_up
+from xbench.scripts.reading import Region
+
+_MEMORIES: dict[str, Any] = {"DRAM": "dram", "L1": "l1", "L1_SMALL": "l1"}
+_WORD_BYTES = 4
+
+
+def live_regions(device: Any, info: DeviceInfo) -> list[Region]:
+    """Each as bytes, with one row for each bank."""
+    regions = {}
+    for buffer in ttnn._ttnn.reports.get_buffers(device):
+        if (memory := _MEMORIES.get(buffer.buffer_type.name)) and buffer.max_size_per_bank:
+            size = round_up(buffer.max_size_per_bank, info.arch.dram_alignment)
+            banks = info.dram_banks if memory == "dram" else info.cols * info.rows
+            spec = TensorSpec(f"at {buffer.address:#x} in {memory.upper()}", (banks, size), "uint8", memory=memory)
+            regions[spec.name] = Region(spec, Placement(buffer.address, (), size))
+    return list(regions.values())
+
+
+def read_raw(region: Region, info: DeviceInfo) -> np.ndarray:
+    size = region.placement.bank_bytes
+    rows = b"".join(ttnn.cluster.read_from_core(*place, size) for place in _places(region, info))
+    return np.frombuffer(rows, np.uint8).reshape(region.spec.shape)
+
+
+def write_raw(region: Region, info: DeviceInfo, image: np.ndarray) -> None:
+    for (*node, address), row in zip(_places(region, info), image, strict=True):
+        ttnn.cluster.write_to_core(*node, address, row.tobytes())
+        # Writes are posted: a read returns only once they have landed.
+        ttnn.cluster.read_from_core(*node, address + len(row) - _WORD_BYTES, _WORD_BYTES)
+
+
+def _places(region: Region, info: DeviceInfo) -> Iterator[tuple[int, int, int, int]]:
+    """The chip, the NoC coordinates and the address of each row."""
+    address = region.placement.address
+    if region.spec.memory == "dram":
+        for bank in ttnn.cluster.get_dram_bank_table(OWN_CHIP):
+            yield OWN_CHIP, bank["noc_x"], bank["noc_y"], bank["base_addr"] + address
+    else:
+        for core in l1_banks(info):
+            yield OWN_CHIP, info.noc_x[core.x], info.noc_y[core.y], address

@@ -1,0 +1,55 @@
+"""An experiment's `op` on the emulator: its host function gets the look-alike, over the point's tensors."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from xbench.devices.base import Observations, Op
+from xbench.errors import Invalid
+from xbench.scripts.files import KernelFiles
+from xbench.scripts.lookalike.device import MeshDevice
+from xbench.scripts.lookalike.namespace import installed
+from xbench.scripts.lookalike.session import Session
+from xbench.scripts.lookalike.specs import from_hardware, padded_shape
+from xbench.scripts.lookalike.tensor import Tensor, padded
+from xbench.scripts.reading import Region
+
+
+def run_op(emulator: Any, op: Op) -> Observations:
+    """What the op returns is copied to the tensors of those names."""
+    with over(emulator, lambda text: None) as (ttnn, tensors):
+        _keep(op.name, op.call(ttnn, dict(tensors)), tensors)
+    return Observations()
+
+
+@contextmanager
+def over(emulator: Any, note: Callable[[str], None]) -> Iterator[tuple[ModuleType, dict[str, Tensor]]]:
+    """The look-alike, and the emulator's tensors by name. Those that are made meanwhile are gone afterwards."""
+    memory, device = emulator.memory, MeshDevice(emulator)
+    held, placements = list(memory.specs.values()), memory.placements
+    tensors = {}
+    for spec in held:
+        seen = from_hardware(spec)
+        region = Region(dataclasses.replace(spec, shape=padded_shape(seen)), placements[spec.name])
+        tensors[spec.name] = Tensor.of(seen, device.adopt(region, spec.memory))
+    session = Session(emulator.info, lambda _: emulator, KernelFiles([]), lambda each: each.run(None), note)
+    session.device = session.default_device = device
+    try:
+        with installed(session, []) as ttnn:
+            yield ttnn, tensors
+    finally:
+        device.is_open = False
+        memory.hold(held, placements)
+
+
+def _keep(op: str, returned: object, tensors: Mapping[str, Tensor]) -> None:
+    if not isinstance(returned, Mapping | None):
+        raise Invalid(f"op '{op}' must return nothing, or ttnn tensors by name, as in {{'out': result}}")
+    for name, result in (returned or {}).items():
+        if name not in tensors or not isinstance(result, Tensor) or result.shape != tensors[name].shape:
+            shapes = ", ".join(f"'{known}' {list(tensor.shape)}" for known, tensor in tensors.items())
+            raise Invalid(f"op '{op}' returned '{name}', which is no ttnn tensor that fits any of {shapes}")
+        device, region, _ = tensors[name].stored()
+        device.write(region, padded(result.values(), tensors[name].spec))
