@@ -61,14 +61,6 @@ def chip(settings: DeviceSettings) -> cards.Chip | None:
     return cards.chip_numbered(settings.id[0])[1] if settings.kind == "ttnn" and cards.find_cards() else None
 
 
-# Until the pool and the precheck have stopped calling these.
-reset_command = tt_smi.reset_template
-
-
-def card_name(settings: DeviceSettings) -> None:
-    return None
-
-
 def placeholders(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:
     """Where a device like this would put the tensors, for dry runs."""
     from xbench.hardware.allocator import place

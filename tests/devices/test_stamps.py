@@ -9,9 +9,9 @@ import pytest
 
 from tests import rig
 from tests.devices.stand_ins.emulated_card import skewed_epochs
+from tests.devices.stand_ins.tensor_pad import TensorPad, pad_tensor, stamp
 from xbench.devices.base import TimingRequest
 from xbench.devices.own_kernels import own_kernel
-from xbench.devices.stamps.in_tensor import TensorPad, pad_tensor, stamp
 from xbench.devices.stamps.offsets import measure_offsets
 from xbench.devices.stamps.stopwatch import Stopwatch
 from xbench.emu.device import Emulator

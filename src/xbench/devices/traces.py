@@ -25,6 +25,8 @@ LONG_TRACE_US = 3000.0
 TRACE_RATIO = 4
 # Enough to fill LONG_TRACE_US with the quickest program.
 MAX_TRACE_LAUNCHES = 1024
+# A period above this is the kernels' own. It is some 200 times what dispatching to a whole grid takes.
+LONGEST_DISPATCH_US = 1000.0
 FIRST_SPIN_CYCLES = 2048
 # Times count as the same within this share, or within this many standard errors.
 SAME_SHARE = 0.05
@@ -43,17 +45,17 @@ class Queue(Protocol):
 
 def time_by_traces(queue: Queue, program: Enqueue, baseline: Enqueue | None, request: TimingRequest) -> Timing:
     """A baseline's samples are what it takes with its dispatch hidden, so that they can be taken off the period."""
-    period = _periods(queue, program)
     floor = _periods(queue, queue.spinner(0))
-    cover = _spinner_that_outlasts(
-        queue, max(map(median, [period, *([_periods(queue, baseline)] if baseline else [])]))
-    )
-    own = _added_to(cover, program, queue, replace(request, reps=MIN_SAMPLES))
-    # Behind a launch that is shorter still, the cover's own dispatch may show.
-    is_bound = not _same(own, period) or _same(own, floor)
-    baseline_samples = _added_to(cover, baseline, queue, request) if baseline else ()
-    if baseline and median(baseline_samples) > SLIGHT_BASELINE * median(period):
-        is_bound |= _same(baseline_samples, floor)
+    period = _periods(queue, program)
+    is_bound = False
+    if median(period) < LONGEST_DISPATCH_US:
+        own = _with_dispatch_hidden(queue, program, median(period), replace(request, reps=MIN_SAMPLES))
+        # Behind a launch that is shorter still, the spinner's own dispatch may show.
+        is_bound = not _same(own, period) or _same(own, floor)
+    baseline_samples: tuple[float, ...] = ()
+    if baseline:
+        baseline_samples = _with_dispatch_hidden(queue, baseline, median(_periods(queue, baseline)), request)
+        is_bound |= median(baseline_samples) > SLIGHT_BASELINE * median(period) and _same(baseline_samples, floor)
     with queue.period([program]) as take:
         samples, _ = sample(take, None, request)
     return Timing("trace", samples, baseline_samples, is_dispatch_bound=is_bound)
@@ -61,7 +63,18 @@ def time_by_traces(queue: Queue, program: Enqueue, baseline: Enqueue | None, req
 
 def _periods(queue: Queue, launch: Enqueue) -> list[float]:
     with queue.period([launch]) as take:
-        return [take() for _ in range(MIN_SAMPLES)]
+        first = take()
+        return [first] if first > 2 * LONGEST_DISPATCH_US else [first, *(take() for _ in range(MIN_SAMPLES - 1))]
+
+
+def _with_dispatch_hidden(queue: Queue, launch: Enqueue, period_us: float, request: TimingRequest) -> tuple[float, ...]:
+    """What the launch adds after a spinner, during which it is dispatched."""
+    if period_us >= LONGEST_DISPATCH_US:
+        with queue.period([launch]) as take:
+            return sample(take, None, request)[0]
+    spinner = _spinner_that_outlasts(queue, period_us)
+    with queue.period([spinner]) as alone, queue.period([spinner, launch]) as both:
+        return sample(lambda: both() - alone(), None, request)[0]
 
 
 def _spinner_that_outlasts(queue: Queue, period_us: float) -> Enqueue:
@@ -70,11 +83,6 @@ def _spinner_that_outlasts(queue: Queue, period_us: float) -> Enqueue:
     while (lasts := median(_periods(queue, spinner := queue.spinner(cycles)))) < period_us:
         cycles = round(cycles * (1.25 * period_us / lasts if lasts > period_us / 3 else 4))
     return spinner
-
-
-def _added_to(cover: Enqueue, launch: Enqueue, queue: Queue, request: TimingRequest) -> tuple[float, ...]:
-    with queue.period([cover]) as alone, queue.period([cover, launch]) as both:
-        return sample(lambda: both() - alone(), None, request)[0]
 
 
 def _same(first: Sequence[float], second: Sequence[float]) -> bool:

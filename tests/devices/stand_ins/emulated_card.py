@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.devices.stand_ins.tensor_pad import TensorPad, pad_tensor, stamp
 from xbench.devices import cards
 from xbench.devices.clock import ClockLog
-from xbench.devices.stamps.in_tensor import TensorPad, pad_tensor, stamp
 from xbench.devices.stamps.stopwatch import Stopwatch
 from xbench.devices.ttnn.chips import own_chip
 from xbench.emu.device import Emulator

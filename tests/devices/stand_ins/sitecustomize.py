@@ -9,10 +9,11 @@ if any(word.startswith("xbench") or word.endswith("rig_server.py") for word in s
     from xbench.devices.ttnn import backend
     from xbench.runner.supervision import locks
 
+    sys.path.append(str(Path(__file__).parents[3]))
     cards.ROOT = Path(os.environ["STAND_IN_ROOT"])
     locks.LOCKS = cards.ROOT / "locks"
     if os.environ["STAND_IN_CARD"] == "emulated":
-        import emulated_card
+        from tests.devices.stand_ins import emulated_card
 
         backend.open_device = emulated_card.open_device
     else:

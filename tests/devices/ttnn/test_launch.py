@@ -5,7 +5,7 @@ import pytest
 
 from tests.devices.ttnn.programs import ORIGIN, reporting, start
 from xbench.errors import CompileError, Invalid
-from xbench.experiment.sources import kernel_digest
+from xbench.experiment.sources.tree import KernelSource, snapshotted
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.program import CircularBuffer
 from xbench.hardware.tensors import Core, Sharding, TensorSpec
@@ -51,7 +51,7 @@ def test_an_edited_kernel_or_header_is_built_again(device, tmp_path):
         (folder / "edited.cpp").write_text(
             f'#include "report.h"\n#include "value.h"\nvoid kernel_main() {{ Report()[0] = kValue * {factor}; }}\n'
         )
-        digest = kernel_digest.__wrapped__(tmp_path, "edited.cpp", (), ())
+        digest = snapshotted.__wrapped__(tmp_path, KernelSource("edited.cpp", ()), ()).digest
         device.launch(reporting(memory, folder / "edited.cpp", digest=digest))
         return memory.read("report")[0, 0]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from xbench.devices.cards import CardFailure, Chip
 from xbench.devices.ttnn import chips, installation, profiler, simulators, trial
 from xbench.devices.ttnn import dispatch as dispatching
-from xbench.devices.ttnn.failures import BUILD_FAILURE, TTNN_ERRORS, reason
+from xbench.devices.ttnn.failures import BUILD_FAILURE, MACHINE_TROUBLE, TTNN_ERRORS, reason
 from xbench.errors import NoDevice
 from xbench.hardware.arch import BLACKHOLE, arch_named
 from xbench.hardware.device_info import DeviceInfo
@@ -35,6 +36,10 @@ SLOWS_KERNELS = (
     "TT_METAL_LIGHTWEIGHT_KERNEL_ASSERTS",
     "TT_METAL_LLK_ASSERTS",
     "TT_METAL_DEVICE_PROFILER",
+)
+# In what ttnn says as it opens a device, these are no fault of the card's.
+SOFTWARE_FAILURE = re.compile(
+    f"{BUILD_FAILURE.pattern}|{MACHINE_TROUBLE.pattern}|{profiler.ABSENT_MARK}|Compiler version"
 )
 
 
@@ -164,7 +169,7 @@ def _why_not_open(target: _Target, settings: DeviceSettings, error: Exception) -
     message = f"ttnn could not open device {settings.id[0]}: {reason(error)}"
     if installation.compiler() is None:
         return NoDevice(f"{message}\n{installation.compiler_advice()}")
-    if BUILD_FAILURE.search(str(error)) or profiler.ABSENT_MARK in str(error):
+    if SOFTWARE_FAILURE.search(str(error)):
         return NoDevice(message)
     if target.dispatch.mode == "eth" and (target.simulator or dispatching.NO_ETH_MARK in str(error)):
         return NoDevice(f"{message}\n{dispatching.eth_advice(target.board)}")

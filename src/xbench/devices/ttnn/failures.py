@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xbench.devices.ttnn.plain_paths import plain_folder
-from xbench.errors import CompileError, Invalid, PointFailure
+from xbench.errors import CompileError, Invalid, MachineFailure, PointFailure
 from xbench.hardware.program import Kernel
 
 # nanobind maps C++ exceptions to these.
@@ -15,6 +15,10 @@ MAX_REASON_CHARS = 500
 MAX_COMPILER_ERRORS = 3
 BACKTRACE = re.compile(r"\n(?:backtrace|Location):")
 BUILD_FAILURE = re.compile(r"(build|compile|link) fail|Failed to generate binaries")
+MACHINE_TROUBLE = re.compile(
+    "No space left on device|Disk quota exceeded|Read-only file system|Killed signal terminated program"
+    r"|riscv-tt-elf-g\+\+: (?:not found|No such file)"
+)
 COMPILER_ERROR = re.compile(r"\berror: |undefined reference|overflow|will not fit")
 
 
@@ -29,6 +33,10 @@ def reason(error: Exception) -> str:
 
 
 def point_failure(error: Exception, doing: str, kernels: Sequence[Kernel] = ()) -> PointFailure:
+    if trouble := MACHINE_TROUBLE.search(_without_frame(error)):
+        return MachineFailure(
+            f"ttnn could not {doing}, through no fault of the kernels ({trouble[0]}): {reason(error)}"
+        )
     if not BUILD_FAILURE.search(str(error)):
         return Invalid(f"ttnn could not {doing}: {reason(error)}")
     lines = _without_frame(error).splitlines()

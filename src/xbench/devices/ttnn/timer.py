@@ -22,7 +22,7 @@ from xbench.devices.ttnn import samplers
 from xbench.devices.ttnn.descriptors import describe_program
 from xbench.devices.ttnn.failures import TTNN_ERRORS, point_failure
 from xbench.devices.ttnn.stamping import FirmwarePad, kernel_names, with_stamps
-from xbench.errors import Invalid
+from xbench.errors import Invalid, MachineFailure
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import Program
 
@@ -127,4 +127,6 @@ def _blaming_stamps() -> Iterator[None]:
         yield
     except TTNN_ERRORS as error:
         cause = point_failure(error, "run it")
+        if isinstance(cause, MachineFailure):
+            raise cause from error
         raise Invalid(f"stamps cannot time this program, so try device.timing=trace. With them, {cause}") from error

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from xbench import backends
+from xbench.config.point import Point
 from xbench.devices import tt_smi
 from xbench.devices.cards import CardFailure
 from xbench.devices.settings import DeviceSettings
-from xbench.errors import CompileError, NoDevice
+from xbench.errors import CompileError, MachineFailure, NoDevice
 from xbench.hardware.device_info import DeviceInfo
 from xbench.runner.supervision.locks import Board, KeepWaiting, Lock
 from xbench.runner.supervision.reset import run_reset
-from xbench.runner.worker.messages import Job, Open, Opened, Outcome, Probe, Rehearsed
+from xbench.runner.worker.messages import Open, Opened, Outcome, Probe, Rehearsed
 from xbench.runner.worker.process import POLL_S, Died, Overdue, WorkerProcess
 
 # The first open builds the firmware.
@@ -67,18 +68,18 @@ class Supervisor:
             raise NoDevice(f"{failure}{advice}") from None
         return opened
 
-    def measure(self, job: Job) -> Outcome:
+    def measure(self, point: Point) -> Outcome:
         assert self._worker
-        on_device = not job.preflight
+        on_device = not point.options.preflight
         self._is_busy = True
         try:
-            self._worker.send(job)
-            while isinstance(outcome := self._worker.receive(job.timeout_s + GRACE_S), Rehearsed):
+            self._worker.send(point)
+            while isinstance(outcome := self._worker.receive(point.options.timeout + GRACE_S), Rehearsed):
                 on_device = True
         except Died as death:
             outcome = Outcome("crash", str(death))
         except Overdue:
-            outcome = Outcome("hang", f"not finished after timeout={job.timeout_s:g} seconds", timed_out=True)
+            outcome = Outcome("hang", f"not finished after timeout={point.options.timeout:g} seconds", timed_out=True)
         self._is_busy = False
         if outcome.timed_out or outcome.status == "crash":
             self._kill()
@@ -169,9 +170,8 @@ class Supervisor:
         doing = "copying one page on the device"
         if (outcome := self._ask(Probe(PROBE_TIMEOUT_S), PROBE_TIMEOUT_S + GRACE_S, doing)).status != "ok":
             self._kill()
-            raise (NoDevice if outcome.status == CompileError.status else CardFailure)(
-                f"While {doing}: {outcome.message}"
-            )
+            is_the_cards = outcome.status not in (CompileError.status, MachineFailure.status)
+            raise (CardFailure if is_the_cards else NoDevice)(f"While {doing}: {outcome.message}")
 
     def _ask(self, request: Open | Probe, timeout_s: float, doing: str) -> Any:
         assert self._worker

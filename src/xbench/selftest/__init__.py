@@ -1,0 +1,1 @@
+"""`xbench selftest`. This folder is also the workspace that holds its experiments."""
