@@ -142,5 +142,5 @@ def test_an_op_gets_the_tensors_in_their_true_dtypes_and_its_result_is_stored(de
     memory.write("dst", poison(dst))
     assert device.call(beside_ttnn.time_as_on_a_card, op, None, replace(REQUEST, reps=1)).method == "host"
     assert np.array_equal(memory.read("dst"), values)
-    with pytest.raises(Invalid, match="returned 'dts', which is no tensor. Did you mean 'dst'"):
+    with pytest.raises(Invalid, match=r"returned 'dts', which is no tensor\. Did you mean 'dst'"):
         device.launch(Op("wrong", beside_ttnn.misnaming_op))

@@ -92,10 +92,7 @@ class Supervisor:
         `hung` says that another process of this run has left the device so.
         """
         self._is_hung |= hung
-        if self._board and self._board.is_to_be_reset():
-            self.end_worker()
-            self._board.leave()
-            self._enter_board()
+        self.make_way()
         if self._worker:
             return
         problem = "it hung" if self._is_hung and self._can_reset else self._restart(info)
@@ -113,13 +110,21 @@ class Supervisor:
             self._tell(f"{self._name} is not back: {problem}" if problem else f"{self._name} runs kernels again.")
         self._is_hung = False
 
+    def make_way(self) -> None:
+        """Pauses, with the device closed, if another chip on the board is waiting for a reset."""
+        if self._board and self._board.is_to_be_reset():
+            self.end_worker()
+            self._board.leave()
+            self._enter_board()
+
     def end_worker(self) -> None:
         """Closes the device but keeps the card, for another process of this run. `recover` opens it again."""
         if self._worker and not self._worker.close(interrupt=self._is_busy):
             self._is_hung = True
         self._worker = None
 
-    def close(self) -> None:
+    def close(self, hung: bool = False) -> None:
+        self._is_hung |= hung
         with self._locks:
             self.end_worker()
         if self._is_hung and self._can_reset:
