@@ -36,7 +36,6 @@ def outcomes_of(trial: Trial, point: Point, info: DeviceInfo, outputs: Path) -> 
         outcome.parameters = {"test": trial.test.partition("::")[2]} if trial.test else {}
         outcome.parameters |= {"program": program.number} if trial.programs else {}
         outcomes.append(_measured(outcome, program, point, info) if status == "ok" else outcome)
-    outcomes[-1].stands_for_the_point = True
     return outcomes
 
 

@@ -12,7 +12,8 @@ from xbench.experiment import values
 from xbench.experiment.names import SCRIPT
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.sources.tree import KERNELS, SourceTree, snapshot_name
-from xbench.results.rounds import join_round, list_rounds
+from xbench.results.catalog import Catalog, named
+from xbench.results.rounds import join_round
 from xbench.results.snapshots import read_snapshot, save_snapshot
 from xbench.runner.scripts.points import Tests
 from xbench.scripts.messages import Launched, Trial
@@ -63,8 +64,9 @@ def as_written_in(root: Path, path: Path) -> str:
 def files_beforehand(point: Point, plan: Plan, sources: SourceTree) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The script, and whatever it used in the latest round as that is now. So an edit opens just one round."""
     _check(point)
-    rounds = list_rounds(Path(point.options.outputs).expanduser())
-    rounds = [each for each in rounds if each.name == point.options.round] or rounds[-1:]
+    catalog = Catalog(Path(point.options.outputs).expanduser())
+    rounds = [each for each in catalog.all_rounds if not each.dropped]
+    rounds = (named(point.options.round, rounds) if point.options.round else rounds)[-1:]
     prefix = _usage(point, "")
     names = [name.removeprefix(prefix) for each in rounds for name in each.files if name.startswith(prefix)]
     known = {name: content for name in names if (content := sources.content_if_there(name)) is not None}

@@ -52,7 +52,11 @@ class ScriptSupervisor:
         except PointFailure as failure:
             return [Outcome(failure.status, str(failure))]
         trials = self._run_tests(order, point) if isinstance(point, Tests) else self._run(order)[0]
-        return [outcome for trial in trials for outcome in outcomes_of(trial, point, self._info, self._logs.parents[1])]
+        outputs = self._logs.parents[1]
+        outcomes = [outcome for trial in trials for outcome in outcomes_of(trial, point, self._info, outputs)]
+        if outcomes:
+            outcomes[-1].stands_for_the_point = True
+        return outcomes
 
     def recover(self, info: DeviceInfo) -> None:
         is_hung, is_in_doubt = self._is_hung, self._is_in_doubt
