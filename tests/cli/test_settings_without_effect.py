@@ -49,7 +49,9 @@ def test_an_interpolation_works_inside_a_formula(user):
 def test_off_means_what_it_does_in_a_file(user):
     def defines(*words):
         return [
-            line.split()[1:] for line in user.xbench("show", "+exp=fill", *words).out.splitlines() if "define" in line
+            line.split()[1:]
+            for line in user.xbench("show", "+exp=fill", *words).out.splitlines()
+            if line.startswith("define")
         ]
 
     assert defines("+kernels.fill.defines={A:off,B:On,C:'off'}", "+kernels.fill.defines.D=no") == [

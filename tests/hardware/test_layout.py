@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from tests.hardware.tensor_specs import device_info, random_values, specs
-from xbench.hardware.arrays import poison, round_to_bfloat8
-from xbench.hardware.banks import l1_banks, locate, spread
+from tests.hardware.tensor_specs import device_info, locate, random_values, specs
+from xbench.hardware.arrays import poison, round_to_blocks
+from xbench.hardware.banks import l1_banks, spread
 from xbench.hardware.layout import from_banks, from_pages, to_banks, to_pages
 from xbench.hardware.tensors import Core, TensorSpec
 
@@ -52,7 +52,7 @@ def test_bfloat8_is_exponents_then_signs_and_mantissas():
 def test_storing_bfloat8_rounds_as_the_host_does():
     spec = TensorSpec("t", (40, 70), "bfloat8_b", "tile")
     values = np.random.default_rng(0).normal(size=spec.shape).astype(np.float32)
-    assert np.array_equal(from_pages(spec, to_pages(spec, values)), round_to_bfloat8(values))
+    assert np.array_equal(from_pages(spec, to_pages(spec, values)), round_to_blocks(values, "bfloat8_b"))
 
 
 @pytest.mark.parametrize(("cols", "rows"), [(12, 10), (11, 10), (3, 3), (1, 1)])

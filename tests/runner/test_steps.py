@@ -8,7 +8,8 @@ from tests import rig
 ADD = """\
 #include "api/dataflow/dataflow_api.h"
 void kernel_main() {
-    const InterleavedAddrGen<true> from{get_common_arg_val<uint32_t>(0), 4096}, to{get_common_arg_val<uint32_t>(1), 4096};
+    const InterleavedAddrGen<true> from{get_common_arg_val<uint32_t>(0), 4096};
+    const InterleavedAddrGen<true> to{get_common_arg_val<uint32_t>(1), 4096};
     auto* words = reinterpret_cast<volatile float*>(get_write_ptr(0));
     noc_async_read(from.get_noc_addr(0), get_write_ptr(0), 4096);
     noc_async_read_barrier();

@@ -30,7 +30,8 @@ KERNEL = """\
 #include "api/dataflow/dataflow_api.h"
 void kernel_main() {
     const uint32_t bytes = get_common_arg_val<uint32_t>(2);
-    const InterleavedAddrGen<true> src{get_common_arg_val<uint32_t>(0), bytes}, dst{get_common_arg_val<uint32_t>(1), bytes};
+    const InterleavedAddrGen<true> src{get_common_arg_val<uint32_t>(0), bytes};
+    const InterleavedAddrGen<true> dst{get_common_arg_val<uint32_t>(1), bytes};
     for (uint32_t page = 0; page < get_common_arg_val<uint32_t>(3); ++page) {
         noc_async_read(src.get_noc_addr(page), get_write_ptr(0), bytes);
         noc_async_read_barrier();

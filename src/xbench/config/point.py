@@ -40,14 +40,6 @@ class Point:
     def definition(self) -> Definition:
         return definition_of(self.sections, self.parameters)
 
-    @property
-    def timeout_s(self) -> float:
-        return self.options.timeout
-
-    @property
-    def preflight(self) -> bool:
-        return self.options.preflight
-
     def plan(self, device: DeviceInfo, host: Callable[[], Any] | None = None) -> Plan:
         """`host` loads the host file, by default from the snapshot."""
         definition = self.definition

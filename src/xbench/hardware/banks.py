@@ -35,18 +35,6 @@ def spread(spec: TensorSpec, info: DeviceInfo) -> Spread:
     return Spread(banks[:pages], ceil_div(pages, len(banks)), stride)
 
 
-def locate(spec: TensorSpec, info: DeviceInfo, page: int) -> tuple[int | Core, int]:
-    """A page's bank, and its offset from the tensor's address."""
-    banks, _, stride = spread(spec, info)
-    if not spec.sharding:
-        slot, bank = divmod(page, len(banks))
-        return banks[bank], slot * stride
-    row, column = divmod(page, in_pages(spec, spec.matrix)[1])
-    rows, columns = in_pages(spec, spec.sharding.shape)
-    shard = row // rows * shard_grid(spec, spec.sharding)[1] + column // columns
-    return banks[shard], (row % rows * columns + column % columns) * stride
-
-
 def in_pages(spec: TensorSpec, shape: tuple[int, int]) -> tuple[int, int]:
     height, width = spec.page_shape
     return ceil_div(shape[0], height), ceil_div(shape[1], width)

@@ -7,8 +7,6 @@ from typing import Literal, NamedTuple
 from xbench.errors import Invalid
 from xbench.hardware.dtypes import DTYPES, FULL_TILE, DType, Tile, tile_bytes
 
-VALUE_BYTES = {name: form.bits // 8 for name, form in DTYPES.items()}
-
 
 class Core(NamedTuple):
     """A Tensix core's logical position."""

@@ -9,7 +9,7 @@ WORD_BYTES = 4
 def guards_of(spec: TensorSpec, words: int, device: DeviceInfo) -> tuple[TensorSpec, TensorSpec]:
     """In the order to allocate them around the tensor. Rounded up, so that alignment leaves no unguarded gap."""
     words = round_up(words, device.arch.dram_alignment // WORD_BYTES)
-    if spec.sharding:
+    if spec.sharding and spec.memory == "l1":
         banks, sharding = len(spec.sharding.cores), Sharding("height", (1, words), spec.sharding.cores)
     else:
         banks, sharding = device.dram_banks if spec.memory == "dram" else device.cols * device.rows, None

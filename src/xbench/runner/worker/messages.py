@@ -5,12 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from xbench.config.point import Point
 from xbench.devices.settings import DeviceSettings
 from xbench.errors import ExperimentError
 from xbench.hardware.device_info import DeviceInfo
-
-Job = Point
 
 
 @dataclass(frozen=True)
