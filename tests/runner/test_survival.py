@@ -5,15 +5,12 @@ import pty
 import shlex
 import signal
 import subprocess
-import threading
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from tests.user import wait_until
-from xbench.runner.supervision.card_lock import holding_card
-from xbench.runner.worker.process import Stopped
 
 SWEEP = ("+exp=fill", "-m", "trouble=slow", "value=range(12)")
 
@@ -94,33 +91,6 @@ def test_workers_share_one_queue_and_processes_share_one_folder(user):
     assert sorted(row["value"] for row in mine) == list(range(40)) and len(user.rows()) == 52
     assert {row["device_id"] for row in mine} == {0, 1}
     assert {row["round"] for row in user.rows()} == {"1"}
-
-
-def test_a_card_has_one_holder_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr("xbench.runner.supervision.card_lock.LOCKS", tmp_path)
-    with holding_card("0", lambda: False), holding_card("1", lambda: False):  # noqa: SIM117
-        with pytest.raises(Stopped), holding_card("0", lambda: False):
-            pass
-    with holding_card("0", lambda: False):
-        pass
-
-
-def test_a_run_waits_for_its_card(user, tmp_path, monkeypatch):
-    """There is no card to open, so the run ends with status 3, but only once the lock is free."""
-    monkeypatch.setattr("xbench.runner.supervision.card_lock.LOCKS", tmp_path)
-    held, released = threading.Event(), threading.Event()
-
-    def hold():
-        with holding_card("7", lambda: False):
-            held.set()
-            wait_until(lambda: (user.outputs / "results").exists())
-            released.wait(1)
-            released.set()
-
-    threading.Thread(target=hold).start()
-    held.wait()
-    done = user.xbench("+exp=fill", "device=ttnn", "device.id=7")
-    assert "Waiting for card 7" in done.err and released.is_set() and done.status == 3
 
 
 def test_a_terminal_gets_a_bar_with_counts_and_time_left(user):

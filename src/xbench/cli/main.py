@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 
 from xbench.errors import UserError, suggest
 from xbench.terminal import say
@@ -30,13 +31,16 @@ PIPE_CLOSED = 128 + signal.SIGPIPE
 
 
 def main(argv: list[str] | None = None) -> int:
+    return guarded(lambda: _dispatch(sys.argv[1:] if argv is None else argv))
+
+
+def guarded(command: Callable[[], int]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # as standard error does, where the terminal lacks a character
+        # As standard error does, where the terminal lacks a character.
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        status = command()
         sys.stdout.flush()
         return status
     except UserError as error:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shlex
 import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from xbench.cli.arguments import Parser, requested
@@ -12,6 +15,7 @@ from xbench.terminal import printable, say
 
 if TYPE_CHECKING:
     from xbench.config.sweep import Sweep
+    from xbench.config.workspace import Workspace
     from xbench.runner.tally import Tally
 
 DESCRIPTION = """\
@@ -68,24 +72,41 @@ def main(argv: list[str]) -> int:
     workspace, sweeps = requested(args)
     if args.cfg:
         return _print_configs(sweeps, args.resolve)
+    return carry_out(workspace, sweeps, args.format, argv).exit_status
 
+
+def carry_out(workspace: Workspace, sweeps: Sequence[Sweep], form: str, argv: list[str] | None) -> Tally:
+    """Runs them and prints what came of it. `argv` is the command, if it can be resumed."""
     from xbench.cli.table import print_outcome
     from xbench.runner.session import run_sweeps
     from xbench.runner.tally import Interrupted
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        tally = run_sweeps(workspace, sweeps)
+        with _output_to_errors() if form == "json" else nullcontext():
+            tally = run_sweeps(workspace, sweeps)
     except Interrupted as interruption:
-        print_outcome(interruption.tally, args.format)
-        _print_winners(interruption.tally, workspace.flags, args.format)
-        say(f"Interrupted. To go on: {_resume_command(argv, interruption.tally)}")
+        print_outcome(interruption.tally, form)
+        _print_winners(interruption.tally, workspace.flags, form)
+        say(f"Interrupted. To go on: {_resume_command(argv, interruption.tally)}" if argv else "Interrupted.")
         raise
-    print_outcome(tally, args.format)
-    _print_winners(tally, workspace.flags, args.format)
-    if tally.done < tally.total or tally.statuses["not_run"] or tally.statuses["crash"]:
+    print_outcome(tally, form)
+    _print_winners(tally, workspace.flags, form)
+    if argv and (tally.done < tally.total or tally.statuses["not_run"] or tally.statuses["crash"]):
         say(f"To run the rest: {_resume_command(argv, tally)}")
-    return tally.exit_status
+    return tally
+
+
+@contextmanager
+def _output_to_errors() -> Iterator[None]:
+    """What a script prints must not get in among the JSON."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def _print_winners(tally: Tally, flags: tuple[str, ...], form: str) -> None:
@@ -100,8 +121,9 @@ def _print_winners(tally: Tally, flags: tuple[str, ...], form: str) -> None:
 
 
 def _resume_command(argv: list[str], tally: Tally) -> str:
-    kept = [word for word in argv if not word.lstrip("+").startswith(("resume=", "round="))]
-    return shlex.join(["xbench", *kept, f"round={tally.rounds[0]}", "resume=1"])
+    split = argv.index("--") if "--" in argv else len(argv)  # the rest is a script's
+    kept = [word for word in argv[:split] if not word.lstrip("+").startswith(("resume=", "round="))]
+    return shlex.join(["xbench", *kept, f"round={tally.rounds[0]}", "resume=1", *argv[split:]])
 
 
 def _print_configs(sweeps: list[Sweep], resolve: bool) -> int:

@@ -41,6 +41,7 @@ def print_outcome(tally: Tally, form: str = "table") -> None:
 
 def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path) -> None:
     parameters = dict.fromkeys(key for row in rows for key in json.loads(row["xb_params"]))
+    given = [*given, *(key for key in ("test", "program") if "xb_script" in rows[0] and key in parameters)]
     candidates = [*parameters, "round", "device_id"]
     keys = list(dict.fromkeys([*given, *(key for key in candidates if len({repr(row.get(key)) for row in rows}) > 1)]))
     methods = sorted({row["timing"] for row in rows} - {"none"})
@@ -62,6 +63,8 @@ def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path
     print_table(headers, list(zip(*cells, strict=True)), left=("status", "message"))
     if is_modelled:
         print("Times are modelled by the emulator, not measured on a card.")
+        if any("xb_script" in row for row in rows):
+            print("A time that the script took with its own stopwatch measures the emulator, not a chip.")
     elif methods:
         print(f"Times are measured ({', '.join(methods)}).")
     for row in rows:

@@ -33,6 +33,7 @@ class Point:
     round: str = ""
     git_commit: str | None = None
     snapshot: Path | None = None
+    roots: tuple[Path, ...] = ()  # the workspaces, for a script, which runs where it lies
     headers: str = ""  # a digest of the files of tt-metal that its kernels include
     command: str | None = None  # what runs this point alone
 

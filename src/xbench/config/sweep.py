@@ -43,6 +43,7 @@ class Sweep:
     round: str = ""
     git_commit: str | None = None
     flags: tuple[str, ...] | None = None  # what a command needs besides its overrides; None if there is no command
+    roots: tuple[Path, ...] = ()  # the workspaces
     file_keys: tuple[str, ...] = ()  # the swept keys that choose files
     sources: Mapping[str, Sources] = field(default_factory=dict)  # by `choice`
 
@@ -127,6 +128,7 @@ class Sweep:
             round=self.round,
             git_commit=self.git_commit,
             snapshot=snapshot,
+            roots=self.roots,
             headers=headers,
             command=command,
         )

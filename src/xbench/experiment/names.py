@@ -23,6 +23,7 @@ FORMULA_NAMES = {
     "checking": "defines",
     "time_us": "metrics",
     "counters": "metrics",
+    "program": "the metrics of a script",
     **dict.fromkeys(("actual", "expect", "wrong"), "a check's `explain`"),
 }
 

@@ -103,7 +103,7 @@ class Kernel(Strict):
 
 class Script(Strict):
     path: forms.Text = _key(_REQUIRED, "A Python script that calls ttnn, relative to kernels/ or absolute.")
-    args: Any = _key([], "Its command line, as a list.")
+    args: Any = _key([], "Its command line: a list, or text that is split as a shell would.")
 
 
 class Check(Strict):

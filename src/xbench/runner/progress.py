@@ -17,14 +17,14 @@ REMEMBERED = 1000
 
 
 class Progress:
-    def __init__(self, tally: Tally) -> None:
-        self._tally = tally
+    def __init__(self, tally: Tally, with_bar: bool = True) -> None:
+        self._tally, self._with_bar = tally, with_bar
         self._started = self._last_line = time.monotonic()
         self._said: set[str] = set()
         self._bar: Any = None
 
     def __enter__(self) -> "Progress":
-        if sys.stderr.isatty():
+        if self._with_bar and sys.stderr.isatty():
             from rich import progress
             from rich.console import Console
 
@@ -44,15 +44,19 @@ class Progress:
 
     def row(self, row: dict[str, Any]) -> None:
         keys = [key for key in self._tally.shown_keys.get(row["exp"], ()) if key in row]
+        keys += ["test"] if "xb_script" in row and "test" in row else []
         label = " ".join([row["exp"], *(f"{key}={as_override_text(row[key])}" for key in keys)])
-        if row["status"] in FAILURES or (row["status"] == "not_run" and self._is_new(f"not_run {row['message']}")):
+        is_first = "xb_script" not in row or not row.get("program")  # a script's programs all fail together
+        is_left_out = row["status"] == "not_run" and self._is_new(f"not_run {row['message']}")
+        if (row["status"] in FAILURES and is_first) or is_left_out:
             message = row["message"] if self._is_new(row["message"]) else "as above"
             first, _, rest = message.partition("\n")
             say(f"{row['status']}: {label}: {first}\n{textwrap.indent(rest, '    ')}".rstrip())
         for note in (row.get("xb_notes") or "").splitlines():
             if self._is_new(note):
                 say(f"warning: {label}: {note}")
-        self.update()
+        if "xb_script" not in row or "xb_point_build" in row:  # the last of its point
+            self.update()
 
     def update(self) -> None:
         if self._bar:

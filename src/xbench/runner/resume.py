@@ -21,7 +21,9 @@ class EarlierRows:
     def __init__(self, outputs: Path, round_name: str, also: Collection[str] = (), but_run: str | None = None) -> None:
         self._rows: dict[tuple[str, ...], list[Row]] = defaultdict(list)
         is_unchanged = cache(_is_unchanged)
-        for row in read_rows(outputs, round=round_name, columns=[*_KEY, "status", "run_id", "xb_depends_on", *also]):
+        columns = [*_KEY, "xb_point_build", "status", "run_id", "xb_depends_on", *also]
+        for row in read_rows(outputs, round=round_name, columns=columns):
+            row["xb_build"] = row.pop("xb_point_build") or row["xb_build"]
             if row["status"] not in RUN_AGAIN and row["run_id"] != but_run and is_unchanged(row.pop("xb_depends_on")):
                 self._rows[tuple(row[name] for name in _KEY)].append(row)
 

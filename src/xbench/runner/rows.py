@@ -96,6 +96,8 @@ def filled_row(blank: Row, point: Point, outcome: Outcome, outputs: Path) -> Row
     row = blank | outcome.columns
     if outcome.parameters or row["source_digest"] != blank["source_digest"]:
         row |= outcome.parameters | _identity(point, row["source_digest"], outcome.parameters)
+    if outcome.stands_for_the_point:
+        row["xb_point_build"] = blank["xb_build"]
     return row | {
         "status": outcome.status,
         "message": f"{point.file}: {outcome.message}" if outcome.is_experiment_error else outcome.message,

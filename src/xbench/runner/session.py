@@ -91,9 +91,10 @@ def _in_their_round(
     if changed:
         named = [name for name in changed if not is_a_list_of_files(name)] or changed
         say(f"Round {round_name} opens, since these changed: {', '.join(named)}")
-    commit = _git_commit(workspace.conf_dirs[0])
+    roots = tuple(workspace.roots)
+    commit = _git_commit(workspace.roots[0])
     return [
-        replace(sweep, round=round_name, git_commit=commit, flags=workspace.flags, sources=own)
+        replace(sweep, round=round_name, git_commit=commit, flags=workspace.flags, roots=roots, sources=own)
         for sweep, own in zip(sweeps, saved, strict=True)
     ]
 

@@ -37,6 +37,8 @@ class Tally:
 
     def add(self, row: dict[str, Any]) -> None:
         self.statuses[row["status"]] += 1
+        if row["round"] not in self.rounds:  # a script turned out to use a file that had changed
+            self.rounds = [*(self.rounds if self.rows else ()), row["round"]]
         if len(self.rows) < KEPT_ROWS:
             self.rows.append(row)
 

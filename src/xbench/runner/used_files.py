@@ -14,6 +14,7 @@ from xbench.experiment.planning.plan import Plan
 from xbench.experiment.sources.host import load_host
 from xbench.experiment.sources.tree import SourceTree, quoted_names
 from xbench.runner.precheck import described
+from xbench.runner.scripts.sources import files_beforehand
 
 _LIST_PREFIX = "the list of files"
 
@@ -49,6 +50,10 @@ def used_files(sweep: Sweep, values: Mapping[str, Any], sources: SourceTree) -> 
         own = sources.host_files(host)
         used.files |= own
         used.lists[f"{_LIST_PREFIX} that {host} reads"] = _listed(own)
+    if point.definition.sections.script:
+        script, known = files_beforehand(point, live_plan(point, sources), sources)
+        used.files |= script
+        used.lists |= known
     for plan in _with_baseline(live_plan(point, sources)):
         for name in plan.sections.kernels:
             try:

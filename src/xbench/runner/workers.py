@@ -44,8 +44,6 @@ def _tensor_bytes(sweep: Sweep) -> Iterator[int]:
 def _bytes_at(sweep: Sweep, values: dict[str, object]) -> int:
     try:
         plan = plan_without_host(sweep.at(values))
-        if plan.sections.script:
-            return UNKNOWN_TENSOR_BYTES
         return sum(spec.pages * spec.page_bytes for spec in plan.tensors.values())
     except Unavailable:
         return UNKNOWN_TENSOR_BYTES

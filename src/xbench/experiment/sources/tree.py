@@ -65,7 +65,7 @@ class SourceTree:
     """Files by snapshot name, from workspaces or from one snapshot. Each is read once, so all users see one version."""
 
     def __init__(self, roots: Sequence[Path], is_snapshot: bool = False) -> None:
-        self._roots = roots
+        self.roots = roots
         self._is_snapshot = is_snapshot
         self._read: dict[str, bytes] = {}
 
@@ -104,6 +104,9 @@ class SourceTree:
         assert found
         return found
 
+    def content_if_there(self, name: str) -> bytes | None:
+        return self._content(name) if self._path(name) else None
+
     def has_folder(self, written: str) -> bool:
         return any(os.path.isdir(path) for path in self._places(snapshot_name(written)))
 
@@ -125,7 +128,7 @@ class SourceTree:
         for folder in (posixpath.dirname(by), *folders):
             name = posixpath.normpath(posixpath.join(folder, written))
             if posixpath.isabs(name) or name.startswith("../"):
-                if any(os.path.isfile(root / name) for root in self._roots):
+                if any(os.path.isfile(root / name) for root in self.roots):
                     problem = f"includes {written}, which is outside the workspace. Put its folder in `include_paths`."
                     raise ExperimentError(by, problem)
             elif self._path(name):
@@ -136,7 +139,7 @@ class SourceTree:
         name = snapshot_name(written)
         if self._path(name):
             return name
-        folders = [root / KERNELS for root in self._roots]
+        folders = [root / KERNELS for root in self.roots]
         known = [path.relative_to(folder).as_posix() for folder in folders for path in folder.rglob("*.*")]
         place = "" if name.startswith("external/") else f" in {' or '.join(map(shown, folders))}"
         raise ExperimentError(where, f"there is no file {written}{place}.{suggest(written, known)}")
@@ -149,7 +152,7 @@ class SourceTree:
             name = "/" + rest
         elif not self._is_snapshot and (above := re.fullmatch(r"above(\d+)", first)):
             name = "../" * int(above[1]) + rest
-        return [root / name for root in self._roots]
+        return [root / name for root in self.roots]
 
     def _path(self, name: str) -> Path | None:
         return next((path for path in self._places(name) if os.path.isfile(path)), None)

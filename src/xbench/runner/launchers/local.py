@@ -12,6 +12,7 @@ from xbench.results.store import RowWriter
 from xbench.runner.progress import Progress
 from xbench.runner.resume import EarlierRows
 from xbench.runner.rows import Run
+from xbench.runner.scripts.supervisor import ScriptSupervisor
 from xbench.runner.supervision.pool import Opening, Pool
 from xbench.runner.tally import Tally
 from xbench.runner.workers import workers_that_fit
@@ -52,10 +53,16 @@ def run_here(
         sweep.at(values) for sweep in sweeps for values in sweep.values_over(sweep.keys_behind("device", "prof"))
     )
     openings = list(dict.fromkeys(map(Opening.of, samples)))
-    with RowWriter(run.outputs, run.run_id) as writer, Progress(tally) as progress:
+    has_script = any(opening.for_script for opening in openings)
+    # A bar would be drawn over what a script prints.
+    with RowWriter(run.outputs, run.run_id) as writer, Progress(tally, with_bar=not has_script) as progress:
         pool = Pool(run, writer, tally, progress, earlier)
         for opening in openings:
             own = (point for point in points() if len(openings) == 1 or Opening.of(point) == opening)
-            if not pool.has_failed_fast:
+            if pool.has_failed_fast:
+                break
+            if opening.for_script:  # one at a time, since scripts print and may write files
+                pool.drain(own, opening, supervisor=ScriptSupervisor)
+            else:
                 spread = workers_that_fit(opening.device, sweeps, tally.total // len(openings)) if may_spread else 1
                 pool.drain(own, opening, spread=spread)

@@ -11,7 +11,7 @@ from xbench.config.point import Point
 from xbench.config.stored import read_stored
 from xbench.config.sweep import REMOVED, Sources, Sweep
 from xbench.errors import UserError, suggest
-from xbench.experiment.names import is_parameter, sections_of
+from xbench.experiment.names import SCRIPT, is_parameter, sections_of
 from xbench.experiment.sources.host import forget_host
 from xbench.results.rounds import list_rounds
 from xbench.results.snapshots import read_snapshot, snapshot_path
@@ -76,6 +76,8 @@ def _stored_points(run: Run, exp: str) -> dict[str, dict[str, dict[str, Any]]]:
 def _sweep_of(exp: str, base: Sweep, row: dict[str, Any], run: Run, files: Mapping[str, bytes]) -> Sweep:
     """Of that one point."""
     sections, environment = read_stored(exp, files)
+    if SCRIPT in sections:
+        raise UserError(f"{exp} is a script, which runs where it lies and not from a snapshot. Run it again as it is.")
     stored, names = json.loads(row["xb_params"]), sections_of(sections)
     parameters = {key: value for key, value in stored.items() if is_parameter(key.partition(".")[0], names)}
     changes = {

@@ -5,7 +5,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xbench import backends
 from xbench.analysis.rows import FAILURES
@@ -51,15 +51,17 @@ class Pool:
         opening: Opening,
         on_row: Callable[[Point, Row], None] = lambda point, row: None,
         spread: int = 1,
+        supervisor: Callable[..., Any] = Supervisor,
     ) -> None:
         """Returns when every point has a row, or at the first failure if `run.fail_fast` is set.
 
-        `spread` workers share each device, which only an emulator allows.
+        `spread` workers share each device, which only an emulator allows. Scripts have a `supervisor` of their own.
         """
         settings, choice = backends.resolve(opening.device)
         if choice:
             self._progress.once(choice)
         self._points, self._opening, self._on_row = points, opening, on_row
+        self._new_supervisor = supervisor
         self._is_drained = False
         self._errors: list[BaseException] = []
         self._lost: tuple[DeviceSettings, DeviceInfo, str] | None = None
@@ -87,7 +89,7 @@ class Pool:
     def _work(self, settings: DeviceSettings, number: int, ended: threading.Event) -> None:
         log = self._run.logs / f"worker-{socket.gethostname()}-{os.getpid()}-{number}.log"
         try:
-            with closing(Supervisor(settings, self._opening.profile, log, self._stop, say)) as supervisor:
+            with closing(self._new_supervisor(settings, self._opening.profile, log, self._stop, say)) as supervisor:
                 self._serve(supervisor, settings)
         except Stopped:
             pass
@@ -104,7 +106,8 @@ class Pool:
         try:
             while taken := self._next(settings, opened.info):
                 point, blank, early = taken
-                self._record(point, blank, [early or supervisor.measure(point)])
+                measured = early or supervisor.measure(point)
+                self._record(point, blank, measured if isinstance(measured, list) else [measured])
                 # Also after the last point, so that the card is not left hung for the next user.
                 supervisor.recover(opened.info)
         except DeviceLost as loss:
@@ -135,4 +138,4 @@ class Pool:
                 self._tally.has_experiment_error |= outcome.is_experiment_error
                 self._progress.row(row)
                 self.has_failed_fast |= outcome.status in FAILURES and point.options.run.fail_fast
-            self._on_row(point, row)
+                self._on_row(point, row)

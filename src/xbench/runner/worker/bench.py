@@ -40,16 +40,10 @@ class Bench:
 
     def launch(self, step: Program | Op) -> Observations:
         if isinstance(step, Op) and self.device.info.times == "modelled":
-            return self._work_out_on_the_host(step)
+            from xbench.scripts.lookalike import run_op
+
+            return run_op(self.device, step)
         return self.device.launch(step)
-
-    def _work_out_on_the_host(self, op: Op) -> Observations:
-        from xbench.scripts import lookalike
-
-        with lookalike.over(self.device, note=lambda text: None) as (ttnn, tensors):
-            for name, result in (op.call(ttnn, tensors) or {}).items():
-                ttnn.copy(result, tensors[name])
-        return Observations()
 
     def observe(self, observed: Observations) -> None:
         self.counters |= observed.counters

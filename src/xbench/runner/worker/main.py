@@ -1,18 +1,13 @@
 """The worker process: opens one device and serves points until told to stop. Its output is the log."""
 
-import ctypes
-import faulthandler
 import json
-import os
 import signal
-import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from xbench import backends
 from xbench.config.point import Point
@@ -35,8 +30,8 @@ from xbench.experiment.sources.tree import as_written
 from xbench.runner.worker.measure import measure, rehearse
 from xbench.runner.worker.messages import Open, Opened, Outcome, Probe, Rehearsed
 from xbench.runner.worker.mismatches import save_mismatch
+from xbench.runner.worker.parent import connect_to_parent, on_interrupt
 
-PR_SET_PDEATHSIG = 1
 KEPT_OF_A_FAILURE = ("output_digest", "xb_program", "xb_depends_on")
 
 
@@ -120,20 +115,8 @@ def time_limit(seconds: float, outcome: Outcome) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _on_interrupt(handler: Any) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handler)
-
-
-def main(descriptor: int, parent_pid: int) -> None:
-    faulthandler.enable()
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent_pid:
-        return
-    _on_interrupt(signal.default_int_handler)
-    os.set_inheritable(descriptor, False)
-    parent = Connection(descriptor)
+def main() -> None:
+    parent = connect_to_parent()
     request: Open = parent.recv()
     try:
         device, warnings = backends.backend(request.settings).open_device(request.settings, Path.cwd(), request.profile)
@@ -143,11 +126,11 @@ def main(descriptor: int, parent_pid: int) -> None:
         except (KeyboardInterrupt, EOFError):
             pass
         finally:
-            _on_interrupt(signal.SIG_IGN)
+            on_interrupt(signal.SIG_IGN)
             device.close()
     except UserError as error:
         parent.send(UserError(str(error)) if isinstance(error, ExperimentError) else error)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]))
+    main()

@@ -44,6 +44,7 @@ class Outcome:
     files: dict[str, Path] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict)  # those that tell it from the point's other rows
+    stands_for_the_point: bool = False  # for resume, if the point has other rows or its sources were found late
     is_experiment_error: bool = False
     timed_out: bool = False
 
