@@ -19,6 +19,8 @@ YAML, KERNEL = "conf/exp/fill.yaml", "kernels/fill/fill.cpp"
         ("value: 7", "value: 1:30", "base 60"),
         ("cols: 1", "cols: 16k\nrequire: {even: =cols % 2 == 0}", "'16k'"),
         ("flags: =defs", "include_paths: [nowhere]", "no folder nowhere"),
+        ("value: 7", "value: 7\nvalu: 8", "reads valu. Did you mean 'value'?"),
+        ("checks:", "checks:\n  filed: null", "no such entry to remove. Did you mean 'filled'?"),
     ],
 )
 def test_in_the_file(user, old, new, phrase):
@@ -39,6 +41,10 @@ def test_in_the_file(user, old, new, phrase):
 def test_on_the_command_line(user, word, phrase):
     done = user.xbench("show", "+exp=fill", "-m", word)
     assert done.status == 0 and phrase in done.err
+
+
+def test_axes_need_a_multirun(user):
+    assert "no effect without -m" in user.xbench("show", "+exp=fill", "sweep.value=[1,2]").err
 
 
 def test_an_interpolation_works_inside_a_formula(user):

@@ -1,6 +1,7 @@
 """Composing config files with Hydra, once for each choice of config groups."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -23,6 +24,7 @@ from xbench.config.workspace import Workspace
 from xbench.config.yaml_traps import check_for_traps
 from xbench.errors import UserError, suggest
 from xbench.experiment.formulas.parsing import QUOTING_ADVICE
+from xbench.experiment.names import SWEEP
 from xbench.paths import shown
 
 # These files' keys are top-level ones, whether or not they say `# @package _global_`.
@@ -111,8 +113,21 @@ def _merged(workspace: Workspace, groups: Mapping[str, str]) -> dict[Any, Any]:
     # Hydra wants a + before a group that the main file's defaults lack, and none before one that they have.
     known = defaults([]).overrides.known_choices
     chosen = defaults([f"{'' if group in known else '+'}{group}='{name}'" for group, name in groups.items()])
+    _warn_of_idle_nulls([files.load_config(default.config_path) for default in chosen.defaults if default.config_path])
     config = loader._compose_config_from_defaults_list(chosen.defaults, files)
     return cast(dict[Any, Any], OmegaConf.to_container(config))
+
+
+def _warn_of_idle_nulls(files: Sequence[ConfigResult | None]) -> None:
+    """Null removes an inherited entry, so one under a misspelt name would leave that entry in force."""
+    configs = [OmegaConf.to_container(file.config) for file in files if file]
+    for section in ("tensors", "cbs", "kernels", "checks", "metrics", "require", SWEEP):
+        listed = (config.get(section) for config in configs if isinstance(config, dict))
+        entries = [entry for own in listed if isinstance(own, dict) for entry in own.items()]
+        known = [str(name) for name, value in entries if value is not None]
+        for name in (name for name, _ in entries if str(name) not in known):
+            hint = suggest(str(name), known)
+            warnings.warn(f"{section}.{name!s} is null, but there is no such entry to remove.{hint}", stacklevel=1)
 
 
 def first_line(error: Exception) -> str:

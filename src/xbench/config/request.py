@@ -1,6 +1,7 @@
 """From a command line to the sweeps that it asks for."""
 
 import itertools
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -112,6 +113,8 @@ def build_sweep(
     section = config.pop(SWEEP, None) or {}
     if tree.get(config, "search.metric") not in (None, tree.MISSING):
         sweeping = Sweeping.ALL
+    if sweeping is not Sweeping.ALL and (idle := [o.key for o in overrides if o.key.partition(".")[0] == SWEEP]):
+        warnings.warn(f"{idle[0]} has no effect without -m.", stacklevel=1)
     own_axes, intervals = build_axes(config, section, swept, sweeping)
     typed = tuple(override.key for override in overrides if override.text is not None)
     return Sweep(groups.get("exp", ""), file, config, own_axes, intervals, literal, dict(groups), typed)

@@ -13,6 +13,8 @@ from xbench.experiment.names import RUN_OPTIONS, SCRIPT, SECTIONS, SWEEP, is_par
 
 # How alike an unread parameter and a reserved key must be to count as a misspelling: `semaphore`, but not `cols`.
 MISSPELLING_SIMILARITY = 0.85
+# The same for a warning, against the parameters that are read.
+SLIP_SIMILARITY = 0.75
 
 
 def check_parameters_are_meant(config: Mapping[str, Any]) -> None:
@@ -33,11 +35,15 @@ def unread_keys(sweep: Sweep) -> Iterator[str]:
     config = sweep.raw(sweep.first_values())
     swept = [values for axis in sweep.axes for values in axis.columns.values() if isinstance(values, list | tuple)]
     read = set(_names_read([config, *(list(values[:100]) for values in swept)]))
+    known = read & {*config, *(config.get("let") or ())}
+    for name in config.keys() - read - set(sweep.keys):
+        # A file that inherits, and misspells the parameter that it means to change.
+        if is_parameter(name, sections_of(config)) and difflib.get_close_matches(name, known, cutoff=SLIP_SIMILARITY):
+            yield f"Nothing in {sweep.file} reads {name}.{suggest(name, known)}"
     for key in sweep.keys:
         top, _, rest = key.partition(".")
         name = rest.partition(".")[0] if top == "let" else top
         if name and name not in read and (top == "let" or is_parameter(top, sections_of(config))):
-            known = read & {*config, *(config.get("let") or ())}
             yield f"Nothing in {sweep.file} reads {name}, so it only labels the rows.{suggest(name, known)}"
 
 
