@@ -58,7 +58,7 @@ def test_offsets_are_measured_on_the_whole_grid(folder, chip):
     bench = Bench(folder, chip)
     cores = sorted(bench.epochs)
     true = np.array([bench.epochs[core] - bench.epochs[cores[0]] for core in cores])
-    assert np.abs(measure_offsets(cores, bench.pad, bench.info, bench.device.launch) - true).max() <= 15
+    assert np.abs(measure_offsets(cores, bench.pad, bench.info, bench.device.launch) - true).max() <= 5
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,81 +1,69 @@
-"""The shipped experiments on real ttnn. Those marked `rig` are small, and keep clear of what wolfpine gets wrong."""
+"""The shipped experiments give on the emulator what they gave under real ttnn on ttsim, on both chips."""
 
-import pandas as pd
 import pytest
+import yaml
 
 from tests import rig
-from tests.kernels.shipped import assert_verified, edit_copy, failure, run
+from tests.kernels.shipped import edit_copy, run
+from tests.ttsim import apart
+
+pytestmark = pytest.mark.parametrize("chip", rig.CHIPS)
+
+RING = "[5,0],[6,0],[7,0],[5,1],[7,1],[0,7]"
+MOVING = {
+    "bcast2": ("bcast2", "mode=rc,cr", "noc=0,1", "sb=1040"),
+    "bcast2 with loopback": ("bcast2", "mode=rc,cr", "cols=2", "rows=2", "nsh=2", "sb=64", "defs=[BC_LOOPBACK]"),
+    "bcast2 under fast dispatch": ("bcast2", "sb=1024", "device.dispatch=worker"),
+    "mcast": (
+        "mcast",
+        f"receivers=[{RING}],[{RING},[6,1]]",
+        "sender=[6,1]",
+        "noc=0,1",
+        "count=4099",
+        "plan=rectangles",
+    ),
+}
+# With the tensor that holds the result.
+COMPUTING = {
+    "bres": ("dst", "bres", "reader=v1,v2", "split=1", "height=9", "width=40", "max_cores=2", "cache_kb=104"),
+    "segtail": ("dst", "segtail", "height=7", "max_cores=3"),
+    "matmul": ("out", "matmul", "m=128", "k=128", "n=128", "block_k=2", "max_cols=2", "max_rows=2"),
+}
 
 
-def on_ttnn(workspace, experiment, *overrides):
-    rows = rig.run(f"+exp={experiment}", *overrides, outputs=workspace / "ttnn", workspace=workspace)
-    return pd.DataFrame(rows)
+def on_both(on_ttsim, workspace, chip, columns, experiment, *overrides):
+    """Those columns of the emulator's rows, and of ttsim's."""
+
+    def on_ttnn():
+        rows = rig.run(f"+exp={experiment}", *overrides, outputs=workspace / "ttnn", workspace=workspace, chip=chip)
+        return [[row[column] for column in columns] for row in rows]
+
+    emulated = run(workspace, experiment, *overrides, f"device.chip={chip}", time=False).sort_values("xb_index")
+    return emulated[columns].values.tolist(), on_ttsim(on_ttnn, chip)
 
 
-def assert_same_as_on_emu(workspace, experiment, *overrides):
-    real = on_ttnn(workspace, experiment, "-m", *overrides)
-    assert_verified(real)
-    emulated = run(workspace, experiment, *overrides)
-    assert sorted(real.output_digest) == sorted(emulated.output_digest)
+@pytest.mark.parametrize("name", MOVING)
+def test_moved_data_is_the_same_bit_for_bit(on_ttsim, tmp_path, chip, name):
+    emulated, real = on_both(on_ttsim, tmp_path, chip, ["status", "output_digest"], *MOVING[name])
+    assert emulated == real and {status for status, _ in real} == {"ok"}
 
 
-@pytest.mark.rig
-def test_bcast2(tmp_path):
-    # wolfpine hangs on a plain multicast from inside its rectangle.
-    assert_same_as_on_emu(tmp_path, "bcast2", "mode=rc,cr", "cols=2", "rows=2", "nsh=2", "sb=64", "defs=[BC_LOOPBACK]")
+@pytest.mark.parametrize("name", COMPUTING)
+def test_computed_results_pass_on_both_and_are_close(on_ttsim, tmp_path, chip, name):
+    tensor, experiment, *overrides = COMPUTING[name]
+    values = f"{tensor}.data.astype(float).ravel()"
+    metrics = {
+        f"sketch{n}": {"value": f"={values} @ np.sin({n} * np.arange({tensor}.data.size) ** 2.0)"} for n in range(1, 17)
+    }
+    (derived := tmp_path / "conf/exp/sketched.yaml").parent.mkdir(parents=True)
+    derived.write_text(yaml.safe_dump({"defaults": [experiment, "_self_"], "metrics": metrics}))
+    emulated, real = on_both(on_ttsim, tmp_path, chip, ["status", *metrics], "sketched", *overrides)
+    for (our_status, *ours), (status, *theirs) in zip(emulated, real, strict=True):
+        assert our_status == status == "ok" and apart(ours, theirs) < 0.01
 
 
-@pytest.mark.rig
-def test_mcast(tmp_path):
-    receivers = "receivers=[[1,0],[2,0],[0,1]]"
-    assert_same_as_on_emu(tmp_path, "mcast", receivers, "cols=3", "rows=2", "count=5", "plan=rectangles")
-
-
-@pytest.mark.rig
-def test_bres(tmp_path):
-    rows = on_ttnn(tmp_path, "bres", "-m", "height=2", "width=8", "channels=32", "block_tiles=1", "max_cores=2")
-    assert_verified(rows, "resized")
-    assert rows.reader.tolist() == ["v1", "v2"]
-    assert rows.output_digest.nunique() == 1
-
-
-@pytest.mark.rig
-def test_segtail_without_relu(tmp_path):
-    # wolfpine's packer ignores ReLU.
-    edit_copy(tmp_path, "segtail/compute.cpp", "ReluConfig::zero()", "ReluConfig::none()")
-    edit_copy(tmp_path, "segtail/host.py", "np.maximum(convolve(image, layers[0]), 0)", "convolve(image, layers[0])")
-    assert_verified(on_ttnn(tmp_path, "segtail", "height=2", "width=32"), "first_layer", "second_layer")
-
-
-@pytest.mark.ttsim
-def test_bcast2_on_the_whole_grid(tmp_path):
-    assert_same_as_on_emu(tmp_path, "bcast2", "mode=rc,cr", "noc=0,1", "sb=1040")
-
-
-@pytest.mark.ttsim
-def test_mcast_from_inside_its_rectangles(tmp_path):
-    ring = "[6,0],[7,0],[8,0],[6,1],[8,1],[0,9]"
-    receivers = f"receivers=[{ring}],[{ring},[7,1]]"
-    assert_same_as_on_emu(tmp_path, "mcast", receivers, "sender=[7,1]", "noc=0,1", "count=4099", "plan=rectangles")
-
-
-@pytest.mark.ttsim
-def test_mcast_overrunning_by_a_word_breaks_the_guard(tmp_path):
+def test_mcast_overrunning_by_a_word_breaks_the_guard(on_ttsim, tmp_path, chip):
     edit_copy(tmp_path, "mcast/send.cpp", "bytes = get_arg_val<uint32_t>(2)", "bytes = get_arg_val<uint32_t>(2) + 4")
-    status, message = failure(on_ttnn(tmp_path, "mcast"))
-    assert status == "mismatch"
-    assert "guard" in message
-
-
-@pytest.mark.ttsim
-def test_bres_split_with_evictions(tmp_path):
-    rows = on_ttnn(tmp_path, "bres", "-m", "split=1", "height=9", "width=40", "max_cores=2", "cache_kb=104")
-    assert_verified(rows, "resized")
-    assert rows.output_digest.nunique() == 1
-
-
-@pytest.mark.ttsim
-def test_segtail(tmp_path):
-    rows = on_ttnn(tmp_path, "segtail", "-m", "height=7", "max_cores=3")
-    assert_verified(rows, "first_layer")
-    assert "second_layer" in rows.verified[0]
+    emulated, real = on_both(on_ttsim, tmp_path, chip, ["status", "message"], "mcast")
+    for [(status, message)] in (emulated, real):
+        assert status == "mismatch" and "guard" in message

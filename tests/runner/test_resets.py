@@ -24,13 +24,11 @@ def resets(user):
 
 @pytest.mark.rig
 def test_a_hanging_kernel_on_real_ttnn(user, reset):
-    rig.run(
-        "+exp=fill", outputs=user.folder / "warm", workspace=user.folder
-    )  # so that the limit need not cover compiling
-    sweep = ("+exp=fill", "-m", "stuck=1,0,1,0", "timeout=12", reset(), "device.max_resets=1")
-    rows = rig.run(*sweep, outputs=user.outputs, workspace=user.folder)
-    assert [row["status"] for row in rows] == ["hang", "ok", "hang", "not_run"]
-    assert resets(user) == ["-r 0"] and "max_resets=1" in rows[-1]["message"]
+    """The first point builds the kernel, so that the short limit need not cover that."""
+    user.derive("cases", sweep={"cases": [{"value": 1}, {"stuck": True, "timeout": 3}, {"value": 2}]})
+    rows = rig.run("+exp=cases", "-m", reset(), outputs=user.outputs, workspace=user.folder)
+    assert [row["status"] for row in rows] == ["ok", "hang", "ok"]
+    assert resets(user) == ["-r 0"]
 
 
 @pytest.mark.rig

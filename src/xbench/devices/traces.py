@@ -49,12 +49,12 @@ def time_by_traces(queue: Queue, program: Enqueue, baseline: Enqueue | None, req
     period = _periods(queue, program)
     is_bound = False
     if median(period) < LONGEST_DISPATCH_US:
-        own = _with_dispatch_hidden(queue, program, median(period), replace(request, reps=MIN_SAMPLES))
+        own = _with_dispatch_hidden(queue, program, period, floor, replace(request, reps=MIN_SAMPLES))
         # Behind a launch that is shorter still, the spinner's own dispatch may show.
         is_bound = not _same(own, period) or _same(own, floor)
     baseline_samples: tuple[float, ...] = ()
     if baseline:
-        baseline_samples = _with_dispatch_hidden(queue, baseline, median(_periods(queue, baseline)), request)
+        baseline_samples = _with_dispatch_hidden(queue, baseline, _periods(queue, baseline), floor, request)
         is_bound |= median(baseline_samples) > SLIGHT_BASELINE * median(period) and _same(baseline_samples, floor)
     with queue.period([program]) as take:
         samples, _ = sample(take, None, request)
@@ -67,12 +67,14 @@ def _periods(queue: Queue, launch: Enqueue) -> list[float]:
         return [first] if first > 2 * LONGEST_DISPATCH_US else [first, *(take() for _ in range(MIN_SAMPLES - 1))]
 
 
-def _with_dispatch_hidden(queue: Queue, launch: Enqueue, period_us: float, request: TimingRequest) -> tuple[float, ...]:
-    """What the launch adds after a spinner, during which it is dispatched."""
-    if period_us >= LONGEST_DISPATCH_US:
+def _with_dispatch_hidden(
+    queue: Queue, launch: Enqueue, period: Sequence[float], floor: Sequence[float], request: TimingRequest
+) -> tuple[float, ...]:
+    """What the launch adds after a spinner, during which both are dispatched."""
+    if median(period) >= LONGEST_DISPATCH_US:
         with queue.period([launch]) as take:
             return sample(take, None, request)[0]
-    spinner = _spinner_that_outlasts(queue, period_us)
+    spinner = _spinner_that_outlasts(queue, median(period) + median(floor))
     with queue.period([spinner]) as alone, queue.period([spinner, launch]) as both:
         return sample(lambda: both() - alone(), None, request)[0]
 

@@ -61,3 +61,9 @@ def chips_seen(device):
 
     with open(ttnn._ttnn.cluster.serialize_cluster_descriptor()) as described:
         return list(yaml.load(described, yaml.BaseLoader)["chip_pci_bdfs"].values())
+
+
+def config_field(device, program, name):
+    from xbench.devices.ttnn.descriptors import describe_program
+
+    return getattr(describe_program(program, {}, device.info).kernels[0].config, name)

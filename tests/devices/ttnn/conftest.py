@@ -1,16 +1,18 @@
 import pytest
 
-from tests import rig
-from tests.rig import ttnn_device  # noqa: F401
-from tests.ttsim import on_ttsim  # noqa: F401
+from xbench import backends
+from xbench.devices.settings import DeviceSettings
 
 
 @pytest.fixture
-def device(ttnn_device):  # noqa: F811
+def device(ttnn_device):
     """Under slow dispatch."""
     return ttnn_device
 
 
 @pytest.fixture
-def fast_device():
-    return rig.shared_device(dispatch="worker")
+def emulator(request, tmp_path):
+    settings = DeviceSettings(
+        kind="emu", chip=request.getfixturevalue("chip") if "chip" in request.fixturenames else "p150"
+    )
+    return backends.backend(settings).open_device(settings, tmp_path, profile=False)[0]

@@ -6,36 +6,41 @@ import pytest
 import xbench
 from tests import rig
 from tests.devices.ttnn.programs import KERNELS, ORIGIN, WORKSPACE, content_digest
-from xbench.backends import backend
-from xbench.devices.settings import DeviceSettings
-from xbench.hardware.arrays import numpy_dtype, poison, round_to_bfloat8
+from tests.ttsim import apart, sketch
+from xbench.hardware.arrays import numpy_dtype, poison, round_to_blocks
+from xbench.hardware.dtypes import DTYPES, tile_bytes
 from xbench.hardware.program import READER, CircularBuffer, Compute, Kernel, Program
-from xbench.hardware.tensors import Sharding, TensorSpec, tile_bytes
+from xbench.hardware.tensors import Sharding, TensorSpec
 
-pytestmark = pytest.mark.rig
-
-
-@pytest.mark.parametrize(("exp", "points"), [("layouts", 10), ("facts", 2)])
-def test_data_movement_gives_the_same_output_digests(tmp_path, exp, points):
-    real = rig.run(f"+exp={exp}", "-m", outputs=tmp_path / "real", workspace=WORKSPACE)
-    assert [(row["status"], row["message"] or "") for row in real] == [("ok", "")] * points
-    emulated = xbench.run(exp, "-m", device="emu", workspace=WORKSPACE, outputs=tmp_path / "emu")
-    assert list(emulated.status) == ["ok"] * points, list(emulated.message)
-    assert list(emulated.output_digest) == [row["output_digest"] for row in real]
-    assert emulated.output_digest.nunique() == points
+pytestmark = pytest.mark.parametrize("chip", rig.CHIPS)
 
 
-@pytest.fixture(scope="module")
-def emulator(tmp_path_factory):
-    settings = DeviceSettings(kind="emu")
-    opened, _ = backend(settings).open_device(settings, tmp_path_factory.mktemp("emu"), profile=False)
-    yield opened
-    opened.close()
+def digests_on_ttnn(exp, chip, folder):
+    rows = rig.run(f"+exp={exp}", "-m", outputs=folder / "real", workspace=WORKSPACE, chip=chip)
+    assert {(row["status"], row["message"] or "") for row in rows} == {("ok", "")}
+    return [row["output_digest"] for row in rows]
+
+
+def digests_on_the_emulator(exp, chip, folder):
+    rows = xbench.run(exp, "-m", f"device.chip={chip}", device="emu", workspace=WORKSPACE, outputs=folder / "emu")
+    assert set(rows.status) == {"ok"}, list(rows.message)
+    assert rows.output_digest.is_unique
+    return list(rows.sort_values("xb_index").output_digest)
+
+
+@pytest.mark.rig
+def test_kernels_are_told_the_same(tmp_path, chip):
+    assert digests_on_the_emulator("facts", chip, tmp_path) == digests_on_ttnn("facts", chip, tmp_path)
+
+
+def test_tensors_lie_in_memory_as_on_ttsim(tmp_path, chip, on_ttsim):
+    real = on_ttsim(lambda: digests_on_ttnn("layouts", chip, tmp_path), chip)
+    assert digests_on_the_emulator("layouts", chip, tmp_path) == real
 
 
 def operands(dtype):
     values = np.random.default_rng(0).normal(size=(2, 32, 32))
-    return round_to_bfloat8(values) if dtype == "bfloat8_b" else values.astype(numpy_dtype(dtype))
+    return round_to_blocks(values, dtype) if DTYPES[dtype].is_block else values.astype(numpy_dtype(dtype))
 
 
 def product(device, config, in_dtype, out_dtype, **defines):
@@ -57,33 +62,34 @@ def product(device, config, in_dtype, out_dtype, **defines):
     return memory.read("out").astype(np.float64)
 
 
-def relative_error(actual, expected):
-    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
-
-
 @pytest.mark.parametrize(
     ("config", "in_dtype", "out_dtype", "least_error", "most_error", "most_apart"),
     [
         (Compute("HiFi4"), "bfloat16", "bfloat16", 1e-3, 1e-2, 1e-2),
         (Compute("LoFi", approximate=True), "bfloat16", "bfloat16", 1.5e-2, 6e-2, 1e-2),
         (Compute("HiFi4", fp32_accumulation=True, full_sync=True), "bfloat16", "float32", 0, 1e-3, 1e-3),
-        # wolfpine cannot compute in bfloat8_b.
-        pytest.param(Compute("HiFi2"), "bfloat8_b", "bfloat8_b", 1e-3, 2e-2, 2e-2, marks=pytest.mark.ttsim),
+        (Compute("HiFi2"), "bfloat8_b", "bfloat8_b", 1e-3, 2e-2, 2e-2),
+        (Compute("LoFi"), "bfloat4_b", "bfloat16", 0, 1e-2, 1e-2),
     ],
+    ids=["HiFi4", "LoFi", "float32", "bfloat8_b", "bfloat4_b"],
 )
-def test_compute_agrees_and_is_as_precise_as_its_config_says(
-    device, emulator, config, in_dtype, out_dtype, least_error, most_error, most_apart
+def test_compute_agrees_with_ttsim_and_is_as_precise_as_its_config_says(
+    emulator, on_ttsim, chip, config, in_dtype, out_dtype, least_error, most_error, most_apart
 ):
     a, b = operands(in_dtype).astype(np.float64)
-    real, emulated = (product(each, config, in_dtype, out_dtype) for each in (device, emulator))
-    assert least_error <= relative_error(real, a @ b) < most_error
-    assert relative_error(emulated, real) < most_apart
+    real = on_ttsim(lambda: sketch(product(rig.shared_device(chip), config, in_dtype, out_dtype)), chip)
+    assert least_error <= apart(real, sketch(a @ b)) < most_error
+    assert apart(sketch(product(emulator, config, in_dtype, out_dtype)), real) < most_apart
 
 
-@pytest.mark.ttsim
-def test_the_packer_applies_relu(device, emulator):
+def test_the_packer_applies_relu(emulator, on_ttsim, chip):
     a, b = operands("bfloat16").astype(np.float64)
-    real, emulated = (product(each, Compute(), "bfloat16", "bfloat16", RELU="1") for each in (device, emulator))
-    assert real.min() == 0
-    assert relative_error(real, np.maximum(a @ b, 0)) < 1e-2
-    assert relative_error(emulated, real) < 1e-2
+    real = on_ttsim(lambda: sketch(product(rig.shared_device(chip), Compute(), "bfloat16", "bfloat16", RELU="1")), chip)
+    assert apart(real, sketch(np.maximum(a @ b, 0))) < 1e-2
+    assert apart(sketch(product(emulator, Compute(), "bfloat16", "bfloat16", RELU="1")), real) < 1e-2
+
+
+@pytest.mark.rig
+def test_compute_agrees_on_any_simulator(device, emulator, chip):
+    real, emulated = (product(each, Compute(), "bfloat16", "bfloat16") for each in (device, emulator))
+    assert apart(emulated, real) < 1e-2

@@ -27,14 +27,15 @@ def test_the_description_is_what_opening_gives_and_what_the_emulator_has(device,
     )
 
 
-@pytest.mark.parametrize("chip", ["p150"])
+@pytest.mark.xdist_group("rig")
 @given(tensors=st.tuples(specs("a"), specs("b")))
-def test_tensors_are_placed_as_dry_runs_and_the_emulator_place_them(chip, tensors):
-    device = rig.shared_device(chip)
+def test_tensors_are_placed_as_dry_runs_and_the_emulator_place_them(tensors):
+    device = rig.shared_device()
     assert device.allocate(tensors).placements == placeholders(tensors, device.info)
 
 
 # wolfpine builds each core that it is asked to write to, which takes a while.
+@pytest.mark.xdist_group("rig")
 @settings(max_examples=25)
 @given(spec=specs().filter(lambda spec: rig.TTSIM or spec.memory == "dram" or spec.pages <= 4))
 def test_values_and_poison_come_back_bit_for_bit(spec):

@@ -1,4 +1,4 @@
-"""Opening each kind of card with real ttnn. A mock cluster answers for the chips, and the compiler does nothing."""
+"""Opening each kind of card with real ttnn. A mock cluster answers for the chips, and nothing is compiled."""
 
 from dataclasses import replace
 
@@ -13,7 +13,16 @@ from xbench.errors import NoDevice
 
 pytestmark = pytest.mark.rig
 
-DOES_NOTHING = '#!/bin/sh\necho version 1\nwhile [ $# -gt 0 ]; do case $1 in -o | -MF) : > "$2" ;; esac; shift; done\n'
+# Whatever it is asked for, it gives one of the wheel's own binaries, since ttnn reads what it has built.
+COMPILER = """#!/bin/sh
+echo version 1
+while [ $# -gt 0 ]; do
+    case $1 in -o) output=$2 ;; -MF) rule=$2 ;; esac
+    shift
+done
+[ -z "$output" ] || cp "{binary}" "$output"
+[ -z "$rule" ] || echo "$output: $0" > "$rule"
+"""
 # The driver's name, tt-umd's, the type in a board's id, and what is fused off: Tensix, DRAM and Ethernet.
 CARDS = {
     "p100a": ("p100", 0x43, 0b11 << 5, 1 << 2, 0x3FFF),
@@ -51,7 +60,7 @@ def open_card(machine, environ, tmp_path):
     for name in ("tt_metal", "ttnn", "runtime/hw"):
         (root / name).symlink_to(wheel / name)
     (compiler := root / "runtime/sfpi/compiler/bin/riscv-tt-elf-g++").parent.mkdir(parents=True)
-    compiler.write_text(DOES_NOTHING)
+    compiler.write_text(COMPILER.format(binary=min(wheel.glob("tt_metal/pre-compiled/*/ncrisc/ncrisc.elf"))))
     compiler.chmod(0o755)
 
     def opened(card_type, count=1, **settings):

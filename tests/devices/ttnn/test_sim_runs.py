@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-import xbench
 from tests import rig
 from tests.devices.ttnn.programs import WORKSPACE
+from xbench.emu.model.chip import CHIPS
 from xbench.results.store import read_rows
 
 pytestmark = pytest.mark.rig
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.rig
 def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder(tmp_path):
     workspace = shutil.copytree(rig.ROOT / "example", tmp_path / "my workspace")
     before = set(workspace.iterdir())
-    overrides = ["pages=4", "page_bytes=64", "cols=2", "rows=1", "depth=1,2", "-m"]
+    overrides = ["pages=4", "page_bytes=64", "cols=1", "rows=1", "depth=1,2", "-m"]
     done = rig.xbench("+exp=copy", *overrides, "device=sim", f"device.path={rig.simulator()}", cwd=workspace)
     assert done.returncode == 0, done.stderr
 
@@ -28,6 +28,7 @@ def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder
     rows = list(read_rows(outputs))
     assert [(row["status"], row["verified"], row["timing"]) for row in rows] == [("ok", ["reversed"], "none")] * 2
     assert not any(row.get(column) for row in rows for column in ("total_us", "time_us", "samples_us", "gbps"))
+    assert all(row["xb_simulated_cycles"] > 0 for row in rows)
     assert [rows[0][column] for column in ("device", "dispatch", "device_grid")] == ["sim", "slow", "12x10"]
 
     assert set(workspace.iterdir()) - before == {outputs}
@@ -37,18 +38,13 @@ def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder
     assert "UMD" in log and "UMD" not in done.stdout + done.stderr
 
 
-def test_a_kernel_that_moves_nothing_fails_straight_after_a_good_point(tmp_path):
-    rows = rig.run("+exp=relay", "fault=none,no_read,good,no_write", "-m", outputs=tmp_path, workspace=WORKSPACE)
+@pytest.mark.parametrize("chip", rig.CHIPS)
+def test_a_kernel_that_moves_nothing_fails_straight_after_a_good_point(tmp_path, chip):
+    sweep = ("+exp=relay", "fault=none,no_read,good,no_write", "-m", "time=1", "prof=1", "preflight=1")
+    rows = rig.run(*sweep, outputs=tmp_path, workspace=WORKSPACE, chip=chip)
     assert [row["status"] for row in rows] == ["ok", "mismatch", "ok", "mismatch"]
-
-
-@pytest.mark.ttsim
-def test_bcast2_with_plain_multicast_fills_12x10_under_fast_dispatch(tmp_path):
-    sweep = ("sb=1024", "noc=0,1", "mode=rc,cr", "-m")
-    rows = rig.run("+exp=bcast2", *sweep, "device.dispatch=worker", outputs=tmp_path / "real")
-    assert [(row["status"], row["cols"], row["rows"], row["time_us"]) for row in rows] == [("ok", 12, 10, None)] * 4
-    emulated = xbench.run("bcast2", *sweep, device="emu", outputs=tmp_path / "emu")
-    assert list(emulated.output_digest) == [row["output_digest"] for row in rows]
+    assert [row.get("xb_simulated_cycles") is not None for row in rows] == [True, False, True, False]
+    assert rows[0]["arch"] == CHIPS[chip].arch.name and (tmp_path / rows[0]["xb_timeline_file"]).is_file()
 
 
 def processes_in(folder):
@@ -73,7 +69,7 @@ def wait_for(condition, seconds):
 
 @pytest.mark.parametrize("victim", ["xbench", "worker"])
 def test_wolfpine_does_not_outlive_a_kill(tmp_path, victim):
-    command = [rig.PYTHON, "-m", "xbench", "+exp=relay", "fault=none,spin", "-m", f"outputs={tmp_path}"]
+    command = [rig.PYTHON, "-m", "xbench", "+exp=relay", "fault=none,spin", "-m", "time=0", f"outputs={tmp_path}"]
     command += ["device=sim", f"device.path={rig.wolfpine()}"]
     run = subprocess.Popen(command, cwd=WORKSPACE, env=rig.environment(), stderr=subprocess.DEVNULL)
     try:

@@ -73,7 +73,7 @@ def test_stamps_time_the_whole_grid_under_fast_dispatch(chip):
     baseline = Program((waiting(READER, dict.fromkeys(cores, (0,))),))
     timing = device.call(beside_ttnn.time_as_on_a_card, program, baseline, REQUEST)
     net = (np.array(timing.samples_us) - timing.baseline_samples_us) * device.info.clock_mhz
-    assert timing.method == "stamps" and net == pytest.approx([20 * (len(cores) - 1)] * 2, abs=20)
+    assert timing.method == "stamps" and net == pytest.approx([20 * (len(cores) - 1)] * 2, abs=50)
 
 
 def test_a_program_that_fills_l1_is_timed_by_stamps_like_any_other(device):

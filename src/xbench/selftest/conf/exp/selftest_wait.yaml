@@ -7,7 +7,7 @@ let:
   cores: =size[0] * size[1]
 grid: =size
 tensors:
-  counted: {shape: [=cores, 4], dtype: uint32, shard: {strategy: height, shape: [1, 4], cores: all}}
+  counted: {shape: [=cores, 4], dtype: uint32, shard: {strategy: height, shape: [1, 4]}}
 kernels:
   wait:
     source: selftest/wait.cpp
