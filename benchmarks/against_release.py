@@ -55,6 +55,6 @@ with tempfile.TemporaryDirectory() as name:
     for label, words in (("40 bcast2 points", SWEEP), ("matmul", MATMUL), ("two 64 MiB tensors", ["+exp=large"])):
         then, now = (best(*pair) for pair in zip((sys.argv[1:], XBENCH), (words, words), folders, strict=True))
         print(
-            f"{label}: {then.seconds:.2f} s then, {now.seconds:.2f} s now, {then.seconds / now.seconds:.2f} times as fast; "
+            f"{label}: {then.seconds:.2f} s then, {now.seconds:.2f} s now; "
             f"largest process {then.peak_mb:.0f} MB then, {now.peak_mb:.0f} MB now"
         )

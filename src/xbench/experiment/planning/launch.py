@@ -30,8 +30,8 @@ class Launch:
         self.scope = plan.scope.within({"repeat": repeat}, own=self.tensors, salt=repeat)
 
     def read_all(self) -> None:
-        """Before another launch overwrites the device's copy."""
-        for tensor in self.tensors.values():
+        """Before another launch overwrites the device's copy. Inputs go first, as most need no room once read."""
+        for tensor in sorted(self.tensors.values(), key=lambda tensor: tensor.is_output):
             _ = tensor.data
 
     def again(self) -> "Launch":

@@ -13,6 +13,7 @@ PIECE = 1 << 18
 
 def output_digest(launch: Launch) -> str | None:
     """Of every tensor that the launch changed. The timer's tensor is left out, as it holds times."""
+    launch.read_all()
     skipped = timer_tensors(launch.plan)
     return digest_of([t.data for name, t in sorted(launch.tensors.items()) if name not in skipped and t.changed])
 
