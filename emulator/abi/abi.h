@@ -157,6 +157,7 @@ constexpr uint32_t kStateA1 = 1 << 13;
 constexpr uint32_t kStateA3 = 1 << 14;
 constexpr uint32_t kNewA2 = 1 << 15;        // a2 is given after all, despite kWithState
 constexpr uint32_t kRuntimeSize = 1 << 16;  // on a card the call keeps its loop over packets, which costs time
+constexpr uint32_t kToRegister = 1 << 17;   // an inline write that is declared to go to a register
 }  // namespace options
 
 // Each processor has these four on each NoC.

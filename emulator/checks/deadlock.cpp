@@ -119,7 +119,10 @@ Finding activity(World& world, const Processor& processor) {
         if (processor.now.wait == Wait::kIssue) finding.site.pc -= 4;  // its pc has moved on already
     }
     for (const NocPort& port : processor.now.ports)
-        if (port.chain) finding = {finding.site, finding.text + ". It has a linked multicast open", port.chain->site};
+        if (port.chain)
+            finding = {finding.site,
+                       finding.text + ". It has a linked multicast open, sent by " + kMention,
+                       {port.chain->site}};
     return finding;
 }
 

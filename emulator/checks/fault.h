@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace xbench {
 
@@ -13,7 +14,17 @@ namespace xbench {
     X(Deadlock, "deadlock")                  \
     X(ReadBarrier, "read_barrier")           \
     X(WriteSource, "write_source")           \
+    X(Race, "race")                          \
+    X(LostSignal, "lost_signal")             \
+    X(PassedValue, "passed_value")           \
+    X(Unwritten, "unwritten")                \
+    X(LeftState, "left_state")               \
+    X(L1Cache, "l1_cache")                   \
     X(InFlight, "in_flight")                 \
+    X(OwnNoc, "own_noc")                     \
+    X(InlineWrite, "inline_write")           \
+    X(EmptyTransfer, "empty_transfer")       \
+    X(LoopbackAlone, "loopback_alone")       \
     X(Congruence, "congruence")              \
     X(Alignment, "alignment")                \
     X(L1Bounds, "l1_bounds")                 \
@@ -27,6 +38,7 @@ namespace xbench {
     X(CbCapacity, "cb_capacity")             \
     X(CbWrap, "cb_wrap")                     \
     X(CbPop, "cb_pop")                       \
+    X(CbOwner, "cb_owner")                   \
     X(CbBounds, "cb_bounds")                 \
     X(NumDests, "num_dests")                 \
     X(MulticastCorners, "multicast_corners") \
@@ -56,11 +68,13 @@ struct Site {
     uint32_t pc, ra;
 };
 
+constexpr char kMention = '\1';
+
 // What a processor did, or is doing. `text` follows the processor's name, as in "pops 2 pages of CB 0".
 struct Finding {
     Site site;
     std::string text;
-    std::optional<Site> origin = {};  // of the earlier request that `text` speaks of
+    std::vector<Site> mentions = {};  // one for each kMention in `text`
 };
 
 struct Fault {

@@ -240,7 +240,7 @@ private:
                 loop.idle = false;
                 if (!value || value->drifts || args[0] >= L1::kBytes) return false;
                 note_poll({false, processor_.tensix->core}, args[0] & ~3u);
-                return semaphore_reached(trap, value->bits, args[1]);
+                return wanted_by(trap, args[1]).holds(value->bits);
             }
             case Trap::kRead:
                 return steady({2, 3, 4}) && read(args);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checks/hazards.h"
+#include "checks/overruns.h"
 #include "machine/text.h"
 
 namespace xbench {
@@ -12,22 +12,28 @@ std::string point(noc::Coord coord) { return text("(", int{coord.x}, ", ", int{c
 
 class RequestChecks {
 public:
-    RequestChecks(const World& world, const Processor& processor, const Request& request, std::span<const Node> targets)
+    RequestChecks(World& world, Processor& processor, const Request& request, std::span<const Node> targets)
         : world_(world), processor_(processor), request_(request), transfer_(request.transfer), targets_(targets) {}
 
     bool run() const {
+        own_noc();
         chain();
         if (!(transfer_.multicast ? rectangle() : destination())) return false;
         if (!within_memories()) return false;
         shape();
-        if (transfer_.bytes == 0) return true;
+        if (!world_.chip.arch.is_wormhole()) inline_write();
+        if (transfer_.bytes == 0) {
+            note(world_, Check::EmptyTransfer, processor_.site(),
+                 "makes a transfer of 0 bytes. Cards survive that, but the watcher aborts on it");
+            return true;
+        }
         for (const Node target : targets_) far_end(target);
         if (request_.has_buffer()) near_end();
         return true;
     }
 
 private:
-    bool on(Check check) const { return world_.checks[check]; }
+    bool on(Check check) const { return applies(world_, check, processor_); }
 
     std::string far_place() const {
         if (transfer_.multicast)
@@ -45,8 +51,8 @@ private:
         return text(verb, bytes, request_.has_buffer() ? " from " + local : "", " to ", far_place());
     }
 
-    [[noreturn]] void reject(Check check, const std::string& reason, std::optional<Site> origin = {}) const {
-        fail(check, processor_, text(action(), ", but ", reason), origin);
+    [[noreturn]] void reject(Check check, const std::string& reason, std::optional<Site> mention = {}) const {
+        fail(check, processor_, text(action(), ", but ", reason), mention);
     }
 
     std::string grid() const {
@@ -55,13 +61,40 @@ private:
                     ". Kernels take NoC coordinates, not logical ones");
     }
 
+    void own_noc() const {
+        if (const auto own = processor_.only_noc; own && *own != transfer_.noc && on(Check::OwnNoc))
+            reject(Check::OwnNoc, text("that is on NoC ", int{transfer_.noc}, ", and this processor's is NoC ",
+                                       int{*own}, ". The counters that barriers read are set up for that one alone"));
+    }
+
+    // Of Blackhole.
+    void inline_write() const {
+        const auto& buffers = processor_.now.ports[transfer_.noc].buffers;
+        const auto& overwriter = buffers[static_cast<size_t>(abi::CommandBuffer::kWrite)].overwritten_at;
+        if (transfer_.op == noc::Op::Write && transfer_.stateful && overwriter && on(Check::InlineWrite))
+            reject(Check::InlineWrite,
+                   text("on Blackhole the inline write by ", kMention,
+                        " has overwritten the state that this call relies on. Set the state again"),
+                   overwriter);
+        if (transfer_.op != noc::Op::InlineWrite) return;
+        if (request_.truly_inline && on(Check::InlineWrite))
+            reject(Check::InlineWrite,
+                   "on Blackhole a true inline write to memory can hang the NoC. Use "
+                   "noc_inline_dw_write<InlineWriteDst::L1>()");
+        if (request_.byte_enables != 0xF && on(Check::InlineWrite))
+            reject(Check::InlineWrite, text("Blackhole ignores the byte enables, ", hex(request_.byte_enables),
+                                            ", and writes the whole word"));
+    }
+
     void chain() const {
         const auto& open = processor_.now.ports[transfer_.noc].chain;
-        if (open && on(Check::LinkedChain) && (!transfer_.multicast || open->corners != request_.corners))
-            reject(Check::LinkedChain,
-                   "a linked multicast is still open. The request after it must go to the same rectangle, and the last "
-                   "of a chain must not be linked",
-                   open->site);
+        if (open && (!transfer_.multicast || open->corners != request_.corners) && on(Check::LinkedChain))
+            reject(
+                Check::LinkedChain,
+                text(
+                    "a linked multicast is still open, sent by ", kMention,
+                    ". The request after it must go to the same rectangle, and the last of a chain must not be linked"),
+                open->site);
     }
 
     bool destination() const {
@@ -84,7 +117,9 @@ private:
                    text("on NoC ", int{transfer_.noc}, " the start corner must have the ",
                         transfer_.noc == 0 ? "smaller" : "larger",
                         " x and y. This order wraps round the chip and hits ", count(targets_.size(), "core")));
-        if (on(Check::NumDests)) destination_count(low, high);
+        destination_count(low, high);
+        if (targets_.size() == 1 && targets_[0].index == processor_.tensix->core && on(Check::LoopbackAlone))
+            reject(Check::LoopbackAlone, "that reaches only the sender, which can hang. Use noc_async_write()");
         return !targets_.empty();
     }
 
@@ -94,8 +129,8 @@ private:
         const char* sender = !inside              ? ""
                              : transfer_.loopback ? ", the sender included"
                                                   : ", since only the _loopback_src calls include the sender";
-        if (targets_.empty()) reject(Check::NumDests, text("that reaches no core", sender));
-        if (!transfer_.posted && request_.num_dests != targets_.size())
+        if (targets_.empty() && on(Check::NumDests)) reject(Check::NumDests, text("that reaches no core", sender));
+        if (!transfer_.posted && request_.num_dests != targets_.size() && on(Check::NumDests))
             reject(Check::NumDests, text("num_dests is ", request_.num_dests, " and it reaches ",
                                          count(targets_.size(), "core"), sender, ". A barrier would never return"));
     }
@@ -131,7 +166,7 @@ private:
     }
 
     void far_end(Node target) const {
-        if (on(Check::TensorBounds)) within_tensor(target, request_.remote_range(), intended_tensor(target));
+        within_tensor(target, request_.remote_range(), intended_tensor(target));
         if (target.dram || request_.is_read()) return;
         const Tensix& tensix = world_.tensixes[target.index];
         l1_destination(tensix, request_.remote_range());
@@ -142,14 +177,10 @@ private:
     void near_end() const {
         const Range range = request_.local_range();
         const Node self{false, processor_.tensix->core};
-        if (on(Check::TensorBounds)) within_tensor(self, range, nullptr);
-        if (request_.is_read()) {
-            l1_destination(*processor_.tensix, range);
-            check_sent(world_, processor_, "reads into", range);
-            if (targets_[0] == self) check_arrived(world_, processor_, "copies", request_.remote_range());
-        } else {
-            check_arrived(world_, processor_, "sends", range);
-        }
+        within_tensor(self, range, nullptr);
+        if (!request_.is_read()) return;
+        l1_destination(*processor_.tensix, range);
+        check_overrun(world_, processor_, processor_.site(), range);
     }
 
     // Tensors lie side by side, so only the accessor knows that a page past the end was not meant to be the next one's.
@@ -163,13 +194,15 @@ private:
         const Tensor* tensor = intended ? intended : world_.memories.tensor_at(node.dram, range.start);
         if (!tensor) tensor = world_.memories.tensor_at(node.dram, range.end - 1);
         if (!tensor) {
-            if (node.dram) reject(Check::TensorBounds, "no tensor is there" + nearest_tensor(range.start));
+            if (node.dram && on(Check::TensorBounds))
+                reject(Check::TensorBounds, "no tensor is there" + nearest_tensor(range.start));
             return;
         }
         const uint32_t start = tensor->range.start, bytes = tensor->bytes_in(node);
         // A shard's address is set aside on every core, and kernels use the spare copies as scratch.
         const bool spare = !node.dram && !intended;
         if (range.start >= start && range.end <= (spare ? tensor->range.end : start + bytes)) return;
+        if (!on(Check::TensorBounds)) return;
         reject(Check::TensorBounds,
                bytes ? text("tensor '", tensor->name, "' has only the ", count(bytes, "byte"), " from ", hex(start),
                             " to ", hex(start + bytes), " in ", world_.name(node))
@@ -186,20 +219,20 @@ private:
     }
 
     void l1_destination(const Tensix& tensix, Range range) const {
-        if (range.overlaps(kFirmware) && on(Check::L1Bounds))
-            reject(Check::L1Bounds, text("L1 below ", hex(kFirmware.end), " belongs to the firmware"));
-        if (!on(Check::CbBounds)) return;
+        if (world_.is_firmware(range) && on(Check::L1Bounds))
+            reject(Check::L1Bounds, text("L1 below ", hex(world_.cb_base), " belongs to the firmware"));
         // A tensor behind a CB may be larger than it, and has its own check.
         for (uint32_t cb : tensix.declared_cbs)
             if (const Range buffer = tensix.cbs[cb].range; buffer.contains(range.start) && range.end > buffer.end &&
-                                                           !world_.memories.tensor_at(false, range.start))
+                                                           !world_.memories.tensor_at(false, range.start) &&
+                                                           on(Check::CbBounds))
                 reject(Check::CbBounds,
                        text("that runs ", count(range.end - buffer.end, "byte"), " past the end of CB ", cb, " on ",
                             world_.name({false, tensix.core}), ", which has ", buffer.size()));
     }
 
-    const World& world_;
-    const Processor& processor_;
+    World& world_;
+    Processor& processor_;
     const Request& request_;
     const noc::Transfer& transfer_;
     std::span<const Node> targets_;
@@ -207,16 +240,38 @@ private:
 
 }  // namespace
 
-bool check_request(const World& world, const Processor& processor, const Request& request,
-                   std::span<const Node> targets) {
+bool check_request(World& world, Processor& processor, const Request& request, std::span<const Node> targets) {
     return RequestChecks(world, processor, request, targets).run();
+}
+
+// A kernel's end has no line of its own, so these name the call that left the state.
+void check_ports_at_end(World& world, const Processor& processor) {
+    for (const NocPort& port : processor.now.ports) {
+        if (port.chain && applies(world, Check::LinkedChain, port.chain->site))
+            throw Fault{{port.chain->site,
+                         "ends with this linked multicast open, which keeps its path for ever. The last multicast of a "
+                         "chain must not be linked"},
+                        Check::LinkedChain};
+        for (const NocPort::CommandBuffer& buffer : port.buffers) {
+            if (!buffer.trid || !applies(world, Check::LeftState, buffer.trid_set_at)) continue;
+            // The firmware insists on it for all but reads.
+            const bool reads = &buffer == &port.buffers[static_cast<size_t>(abi::CommandBuffer::kRead)];
+            const std::string what =
+                text("ends with transaction id ", int{buffer.trid}, " still set, so it tags the next kernel's ",
+                     reads ? "reads. Call noc_async_read_set_trid(0)" : "writes. Call noc_async_write_set_trid(0)",
+                     " at the end");
+            if (!reads) throw Fault{{buffer.trid_set_at, what}, Check::LeftState};
+            note(world, Check::LeftState, buffer.trid_set_at, what);
+        }
+    }
 }
 
 void check_semaphore(const World& world, const Processor& processor, const char* action, const Tensix& tensix,
                      uint32_t address) {
-    if (address < kSemaphores.start || address >= abi::kArgsBase || !world.checks[Check::SemaphoreId]) return;
+    if (address < kSemaphores.start || address >= abi::kArgsBase) return;
     const uint32_t id = (address - kSemaphores.start) / abi::kSemaphoreStride;
-    if (id >= kMaxSemaphores || !(tensix.declared_semaphores >> id & 1))
+    if ((id >= kMaxSemaphores || !(tensix.declared_semaphores >> id & 1)) &&
+        applies(world, Check::SemaphoreId, processor))
         fail(Check::SemaphoreId, processor,
              text(action, " semaphore ", id, ", which the program does not declare on ",
                   world.name({false, tensix.core})));

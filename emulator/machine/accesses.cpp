@@ -3,9 +3,9 @@
 #include <bit>
 #include <cstring>
 
-#include "checks/hazards.h"
 #include "checks/loops.h"
 #include "machine/text.h"
+#include "races/detector.h"
 
 namespace xbench {
 namespace {
@@ -28,7 +28,7 @@ struct Access {
 Access next_access(const World& world, const Processor& processor, const char* verb) {
     const riscv::Instruction& instruction = processor.next();
     Access access{verb, processor.x[instruction.rs1] + instruction.imm, access_bytes(instruction)};
-    if (access.address % access.bytes && world.checks[Check::Alignment])
+    if (access.address % access.bytes && applies(world, Check::Alignment, processor))
         fail(Check::Alignment, processor,
              text(access.what(), ", which is not a multiple of ", access.bytes,
                   ". A card would round the address down"));
@@ -51,7 +51,7 @@ uint8_t* private_memory(const World& world, Processor& processor, const Access& 
                      access.what() + ", a hardware register that the emulator does not have. Use a card or ttsim"},
                     std::nullopt,
                     true};
-    if (world.checks[Check::L1Bounds])
+    if (applies(world, Check::L1Bounds, processor))
         fail(Check::L1Bounds, processor,
              text(access.what(), ", outside L1, which ends at ", hex(world.chip.arch.l1_bytes)));
     return nullptr;
@@ -88,7 +88,7 @@ std::string read_text(const Processor& processor, uint32_t address) {
 void check_stack(const World& world, const Processor& processor) {
     const noc::Arch& arch = world.chip.arch;
     const uint32_t floor = abi::kContextBase - arch.ram_bytes;
-    if (const uint32_t sp = processor.x[riscv::kSp]; sp < floor && world.checks[Check::Stack])
+    if (const uint32_t sp = processor.x[riscv::kSp]; sp < floor && applies(world, Check::Stack, processor))
         fail(Check::Stack, processor,
              text("overflows its stack by ", count(floor - sp, "byte"), ". On ", arch.label,
                   ", stack and statics share ", arch.ram_bytes, " bytes: keep large arrays in a CB"));
@@ -112,13 +112,9 @@ bool load(World& world, Processor& processor) {
     const bool in_l1 = access.address < world.chip.arch.l1_bytes;
     if (in_l1) {
         if (!world.scheduler.catch_up(processor)) return false;
-        if (instruction.polls || kSemaphores.contains(access.address)) {
-            if (sleeps_in_loop(world, processor)) return false;
-            processor.tensix->claims.end_delivered_reads(access.range());
-            processor.tensix->claims.end_delivered_writes();
-        } else {
-            check_arrived(world, processor, "loads", access.range());
-        }
+        if ((instruction.polls || kSemaphores.contains(access.address)) && sleeps_in_loop(world, processor))
+            return false;
+        if (world.races) world.races->load(processor, access.range());
         processor.time += instruction.stall;
     }
     uint32_t value = 0;
@@ -141,14 +137,14 @@ bool store(World& world, Processor& processor) {
             std::memcpy(destination, &value, access.bytes);
     } else {
         if (!world.scheduler.catch_up(processor)) return false;
-        check_arrived(world, processor, "stores", access.range());
-        // Storing what is there already, as in setting a semaphore again, harms nothing.
-        if (uint8_t* destination = processor.l1->bytes + access.address;
-            std::memcmp(destination, &value, access.bytes)) {
-            check_sent(world, processor, "changes", access.range());
-            if (kFirmware.contains(access.address) && world.checks[Check::L1Bounds])
-                fail(Check::L1Bounds, processor,
-                     text(access.what(), ", but L1 below ", hex(kFirmware.end), " belongs to the firmware"));
+        uint8_t* destination = processor.l1->bytes + access.address;
+        const bool changes = std::memcmp(destination, &value, access.bytes);
+        if (world.is_firmware(access.range()) && (changes || !kZeros.contains(access.address)) &&
+            applies(world, Check::L1Bounds, processor))
+            fail(Check::L1Bounds, processor,
+                 text(access.what(), ", but L1 below ", hex(world.cb_base), " belongs to the firmware"));
+        if (world.races) world.races->store(processor, access.range(), reinterpret_cast<const uint8_t*>(&value));
+        if (changes) {
             std::memcpy(destination, &value, access.bytes);
             world.scheduler.l1_changed(*processor.tensix, access.range(), processor.time);
         }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "checks/hazards.h"
 #include "machine/accesses.h"
 #include "machine/compute_processor.h"
 #include "machine/text.h"
+#include "races/detector.h"
 
 namespace xbench {
 namespace {
@@ -17,6 +17,7 @@ class Call {
 public:
     Call(World& world, Processor& processor)
         : world_(world),
+          races_(world.races.get()),
           processor_(processor),
           cb_(processor.arg(0)),
           pages_(processor.arg(1)),
@@ -24,7 +25,7 @@ public:
           view_(processor.local.context.cbs[cb_]) {}
 
     bool wait(bool room) {
-        if (pages_ > buffer_.pages && world_.checks[Check::CbCapacity])
+        if (pages_ > buffer_.pages && applies(world_, Check::CbCapacity, processor_))
             reject(Check::CbCapacity, room ? "reserves" : "waits for", text("it holds only ", buffer_.pages));
         if (!processor_.now.cb_called) processor_.now.cb_called = processor_.time;
         if (!has_pages(buffer_, room, pages_) && !(room && reserves_before_pop())) {
@@ -44,31 +45,43 @@ public:
     }
 
     void push() {
+        check_sole("pushes", buffer_.producer, buffer_.pushed_at);
         // Readers of sharded tensors push without reserving, which is right as long as there is room.
         const bool owes_pop = processor_.compute && processor_.compute->unit().owes_pop(cb_);
-        if (!has_pages(buffer_, true, pages_) && !owes_pop && world_.checks[Check::CbCapacity])
+        if (!has_pages(buffer_, true, pages_) && !owes_pop && applies(world_, Check::CbCapacity, processor_))
             reject(
                 Check::CbCapacity, "pushes",
                 text("it has room for ", buffer_.free(), " of its ", buffer_.pages, ". Call cb_reserve_back() first"));
-        check_arrived(world_, processor_, "pushes", advance(view_.fifo_wr_ptr, "pushes"));
+        if (races_ && pages_ > buffer_.reserved && !races_->knows_of_room(processor_, buffer_, pages_) &&
+            applies(world_, Check::CbCapacity, processor_))
+            reject(Check::CbCapacity, "pushes",
+                   "has not waited for the pop that made room. Call cb_reserve_back() first");
+        const Range pages = advance(view_.fifo_wr_ptr, "pushes");
         buffer_.pushed += pages_;
+        buffer_.reserved -= std::min(pages_, buffer_.reserved);
         buffer_.producer = &processor_;
+        buffer_.pushed_at = processor_.site();
+        buffer_.fault_if_reserved.reset();
+        if (races_) races_->push(processor_, buffer_, pages);
         publish(Trap::kCbPush);
     }
 
     void pop() {
+        check_sole("pops", buffer_.consumer, buffer_.popped_at);
         // A processor need not wait for what it pushed itself. A compute kernel must: it is three threads on a card.
         const bool own = buffer_.producer == &processor_ && !processor_.compute && has_pages(buffer_, false, pages_);
         // Nor for a tensor's shard, which is there from the start.
         const bool present = buffer_.backed_by_tensor && !buffer_.producer;
-        if (pages_ > buffer_.awaited && !own && !present && world_.checks[Check::CbPop])
+        if (pages_ > buffer_.awaited && !own && !present && applies(world_, Check::CbPop, processor_))
             reject(Check::CbPop, "pops",
                    text("has waited for ", buffer_.awaited, " (it holds ", buffer_.filled(),
                         "). Call cb_wait_front() first"));
-        // A sender other than this processor is caught when the page is filled again.
-        check_sent(world_, processor_, "pops", advance(view_.fifo_rd_ptr, "pops"), &processor_);
+        const Range pages = advance(view_.fifo_rd_ptr, "pops");
         buffer_.awaited -= std::min(pages_, buffer_.awaited);
         buffer_.popped += pages_;
+        buffer_.consumer = &processor_;
+        buffer_.popped_at = processor_.site();
+        if (races_) races_->pop(processor_, buffer_, pages);
         publish(Trap::kCbPop);
     }
 
@@ -82,8 +95,20 @@ private:
         return processor_.compute && processor_.compute->reserve_before_pop(cb_, pages_, free);
     }
 
+    void check_sole(const char* verb, const Processor* last, Site site) const {
+        if (last && last != &processor_ && applies(world_, Check::CbOwner, processor_) &&
+            applies(world_, Check::CbOwner, site))
+            fail(Check::CbOwner, processor_,
+                 text(verb, " CB ", cb_, ", and so does ", kMention,
+                      ". Each processor keeps its own pointer and count, so only one may. Give each a CB of its own"),
+                 site);
+    }
+
     void granted(bool room) {
-        if (!room) buffer_.awaited = std::max(buffer_.awaited, pages_);
+        if (room && buffer_.fault_if_reserved) throw *buffer_.fault_if_reserved;
+        uint32_t& covered = room ? buffer_.reserved : buffer_.awaited;
+        covered = std::max(covered, pages_);
+        if (races_) races_->grant(processor_, buffer_, pages_, room);
         const Cycle called = std::exchange(processor_.now.cb_called, std::nullopt).value_or(processor_.time);
         if (processor_.compute) processor_.compute->after_cb_call(room ? Trap::kCbReserve : Trap::kCbWait, called);
     }
@@ -91,7 +116,7 @@ private:
     // Moves a pointer past the pages, and gives where they are.
     Range advance(uint32_t& pointer, const char* verb) const {
         const uint64_t start = pointer, end = start + uint64_t{pages_} * view_.fifo_page_size;
-        if (end > view_.fifo_limit && world_.checks[Check::CbWrap])
+        if (end > view_.fifo_limit && applies(world_, Check::CbWrap, processor_))
             reject(Check::CbWrap, verb,
                    text("its pointer is ",
                         count((int64_t{view_.fifo_limit} - pointer) / std::max(view_.fifo_page_size, 1u), "page"),
@@ -115,6 +140,7 @@ private:
     }
 
     World& world_;
+    races::Detector* const races_;
     Processor& processor_;
     const uint32_t cb_, pages_;
     CircularBuffer& buffer_;
@@ -123,11 +149,14 @@ private:
 
 }  // namespace
 
-bool check_declared(const World& world, const Processor& processor) {
+bool check_declared(const World& world, Processor& processor) {
     const Tensix& tensix = *processor.tensix;
     const uint32_t cb = processor.arg(0);
-    if (cb < abi::kMaxCbs && tensix.cbs[cb].pages) return true;
-    if (!world.checks[Check::CbIndex]) return false;
+    if (cb < abi::kMaxCbs && tensix.cbs[cb].pages) {
+        processor.now.named_cbs.set(cb);
+        return true;
+    }
+    if (!applies(world, Check::CbIndex, processor)) return false;
     std::string declared;
     for (const uint32_t other : tensix.declared_cbs) declared += text(declared.empty() ? "" : ", ", other);
     fail(Check::CbIndex, processor,

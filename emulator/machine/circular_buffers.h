@@ -11,7 +11,7 @@ inline bool has_pages(const CircularBuffer& buffer, bool room, uint32_t pages) {
 }
 
 // False if the CB in a0 is not declared on this core, and that check is off.
-bool check_declared(const World& world, const Processor& processor);
+bool check_declared(const World& world, Processor& processor);
 
 // Returns whether the trap is done.
 bool cb_trap(World& world, Processor& processor, abi::Trap trap);

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
+#include <tuple>
 #include <variant>
 #include <vector>
 
@@ -36,13 +38,15 @@ struct Journal {
     };
 
     bool recording = false;
+    bool muted = false;  // the launch is being run again, and has printed already
     Traffic traffic;
     std::vector<Print> prints;
     std::vector<Span> spans;
     std::vector<std::string> names;
     uint64_t printed = 0;  // kept or not
     uint64_t dropped_spans = 0;
-    std::vector<Finding> warnings;
+    std::vector<Fault> notes;                                         // rules that were broken harmlessly
+    std::set<std::tuple<Check, uint32_t, uint32_t, uint32_t>> noted;  // with each one's kernel, core and pc
 
     void add(const Span& span) {
         if (!recording) return;

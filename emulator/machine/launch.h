@@ -9,6 +9,7 @@
 
 #include "abi.h"
 #include "checks/fault.h"
+#include "races/unwritten.h"
 #include "riscv/image.h"
 
 namespace xbench {
@@ -38,8 +39,10 @@ struct Launch {
     std::vector<CircularBuffer> cbs;
     std::vector<Semaphore> semaphores;
     Checks checks;
-    std::optional<uint32_t> poison;  // the word to fill CBs with
+    bool poisons_cbs;
     bool record_timeline = false;
+    std::optional<uint64_t> shake = {};         // the seed of its random delays
+    std::vector<races::Suspect> refilled = {};  // whose bytes start with other values than usual
 };
 
 }  // namespace xbench

@@ -47,7 +47,7 @@ Loader::Loader(World& world, std::span<const uint32_t> l1_banks) : world_(world)
 
 std::vector<Processor*> Loader::load(const Launch& launch) {
     unload();
-    for (const Launch::CircularBuffer& cb : launch.cbs) load_cb(cb, launch.poison);
+    for (const Launch::CircularBuffer& cb : launch.cbs) load_cb(cb, launch.poisons_cbs);
     for (const Launch::Semaphore& semaphore : launch.semaphores) {
         require(semaphore.id < kMaxSemaphores, "there is no such semaphore");
         for (const uint32_t core : semaphore.cores) {
@@ -56,6 +56,8 @@ std::vector<Processor*> Loader::load(const Launch& launch) {
             tensix.l1->set_word(kSemaphores.start + semaphore.id * abi::kSemaphoreStride, semaphore.initial);
         }
     }
+    for (const races::Suspect& suspect : launch.refilled)
+        for (const auto& [dram, index, start, end] : suspect.bytes) refill({dram, index}, {start, end});
     std::vector<Processor*> processors;
     for (uint32_t kernel = 0; kernel < launch.kernels.size(); ++kernel)
         for (size_t n = 0; n < launch.kernels[kernel].cores.size(); ++n)
@@ -66,7 +68,8 @@ std::vector<Processor*> Loader::load(const Launch& launch) {
 void Loader::unload() {
     for (Tensix* tensix : used_) {
         for (Processor* processor : tensix->processors) world_.scheduler.forget_watches(*processor);
-        tensix->claims.reset(*tensix->l1);
+        tensix->trail.clear();
+        tensix->last_to_run = nullptr;
         for (const uint32_t cb : tensix->declared_cbs) tensix->cbs[cb] = {};
         tensix->declared_cbs.clear();
         tensix->processors.clear();
@@ -74,6 +77,8 @@ void Loader::unload() {
         tensix->used = false;
     }
     used_.clear();
+    for (const auto& [node, range] : std::exchange(refilled_, {}))
+        std::memset(world_.memories.at(node, range), 0, range.size());
     taken_ = 0;
 }
 
@@ -83,18 +88,17 @@ Tensix& Loader::use(uint32_t core) {
     used_.push_back(&tensix);
     L1& l1 = *tensix.l1;
     if (!std::exchange(tensix.ever_used, true)) {
-        tensix.claims.reset(l1);
         // Semaphores are how cores talk, so each access to one must happen at exactly its time.
         L1::guard(l1.access_guards, kSemaphores, +1);
-        L1::guard(l1.store_guards, kFirmware, +1);
+        for (const Range range : world_.firmware()) L1::guard(l1.store_guards, range, +1);
         L1::guard(l1.access_guards, {world_.chip.arch.l1_bytes, L1::kBytes}, +1);
     }
     fill(l1, kSemaphores, 0);
-    fill(l1, {abi::kZerosBase, abi::kZerosBase + abi::kZerosBytes}, 0);
+    fill(l1, kZeros, 0);
     return tensix;
 }
 
-void Loader::load_cb(const Launch::CircularBuffer& cb, std::optional<uint32_t> poison) {
+void Loader::load_cb(const Launch::CircularBuffer& cb, bool poisons) {
     const uint64_t bytes = uint64_t{cb.pages} * cb.page_bytes;
     require(cb.index < abi::kMaxCbs && cb.address % 4 == 0 && world_.memories.contains({}, cb.address, bytes),
             "a CB is outside L1");
@@ -103,8 +107,20 @@ void Loader::load_cb(const Launch::CircularBuffer& cb, std::optional<uint32_t> p
         Tensix& tensix = use(core);
         tensix.cbs[cb.index] = {range, cb.pages, cb.backed_by_tensor};
         tensix.declared_cbs.push_back(cb.index);
-        if (poison && !cb.backed_by_tensor) fill(*tensix.l1, range, *poison);
+        if (poisons && !cb.backed_by_tensor) fill(*tensix.l1, range, world_.poison);
     }
+}
+
+// The poison is a NaN, or minus infinity to the matrix unit. This is a large positive number in every format, and
+// differs from the poison in each byte.
+void Loader::refill(Node node, Range range) {
+    constexpr uint8_t kOther[] = {0xF2, 0x70, 0x21, 0x71};
+    const auto poison = std::bit_cast<std::array<uint8_t, 4>>(world_.poison);
+    const bool in_tensor = world_.memories.holds_tensor(node, range.start);
+    uint8_t* byte = world_.memories.at(node, range);
+    for (uint32_t address = range.start; address < range.end; ++address, ++byte)
+        if (in_tensor ? *byte == poison[address % 4] : !kZeros.contains(address)) *byte = kOther[address % 4];
+    if (!in_tensor) refilled_.emplace_back(node, range);
 }
 
 Processor& Loader::load_processor(const Launch& launch, uint32_t kernel_number, size_t nth_core) {
@@ -121,6 +137,7 @@ Processor& Loader::load_processor(const Launch& launch, uint32_t kernel_number, 
     processor.image = kernel.image.get();
     processor.l1 = tensix.l1;
     processor.ram_floor = abi::kRamBytes - world_.chip.arch.ram_bytes;
+    processor.trail = nullptr;
     processor.tensix = &tensix;
     processor.only_noc = kernel.only_noc;
     processor.kernel = kernel_number;

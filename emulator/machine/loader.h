@@ -21,12 +21,14 @@ public:
 private:
     void unload();
     Tensix& use(uint32_t core);
-    void load_cb(const Launch::CircularBuffer& cb, std::optional<uint32_t> poison);
+    void load_cb(const Launch::CircularBuffer& cb, bool poisons);
+    void refill(Node node, Range range);
     Processor& load_processor(const Launch& launch, uint32_t kernel, size_t nth_core);
 
     World& world_;
     abi::Context context_{};  // what is the same for every processor
     std::vector<Tensix*> used_;
+    std::vector<std::pair<Node, Range>> refilled_;  // outside tensors
     std::deque<Processor> pool_;
     size_t taken_ = 0;  // of the pool
 };

@@ -23,21 +23,76 @@ constexpr uint64_t kAdvancesPerLoopSearch = 16;
 constexpr Cycle kLeastLead = 64, kLeadShare = 64;
 constexpr Cycle kLongestSlice = 1 << 20;
 
+// A trail is followed before it grows longer than this.
+constexpr size_t kLongestTrail = 256;
+
+constexpr Check kDetectorChecks[] = {Check::ReadBarrier, Check::WriteSource, Check::Race,
+                                     Check::LostSignal,  Check::PassedValue, Check::Unwritten,
+                                     Check::LeftState,   Check::L1Cache,     Check::InFlight};
+
+bool increments(const Launch::Kernel& kernel) {
+    return std::ranges::any_of(kernel.image->instructions,
+                               [](const riscv::Instruction& it) { return it.is(abi::Trap::kAtomicAdd); });
+}
+
 }  // namespace
 
-void Machine::start(Launch launch) {
+void Machine::start(Launch launch, Waivers waivers) {
     launch_ = std::move(launch);
-    processors_.clear();
-    fault_.reset();
-    advances_ = 0;
     world_.checks = launch_.checks;
+    world_.waivers = std::move(waivers);
+    world_.waived.clear();
+    replaying_ = false;
+    begin({});
+    rewind_.start(world_.races && std::ranges::any_of(launch_.kernels, increments));
+}
+
+void Machine::begin(races::Hindsight hindsight) {
+    processors_.clear();
+    fault_ = cause_ = std::nullopt;
+    advances_ = 0;
     world_.journal = {};
     world_.journal.recording = launch_.record_timeline;
     world_.network.reset();
     world_.scheduler.reset();
-    transfers_.reset();
+    shake_ = launch_.shake ? std::optional<Shake>(*launch_.shake) : std::nullopt;
+    transfers_.reset(shake_ ? &*shake_ : nullptr);
+    world_.races.reset();
     processors_ = loader_.load(launch_);
-    for (Processor* processor : processors_) world_.scheduler.queue(*processor);
+    if (std::ranges::any_of(kDetectorChecks, [&](Check check) { return world_.checks[check]; }))
+        world_.races = std::make_unique<races::Detector>(world_, processors_, std::move(hindsight));
+    for (Processor* processor : processors_) {
+        delay(*processor);
+        world_.scheduler.queue(*processor);
+    }
+}
+
+void Machine::delay(Processor& processor) {
+    if (shake_)
+        processor.time += shake_->processor_delay(processor.kernel * world_.tensixes.size() + processor.tensix->core);
+}
+
+Machine::Status Machine::conclude() {
+    if (outcome() != Status::kFinished || !world_.races) return outcome();
+    world_.races->check_left_state();
+    races::Hindsight hindsight = world_.races->hindsight();
+    if (std::exchange(replaying_, true) || hindsight.empty()) return Status::kFinished;
+    Journal first = std::move(world_.journal);
+    rewind_.restore();
+    begin(std::move(hindsight));
+    world_.journal.prints = std::move(first.prints);
+    world_.journal.muted = true;
+    return Status::kRunning;
+}
+
+void Machine::look_for_cause() {
+    if (!world_.races || fault_->unsupported || std::ranges::count(kDetectorChecks, fault_->check)) return;
+    for (Tensix& tensix : world_.tensixes) tensix.trail.clear();
+    try {
+        while (const auto event = world_.network.advance(noc::kNever)) transfers_.handle(*event);
+    } catch (Fault& race) {
+        cause_ = std::move(race);
+    }
 }
 
 Machine::Status Machine::advance() {
@@ -50,10 +105,11 @@ Machine::Status Machine::advance() {
             else if (next_turn != noc::kNever)
                 work += take_turn();
             else
-                return outcome();
+                return conclude();
         }
     } catch (Fault& fault) {
         fault_ = std::move(fault);
+        look_for_cause();
         return Status::kFaulted;
     }
     const bool search = ++advances_ % kAdvancesPerLoopSearch == 0 && world_.checks[Check::Deadlock] &&
@@ -69,6 +125,7 @@ Machine::Status Machine::outcome() const {
 uint64_t Machine::take_turn() {
     const Scheduler::Turn turn = world_.scheduler.take();
     if (turn.processor) return run(*turn.processor);
+    if (!turn.tensix) return kEventWork + transfers_.handle_put_off(turn.cb) / kBytesPerWork;
     world_.scheduler.publish(*turn.tensix, turn.cb, turn.pages, turn.push, turn.time);
     return kStepWork;
 }
@@ -79,6 +136,10 @@ uint64_t Machine::run(Processor& processor) {
     const Cycle end = horizon + std::min(lead, kLongestSlice);
     const uint64_t executed_before = processor.executed;
     uint64_t work = kStepWork;
+    Tensix& tensix = *processor.tensix;
+    if (world_.races && (tensix.last_to_run != &processor || tensix.trail.runs().size() > kLongestTrail))
+        world_.races->follow_trail(tensix);
+    tensix.last_to_run = &processor;
     processor.now.state = State::kRunning;
     while (processor.now.state == State::kRunning) {
         if (processor.time >= end || work >= kWorkPerAdvance || riscv::interpret(processor, end - processor.time))
@@ -93,6 +154,7 @@ uint64_t Machine::step(Processor& processor) {
     const riscv::Instruction& instruction = processor.next();
     const bool looks_up = instruction.op == riscv::Op::Trap && riscv::is_lookup(instruction.imm);
     if (!looks_up) check_stack(world_, processor);
+    if (!looks_up && world_.races) world_.races->follow_trail(*processor.tensix);
     bool done;
     if (instruction.op == riscv::Op::Trap)
         done = trap(world_, transfers_, processor);
@@ -106,6 +168,7 @@ uint64_t Machine::step(Processor& processor) {
     else
         throw Fault{{processor.site(),
                      "runs an illegal instruction, as in abort() or __builtin_trap(), or after undefined behaviour"}};
+    if (done && instruction.op == riscv::Op::Trap && !looks_up && !instruction.is(abi::Trap::kExit)) delay(processor);
     processor.pc += done;
     processor.executed += done;
     const bool computed =

@@ -36,8 +36,7 @@ constexpr uint32_t kMaxSemaphores = 16;
 constexpr Range kSemaphores{abi::kSemaphoreBase, abi::kSemaphoreBase + kMaxSemaphores * abi::kSemaphoreStride};
 constexpr uint32_t kProcessors = 3;
 constexpr Range kArgs{abi::kArgsBase, abi::kArgsBase + kProcessors * abi::kArgsBytes};
-// On a card the firmware and its mailboxes are here.
-constexpr Range kFirmware{0, abi::kSemaphoreBase};
+constexpr Range kZeros{abi::kZerosBase, abi::kZerosBase + abi::kZerosBytes};
 
 constexpr std::optional<uint32_t> semaphore_at(uint32_t address) {
     if (!kSemaphores.contains(address) || address % abi::kSemaphoreStride) return std::nullopt;
@@ -65,6 +64,11 @@ public:
     void set_tensors(std::vector<Tensor> tensors);
     const std::vector<Tensor>& tensors() const { return tensors_; }
     const Tensor* tensor_at(bool dram, uint32_t address) const;
+    // A tensor's addresses are set aside in every bank or core, but not all of those hold its bytes.
+    bool holds_tensor(Node node, uint32_t address) const {
+        const Tensor* tensor = tensor_at(node.dram, address);
+        return tensor && address < tensor->range.start + tensor->bytes_in(node);
+    }
 
 private:
     const uint32_t l1_bytes_, bank_bytes_;

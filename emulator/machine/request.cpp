@@ -36,6 +36,7 @@ Request decode_request(abi::Trap trap, const uint32_t* args, NocPort::CommandBuf
     if (!(options & kWithState)) {
         buffer.channel = options >> kChannelShift & 7;
         buffer.posted = options & kPosted;
+        buffer.overwritten_at.reset();
     }
 
     Request request{};
@@ -60,6 +61,7 @@ Request decode_request(abi::Trap trap, const uint32_t* args, NocPort::CommandBuf
     request.trid = buffer.trid;
     request.byte_enables = buffer.bytes;
     request.one_packet = options & kOnePacket;
+    request.truly_inline = options & (kWithState | kToRegister);
     return request;
 }
 

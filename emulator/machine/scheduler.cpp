@@ -84,4 +84,9 @@ void Scheduler::publish_later(Tensix& tensix, uint32_t cb, uint32_t pages, bool 
     turns_.push({time, order_++, nullptr, &tensix, cb, pages, push});
 }
 
+void Scheduler::put_off(uint32_t event, Cycle time) {
+    ++late_counts_;
+    turns_.push({time, order_++, nullptr, nullptr, event});
+}
+
 }  // namespace xbench

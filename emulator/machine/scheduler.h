@@ -15,7 +15,8 @@ namespace xbench {
 
 class Scheduler {
 public:
-    // A processor's turn to run or, without one, a CB count that the other side now gets to see.
+    // A processor's turn to run; or a CB count that the other side now gets to see; or, with neither a processor nor
+    // a core, the network event that a shake has put off, whose number is in `cb`.
     struct Turn {
         Cycle time;
         uint64_t order;
@@ -52,6 +53,7 @@ public:
     void l1_changed(Tensix& tensix, Range range, Cycle time);
     void publish(Tensix& tensix, uint32_t cb, uint32_t pages, bool push, Cycle time);
     void publish_later(Tensix& tensix, uint32_t cb, uint32_t pages, bool push, Cycle time);
+    void put_off(uint32_t event, Cycle time);
 
 private:
     const noc::Network& network_;

@@ -3,13 +3,13 @@
 
 #include <array>
 #include <bit>
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "abi.h"
-#include "checks/claims.h"
 #include "checks/fault.h"
 #include "machine/journal.h"
 #include "machine/l1.h"
@@ -36,6 +36,8 @@ struct NocPort {
         uint32_t local, remote_low, remote_high, bytes;
         uint8_t channel, trid;
         bool posted;
+        Site trid_set_at;
+        std::optional<Site> overwritten_at;  // by an inline write, since its state was set
     };
     // How many requests are in some stage, in all and by transaction id.
     struct Counter {
@@ -57,7 +59,6 @@ struct NocPort {
     // Acknowledgements that num_dests promised, less those that will come. A barrier waits for an exact count.
     int32_t missing_write_acks, missing_atomic_acks;
     std::optional<Chain> chain;  // a linked multicast that the next request must continue
-    std::optional<Site> unawaited_atomic;
 };
 
 struct Processor : riscv::Hart {
@@ -79,10 +80,13 @@ struct Processor : riscv::Hart {
         std::array<NocPort, abi::kNocs> ports;
         std::array<PageAddress, 4> page_addresses;  // newest first
         std::array<Cycle, std::size(kWaitNames)> waited;
+        Range fill;  // what its latest stores and reads have filled without a gap
+        std::bitset<abi::kMaxCbs> named_cbs;
     };
 
     Tensix* tensix;
     uint32_t kernel;
+    uint16_t thread;                  // its first, in the race detector
     std::optional<uint8_t> only_noc;  // unless it may use both
     uint32_t arg_count, common_arg_count;
     Fresh now;
@@ -104,9 +108,12 @@ struct CircularBuffer {
     bool backed_by_tensor = false;
     uint32_t pushed = 0, popped = 0;
     uint32_t seen_pushed = 0, seen_popped = 0;
-    uint32_t awaited = 0;  // pages at the front that a wait has covered
+    uint32_t awaited = 0;   // pages at the front that a wait has covered
+    uint32_t reserved = 0;  // and at the back
     Cycle last_push = 0;
-    const Processor* producer = nullptr;  // who pushed last
+    const Processor *producer = nullptr, *consumer = nullptr;  // who pushed last, and popped
+    Site pushed_at{}, popped_at{};
+    std::optional<Fault> fault_if_reserved = {};  // see check_overrun
 
     int32_t filled() const { return static_cast<int32_t>(seen_pushed - popped); }
     int32_t free() const { return static_cast<int32_t>(pages - (pushed - seen_popped)); }
@@ -122,7 +129,14 @@ struct Tensix {
     std::array<CircularBuffer, abi::kMaxCbs> cbs;
     std::vector<uint32_t> declared_cbs;
     uint32_t declared_semaphores = 0;  // a bit for each id
-    Claims claims;
+    riscv::Trail trail;
+    Processor* last_to_run = nullptr;  // whose trail that is
+
+    std::optional<uint32_t> cb_at(uint32_t address) const {
+        for (const uint32_t cb : declared_cbs)
+            if (cbs[cb].range.contains(address)) return cb;
+        return std::nullopt;
+    }
 };
 
 inline Site Processor::site() const { return {kernel, tensix->core, riscv::Image::address_of(pc), x[riscv::kRa]}; }

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "checks/requests.h"
+#include "races/detector.h"
 
 namespace xbench {
 namespace {
@@ -23,6 +24,13 @@ uint32_t pending_until_done(const noc::Transfer& transfer) {
     return transfer.op == noc::Op::Atomic ? kAtomicsAcked : kWritesAcked;
 }
 
+uint32_t with_bytes(uint32_t word, uint32_t value, uint8_t byte_enables) {
+    uint32_t mask = 0;
+    for (int byte = 0; byte < 4; ++byte)
+        if (byte_enables >> byte & 1) mask |= 0xFFu << 8 * byte;
+    return (word & ~mask) | (value & mask);
+}
+
 void add_pending(NocPort& port, uint32_t bits, uint32_t trid, int32_t change) {
     for (; bits; bits &= bits - 1) port.pending[NocPort::stage(bits)].add(trid, change);
 }
@@ -37,10 +45,12 @@ bool barrier_holds(const Processor& processor, const uint32_t* args) {
     return !(bits & kWritesAcked && port.missing_write_acks) && !(bits & kAtomicsAcked && port.missing_atomic_acks);
 }
 
-void Transfers::reset() {
+void Transfers::reset(Shake* shake) {
+    shake_ = shake;
+    put_off_.clear();
     flights_.clear();
     free_tags_.clear();
-    serial_ = changing_ = 0;
+    changing_ = 0;
 }
 
 void Transfers::start(Processor& processor, abi::Trap trap) {
@@ -60,12 +70,10 @@ void Transfers::start(Processor& processor, abi::Trap trap) {
             (transfer.op == noc::Op::Atomic ? port.missing_atomic_acks : port.missing_write_acks) +=
                 request.num_dests - targets_.size();
     }
-    if (transfer.op == noc::Op::Atomic && !transfer.posted) port.unawaited_atomic = processor.site();
+    if (transfer.op == noc::Op::InlineWrite && !world_.chip.arch.is_wormhole()) write_as_blackhole(processor, request);
     add_pending(port, pending_until_sent(transfer) | pending_until_done(transfer), request.trid, +1);
-    ++serial_;
     ++processor.now.in_flight;
     changing_ += !request.is_read();
-    claim(processor, request);
     count_bytes(request);
 
     if (free_tags_.empty()) {
@@ -76,7 +84,9 @@ void Transfers::start(Processor& processor, abi::Trap trap) {
     free_tags_.pop_back();
     const Node far = transfer.multicast ? Node{} : targets_[0];
     if (far.dram) transfer.bank = far.index;
-    flights_[transfer.tag] = {request, &processor, far, serial_, std::nullopt};
+    flights_[transfer.tag] = {
+        request, &processor, far,
+        world_.races ? world_.races->issue(processor, request, targets_) : races::Ref<races::Access>()};
     world_.network.issue(transfer, processor.time);
     world_.scheduler.block(processor, Wait::kIssue);
 }
@@ -92,23 +102,12 @@ void Transfers::find_targets(const Request& request) {
     }
 }
 
-void Transfers::claim(Processor& processor, const Request& request) {
-    const Checks& checks = world_.checks;
-    if (!request.has_buffer() || !request.transfer.bytes) return;
-    if (!checks[Check::ReadBarrier] && !checks[Check::WriteSource] && !checks[Check::InFlight]) return;
-    const auto add = [&](Range range, Claim::Role role, uint32_t ended_by) {
-        processor.tensix->claims.add(
-            {&processor, request.transfer.noc, request.is_read()},
-            {range, role, request.trid, static_cast<uint8_t>(ended_by), serial_, processor.site()});
-    };
-    if (request.is_read()) {
-        add(request.local_range(), Claim::Role::kDestination, kReads);
-        if (targets_[0] == Node{false, processor.tensix->core})
-            add(request.remote_range(), Claim::Role::kSource, kReads);
-    } else {
-        add(request.local_range(), Claim::Role::kSource,
-            pending_until_sent(request.transfer) | pending_until_done(request.transfer));
-    }
+// It sends the word from L1, through the command buffer of ordinary writes.
+void Transfers::write_as_blackhole(Processor& processor, Request& request) {
+    if (request.truly_inline) return;
+    request.byte_enables = 0xF;
+    auto& buffers = processor.now.ports[request.transfer.noc].buffers;
+    buffers[static_cast<size_t>(abi::CommandBuffer::kWrite)].overwritten_at = processor.site();
 }
 
 void Transfers::count_bytes(const Request& request) {
@@ -123,6 +122,37 @@ void Transfers::count_bytes(const Request& request) {
 }
 
 uint32_t Transfers::handle(const noc::Event& event) {
+    if (!shake_ || event.kind == Kind::Issued) return act_on(event);
+    noc::Event& later = put_off_[++put_off_count_] = event;
+    later.time = shaken_time(flights_[event.tag], event);
+    world_.scheduler.put_off(put_off_count_, later.time);
+    return 0;
+}
+
+uint32_t Transfers::handle_put_off(uint32_t number) { return act_on(put_off_.extract(number).mapped()); }
+
+// A read is served, and a write lands, behind the writes that are ahead of it on its route.
+Cycle Transfers::shaken_time(Flight& flight, const noc::Event& event) {
+    const Request& request = flight.request;
+    const uint32_t core = flight.processor->tensix->core;
+    Cycle time;
+    if (event.kind == Kind::SourceRead)
+        time = flight.sent = request.is_read() ? shake_->arrival(request.route(core, flight.far), event.time)
+                                               : event.time + shake_->stray_delay();
+    else if (event.kind == Kind::Delivered && !request.is_read())
+        time = shake_->arrival(request.route(core, destination(flight, event)), std::max(event.time, flight.sent));
+    else
+        time = std::max(event.time, flight.latest) + shake_->stray_delay();
+    flight.latest = std::max(flight.latest, time);
+    return time;
+}
+
+Node Transfers::destination(const Flight& flight, const noc::Event& event) const {
+    if (flight.request.is_read()) return {false, flight.processor->tensix->core};
+    return flight.request.transfer.multicast ? *world_.memories.node_at(event.core) : flight.far;
+}
+
+uint32_t Transfers::act_on(const noc::Event& event) {
     Flight& flight = flights_[event.tag];
     const noc::Transfer& transfer = flight.request.transfer;
     switch (event.kind) {
@@ -141,6 +171,7 @@ uint32_t Transfers::handle(const noc::Event& event) {
             changing_ -= !flight.request.is_read();
             settle(flight, pending_until_done(transfer), event.time);
             if (flight.payload) spare_payloads_.push_back(std::move(*flight.payload));
+            flight.access = {};
             free_tags_.push_back(event.tag);
             return 0;
     }
@@ -155,33 +186,30 @@ void Transfers::read_source(Flight& flight) {
         flight.payload = std::move(spare_payloads_.back());
         spare_payloads_.pop_back();
     }
-    const uint8_t* source = request.is_read() ? world_.memories.at(flight.far, request.remote_range())
-                                              : flight.processor->l1->bytes + request.local;
+    const Node node = request.is_read() ? flight.far : Node{false, flight.processor->tensix->core};
+    const Range range = request.is_read() ? request.remote_range() : request.local_range();
+    if (world_.races && range.size()) world_.races->read_source(flight.access, node, range);
+    const uint8_t* source = world_.memories.at(node, range);
     flight.payload->assign(source, source + request.transfer.bytes);
 }
 
 void Transfers::deliver(Flight& flight, const noc::Event& event) {
     const Request& request = flight.request;
-    const noc::Transfer& transfer = request.transfer;
-    Tensix& home = *flight.processor->tensix;
-    const Node node = request.is_read()    ? Node{false, home.core}
-                      : transfer.multicast ? *world_.memories.node_at(event.core)
-                                           : flight.far;
+    const Node node = destination(flight, event);
     const Range range = request.is_read() ? request.local_range() : request.remote_range();
+    if (!range.size()) return;
     read_source(flight);
-    uint8_t* destination = world_.memories.at(node, range);
-    if (request.has_buffer()) {
-        std::copy(flight.payload->begin(), flight.payload->end(), destination);
-        home.claims.note_delivery({flight.processor, transfer.noc, request.is_read()}, flight.serial);
-    } else if (transfer.op == noc::Op::Atomic) {
-        uint32_t value;
-        std::memcpy(&value, destination, sizeof value);
-        value += request.local;
-        std::memcpy(destination, &value, sizeof value);
-    } else {
-        for (int byte = 0; byte < 4; ++byte)
-            if (request.byte_enables >> byte & 1) destination[byte] = request.local >> 8 * byte;
+    uint8_t* memory = world_.memories.at(node, range);
+    uint32_t word = 0;
+    if (!request.has_buffer()) {
+        std::memcpy(&word, memory, sizeof word);
+        word = request.transfer.op == noc::Op::Atomic ? word + request.local
+                                                      : with_bytes(word, request.local, request.byte_enables);
     }
+    const uint8_t* data = request.has_buffer() ? flight.payload->data() : reinterpret_cast<const uint8_t*>(&word);
+    if (world_.races) world_.races->land(flight.access, node, range, data);
+    if (node.dram) rewind_.keep(node, range);
+    std::memcpy(memory, data, range.size());
     if (!node.dram) world_.scheduler.l1_changed(world_.tensixes[node.index], range, event.time);
 }
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "checks/hazards.h"
 #include "checks/requests.h"
 #include "machine/accesses.h"
 #include "machine/circular_buffers.h"
 #include "machine/compute_processor.h"
 #include "machine/text.h"
+#include "races/detector.h"
 
 namespace xbench {
 namespace {
@@ -21,7 +21,7 @@ constexpr size_t kMaxOpenZones = 1024;
 constexpr size_t kMaxPrintValues = 1024;
 
 void check_arg_index(const World& world, const Processor& processor, const char* noun, uint32_t given) {
-    if (processor.arg(0) >= given && world.checks[Check::ArgIndex])
+    if (processor.arg(0) >= given && applies(world, Check::ArgIndex, processor))
         fail(Check::ArgIndex, processor,
              text("reads ", noun, " ", processor.arg(0), ", but it was given ", count(given, noun),
                   ", and they count from 0"));
@@ -45,13 +45,13 @@ bool wait_for_semaphore(World& world, Processor& processor, Trap trap) {
         throw Fault{{processor.site(), text("waits on a semaphore at ", hex(address), ", which is not a word of L1")}};
     check_semaphore(world, processor, "waits on", *processor.tensix, address);
     if (!world.scheduler.catch_up(processor)) return false;
-    if (!semaphore_reached(trap, processor.l1->word(address), wanted)) {
+    if (!wanted_by(trap, wanted).holds(processor.l1->word(address))) {
+        if (world.races) world.races->wait_on(processor, address);
         processor.watched.push_back(address);
         world.scheduler.block(processor, Wait::kSemaphore, address);
         return false;
     }
-    processor.tensix->claims.end_delivered_reads({address, address + 4});
-    processor.tensix->claims.end_delivered_writes();
+    if (world.races) world.races->end_wait(processor, address, wanted_by(trap, wanted));
     processor.time += world.costs.wait;
     return true;
 }
@@ -60,7 +60,7 @@ bool barrier(World& world, Processor& processor, bool only_ask) {
     if (!world.scheduler.catch_up(processor) || (only_ask && sleeps_in_loop(world, processor))) return false;
     const uint32_t pending = processor.arg(0), noc = processor.arg(4) & abi::options::kNocMask;
     const bool holds = barrier_holds(processor, &processor.x[riscv::kA0]);
-    if (holds) processor.tensix->claims.end_awaited(processor, noc, pending, processor.arg(1));
+    if (holds && world.races) world.races->barrier(processor, noc, pending, processor.arg(1));
     if (only_ask) {
         processor.x[riscv::kA0] = holds;
     } else if (!holds) {
@@ -83,7 +83,7 @@ void add_print_value(Processor& processor) {
 }
 
 void print(Journal& journal, Processor& processor) {
-    if (journal.printed++ < Journal::kMaxPrints)
+    if (journal.printed++ < Journal::kMaxPrints && !journal.muted)
         journal.prints.push_back({processor.kernel, processor.tensix->core, read_text(processor, processor.arg(0)),
                                   std::move(processor.print_values)});
     processor.print_values.clear();
@@ -103,7 +103,8 @@ void end_zone(Journal& journal, Processor& processor) {
 
 bool finish(World& world, Processor& processor) {
     if (!world.scheduler.catch_up(processor)) return false;
-    check_nothing_in_flight(world, processor);
+    check_ports_at_end(world, processor);
+    if (world.races) world.races->check_nothing_in_flight(processor);
     if (processor.compute) processor.compute->finish();
     while (!processor.open_zones.empty()) end_zone(world.journal, processor);
     processor.now.state = Processor::State::kFinished;
@@ -166,13 +167,14 @@ bool trap(World& world, Transfers& transfers, Processor& processor) {
             return true;
         case Trap::kSetTrid:
             command_buffer(processor.now.ports, processor.arg(4)).trid = processor.arg(0) % kTrids;
+            command_buffer(processor.now.ports, processor.arg(4)).trid_set_at = processor.site();
             ++processor.time;
             return true;
         case Trap::kBarrier:
         case Trap::kBarrierDone:
             return barrier(world, processor, trap == Trap::kBarrierDone);
         case Trap::kAssertFailed:
-            if (!world.checks[Check::Assert]) return true;
+            if (!applies(world, Check::Assert, processor)) return true;
             fail(Check::Assert, processor, text("fails ASSERT(", read_text(processor, processor.arg(0)), ")"));
         case Trap::kPrintValue:
             add_print_value(processor);

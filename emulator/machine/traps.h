@@ -3,14 +3,15 @@
 
 #include "machine/transfers.h"
 #include "machine/world.h"
+#include "riscv/looks.h"
 
 namespace xbench {
 
 // Returns whether the trap at the processor's pc is done. If not, the processor will try it again.
 bool trap(World& world, Transfers& transfers, Processor& processor);
 
-constexpr bool semaphore_reached(abi::Trap wait, uint32_t value, uint32_t wanted) {
-    return wait == abi::Trap::kSemaphoreWait ? value == wanted : value >= wanted;
+inline riscv::Wanted wanted_by(abi::Trap wait, uint32_t value) {
+    return wait == abi::Trap::kSemaphoreWait ? riscv::Wanted::equal(value) : riscv::Wanted::at_least(value);
 }
 
 // The result of one of the look-up traps, without its check.

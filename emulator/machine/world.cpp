@@ -4,17 +4,22 @@
 #include <cmath>
 
 #include "machine/text.h"
+#include "races/detector.h"
 
 namespace xbench {
 namespace {
 
 Cycle cycles(const noc::Chip& chip, const char* name) { return std::llround(chip.cost(name)); }
 
+std::vector<Site> listed(std::optional<Site> site) { return site ? std::vector{*site} : std::vector<Site>{}; }
+
 }  // namespace
 
-World::World(const noc::Chip& chip)
+World::World(const noc::Chip& chip, uint32_t cb_base, uint32_t poison)
     : chip(chip),
       columns(std::ranges::count(chip.cores, chip.cores.at(0).y, &noc::Coord::y)),
+      cb_base(cb_base),
+      poison(poison),
       costs{cycles(chip, "cb_call"), cycles(chip, "wait"), cycles(chip, "set_state")},
       memories(chip),
       network(this->chip),
@@ -27,6 +32,8 @@ World::World(const noc::Chip& chip)
     }
 }
 
+World::~World() = default;
+
 std::string World::name(Node node) const {
     if (node.dram) return text("DRAM bank ", node.index);
     return text("core (", node.index % columns, ", ", node.index / columns, ")");
@@ -34,16 +41,37 @@ std::string World::name(Node node) const {
 
 std::string describe(const World& world, const Tensix& tensix, uint32_t address) {
     if (const auto id = semaphore_at(address)) return text("semaphore ", *id);
-    for (uint32_t cb : tensix.declared_cbs)
-        if (const Range range = tensix.cbs[cb].range; range.contains(address))
-            return text(hex(address), " (CB ", cb, " + ", address - range.start, ")");
+    if (const auto cb = tensix.cb_at(address))
+        return text(hex(address), " (CB ", *cb, " + ", address - tensix.cbs[*cb].range.start, ")");
     if (const Tensor* tensor = world.memories.tensor_at(false, address))
         return text(hex(address), " (tensor '", tensor->name, "' + ", address - tensor->range.start, ")");
     return hex(address);
 }
 
-void fail(Check check, const Processor& processor, std::string text, std::optional<Site> origin) {
-    throw Fault{{processor.site(), std::move(text), origin}, check};
+std::string describe(const World& world, Node node, uint32_t address) {
+    if (!node.dram) return describe(world, world.tensixes[node.index], address);
+    const Tensor* tensor = world.memories.tensor_at(true, address);
+    return hex(address) + (tensor ? text(" (tensor '", tensor->name, "')") : "");
+}
+
+bool applies(const World& world, Check check, Site site) {
+    if (!world.checks[check]) return false;
+    const auto [waived, added] = world.waived.try_emplace({site.kernel, site.pc, site.ra});
+    if (added) waived->second = world.waivers(site);
+    return Checks{waived->second}[check];
+}
+
+bool is_news(World& world, Check check, Site site) {
+    return applies(world, check, site) && world.journal.noted.insert({check, site.kernel, site.core, site.pc}).second;
+}
+
+void note(World& world, Check check, Site site, std::string text, std::optional<Site> mention) {
+    if ((!mention || applies(world, check, *mention)) && is_news(world, check, site))
+        world.journal.notes.push_back({{site, std::move(text), listed(mention)}, check});
+}
+
+void fail(Check check, const Processor& processor, std::string text, std::optional<Site> mention) {
+    throw Fault{{processor.site(), std::move(text), listed(mention)}, check};
 }
 
 }  // namespace xbench

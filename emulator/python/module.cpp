@@ -2,6 +2,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
@@ -65,10 +66,12 @@ void bind_launch(nb::module_& module) {
     nb::class_<Launch>(module, "Launch")
         .def(
             "__init__",
-            [](Launch* self, uint64_t checks_off, std::optional<uint32_t> poison, bool record_timeline) {
-                new (self) Launch{{}, {}, {}, {checks_off}, poison, record_timeline};
+            [](Launch* self, uint64_t checks_off, bool poisons_cbs, bool record_timeline, std::optional<uint64_t> shake,
+               std::vector<races::Suspect> refilled) {
+                new (self) Launch{{}, {}, {}, {checks_off}, poisons_cbs, record_timeline, shake, std::move(refilled)};
             },
-            nb::arg("checks_off"), nb::arg("poison").none(), nb::arg("record_timeline"))
+            nb::arg("checks_off"), nb::arg("poisons_cbs"), nb::arg("record_timeline"), nb::arg("shake").none(),
+            nb::arg("refilled"))
         .def(
             "add_kernel",
             [](Launch& self, std::shared_ptr<const riscv::Image> image, uint32_t processor, Words cores,
@@ -101,6 +104,7 @@ void bind_findings(nb::module_& module) {
     module.attr("CHECKS") = names(kCheckNames);
     module.attr("WAITS") = names(kWaitNames);
     module.attr("MAX_PRINTS") = Journal::kMaxPrints;
+    module.attr("MENTION") = std::string(1, kMention);
     module.def("semaphore_at", semaphore_at);
     nb::class_<Site>(module, "Site")
         .def_ro("kernel", &Site::kernel)
@@ -109,8 +113,9 @@ void bind_findings(nb::module_& module) {
         .def_ro("ra", &Site::ra);
     nb::class_<Finding>(module, "Finding")
         .def_ro("site", &Finding::site)
-        .def_ro("origin", &Finding::origin)
+        .def_ro("mentions", &Finding::mentions)
         .def_prop_ro("text", [](const Finding& self) { return as_bytes(self.text); });
+    nb::class_<races::Suspect>(module, "Suspect").def_ro("finding", &races::Suspect::finding);
     nb::class_<Fault>(module, "Fault")
         .def_ro("finding", &Fault::finding)
         .def_ro("unsupported", &Fault::unsupported)
@@ -149,6 +154,16 @@ nb::list processor_totals(Machine& machine) {
     });
 }
 
+nb::tuple vector_work(Machine& machine) {
+    uint64_t instructions = 0, built_in_calls = 0;
+    for (const Processor* processor : machine.processors()) {
+        if (!processor->compute) continue;
+        instructions += processor->compute->vector_instructions();
+        built_in_calls += processor->compute->unit().built_in_calls();
+    }
+    return nb::make_tuple(instructions, built_in_calls);
+}
+
 nb::tuple timeline(Machine& machine) {
     const Journal& journal = machine.world().journal;
     const auto span = [](const Journal::Span& span) {
@@ -174,8 +189,8 @@ void bind_machine(nb::module_& module) {
         .value("FAULTED", Machine::Status::kFaulted);
 
     nb::class_<Machine>(module, "Machine")
-        .def("__init__",
-             [](Machine* self, const noc::Chip& chip, const Words& l1_banks) { new (self) Machine(chip, l1_banks); })
+        .def("__init__", [](Machine* self, const noc::Chip& chip, const Words& l1_banks, uint32_t cb_base,
+                            uint32_t poison) { new (self) Machine(chip, l1_banks, cb_base, poison); })
         .def("set_tensors",
              [](Machine& self, std::vector<Tensor> tensors) { self.world().memories.set_tensors(std::move(tensors)); })
         .def("write",
@@ -196,7 +211,13 @@ void bind_machine(nb::module_& module) {
         .def("advance", &Machine::advance)
         .def("fault", [](const Machine& self) { return self.fault(); })
         .def("activities", activities)
-        .def("warnings", [](Machine& self) { return self.world().journal.warnings; })
+        .def("cause", [](const Machine& self) { return self.cause(); })
+        .def("notes", [](Machine& self) { return self.world().journal.notes; })
+        .def("suspects",
+             [](Machine& self) {
+                 const auto& races = self.world().races;
+                 return races ? races->unwritten().suspects() : std::vector<races::Suspect>{};
+             })
         .def("take_prints", take_prints)
         .def("printed", [](Machine& self) { return self.world().journal.printed; })
         .def("cycles",
@@ -217,6 +238,7 @@ void bind_machine(nb::module_& module) {
                  return nb::make_tuple(dram_read, dram_write, l1_read, l1_write, multicast);
              })
         .def("processor_totals", processor_totals)
+        .def("vector_work", vector_work)
         .def("timeline", timeline)
         .def("loads", loads);
 }

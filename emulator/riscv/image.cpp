@@ -47,7 +47,7 @@ Instruction decode(uint32_t word, uint32_t address) {
         case kAuipc:
             return {AddI, rd, 0, 0, as_signed(address + upper)};
         case kFence:
-            return {AddI};
+            return {.op = AddI, .fenced = true};
         case kJal:
             return jump(Jal, rd, 0, 0, sign << 20 | bits(19, 12) << 12 | bits(20, 20) << 11 | bits(30, 21) << 1);
         case kJalr:

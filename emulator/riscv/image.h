@@ -38,7 +38,7 @@ struct Image {
 // Whether a trap only works out an address.
 constexpr bool is_lookup(int32_t trap) { return trap > 0 && trap < static_cast<int32_t>(abi::Trap::kCbReserve); }
 
-// Sets `polls` on the loads of loops that wait for memory to change.
+// Sets `polls` and `fenced` in loops that wait for memory to change, and `steers` on loads.
 void mark_polling_loads(std::span<Instruction> instructions);
 
 }  // namespace xbench::riscv

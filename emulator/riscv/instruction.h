@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "abi.h"
+
 namespace xbench::riscv {
 
 constexpr int32_t as_signed(uint32_t value) { return static_cast<int32_t>(value); }
@@ -76,13 +78,16 @@ struct Instruction {
     uint8_t rd = kDiscard, rs1 = 0, rs2 = 0;
     int32_t imm = 0;           // of a branch or Jal: how many instructions away its target is; of a trap: its number
     uint8_t stall = 0;         // cycles beyond the first; a load pays them only when it reads L1
-    bool polls = false;        // a load whose value is all that its loop waits for
+    bool polls : 1 = false;    // a load whose value is all that its loop waits for, or a NoC read that feeds one
+    bool fenced : 1 = false;   // a fence, or a load that polls in a loop with one
+    bool steers : 1 = false;   // a load whose value soon decides a branch, or is returned
     Op handler = Op::Illegal;  // `op`, or Trap for a load that polls: the interpreter stops at those too
 
     bool is_arithmetic() const { return op <= Op::SubI; }
     bool is_branch() const { return op >= Op::Beq && op <= Op::Bgeu; }
     bool is_load() const { return op >= Op::Lb && op <= Op::Lhu; }
     bool is_store() const { return op >= Op::Sb && op <= Op::Sw; }
+    bool is(abi::Trap trap) const { return op == Op::Trap && imm == static_cast<int32_t>(trap); }
     bool reads(uint8_t reg) const { return rs1 == reg || rs2 == reg; }
 };
 

@@ -25,6 +25,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
     constexpr int64_t kUnit = sizeof(Instruction);
     uint32_t* const x = hart.x.data();
     L1& l1 = *hart.l1;
+    Trail* const trail = hart.trail;
     uint8_t* const local = reinterpret_cast<uint8_t*>(&hart.local) + hart.ram_floor;
     const uint32_t local_base = abi::kRamBase + hart.ram_floor, local_bytes = sizeof hart.local - hart.ram_floor;
     const Instruction* const first = hart.image->instructions.data();
@@ -43,6 +44,10 @@ bool interpret(Hart& hart, uint64_t cycles) {
     if (left <= stalls * kUnit) [[unlikely]] \
         goto yield;                          \
     DISPATCH
+
+#define LEAVE_TRAIL(kind)                                                   \
+    if (trail && !trail->extends(kind, address, sizeof value)) [[unlikely]] \
+    trail->add(kind, address, sizeof value, ip - first, x[kRa], ip->steers)
 
 #define ALU(name, expression)                          \
     name:                                              \
@@ -84,6 +89,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
             if (l1.access_guards[address / L1::kLineBytes]) [[unlikely]]       \
                 goto stop;                                                     \
             std::memcpy(&value, l1.bytes + address, sizeof value);             \
+            LEAVE_TRAIL(Trail::kLoad);                                         \
             stalls += ip->stall;                                               \
         } else if (address - local_base < local_bytes) [[likely]] {            \
             std::memcpy(&value, local + (address - local_base), sizeof value); \
@@ -103,7 +109,10 @@ bool interpret(Hart& hart, uint64_t cycles) {
         if (address < L1::kBytes) {                                                                                  \
             if (l1.access_guards[address / L1::kLineBytes] | l1.store_guards[address / L1::kLineBytes]) [[unlikely]] \
                 goto stop;                                                                                           \
+            const auto kind =                                                                                        \
+                std::memcmp(l1.bytes + address, &value, sizeof value) ? Trail::kStore : Trail::kSameStore;           \
             std::memcpy(l1.bytes + address, &value, sizeof value);                                                   \
+            LEAVE_TRAIL(kind);                                                                                       \
         } else if (address - local_base < local_bytes) [[likely]] {                                                  \
             std::memcpy(local + (address - local_base), &value, sizeof value);                                       \
         } else {                                                                                                     \

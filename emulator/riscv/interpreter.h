@@ -7,6 +7,7 @@
 #include "abi.h"
 #include "machine/l1.h"
 #include "riscv/image.h"
+#include "riscv/trail.h"
 
 namespace xbench::riscv {
 
@@ -29,6 +30,7 @@ struct Hart {
     uint64_t executed;
     const Image* image;
     L1* l1;
+    Trail* trail;                       // none if no check needs it
     VectorPort* vector_port = nullptr;  // only a compute kernel has one
     uint32_t ram_floor;                 // the offset in `local` at which the chip's RAM starts
     struct {

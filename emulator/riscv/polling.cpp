@@ -11,6 +11,8 @@ namespace {
 constexpr int kLongestLoop = 64;
 // Compilers copy a loop's test to just before it.
 constexpr int kLongestPreamble = 12;
+// From a load to the branch that tests it.
+constexpr size_t kLongestTest = 6;
 
 bool jumps(const Instruction& instruction) {
     return instruction.is_branch() || (instruction.op == Op::Jal && instruction.rd == kDiscard);
@@ -18,9 +20,24 @@ bool jumps(const Instruction& instruction) {
 
 // Calls, and traps that do something, make a loop more than a wait.
 bool only_waits(const Instruction& instruction) {
-    if (instruction.op == Op::Trap)
-        return is_lookup(instruction.imm) || instruction.imm == static_cast<int32_t>(abi::Trap::kDelay);
+    if (instruction.op == Op::Trap) return is_lookup(instruction.imm) || instruction.is(abi::Trap::kDelay);
     return instruction.op < Op::Jal || jumps(instruction);
+}
+
+bool fetches(const Instruction& instruction) {
+    return instruction.is(abi::Trap::kRead) || instruction.is(abi::Trap::kBarrier);
+}
+
+bool steers(std::span<const Instruction> code) {
+    std::bitset<kRegisters> loaded;
+    loaded[code[0].rd] = true;
+    for (const Instruction& next : code.subspan(1, std::min(kLongestTest, code.size() - 1))) {
+        const bool uses = loaded[next.rs1] || loaded[next.rs2];
+        if (next.op == Op::Jalr) return loaded[kA0];
+        if (next.is_branch() && uses) return true;
+        loaded[next.rd] = uses && next.is_arithmetic();
+    }
+    return false;
 }
 
 // The loads, by position in the loop, that read one address on every turn and alone decide a way out.
@@ -53,20 +70,30 @@ std::bitset<kLongestLoop> polling_loads(std::span<const Instruction> loop) {
 
 void mark_polling_loads(std::span<Instruction> instructions) {
     for (int last = 0; last < static_cast<int>(instructions.size()); ++last) {
-        const Instruction& back = instructions[last];
+        Instruction& back = instructions[last];
+        back.steers = back.is_load() && steers(instructions.subspan(last));
         if (!jumps(back) || back.imm > 0 || back.imm <= -kLongestLoop) continue;
         const int first = last + back.imm;
         const auto loop = instructions.subspan(first, last - first + 1);
-        if (!std::ranges::all_of(loop, only_waits)) continue;
+        if (!std::ranges::all_of(loop, [](const Instruction& it) { return only_waits(it) || fetches(it); })) continue;
         const auto polling = polling_loads(loop);
+        if (std::ranges::any_of(loop, fetches)) {
+            for (Instruction& it : loop) it.polls |= polling.any() && it.is(abi::Trap::kRead);
+            continue;
+        }
+        const bool fenced = std::ranges::any_of(loop, [](const Instruction& it) { return it.fenced && !it.is_load(); });
         for (size_t at = 0; at < loop.size(); ++at) {
             if (!polling[at]) continue;
             Instruction& load = loop[at];
             load.polls = true;
+            load.fenced |= fenced;
             for (int before = first - 1; before >= std::max(0, first - kLongestPreamble); --before) {
                 Instruction& copy = instructions[before];
                 if (!only_waits(copy)) break;
-                if (copy.op == load.op && copy.rs1 == load.rs1 && copy.imm == load.imm) copy.polls = true;
+                if (copy.op == load.op && copy.rs1 == load.rs1 && copy.imm == load.imm) {
+                    copy.polls = true;
+                    copy.fenced |= fenced;
+                }
                 if (copy.rd == load.rs1) break;
             }
         }

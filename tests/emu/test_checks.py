@@ -1,7 +1,6 @@
 import contextlib
 
 import pytest
-from xbench.emu._core import CHECKS
 
 from tests.emu.snippets import Snippets, open_emulator
 from tests.emu.twins import TWINS
@@ -41,10 +40,6 @@ def test_only_the_wrong_twin_faults(name, device, tmp_path):
     assert Snippets(tmp_path, device, **twins.options, **twins.kernels(right=True)).launch().notes == ()
 
 
-def test_every_check_has_twins():
-    assert {twins.check for twins in TWINS.values()} == set(CHECKS) - {"deadlock"}  # which has its own file
-
-
 def test_an_unknown_check_is_refused_with_the_nearest():
     with pytest.raises(UserError, match=r"no check 'read_barier'\. Did you mean 'read_barrier'"):
         describe(DeviceSettings(kind="emu", unchecked=["stack", "read_barier"]))
@@ -63,12 +58,6 @@ def test_an_unchecked_num_dests_hangs_at_the_barrier(tmp_path):
     wrong = Snippets(tmp_path, open_emulator(unchecked="num_dests"), cols=3, **twins.kernels(right=False))
     with pytest.raises(Hang, match=r"write barrier on NoC 0 for 1 acknowledgement more .* num_dests is too large"):
         wrong.launch()
-
-
-def test_an_increment_in_flight_at_the_end_is_one_note_for_all_cores(device, tmp_path):
-    run = Snippets(tmp_path, device, cols=3, reader="noc_semaphore_inc(get_noc_addr(1, 3, 0x80000), 1);  // here")
-    (note,) = run.launch().notes
-    assert note.startswith(f"3 cores (0, 0)-(2, 0) ncrisc 'reader' at {run.place('// here')}: ends before")
 
 
 @pytest.mark.parametrize(

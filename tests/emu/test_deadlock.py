@@ -47,7 +47,8 @@ def hang_of(run):
 
 @pytest.mark.parametrize("wait", WAITS)
 def test_a_wait_hangs_only_if_its_signal_never_comes(wait, tmp_path):
-    short = Snippets(tmp_path, cols=2, reader=f"{SIGNALLER.replace('LAST', '2')}{wait}  // here")
+    device = open_emulator(unchecked="lost_signal")  # nothing holds the first increment back until `buf` is zeroed
+    short = Snippets(tmp_path, device, cols=2, reader=f"{SIGNALLER.replace('LAST', '2')}{wait}  // here")
     headline, stuck, finished = hang_of(short).split("\n  ")
     assert headline == "deadlock: 1 processor can never finish."
     assert stuck.startswith(f"core (0, 0) ncrisc 'reader' at {short.place('// here')}: ") and WAITS[wait] in stuck

@@ -9,8 +9,8 @@ from xbench.devices.base import TimingRequest
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.backend import describe, open_like
 from xbench.errors import Invalid, NoDevice
+from xbench.hardware.arch import BLACKHOLE
 from xbench.hardware.arrays import POISON_WORD
-from xbench.hardware.device_info import blackhole_coordinates
 from xbench.hardware.program import CircularBuffer, Semaphore
 from xbench.hardware.tensors import Core
 
@@ -37,7 +37,7 @@ def test_a_chip_is_as_described(chip, shape):
 
 
 def test_a_stand_in_has_the_other_devices_grid_and_room(tmp_path):
-    noc_x, noc_y = blackhole_coordinates(13, 10)
+    noc_x, noc_y = BLACKHOLE.coordinates(13, 10)
     card = dataclasses.replace(describe(EMU), kind="ttnn", noc_x=noc_x, noc_y=noc_y, dram_banks=7, l1_small_bytes=4096)
     device = open_like(EMU, card)
     assert (device.info.kind, device.info.cols, device.info.dram_banks, device.info.l1_small_bytes) == (
@@ -103,6 +103,7 @@ def test_a_polling_loop_sees_a_write_when_a_wait_would(tmp_path):
         body = f"""if (me == 0) {{
                 for (volatile uint32_t i = 0; i < 100000; i = i + 1) {{}}
                 {wait}
+                *at(buf) = 0;
             }} else {{
                 riscv_wait(3000000);
                 noc_inline_dw_write(get_noc_addr(1, 2, buf), 1);

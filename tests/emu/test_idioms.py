@@ -24,14 +24,15 @@ COPIES = {
             noc_async_read_set_trid(1 + page % 2);
             if (page < 10) noc_async_read(src.get_noc_addr(page), buf + page % 2 * kPage, kPage);
         }
+        noc_async_read_set_trid(0);
         noc_async_write_barrier();""",
-    "polling a read's last word": """
-        for (uint32_t page = 0; page < 10; ++page) {
-            volatile uint32_t* last = at(buf + kPage - 4);
-            *last = 0;
-            noc_async_read(src.get_noc_addr(page), buf, kPage);
-            while (*last == 0) invalidate_l1_cache();
-            noc_async_write(buf, dst.get_noc_addr(page), kPage);
+    "polling each 16 bytes of a read": """
+        for (uint32_t offset = 0; offset < 10 * kPage; offset += 16) {
+            const uint32_t unit = buf + offset % kPage;
+            *at(unit) = 0;
+            noc_async_read(src.get_noc_addr(offset / kPage, offset % kPage), unit, 16);
+            while (*at(unit) == 0) invalidate_l1_cache();
+            noc_async_write(unit, dst.get_noc_addr(offset / kPage, offset % kPage), 16);
             noc_async_write_barrier();
         }""",
     "polling the barrier": """

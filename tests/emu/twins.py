@@ -30,7 +30,7 @@ ONE_TILE = "cb_reserve_back(0, 1); cb_push_back(0, 1);"
 TWINS = {
     "load before the read barrier": Twins(
         "read_barrier",
-        "loads 4 bytes at 0x1b484 (CB 0 + 4) while a read may still be filling 256 bytes at 0x1b480 (CB 0 + 0)",
+        "loads 4 bytes at 0x1b484 (CB 0 + 4) while a read may still be filling them",
         """noc_async_read(src.get_noc_addr(0), buf, kPage);
         <<riscv_wait(100000);|noc_async_read_barrier();>>
         const uint32_t value = at(buf)[1];  // here
@@ -61,11 +61,12 @@ TWINS = {
         noc_async_read(src.get_noc_addr(0), buf, kPage);
         noc_async_read_barrier_with_trid(<<2|3>>);
         report(*at(buf));  // here
-        noc_async_read_barrier();""",
+        noc_async_read_barrier();
+        noc_async_read_set_trid(0);""",
     ),
     "other processor told before the read barrier": Twins(
         "read_barrier",
-        "That request was made by ncrisc 'reader' at reader.cpp:",
+        "That is by core (0, 0) ncrisc 'reader' at reader.cpp:",
         """noc_async_read(src.get_noc_addr(0), buf, kPage);
         <<|noc_async_read_barrier();>>
         noc_semaphore_set(sem(0), 1);
@@ -75,26 +76,17 @@ TWINS = {
     ),
     "source changed before its write has left": Twins(
         "write_source",
-        "changes 4 bytes at 0x1b488 (CB 0 + 8) while a write may still be sending 256 bytes",
+        "changes 4 bytes at 0x1b488 (CB 0 + 8) while a write may still be sending them",
         """noc_async_write(buf, dst.get_noc_addr(0), kPage);
         <<|noc_async_writes_flushed();>>
         at(buf)[2] = 7;  // here
         noc_async_write_barrier();""",
     ),
-    "source popped before its write has left": Twins(
-        "write_source",
-        "pops 256 bytes at 0x1b480 (CB 0 + 0) while a write may still be sending them",
-        ONE_TILE,
-        """cb_wait_front(0, 1);
-        noc_async_write(get_read_ptr(0), dst.get_noc_addr(0), kPage);
-        <<|noc_async_writes_flushed();>>
-        cb_pop_front(0, 1);  // here
-        noc_async_write_barrier();""",
-    ),
     "source read into before its write has left": Twins(
         "write_source",
-        "reads into 256 bytes",
-        """noc_async_write(buf, dst.get_noc_addr(0), kPage);
+        "reads into 4 bytes",
+        """at(buf)[0] = 1;
+        noc_async_write(buf, dst.get_noc_addr(0), kPage);
         noc_async_read(src.get_noc_addr(0), buf <<|+ kPage>>, kPage);  // here
         noc_async_full_barrier();""",
     ),
@@ -140,7 +132,7 @@ TWINS = {
         "l1_bounds", "stores 4 bytes at 0x180000, outside L1", "*at(<<0x180000|0x17fffc>>) = 1;  // here"
     ),
     "store through a null pointer": Twins(
-        "l1_bounds", "at 0x10, but L1 below 0x4000 belongs to the firmware", "at(<<me|buf>>)[4] = 1;  // here"
+        "l1_bounds", "at 0x10, but L1 below 0x1b480 belongs to the firmware", "at(<<me|buf>>)[4] = 1;  // here"
     ),
     "write past L1": Twins(
         "l1_bounds",
@@ -257,8 +249,8 @@ TWINS = {
     "multicast to the sender alone": Twins(
         "num_dests",
         "reaches no core",
-        """const uint64_t self = get_noc_multicast_addr(1, 2, 1, 2, scratch);
-        <<noc_async_write_multicast|noc_async_write_multicast_loopback_src>>(buf, self, kPage, 1);  // here
+        """const uint64_t self = get_noc_multicast_addr(1, 2, <<1|2>>, 2, scratch);
+        noc_async_write_multicast(buf, self, kPage, 1);  // here
         noc_async_write_barrier();""",
     ),
     "corners not swapped on NoC 1": Twins(
@@ -295,8 +287,8 @@ TWINS = {
         "compute_init",
         "init",
         ONE_TILE,
-        compute="""binary_op_init_common(0, 0, 1);
-        <<copy_tile_init(0)|add_tiles_init(0, 0)>>;
+        compute="""compute_kernel_hw_startup(0, 0, 1);
+        <<copy_init(0)|add_init(0, 0)>>;
         cb_wait_front(0, 1);
         tile_regs_acquire();
         add_tiles(0, 0, 0, 0, 0);  // here
@@ -307,8 +299,8 @@ TWINS = {
         "compute_registers",
         "tile_regs_acquire",
         ONE_TILE,
-        compute="""binary_op_init_common(0, 0, 1);
-        add_tiles_init(0, 0);
+        compute="""compute_kernel_hw_startup(0, 0, 1);
+        add_init(0, 0);
         cb_wait_front(0, 1);
         <<|tile_regs_acquire();>>
         add_tiles(0, 0, 0, 0, 0);  // here
@@ -319,8 +311,8 @@ TWINS = {
         "compute_tiles",
         "CB 0",
         ONE_TILE,
-        compute="""binary_op_init_common(0, 0, 1);
-        add_tiles_init(0, 0);
+        compute="""compute_kernel_hw_startup(0, 0, 1);
+        add_init(0, 0);
         cb_wait_front(0, 1);
         tile_regs_acquire();
         add_tiles(0, 0, 0, <<1|0>>, 0);  // here

@@ -1,7 +1,7 @@
 """The emulator behind the Device protocol."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,9 +10,11 @@ from xbench.emu import _core
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.memory import EmulatedMemory
 from xbench.emu.model.chip import Chip
+from xbench.emu.model.vector import vector_counters
 from xbench.emu.toolchain import Binary, build_all
 from xbench.emu.toolchain.tables import CbFormat
 from xbench.emu.toolchain.tt_metal import TtMetal
+from xbench.emu.waivers import check_bits
 from xbench.errors import Hang, Invalid
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import l1_banks
@@ -34,6 +36,23 @@ class _Run(NamedTuple):
     observations: Observations
 
 
+class _Variations:
+    def __init__(
+        self, narrator: Narrator, suspects: Sequence[Any], vary: Callable[[int | None, Sequence[Any]], None]
+    ) -> None:
+        self.unwritten_reads = len(suspects)
+        self._narrator, self._suspects, self._vary = narrator, suspects, vary
+
+    def describe(self, read: int) -> str:
+        return f"{self._narrator.finding(self._suspects[read].finding)} [check: unwritten]"
+
+    def refill(self, reads: Sequence[int]) -> None:
+        self._vary(None, [self._suspects[read] for read in reads])
+
+    def shake(self, seed: int) -> None:
+        self._vary(seed, [])
+
+
 class Emulator:
     def __init__(
         self,
@@ -47,9 +66,9 @@ class Emulator:
         self.info = info
         self._chip = chip
         self._tt_metal = tt_metal
-        self._checks_off = sum(1 << _core.CHECKS.index(name) for name in unchecked)
+        self._checks_off = check_bits(unchecked)
         core_chip = chip.to_core()
-        self._machine = _core.Machine(core_chip, self._numbers("an L1 bank", l1_banks(info)))
+        self._machine = _core.Machine(core_chip, self._numbers("an L1 bank", l1_banks(info)), info.cb_base, POISON_WORD)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, core_chip))
         for core, epoch in (epochs or {}).items():
             self._machine.set_clock_epoch(*self._numbers("a clock", [core]), epoch)
@@ -61,7 +80,7 @@ class Emulator:
         return self.memory
 
     def launch(self, program: Program) -> Observations:
-        return self._run(program, poison=POISON_WORD).observations
+        return self._run(program, poisons_cbs=True).observations
 
     def time(self, program: Program, baseline: Program | None, request: TimingRequest) -> Timing:
         """One sample, since every run takes the same modelled time."""
@@ -73,7 +92,7 @@ class Emulator:
 
     def launch_timed(self, program: Program, request: TimingRequest) -> Timing:
         """One run that serves as both `launch` and `time`."""
-        return self._timing(self._run(program, POISON_WORD, request.profile), request)
+        return self._timing(self._run(program, poisons_cbs=True, record=request.profile), request)
 
     def close(self) -> None:
         """The emulator holds nothing but memory."""
@@ -91,29 +110,46 @@ class Emulator:
             observations = profile(self._machine, self._chip, run.narrator, observations, request.file_stem)
         return Timing("model", (run.cycles / self.info.clock_mhz,), (), observations)
 
-    def _run(self, program: Program, poison: int | None = None, record: bool = False) -> _Run:
+    def _run(self, program: Program, poisons_cbs: bool = False, record: bool = False) -> _Run:
         self._last = None
         machine = self._machine
-        binaries = build_all(program, self.info, self._tt_metal)
-        narrator = Narrator(program, binaries, self.info)
-        machine.start(self._describe(program, binaries, _core.Launch(self._checks_off, poison, record)))
+        narrator = Narrator(program, build_all(program, self.info, self._tt_metal), self.info)
+        self._execute(narrator, _core.Launch(self._checks_off, poisons_cbs, record, None, []), prints=True)
+        dram_read, dram_write, *_ = machine.traffic()
+        counters = {
+            "dram_read_bytes": dram_read,
+            "dram_write_bytes": dram_write,
+            **vector_counters(*machine.vector_work()),
+        }
+        notes = narrator.notes(machine.notes(), machine.printed())
+        variations = _Variations(narrator, machine.suspects(), functools.partial(self._vary, narrator))
+        observations = Observations(counters, notes=notes, variations=variations)
+        self._last = _Run(program, self.memory.writes, narrator, machine.cycles(), observations)
+        return self._last
+
+    def _vary(self, narrator: Narrator, shake: int | None, refilled: Sequence[Any]) -> None:
+        """The last plain run stays the one that gives the time."""
+        last, self._last = self._last, None
+        self._execute(narrator, _core.Launch(self._checks_off, True, False, shake, refilled), prints=False)
+        self._last = last._replace(writes=self.memory.writes) if last else None
+
+    def _execute(self, narrator: Narrator, launch: Any, prints: bool) -> None:
+        machine = self._machine
+        machine.start(self._describe(narrator.program, narrator.binaries, launch), narrator.waivers)
         try:
             # Signal handlers, the runner's timeout among them, run between these calls.
             while (status := machine.advance()) is _core.Status.RUNNING:
-                self._print(narrator)
+                if prints:
+                    self._print(narrator)
         except Hang as timeout:
             raise narrator.timed_out(timeout, machine.cycles(), machine.activities()) from None
         finally:
-            self._print(narrator, last=True)
+            if prints:
+                self._print(narrator, last=True)
         if status is _core.Status.FAULTED:
-            raise narrator.fault(machine.fault())
+            raise narrator.fault(machine.fault(), machine.cause())
         if status is _core.Status.DEADLOCKED:
             raise narrator.deadlock(machine.activities())
-        dram_read, dram_write, *_ = machine.traffic()
-        counters = {"dram_read_bytes": dram_read, "dram_write_bytes": dram_write}
-        observations = Observations(counters, notes=narrator.notes(machine.warnings(), machine.printed()))
-        self._last = _Run(program, self.memory.writes, narrator, machine.cycles(), observations)
-        return self._last
 
     def _print(self, narrator: Narrator, last: bool = False) -> None:
         if lines := narrator.printed_lines(self._machine.take_prints()) + (narrator.unfinished_lines() if last else ""):

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from xbench.emu._core import MAX_PRINTS
+from xbench.emu._core import MAX_PRINTS, MENTION
 from xbench.emu.dprint import format_print
 from xbench.emu.toolchain import Binary
+from xbench.emu.waivers import check_bits, waived_at
 from xbench.errors import CompileError, Fault, Hang, PointFailure
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import Program
@@ -45,12 +46,12 @@ def name_cores(cores: Iterable[Core]) -> str:
 
 
 class Narrator:
-    """Knows one launch's kernels. Findings, faults and sites are the core's, from core/checks/fault.h."""
+    """Knows one launch's kernels. Findings, faults and sites are the core's, from emulator/checks/fault.h."""
 
     def __init__(self, program: Program, binaries: Sequence[Binary], info: DeviceInfo) -> None:
         self.program = program
         self.info = info
-        self._binaries = binaries
+        self.binaries = binaries
         self._unfinished_lines: dict[tuple[int, int], str] = {}
 
     def core(self, number: int) -> Core:
@@ -60,16 +61,25 @@ class Narrator:
         """Such as "ncrisc 'reader'"."""
         return f"{self.program.kernels[kernel].config.processor} '{self.program.kernels[kernel].name}'"
 
-    def fault(self, fault: Any) -> PointFailure:
-        message = self._grouped([fault.finding])[0]
+    def waivers(self, site: Any) -> int:
+        kernel = self.program.kernels[site.kernel]
+        root = kernel.root or kernel.source.parent
+        return check_bits(frozenset(name for place in self._places(site) for name in waived_at(place, root)))
+
+    def finding(self, finding: Any) -> str:
+        return f"{self._who(finding.site)}: {self._text(finding, with_cores=True)}"
+
+    def fault(self, fault: Any, cause: Any) -> PointFailure:
         if fault.unsupported:
+            message = self.finding(fault.finding)
             site = fault.finding.site
-            call = self._binaries[site.kernel].api_call(site.pc, site.ra)
+            call = self.binaries[site.kernel].api_call(site.pc, site.ra)
             if call and call not in message:
                 message += f" The kernel called {call} there."
             is_compute = self.program.kernels[site.kernel].config.processor == "trisc"
             return (UnsupportedCall if is_compute else CompileError)(message)
-        return Fault(f"{message} [check: {fault.check}]" if fault.check else message)
+        message = self._checked(fault)
+        return Fault(f"{message}\nThat may follow from this race: {self._checked(cause)}" if cause else message)
 
     def deadlock(self, activities: Sequence[Any]) -> Hang:
         stuck = "1 processor" if len(activities) == 1 else f"{len(activities)} processors"
@@ -79,8 +89,17 @@ class Narrator:
         reached = f"{cycles / self.info.clock_mhz:,.1f} us"
         return Hang(self._report(f"{str(timeout).rstrip('.')}. The emulator had modelled {reached}.", activities))
 
-    def notes(self, warnings: Sequence[Any], printed: int) -> tuple[str, ...]:
-        notes = [*(note for binary in self._binaries for note in binary.notes), *self._grouped(warnings)]
+    def notes(self, harmless: Sequence[Any], printed: int) -> tuple[str, ...]:
+        """One for each check and line, in the first core's words."""
+        groups: dict[tuple[str, str], list[Any]] = {}
+        for fault in harmless:
+            groups.setdefault((fault.check, self._where(fault.finding.site)), []).append(fault.finding)
+        notes = [note for binary in self.binaries for note in binary.notes]
+        notes += [
+            f"{name_cores(self.core(each.site.core) for each in findings)} {where}: {self._text(findings[0])} "
+            f"[check: {check}]"
+            for (check, where), findings in groups.items()
+        ]
         if printed:
             kept = f" Only the first {MAX_PRINTS:,} prints of a launch are kept." if printed > MAX_PRINTS else ""
             notes.append(f"A kernel's DPRINT output is in the run's log.{kept}")
@@ -114,10 +133,8 @@ class Narrator:
         """A line for each thing that one or more cores have in common."""
         groups: dict[tuple[str, str], list[Core]] = {}
         for finding in findings:
-            text = decode(finding.text).rstrip(".") + "."
-            if finding.origin:
-                text += f" That request was made by {self._where(finding.origin)}."
-            groups.setdefault((self._where(finding.site), text), []).append(self.core(finding.site.core))
+            key = self._where(finding.site), self._text(finding)
+            groups.setdefault(key, []).append(self.core(finding.site.core))
         # Every place gets a line before any gets a second.
         seen: Counter[str] = Counter()
         ranked = []
@@ -130,5 +147,24 @@ class Narrator:
             lines.append(f"... and {sum(size for _, size, _ in rest)} more, in {len(rest)} other states.")
         return lines
 
+    def _checked(self, fault: Any) -> str:
+        return self.finding(fault.finding) + (f" [check: {fault.check}]" if fault.check else "")
+
+    def _text(self, finding: Any, with_cores: bool = False) -> str:
+        text = decode(finding.text).rstrip(".") + "."
+        for site in finding.mentions:
+            name = self._who if with_cores or site.core != finding.site.core else self._where
+            text = text.replace(MENTION, name(site), 1)
+        return text
+
+    def _who(self, site: Any) -> str:
+        return f"core {self.core(site.core)} {self._where(site)}"
+
     def _where(self, site: Any) -> str:
-        return f"{self.processor(site.kernel)} at {self._binaries[site.kernel].locate(site.pc, site.ra)}"
+        place, *callers = self._places(site)
+        called = f" (called from {', '.join(callers)})" if callers else ""
+        return f"{self.processor(site.kernel)} at {place}{called}"
+
+    def _places(self, site: Any) -> list[str]:
+        binary = self.binaries[site.kernel]
+        return list(dict.fromkeys([binary.locate(site.pc, site.ra), *binary.callers(site.pc, site.ra)]))

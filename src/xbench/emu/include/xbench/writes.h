@@ -127,20 +127,22 @@ XBENCH_API void noc_async_write_multicast_loopback_src(uint32_t source, uint64_t
 
 enum class InlineWriteDst : uint8_t { DEFAULT, L1, REG };
 
-template <InlineWriteDst = InlineWriteDst::DEFAULT, bool Posted = false, bool = true>
+template <InlineWriteDst To = InlineWriteDst::DEFAULT, bool Posted = false, bool = true>
 XBENCH_API void noc_inline_dw_write(uint64_t destination, uint32_t value, uint8_t byte_enables = 0xF,
                                     uint8_t noc = noc_index, uint8_t vc = NOC_UNICAST_WRITE_VC, uint32_t = 0) {
     using namespace xbench;
-    request<Trap::kInlineWrite>(value, destination, byte_enables,
-                                route(noc, write_at_cmd_buf, vc) | when(Posted, kPosted));
+    request<Trap::kInlineWrite>(
+        value, destination, byte_enables,
+        route(noc, write_at_cmd_buf, vc) | when(Posted, kPosted) | when(To == InlineWriteDst::REG, kToRegister));
 }
 
-template <InlineWriteDst = InlineWriteDst::DEFAULT, bool Posted = false, bool = true>
+template <InlineWriteDst To = InlineWriteDst::DEFAULT, bool Posted = false, bool = true>
 XBENCH_API void noc_inline_mcast_dw_write(uint64_t rectangle, uint32_t value, uint8_t byte_enables = 0xF,
                                           uint8_t noc = noc_index, uint8_t vc = NOC_MULTICAST_WRITE_VC, uint32_t = 0,
                                           uint32_t num_dests = 1) {
     using namespace xbench;
-    const uint32_t options = route(noc, write_at_cmd_buf, vc) | when(Posted, kPosted);
+    const uint32_t options =
+        route(noc, write_at_cmd_buf, vc) | when(Posted, kPosted) | when(To == InlineWriteDst::REG, kToRegister);
     multicast<Trap::kInlineWrite>(value, rectangle, byte_enables, options, num_dests);
 }
 

@@ -1,0 +1,56 @@
+// What the tensors held before a launch changed them, so that it can be run again from the same start.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "machine/memories.h"
+
+namespace xbench {
+
+class Rewind {
+public:
+    explicit Rewind(Memories& memories) : memories_(memories) {}
+
+    // Stores to L1 come with no warning, so its tensors are kept at once.
+    void start(bool wanted) {
+        blocks_.clear();
+        wanted_ = wanted;
+        for (const Tensor& tensor : memories_.tensors())
+            for (const uint32_t core : tensor.nodes)
+                if (!tensor.dram) keep({false, core}, tensor.range);
+    }
+
+    // `range` is about to change.
+    void keep(Node node, Range range) {
+        for (uint32_t start = range.start / kBlockBytes * kBlockBytes; wanted_ && start < range.end;
+             start += kBlockBytes) {
+            const auto [block, added] = blocks_.try_emplace({node.dram, node.index, start});
+            if (!added) continue;
+            const uint8_t* bytes = memories_.at(node, {start, start + kBlockBytes});
+            // An output starts as one word over and over.
+            const bool repeats = std::equal(bytes + 4, bytes + kBlockBytes, bytes);
+            block->second.assign(bytes, bytes + (repeats ? 4 : kBlockBytes));
+        }
+    }
+
+    void restore() {
+        for (const auto& [where, kept] : blocks_) {
+            const auto [dram, index, start] = where;
+            uint8_t* bytes = memories_.at({dram, index}, {start, start + kBlockBytes});
+            for (uint32_t at = 0; at < kBlockBytes; at += kept.size()) std::ranges::copy(kept, bytes + at);
+        }
+    }
+
+private:
+    static constexpr uint32_t kBlockBytes = 4096;
+
+    Memories& memories_;
+    bool wanted_ = false;
+    std::map<std::tuple<bool, uint32_t, uint32_t>, std::vector<uint8_t>> blocks_;
+};
+
+}  // namespace xbench

@@ -1,0 +1,31 @@
+#include "races/clock.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace xbench::races {
+
+void Clock::join(const Clock& other) {
+    for (uint16_t slot = 0; slot < count_; ++slot) near_[slot] = std::max(near_[slot], other.at(first_ + slot));
+    if (other.far_ && other.far_ != far_) join_far(other.far_);
+    if (other.first_ == first_) return;
+    for (uint16_t slot = 0; slot < other.count_; ++slot)
+        if (other.near_[slot] > at(other.first_ + slot)) own_far()[other.first_ + slot] = other.near_[slot];
+}
+
+void Clock::join_far(const Ref<Far>& other) {
+    const std::vector<Epoch>& theirs = other->epochs;
+    if (!far_ || std::ranges::equal(far_->epochs, theirs, std::less_equal{})) {
+        far_ = other;
+    } else if (!std::ranges::equal(far_->epochs, theirs, std::greater_equal{})) {
+        std::vector<Epoch>& ours = own_far();
+        std::ranges::transform(ours, theirs, ours.begin(), [](Epoch a, Epoch b) { return std::max(a, b); });
+    }
+}
+
+std::vector<Epoch>& Clock::own_far() {
+    if (!far_ || far_->references > 1) far_ = Ref(new Far{{}, far_ ? far_->epochs : std::vector<Epoch>(total_)});
+    return far_->epochs;
+}
+
+}  // namespace xbench::races

@@ -1,0 +1,42 @@
+// The order that CBs give. A wait shows the push that completed its pages, and a reserve the pop that freed them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "machine/tensix.h"
+#include "races/thread.h"
+
+namespace xbench::races {
+
+class Handovers {
+public:
+    // `buffer` has already counted the pages.
+    void give(Thread& thread, Place place, const CircularBuffer& buffer, bool push);
+    void take(Thread& thread, const CircularBuffer& buffer, uint32_t pages, bool room);
+
+    // Whether the thread knows of the pop that made room for these pages, however it learnt of it.
+    bool knows_of_room(const Thread& thread, const CircularBuffer& buffer, uint32_t pages) const;
+
+    std::optional<Site> last_awaited_push(const CircularBuffer& buffer) const;
+
+private:
+    struct Signal {
+        uint32_t count;  // of all pages pushed, or popped, with this call
+        Stamp stamp;
+        Clock clock;
+        Site site;
+    };
+    struct Signals {
+        std::vector<Signal> pushes, pops;  // those that a call can still need
+        std::optional<Site> last_awaited_push;
+    };
+
+    const Signal* needed(const CircularBuffer& buffer, uint32_t pages, bool room) const;
+
+    std::unordered_map<const CircularBuffer*, Signals> signals_;
+};
+
+}  // namespace xbench::races

@@ -1,0 +1,45 @@
+// Which of the increments that ended a wait need not have: others, which came later in this run, could have stood in.
+//
+// That is known only when the launch is over. If any wait is in doubt, the launch is run again with the answer.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "races/access.h"
+
+namespace xbench::races {
+
+// By a wait's number on its flag: for each lane, the number of the first increment that the wait does not show.
+using Doubts = std::map<uint32_t, std::vector<uint32_t>>;
+
+// The start of one flag's life. Protocols repeat, so a fault shows in their first rounds.
+class History {
+public:
+    // A lane is a route: its increments land in order. A generation lasts from one store to the next.
+    void add(const Ref<Access>& access, uint32_t lane, uint32_t amount, uint32_t generation);
+    // The wait needed the first `reached` increments of the flag's life.
+    void wait(Stamp stamp, uint32_t reached, uint32_t generation);
+
+    Doubts doubts(size_t lanes) const;
+
+private:
+    static constexpr size_t kAdds = 1024, kWaits = 64;
+
+    struct Add {
+        Ref<Access> access;
+        uint32_t lane, amount, generation;
+    };
+    struct Wait {
+        Stamp stamp;
+        uint32_t reached, generation;
+    };
+
+    std::vector<uint32_t> first_doubtful(const Wait& wait, size_t lanes) const;
+
+    std::vector<Add> adds_;
+    std::vector<Wait> waits_;
+};
+
+}  // namespace xbench::races

@@ -1,0 +1,174 @@
+#include "races/report.h"
+
+#include <algorithm>
+
+#include "machine/text.h"
+#include "races/thread.h"
+
+namespace xbench::races {
+namespace {
+
+using Kind = Access::Kind;
+
+struct Words {
+    const char *deed, *noun, *doing;
+};
+
+Words words_for(Side side) {
+    switch (side.access.kind) {
+        case Kind::kLoad:
+            return {"loads", "a load", "reading"};
+        case Kind::kStore:
+            return {"changes", "a store", "changing"};
+        case Kind::kUnpack:
+            return {"unpacks", "the unpacker", "reading"};
+        case Kind::kPack:
+            return {"packs", "the packer", "filling"};
+        case Kind::kRead:
+            return side.writes ? Words{"reads into", "a read", "filling"} : Words{"reads", "a read", "fetching"};
+        case Kind::kSend:
+            return {"sends", "a write", "sending"};
+        case Kind::kLand:
+            return {"writes", "a write", "filling"};
+        default:
+            return {"increments", "an increment", "changing"};
+    }
+}
+
+bool began_before(Side a, Side b) { return b.access.clock.knows(a.access.begun); }
+
+// The last signal from one access's thread that the other access came after.
+std::optional<Site> signal_between(const Access& from, const Access& to) {
+    if (from.thread == to.thread) return std::nullopt;
+    const auto place = from.thread->signal_at(to.clock.at(from.thread->id));
+    return place ? std::optional(from.thread->site(*place)) : std::nullopt;
+}
+
+Place last_wait(const Access& access, const Access& other) {
+    return access.thread->core != other.thread->core && access.waits.flag.pc ? access.waits.flag : access.waits.any;
+}
+
+}  // namespace
+
+Site site_of(const Access& access) { return access.thread->site(access.place); }
+
+const char* deed_of(const Access& read) { return words_for({read, false}).deed; }
+
+const char* barrier_for(const Access& access) {
+    if (access.kind == Kind::kRead) return "noc_async_read_barrier()";
+    return access.posted ? "noc_async_posted_writes_flushed()"
+                         : "noc_async_write_barrier() or noc_async_writes_flushed()";
+}
+
+Race::Race(World& world, Node node, Range range, std::pair<Side, Side> sides)
+    : world_(world),
+      node_(node),
+      range_(range),
+      earlier_(sides.first),
+      later_(sides.second),
+      issued_before_(began_before(earlier_, later_)) {}
+
+Race::Race(World& world, Node node, Range range, Side first, Side second)
+    : Race(world, node, range, began_before(second, first) ? std::pair{second, first} : std::pair{first, second}) {}
+
+Race Race::blaming_second(World& world, Node node, Range range, Side first, Side second) {
+    return Race(world, node, range, {first, second});
+}
+
+std::optional<Fault> Race::fault() const {
+    return world_.checks[check()] ? compose(check(), deed(), cure()) : std::nullopt;
+}
+
+void Race::fail() const {
+    if (auto it = fault()) throw std::move(*it);
+}
+
+void Race::note(const char* why_harmless) const {
+    if (!is_news(world_, check(), site_of(later_.access))) return;
+    if (const auto it = compose(check(), deed(), why_harmless)) world_.journal.notes.push_back(*it);
+}
+
+void Race::fail_as(Check check, const std::string& deed, const char* cure) const {
+    if (auto it = compose(check, deed, cure)) throw std::move(*it);
+}
+
+Check Race::check() const {
+    const Access& access = earlier_.access;
+    if (!issued_before_ || !access.is_transfer() || access.lands()) return Check::Race;
+    if (earlier_.writes) return Check::ReadBarrier;
+    return node_ == Node{false, access.thread->core} ? Check::WriteSource : Check::Race;
+}
+
+std::string Race::bytes() const {
+    const bool local = node_ == Node{false, later_.access.thread->core};
+    return text(count(range_.size(), "byte"), " at ", describe(world_, node_, range_.start),
+                local ? "" : " of " + world_.name(node_));
+}
+
+std::string Race::deed() const {
+    const Words other = words_for(earlier_);
+    return text(words_for(later_).deed, " ", bytes(), " while ", other.noun, " may ", issued_before_ ? "still " : "",
+                "be ", other.doing, " them. That is by ", kMention);
+}
+
+void Race::add_signals(Finding& finding) const {
+    const Access &earlier = earlier_.access, &later = later_.access;
+    const auto add = [&](const std::string& sentence, std::initializer_list<Site> sites) {
+        finding.text += ". " + sentence;
+        finding.mentions.insert(finding.mentions.end(), sites);
+    };
+    const auto add_signal = [&](const Access& from, const Access& to, const char* flaw) {
+        const auto signal = signal_between(from, to);
+        if (const Place wait = last_wait(to, from); signal && wait.pc)
+            add(text("The signal by ", kMention, ", awaited by ", kMention, ", ", flaw),
+                {*signal, to.thread->site(wait)});
+        else if (signal)
+            add(text("The signal by ", kMention, " ", flaw), {*signal});
+        else if (wait.pc)
+            add(text("The wait by ", kMention, " does not cover it"), {to.thread->site(wait)});
+    };
+    if (earlier.polled_at) {
+        add(text("The poll by ", kMention, " shows only that its own 16 bytes have landed"), {*earlier.polled_at});
+    } else if (issued_before_) {
+        if (earlier.thread != later.thread) add_signal(earlier, later, "does not wait for that request");
+    } else {
+        add_signal(earlier, later, "comes before that access");
+        if (signal_between(later, earlier)) add_signal(later, earlier, "comes before this one");
+    }
+    if (earlier.flushed_at.pc && issued_before_)
+        add(text("The flush by ", kMention, " shows only that the data has left"),
+            {earlier.thread->site(earlier.flushed_at)});
+}
+
+std::string Race::cure() const {
+    const Access &earlier = earlier_.access, &later = later_.access;
+    const char* when = earlier.thread == later.thread ? " first" : " before the signal";
+    if (earlier.lands() && earlier.polled_at) return "Send a flag after the data, and poll that";
+    if (issued_before_ && !earlier.lands()) return text("Call ", barrier_for(earlier), when);
+    if (issued_before_)
+        return text(earlier.posted ? "Make the write not posted, and call " : "Call ",
+                    earlier.kind == Kind::kAdd ? "noc_async_atomic_barrier()" : "noc_async_write_barrier()", when,
+                    ": only packets to one destination, on one NoC and channel, arrive in order");
+    if (earlier.waits.doubtful || later.waits.doubtful)
+        return "That semaphore counts several senders, so one's increments can stand in for another's. Give each its "
+               "own";
+    if (earlier.thread->core != later.thread->core)
+        return "Signal only after an access is done, and wait for that signal before the other";
+    if (earlier.thread->kernel == later.thread->kernel)
+        return "The unpacker and the packer are separate threads: pass the tile through a CB, with a push and a wait";
+    return "Hand the bytes over through a CB. Write only the pages at get_write_ptr that cb_reserve_back has granted, "
+           "and "
+           "read only those at get_read_ptr that cb_wait_front has covered. Each call counts from the last push or pop";
+}
+
+std::optional<Fault> Race::compose(Check check, const std::string& deed, const std::string& cure) const {
+    Finding finding{site_of(later_.access), deed, {site_of(earlier_.access)}};
+    if (!applies(world_, check, finding.site) || !applies(world_, check, finding.mentions[0])) return std::nullopt;
+    add_signals(finding);
+    if (!std::ranges::all_of(finding.mentions, [&](Site site) { return applies(world_, check, site); }))
+        return std::nullopt;
+    finding.text += ". " + cure;
+    return Fault{std::move(finding), check};
+}
+
+}  // namespace xbench::races

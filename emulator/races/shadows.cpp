@@ -1,0 +1,151 @@
+#include "races/shadows.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "machine/world.h"
+#include "races/detector.h"
+#include "races/report.h"
+#include "races/thread.h"
+
+namespace xbench::races {
+namespace {
+
+using Kind = Access::Kind;
+
+// Of an input that every core reads, only the latest readers are kept.
+constexpr size_t kInputReaders = 8;
+
+// Whatever shows that `later` is over shows the same of `earlier`.
+bool supersedes(const Access& later, const Cell::Use& earlier, bool writes) {
+    if (earlier.thread != later.begun.thread || earlier.writes != writes) return false;
+    const Access& it = *earlier.access;
+    const bool alike =
+        it.kind == later.kind && it.noc == later.noc && it.trid == later.trid && it.posted == later.posted;
+    return (alike && it.polls == later.polls) || it.is_known(later.clock);
+}
+
+// Of a thread's equal writes the first stays too, since a reader needs only one of them behind it.
+void add_use(Cell& cell, const Ref<Access>& access, bool writes) {
+    const auto superseded = [&](const Cell::Use& use) { return supersedes(*access, use, writes); };
+    auto use = std::ranges::find_if(cell.uses, superseded);
+    if (writes && use != cell.uses.end() && use->access != access)
+        use = std::find_if(use + 1, cell.uses.end(), superseded);
+    if (use == cell.uses.end())
+        cell.uses.push_back({access, access->begun.thread, writes});
+    else
+        use->access = access;
+}
+
+bool has_value_before(const Cell& cell, const Access& read) {
+    const auto gave_it = [&](const Cell::Use& use) { return use.writes && use.access->is_before(read); };
+    return cell.writer->is_before(read) || std::ranges::any_of(cell.uses, gave_it);
+}
+
+}  // namespace
+
+Shadows::Shadows(World& world) : world_(world), cores_(world.tensixes.size()), banks_(world.chip.banks.size()) {}
+
+const std::vector<Range>& Shadows::read(Node node, Range range, const Ref<Access>& access) {
+    blanks_.clear();
+    of(node).update(range, [&](Range part, Cell& cell) {
+        if (cell.writer && !has_value_before(cell, *access) &&
+            !raises_a_count(node, *access, *cell.writer, world_.memories.at(node, part)))
+            Race(world_, node, part, {*cell.writer, true}, {*access, false}).fail();
+        if (cell.rival) Race(world_, node, part, {*cell.rival, true}, {*cell.writer, true}).fail();
+        if (is_blank(node, part, cell)) blanks_.push_back(part);
+        add_use(cell, access, false);
+        if (node.dram && !cell.writer && cell.uses.size() > kInputReaders) cell.uses.erase(cell.uses.begin());
+    });
+    return blanks_;
+}
+
+void Shadows::write(Node node, Range range, const Ref<Access>& access, Bytes bytes, bool to_flag) {
+    of(node).update(range, [&](Range part, Cell& cell) {
+        const uint8_t* data = bytes.data ? bytes.data + (part.start - range.start) : nullptr;
+        if (changes(node, part, cell, *access, {data, bytes.change}))
+            overwrite(node, part, cell, access, data, to_flag);
+        else if (cell.writer != access)
+            add_use(cell, access, true);
+    });
+}
+
+void Shadows::replace_writer(Node node, Range unit, const Access& whole, const Ref<Access>& piece) {
+    of(node).update(unit, [&](Range, Cell& cell) {
+        if (cell.writer && &*cell.writer == &whole) cell.writer = piece;
+    });
+}
+
+// The host fills outputs with the poison, and that defines nothing.
+bool Shadows::host_wrote(Node node, Range range) const {
+    if (!node.dram && range.start < kArgs.end)
+        return kSemaphores.contains(range.start) || kArgs.contains(range.start) ||
+               (kZeros.contains(range.start) && range.end <= kZeros.end);
+    if (!world_.memories.holds_tensor(node, range.start)) return false;
+    const uint32_t aligned = range.start & ~3u;
+    return std::memcmp(world_.memories.at(node, {aligned, aligned + 4}), &world_.poison, 4) != 0;
+}
+
+bool Shadows::is_blank(Node node, Range part, const Cell& cell) const {
+    return cell.writer ? cell.writer->junk : !host_wrote(node, part);
+}
+
+// Bytes that nothing wrote equal only each other, whatever they happen to be.
+bool Shadows::changes(Node node, Range part, const Cell& cell, const Access& access, Bytes bytes) const {
+    if (cell.rival) return true;
+    if (access.junk) return !is_blank(node, part, cell);
+    if (bytes.change == Bytes::Change::kDifferent) return true;
+    if (bytes.change == Bytes::Change::kCompare && std::memcmp(world_.memories.at(node, part), bytes.data, part.size()))
+        return true;
+    return is_blank(node, part, cell);
+}
+
+void Shadows::overwrite(Node node, Range part, Cell& cell, const Ref<Access>& access, const uint8_t* data,
+                        bool to_flag) {
+    Ref<Access> rival;
+    // Bandwidth tests land many transfers on one scratch buffer. That is a fault only once something reads it.
+    const auto against_write = [&](const Ref<Access>& other) {
+        if (!other || to_flag || other->is_before(*access)) return;
+        const Race race(world_, node, part, {*other, true}, {*access, true});
+        if (!other->is_transfer() || !access->is_transfer() || world_.memories.holds_tensor(node, part.start))
+            return race.fail();
+        race.note("That is harmless here, since nothing reads those bytes");
+        rival = other;
+    };
+    against_write(cell.rival);
+    against_write(cell.writer);
+    for (const Cell::Use& use : cell.uses) {
+        if (use.writes)
+            against_write(use.access);
+        else if (!use.access->is_before(*access) &&
+                 !(use.access->polls && access->range.size() <= kUnitBytes && data) &&
+                 !raises_a_count(node, *use.access, *access, data))
+            Race(world_, node, part, {*use.access, false}, {*access, true}).fail();
+    }
+    cell.rewritten = cell.writer || std::ranges::any_of(cell.uses, &Cell::Use::writes);
+    cell.writer = access;
+    cell.rival = std::move(rival);
+    cell.uses.clear();
+}
+
+// A count may grow while it is being sent to a flag: at worst the newer value goes twice. But that value must not
+// stand for data which is behind it on the way.
+bool Shadows::raises_a_count(Node node, Access& send, const Access& write, const uint8_t* word) {
+    if (send.kind != Kind::kSend || send.range.size() != 4 || !word || !world_.races->goes_to_flag(send)) return false;
+    uint32_t value;
+    std::memcpy(&value, word, sizeof value);
+    if (send.value == 0 || value < send.value) return false;
+    Thread& sender = *send.thread;
+    for (const Thread::Open& open : sender.open[send.noc])
+        for (const Ref<Access>& later : open.accesses)
+            if (later->kind == Kind::kLand && later->begun.epoch > send.begun.epoch && later->range.size() > 4 &&
+                !later->is_known(write.clock))
+                return false;
+    const Race race(world_, node, send.range, {send, false}, {write, true});
+    race.note("That is harmless here, since the count only grows");
+    sender.if_data_follows = race.fault();
+    for (const Access::Landing& landing : send.landings) landing.access->clock.join(write.clock);
+    return true;
+}
+
+}  // namespace xbench::races

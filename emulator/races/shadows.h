@@ -1,0 +1,71 @@
+// For each byte that a launch touches: the write that gave it its value, and who has used that value since.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "machine/memories.h"
+#include "races/access.h"
+#include "races/intervals.h"
+
+namespace xbench {
+struct World;
+}
+
+namespace xbench::races {
+
+struct Cell {
+    // A read of the value, or a write of the same value again.
+    struct Use {
+        Ref<Access> access;
+        uint16_t thread;
+        bool writes;
+
+        bool operator==(const Use&) const = default;
+    };
+
+    Ref<Access> writer;
+    Ref<Access> rival;  // a transfer of other bytes that may land after `writer`
+    bool rewritten = false;
+    std::vector<Use> uses;
+
+    bool operator==(const Cell&) const = default;
+};
+
+// What a write leaves in memory.
+struct Bytes {
+    enum class Change : uint8_t { kCompare, kSame, kDifferent };
+
+    const uint8_t* data;  // null if they are not known
+    Change change;        // kCompare: memory still holds the old ones
+};
+
+class Shadows {
+public:
+    explicit Shadows(World& world);
+
+    // Returns the parts of `range` that nothing has written. They are good until the next call.
+    const std::vector<Range>& read(Node node, Range range, const Ref<Access>& access);
+
+    // Flags order their own writes, so a write `to_flag` is held only against readers.
+    void write(Node node, Range range, const Ref<Access>& access, Bytes bytes, bool to_flag);
+
+    const Cell* find(Node node, uint32_t address) { return of(node).find(address); }
+
+    // A poll has shown that `unit` of a longer transfer has landed, which `piece` now stands for.
+    void replace_writer(Node node, Range unit, const Access& whole, const Ref<Access>& piece);
+
+private:
+    Intervals<Cell>& of(Node node) { return (node.dram ? banks_ : cores_)[node.index]; }
+    bool host_wrote(Node node, Range range) const;
+    bool is_blank(Node node, Range part, const Cell& cell) const;
+    bool changes(Node node, Range part, const Cell& cell, const Access& access, Bytes bytes) const;
+    void overwrite(Node node, Range part, Cell& cell, const Ref<Access>& access, const uint8_t* data, bool to_flag);
+    bool raises_a_count(Node node, Access& send, const Access& write, const uint8_t* word);
+
+    World& world_;
+    std::vector<Intervals<Cell>> cores_, banks_;
+    std::vector<Range> blanks_;
+};
+
+}  // namespace xbench::races

@@ -1,0 +1,59 @@
+#include "races/thread.h"
+
+#include <algorithm>
+
+namespace xbench::races {
+
+Ref<Access> Thread::begin(Access::Kind kind, Place place) {
+    Ref<Access> access(new Access);
+    access->kind = kind;
+    access->thread = this;
+    access->begun = tick();
+    access->clock = clock;
+    access->place = place;
+    access->waits = waits;
+    if (access->is_transfer())
+        last_contact_ = access->begun.epoch;
+    else
+        access->seen = access->begun;
+    return access;
+}
+
+Ref<Access> Thread::repeat(Access::Kind kind, Place place) {
+    Ref<Access>& access = repeated_[place.pc / 4 % kRepeated];
+    if (access && access->begun.epoch > last_contact_ && access->place == place && access->kind == kind)
+        access->clock.set(now());  // a store may turn out to be a flag, which tells of all before it
+    else
+        access = begin(kind, place);
+    last_work = now().epoch;
+    return access;
+}
+
+void Thread::signal(Place place) {
+    last_contact_ = now().epoch;
+    if (signals_.size() < kSignalsKept) signals_.emplace_back();
+    signals_[signals_sent_++ % kSignalsKept] = {last_contact_, place};
+}
+
+std::optional<Place> Thread::signal_at(Epoch epoch) const {
+    const auto found = std::ranges::find(signals_, epoch, &std::pair<Epoch, Place>::first);
+    return found == signals_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Stamp Thread::start_learning() {
+    last_work = last_contact_ = tick().epoch;
+    return now();
+}
+
+// A kernel may issue millions of requests before one barrier. Those that no byte refers to any more need no record.
+void Thread::leave_open(const Ref<Access>& access, int stage) {
+    constexpr size_t kFew = 64;
+    Open& list = open[access->noc][stage];
+    if (list.accesses.size() >= std::max(kFew, list.weed_at)) {
+        std::erase_if(list.accesses, [&](const Ref<Access>& it) { return it->references == 1 || it->is_known(clock); });
+        list.weed_at = 2 * list.accesses.size();
+    }
+    list.accesses.push_back(access);
+}
+
+}  // namespace xbench::races

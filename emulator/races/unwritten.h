@@ -1,0 +1,45 @@
+// Where a launch read bytes that nothing had written.
+//
+// Most are padding. Whether any matter is found by launching again with other values there.
+#pragma once
+
+#include <map>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "checks/fault.h"
+#include "machine/memories.h"
+
+namespace xbench::races {
+
+// One instruction's reads of one buffer, on all cores.
+struct Suspect {
+    using Bytes = std::tuple<bool, uint32_t, uint32_t, uint32_t>;  // a Node and a Range
+
+    Finding finding;  // of the first
+    std::set<Bytes> bytes;
+};
+
+class Unwritten {
+public:
+    // `describe` gives the Finding, and is called for a new suspect only.
+    template <typename Describe>
+    void add(Site site, uint32_t buffer, Node node, Range range, Describe describe) {
+        const auto [number, added] = numbers_.try_emplace({site.kernel, site.pc, buffer}, suspects_.size());
+        if (added) suspects_.push_back({describe(), {}});
+        suspects_[number->second].bytes.insert({node.dram, node.index, range.start, range.end});
+    }
+
+    // Some have gone further than from one scratch buffer to another.
+    void note_use() { used_ = true; }
+
+    std::vector<Suspect> suspects() const { return used_ ? suspects_ : std::vector<Suspect>{}; }
+
+private:
+    std::map<std::tuple<uint32_t, uint32_t, uint32_t>, size_t> numbers_;
+    std::vector<Suspect> suspects_;
+    bool used_ = false;
+};
+
+}  // namespace xbench::races

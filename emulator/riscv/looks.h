@@ -1,0 +1,31 @@
+// What a hand-written loop is waiting for, worked out from the instructions after its load.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace xbench::riscv {
+
+struct Hart;
+
+// The values that end a wait: `span` + 1 of them from `low` on, wrapping round.
+struct Wanted {
+    uint32_t low, span;
+
+    static Wanted equal(uint32_t value) { return {value, 0}; }
+    static Wanted at_least(uint32_t value) { return {value, ~value}; }
+
+    bool holds(uint32_t value) const { return value - low <= span; }
+    bool is_exact() const { return span == 0; }
+    Wanted opposite() const { return {low + span + 1, ~span - 1}; }
+};
+
+struct Look {
+    bool goes_round = false;       // the loop will look again
+    std::optional<Wanted> wanted;  // the loop ends, and makes no other use of the value
+};
+
+// The hart's next instruction is about to load `value` from `address`.
+Look examine_look(const Hart& hart, uint32_t address, uint32_t value);
+
+}  // namespace xbench::riscv

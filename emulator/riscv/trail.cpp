@@ -1,0 +1,50 @@
+#include "riscv/trail.h"
+
+#include <algorithm>
+
+#include "machine/memories.h"
+
+namespace xbench::riscv {
+namespace {
+
+// A run has one line in messages. So different instructions share one only when they look like an unrolled loop.
+constexpr uint8_t kUnrolled = 8;
+// A loop may work through several arrays at once.
+constexpr size_t kRecentRuns = 6;
+
+}  // namespace
+
+void Trail::add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers) {
+    if (kind == kLoad && kArgs.contains(address)) return;
+    uint8_t streak = 0;
+    const auto oldest = runs_.rbegin() + std::min(kRecentRuns, runs_.size() - sealed_);
+    for (auto run = runs_.rbegin(); run != oldest; ++run) {
+        if (run->kind != kind) continue;
+        const bool same_code = run->index == index && run->ra == ra, follows = run->range.end == address;
+        if (follows && (same_code || run->streak == kUnrolled)) {
+            run->range.end += bytes;
+            if (run->streak < kUnrolled) ++run->streak;
+            if (run->streak == kUnrolled) open_ends_[kind] = &run->range.end;
+            return;
+        }
+        if (same_code && address + bytes >= run->range.start && address + bytes <= run->range.end) {
+            run->range.start = std::min(run->range.start, address);
+            return;
+        }
+        if (follows) streak = run->streak + 1;
+    }
+    if (steers && !streak) seal();
+    runs_.push_back({{address, address + bytes}, index, ra, kind, streak});
+}
+
+void Trail::clear() {
+    runs_.clear();
+    seal();
+}
+
+void Trail::seal() {
+    sealed_ = runs_.size();
+    open_ends_.fill(&nowhere_);
+}
+
+}  // namespace xbench::riscv
