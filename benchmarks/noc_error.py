@@ -1,7 +1,7 @@
 """How far modelled times are from silicon, and how often the model picks silicon's winner.
 
-Each row is one launch of the noc experiment on the emulator, with its checks. The rows that take longest to emulate
-are left out by default; `--work inf` runs them too, in about 20 minutes.
+Each row is one launch of the noc experiment on the emulator. The rows that take longest to emulate are left out by
+default; `--work inf` runs them too.
 """
 
 import argparse
@@ -12,9 +12,12 @@ import numpy as np
 import pandas as pd
 import silicon
 
-QUICK_WORK = 10_000
+from xbench.calibration.accuracy import Accuracy
+from xbench.calibration.replay import Replays
+
+QUICK_WORK = 40_000
+ISSUERS = ("one", "many")
 SEPARATED = 1.1  # silicon has a winner when one way takes this many times as long
-MIN_AGREEMENT = 0.95
 TRANSFER = ["suite", "op", "memory", "stateful", "bytes", "transactions", *silicon.RECTANGLES]
 
 
@@ -25,16 +28,18 @@ def pattern(row):
 
 
 def errors(rows):
-    error = abs(rows.modelled / rows.cycles - 1)
-    return f"{len(rows)} | {error.median():.1%} | {error.quantile(0.9):.1%}" if len(rows) else "0 | - | -"
+    if rows.empty:
+        return "0 | - | -"
+    error = Accuracy.of(rows.modelled.to_numpy(), rows.cycles.to_numpy())
+    return f"{error.rows} | {error.median:.1%} | {error.tail:.1%}"
 
 
 def print_errors(rows):
     print("| Issuers | Pattern | Rows | Median | 90th | Held-out rows | Median | 90th |\n|" + "---|" * 8)
-    for issuers, (median, tail) in silicon.TARGETS.items():
+    for issuers in ISSUERS:
         some = rows[rows.issuers == issuers]
-        for name, part in [*some.groupby("kind"), (f"**all** (target {median:.0%}, {tail:.0%})", some)]:
-            print(f"| {issuers.split()[0]} | {name} | {errors(part)} | {errors(part[part.held_out])} |")
+        for name, part in [*some.groupby("kind"), ("**all**", some)]:
+            print(f"| {issuers} | {name} | {errors(part)} | {errors(part[part.held_out])} |")
 
 
 def contests(rows):
@@ -51,7 +56,7 @@ def contests(rows):
 
 def print_winners(pairs):
     print("\n| Choice | Pairs | Same winner | Pairs with a held-out row | Same winner |\n|" + "---|" * 5)
-    for name, part in [*pairs.groupby("choice"), (f"**all** (target {MIN_AGREEMENT:.0%})", pairs)]:
+    for name, part in [*pairs.groupby("choice"), ("**all**", pairs)]:
         shares = (f"{len(some)} | {some.agrees.mean():.1%}" for some in (part, part[part.held_out]))
         print(f"| {name} | {' | '.join(shares)} |")
 
@@ -68,17 +73,15 @@ def plot(rows, path):
         color="kind",
         facet_col="issuers",
         facet_row="rows",
-        category_orders={"issuers": list(silicon.TARGETS), "rows": ["not held out", "held out"]},
+        category_orders={"issuers": list(ISSUERS), "rows": ["not held out", "held out"]},
         labels={"cycles": "cycles on silicon", "ratio": "modelled / measured", "kind": ""},
         log_x=True,
         log_y=True,
         opacity=0.65,
         render_mode="svg",
         template="plotly_white",
-        title="Modelled against measured time. The bands are the targets for the 90th percentile",
+        title="Modelled against measured time, with one issuer and with many",
     )
-    for column, (_, tail) in enumerate(silicon.TARGETS.values(), 1):
-        figure.add_hrect(1 - tail, 1 + tail, col=column, fillcolor="grey", opacity=0.15, line_width=0, layer="below")
     figure.update_traces(marker_size=4).update_layout(legend_itemsizing="constant").update_xaxes(dtick=1)
     figure.update_yaxes(tickvals=[0.25, 0.5, 0.7, 1, 1.4, 2, 4])
     figure.for_each_annotation(lambda label: label.update(text=label.text.partition("=")[2]))
@@ -93,23 +96,23 @@ def plot(rows, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("csv", help="the measurements")
+    silicon.add_arguments(parser)
     parser.add_argument(
         "--work",
         type=float,
         default=QUICK_WORK,
-        help="leave out rows with more than this, which is about their calls plus their 2 KiB pieces",
+        help="leave out rows with more than this, which is about their calls plus their pieces of 32 flits",
     )
     parser.add_argument("--plot", metavar="PNG", help="draw the errors; needs playwright and Chromium")
     parser.add_argument("--save", metavar="CSV", help="write the rows with their modelled cycles")
     options = parser.parse_args()
 
-    every = silicon.load(options.csv)
+    chip, every = silicon.load(options)
     rows = every[every.work <= options.work]
-    print(f"Running {len(rows)} of {len(every)} rows on {silicon.CHIP.info().version}.", file=sys.stderr)
-    device = silicon.emulator()
+    print(f"Running {len(rows)} of {len(every)} rows on {chip.version}.", file=sys.stderr)
     rows = rows.assign(
-        modelled=[silicon.Replay(row).cycles(device, check=True) for row in rows.itertuples()],
+        modelled=Replays(chip, rows).cycles(chip, rows),
+        issuers=np.where(rows.n_issuers == 1, *ISSUERS),
         kind=[pattern(row) for row in rows.itertuples()],
     )
     if options.save:

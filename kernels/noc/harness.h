@@ -6,6 +6,11 @@
 #include "api/dataflow/dataflow_api.h"
 
 constexpr bool kReads = get_named_compile_time_arg_val("reads");
+constexpr bool kStateful = get_named_compile_time_arg_val("stateful");
+constexpr bool kLoopback = get_named_compile_time_arg_val("loopback");
+constexpr bool kLinked = get_named_compile_time_arg_val("linked");
+constexpr bool kInterleaved = get_named_compile_time_arg_val("interleaved");
+constexpr uint32_t kBanks = get_named_compile_time_arg_val("banks");
 constexpr uint32_t kConstantBytes = get_named_compile_time_arg_val("constant_bytes");  // 0 if the size is a runtime arg
 
 // Read before the stopwatch starts.
@@ -24,10 +29,6 @@ struct Args {
     const uint32_t slot_offset = get_arg_val<uint32_t>(1);
 };
 
-inline volatile tt_l1_ptr uint32_t* words_at(uint32_t address) {
-    return reinterpret_cast<volatile tt_l1_ptr uint32_t*>(address);
-}
-
 // Times the calls and one closing barrier.
 template <typename Issue>
 FORCE_INLINE void timed(const Args& args, Issue issue) {
@@ -40,7 +41,7 @@ FORCE_INLINE void timed(const Args& args, Issue issue) {
     }
     const uint32_t end = get_timestamp_32b();
 
-    volatile tt_l1_ptr uint32_t* report = words_at(args.report);
+    auto* report = reinterpret_cast<volatile tt_l1_ptr uint32_t*>(args.report);
     report[0] = start;
     report[1] = end;
     report[2] = args.number;

@@ -2,9 +2,6 @@
 #include "common/multicast.h"
 #include "noc/harness.h"
 
-constexpr bool kLoopback = get_named_compile_time_arg_val("loopback");
-constexpr bool kLinked = get_named_compile_time_arg_val("linked");
-
 void kernel_main() {
     const Args args;
     const Rectangle peers = Rectangle::from_args(Args::kRectangle);

@@ -1,8 +1,6 @@
 // Reads or writes each peer's L1 in turn, several times over.
 #include "noc/harness.h"
 
-constexpr bool kStateful = get_named_compile_time_arg_val("stateful");
-
 template <typename Call>
 FORCE_INLINE void repeat(uint32_t times, Call call) {
     do {

@@ -20,6 +20,7 @@ def edit_copy(workspace, name, old, new):
 
 
 def run(workspace, experiment, *overrides, device="emu", **values):
+    (workspace / "conf").mkdir(exist_ok=True)  # or the workspace itself would be taken for it, outputs/ and all
     return xbench.run(
         experiment, *overrides, workspace=workspace, outputs=workspace / "outputs", device=device, **values
     )

@@ -3,9 +3,11 @@ import pytest
 
 from tests import rig
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run, shipped_host
+from tests.ttsim import on_ttsim  # noqa: F401
 
 CHECKS = ("arrived", "all_reported")
 SMALL = ("peer_w=2", "peer_h=2", "transactions=3")
+TWO_ISSUERS = (*SMALL, "issuer_w=2", "bytes=128")
 
 
 def test_l1_unicast_arrives(tmp_path):
@@ -90,13 +92,8 @@ def test_the_clock_may_wrap():
     assert shipped_host("noc").elapsed(report, span=False) == 300
 
 
-def assert_passes_on_ttnn(tmp_path, count, *overrides):
-    rows = rig.run("+exp=noc", "-m", *SMALL, "issuer_w=2", "bytes=128", *overrides, outputs=tmp_path)
-    passed = [row for row in rows if row["status"] != "skipped"]
-    assert len(passed) == count
-    for row in passed:
-        assert (row["status"], set(row["verified"])) == ("ok", set(CHECKS)), row["message"]
-        assert row["cycles"] is None
+def on_ttnn(tmp_path, overrides, chip="p150"):
+    return rig.run("+exp=noc", "-m", *overrides, outputs=tmp_path / "ttnn", chip=chip)
 
 
 @pytest.mark.rig
@@ -107,10 +104,19 @@ def test_every_kernel_passes_on_real_ttnn(tmp_path):
         "{op:write,memory:l1,mechanism:multicast_linked,stateful:false,loopback:true}",
         "{op:read,memory:dram_interleaved,mechanism:unicast,stateful:false,loopback:false}",
     )
-    assert_passes_on_ttnn(tmp_path, len(points), "sweep.mechanism=null", f"+sweep.case=[{','.join(points)}]")
+    rows = on_ttnn(tmp_path, (*TWO_ISSUERS, "sweep.mechanism=null", f"+sweep.case=[{','.join(points)}]"))
+    assert [(row["status"], set(row["verified"])) for row in rows] == [("ok", set(CHECKS))] * len(points)
 
 
-@pytest.mark.ttsim
-def test_every_pattern_passes_on_ttsim(tmp_path):
-    sweep = ("op=read,write", "memory=l1,dram_sharded,dram_interleaved", "stateful=0,1", "loopback=0,1")
-    assert_passes_on_ttnn(tmp_path, 12, *sweep, "noc=1")
+@pytest.mark.parametrize("chip", ["p150", "n150"])
+def test_every_pattern_ends_as_it_does_on_ttsim(tmp_path, on_ttsim, chip):
+    axes = ("op=read,write", "memory=l1,dram_sharded,dram_interleaved", "stateful=0,1", "loopback=0,1")
+    sweep = (*TWO_ISSUERS, *axes, "noc=1")
+
+    def passed(rows):
+        names = ("op", "memory", "mechanism", "stateful", "loopback", "status")
+        return sorted(" ".join(str(row[name]) for name in names) for row in rows if row["status"] != "skipped")
+
+    ours = passed(run(tmp_path, "noc", "-m", *sweep, f"device.chip={chip}").to_dict("records"))
+    assert ours == on_ttsim(lambda: passed(on_ttnn(tmp_path, sweep, chip)), chip)
+    assert sum(point.endswith(" ok") for point in ours) == 12

@@ -1,7 +1,7 @@
 """The model against figures that Tenstorrent measured on cards.
 
-Those of the NoC sum up tt-low-level-documentation's data (CC-BY-4.0), to which the model was fitted. Those of Wormhole's
-DRAM are from tt-isa-documentation's WormholeB0/DRAMTile/README.md, to which it was not.
+Those of the NoC sum up tt-low-level-documentation's data (CC-BY-4.0), to which the model was fitted. Those of
+Wormhole's DRAM are from tt-isa-documentation's WormholeB0/DRAMTile/README.md, to which it was not.
 """
 
 import random

@@ -22,6 +22,7 @@ class Chip:
     rows: int
     banks: int
     fused: tuple[int, ...] = ()  # router columns or rows, as the architecture has it. They vary by card
+    fused_bank: int | None = None  # which DRAM bank is missing, if one is and it is not the last
     calibrated: Mapping[str, float] = field(default_factory=dict, hash=False)  # costs in place of the architecture's
     version: str = MODEL_VERSION
 
@@ -36,8 +37,11 @@ class Chip:
         lines, used = self.fusable
         if len(set(self.fused) & set(lines)) < len(self.fused) or len(self.fused) > len(lines) - used:
             raise ValueError(
-                f"fused must be at most {len(lines) - used} different {arch.fuses} of {list(lines)}, not {list(self.fused)}"
+                f"fused must be at most {len(lines) - used} different {arch.fuses} of {list(lines)}, "
+                f"not {list(self.fused)}"
             )
+        if self.fused_bank not in (None, *self.fusable_banks):
+            raise ValueError(f"fused_bank cannot be {self.fused_bank} on a {arch.label} with {self.banks} DRAM banks")
 
     @classmethod
     def usual(cls, arch: Arch, cols: int, rows: int, banks: int) -> Chip:
@@ -53,6 +57,12 @@ class Chip:
         """The router columns or rows of which some are fused off, and how many of them the grid takes."""
         arch = self.arch
         return (arch.tensix_columns, self.cols) if arch.fuses == "columns" else (arch.tensix_rows, self.rows)
+
+    @property
+    def fusable_banks(self) -> range:
+        """Banks that come in pairs are never fused off."""
+        lacks_one = self.banks < self.arch.dram_banks and not any(self.arch.bank_offsets)
+        return range(self.banks if lacks_one else 0)
 
     def info(self, device_id: int = 0) -> DeviceInfo:
         noc_x, noc_y = self.arch.coordinates(self.cols, self.rows)
@@ -75,7 +85,8 @@ class Chip:
 
     @property
     def bank_routers(self) -> tuple[tuple[Router, Router], ...]:
-        return self.arch.bank_routers[: self.banks]
+        working = [routers for bank, routers in enumerate(self.arch.bank_routers) if bank != self.fused_bank]
+        return tuple(working[: self.banks])
 
     def router(self, x: int, y: int) -> Router:
         """The router of the logical core (x, y)."""
@@ -106,6 +117,6 @@ def _translation(names: Sequence[int], lines: Sequence[int], fused: Sequence[int
 CHIPS = {
     "p150": Chip(BLACKHOLE, 12, 10, 8, fused=(7, 10)),  # as on one real card
     "p100": Chip(BLACKHOLE, 11, 10, 7, fused=(7, 16)),  # as the measured card's multicast times suggest
-    "n150": Chip(WORMHOLE, 8, 8, 12, fused=(11,)),
+    "n150": Chip(WORMHOLE, 8, 8, 12, fused=(7,)),  # a measured card's multicast times put one among rows 4 to 9
     "n300": Chip(WORMHOLE, 8, 7, 12, fused=(7, 10)),  # the example in Tenstorrent's documentation
 }

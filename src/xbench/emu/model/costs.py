@@ -40,7 +40,7 @@ FITTED: dict[str, tuple[float, float]] = {
     "reserve_hop": (16, 16),  # and that for each hop of its depth, out and back
     "reserved_hop": (7, 7),  # a hop of its data
     "backoff": (64, 64),  # the longest first wait after a failed reservation; it doubles each time
-    "longest_backoff": (10922, 10922),
+    "longest_backoff": (24000, 24000),
     "dram_read_latency": (145, 140),
     "dram_write_latency": (46, 150),
     "dram_bytes_per_cycle": (46.5, 22.5),  # of one bank

@@ -27,6 +27,7 @@ class _Contents(BaseModel):
     rows: int
     dram_banks: int
     fused: tuple[int, ...]
+    fused_bank: int | None = None
     costs: dict[str, Annotated[float, Field(allow_inf_nan=False)]]
     fit: Any = None  # for the reader: what was measured, and how well it fits
 
@@ -39,6 +40,7 @@ def model_text(chip: Chip, fit: Mapping[str, Any]) -> str:
         "rows": chip.rows,
         "dram_banks": chip.banks,
         "fused": list(chip.fused),
+        "fused_bank": chip.fused_bank,
         "costs": {name: chip.costs[name] for name in FITTED},
         "fit": dict(fit),
     }
@@ -73,8 +75,9 @@ def _chip(contents: _Contents) -> Chip:
             raise ValueError(f"there is no cost '{name}'.{suggest(name, FITTED)}")
         if not least(name) <= value <= MOST:
             raise ValueError(f"costs.{name} must be from {least(name)} to {MOST}, not {value:g}")
-    chip = Chip(ARCHS[contents.arch], contents.cols, contents.rows, contents.dram_banks, contents.fused, contents.costs)
+    layout = (contents.cols, contents.rows, contents.dram_banks, tuple(sorted(contents.fused)), contents.fused_bank)
+    chip = Chip(ARCHS[contents.arch], *layout, contents.costs)
     # Only what changes a time counts, so a comment, another order or another name keeps the version.
     costs = [float(chip.costs[name]) for name in FITTED]
-    identity = json.dumps([contents.arch, chip.cols, chip.rows, chip.banks, sorted(chip.fused), costs])
+    identity = json.dumps([contents.arch, layout, costs])
     return replace(chip, version=f"{MODEL_VERSION}+{hashlib.sha256(identity.encode()).hexdigest()[:8]}")

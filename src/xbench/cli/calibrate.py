@@ -1,0 +1,134 @@
+"""`xbench calibrate`: fits the emulator's NoC and DRAM to a card, and writes a file for device.model."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xbench.cli.arguments import Parser
+from xbench.config.workspace import Workspace
+from xbench.errors import NoDevice, UserError
+from xbench.paths import BUNDLED, shown
+from xbench.terminal import printable, say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from xbench.calibration.accuracy import Accuracy
+    from xbench.calibration.cases import Case
+    from xbench.emu.model.chip import Chip
+
+DESCRIPTION = """\
+Fit the emulator's NoC and DRAM to your card, and write a file for device.model.
+It runs about a hundred points of the noc experiment, whose rows are stored as any others."""
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("xbench calibrate", DESCRIPTION)
+    parser.add_argument("overrides", nargs="*", metavar="key=value", help="run options, such as device.id=1")
+    parser.add_argument(
+        "-o", "--output", type=Path, default="model.yaml", metavar="FILE", help="what to write (default: model.yaml)"
+    )
+    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+    args = parser.parse_intermixed_args(argv)
+    output = args.output.expanduser().absolute()
+    _check_output(output, args.force)
+    _check_request(Workspace.find(args.config_dir), args.overrides)
+
+    import pandas as pd
+
+    from xbench.calibration.accuracy import accuracy_by_group
+    from xbench.calibration.cases import cases_to_fit, cases_to_hold_out
+    from xbench.calibration.fit import fit
+    from xbench.calibration.replay import Replays
+    from xbench.emu.model.file import model_text
+
+    # Only an open device knows its grid and banks.
+    first = _measure([{"peer_w": 2, "peer_h": 1}], args.overrides, args.config_dir).iloc[0]
+    usual = _usual_chip(first)
+    fitted, held_out = cases_to_fit(usual), cases_to_hold_out(usual)
+    rows = _measure([*fitted, *held_out], args.overrides, args.config_dir)
+    timings = pd.DataFrame([*fitted, *held_out]).assign(
+        cycles=rows["cycles"].to_numpy(float), held_out=[False] * len(fitted) + [True] * len(held_out)
+    )
+    replays = Replays(usual, timings)
+    chip = fit(usual, replays, say)
+
+    before, after = (accuracy_by_group(timings, replays.cycles(one, timings)) for one in (usual, chip))
+    about = {"device": first["device"], "run_id": rows["run_id"].iloc[0]}
+    errors = {"error_before": _rounded(before), "error_after": _rounded(after)}
+    output.write_text(model_text(chip, about | errors), encoding="utf-8")
+    _print_outcome(chip, before, after, output)
+    return 0
+
+
+def _check_output(output: Path, force: bool) -> None:
+    if (
+        output.is_dir()
+        or not output.parent.is_dir()
+        or not os.access(output if output.exists() else output.parent, os.W_OK)
+    ):
+        raise UserError(f"--output: {shown(output)} cannot be written.")
+    if output.exists() and not force:
+        raise UserError(f"{shown(output)} exists. Name another file with -o, or replace it with --force.")
+
+
+def _check_request(workspace: Workspace, words: list[str]) -> None:
+    from xbench import backends
+    from xbench.config.overrides import parse_override
+    from xbench.config.request import without_experiment
+
+    for root in {conf.parent for conf in workspace.conf_dirs} - {BUNDLED}:
+        for own in (root / "conf/exp/noc.yaml", root / "kernels/noc"):
+            if own.exists():
+                raise UserError(f"{shown(own)} hides the shipped noc experiment. Run calibrate from another folder.")
+    asked = without_experiment(workspace, [parse_override(word) for word in words]).first().device
+    if len(asked.id) > 1:
+        raise UserError("device.id: a model is of one chip, so name one.")
+    if asked.kind == "sim":
+        raise UserError("device=sim gives no times, so there is nothing to fit.")
+    if asked.kind == "auto" and backends.resolve(asked)[0].kind == "emu":
+        raise NoDevice("there is no Tenstorrent card here to measure. To try the command out, add device=emu.")
+
+
+def _measure(cases: list[Case], words: list[str], workspace: str | None) -> pd.DataFrame:
+    from xbench.api import run
+
+    rows = run("noc", "-m", *words, workspace=workspace, sweep={"cases": cases}).sort_values("xb_index")
+    for row in rows[rows["status"] != "ok"].itertuples():
+        raise NoDevice(f"nothing was fitted, as a microbenchmark ended as {row.status!s}: {row.message!s}")
+    if len(rows) != len(cases) or "cycles" not in rows or rows["cycles"].isna().any():
+        raise UserError("nothing was fitted, as these run options leave microbenchmarks without a time.")
+    return rows
+
+
+def _usual_chip(row: pd.Series) -> Chip:
+    from xbench.emu.model.chip import Chip
+    from xbench.hardware.arch import arch_named
+
+    cols, rows = map(int, row["device_grid"].split("x"))
+    return Chip.usual(arch_named(row["arch"]), cols, rows, int(row["banks"]))
+
+
+def _rounded(groups: dict[str, Accuracy]) -> dict[str, Any]:
+    return {name: {"median": round(one.median, 4), "90th": round(one.tail, 4)} for name, one in groups.items()}
+
+
+def _print_outcome(chip: Chip, before: dict[str, Accuracy], after: dict[str, Accuracy], output: Path) -> None:
+    from xbench.tables import print_table
+
+    print(
+        f"\n{chip.arch.label} with {chip.cols}x{chip.rows} cores and {chip.banks} DRAM banks. "
+        f"Router {chip.arch.fuses} fused off: {', '.join(map(str, chip.fused)) or 'none'}."
+    )
+    if chip.fusable_banks:
+        print(f"DRAM bank fused off: {chip.banks if chip.fused_bank is None else chip.fused_bank}.")
+    print()
+    rows = [
+        [name, str(old.rows), *(f"{error:.1%}" for error in (old.median, new.median, old.tail, new.tail))]
+        for (name, old), new in zip(before.items(), after.values(), strict=True)
+    ]
+    print_table(["error", "points", "median before", "after", "90th percentile before", "after"], rows, left=[0])
+    print(printable(f"\nTo use it: xbench +exp=NAME device=emu {shlex.quote(f'device.model={shown(output)}')}"))
