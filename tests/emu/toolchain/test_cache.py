@@ -9,7 +9,7 @@ import pytest
 
 from tests.emu.toolchain.sources import CORES, INFO, build_afresh, kernel, write
 from xbench.emu.toolchain import build, cache, zig
-from xbench.errors import CompileError
+from xbench.errors import MachineFailure
 from xbench.hardware.program import WRITER, CircularBuffer
 
 MAIN = """#include "value.h"
@@ -121,5 +121,5 @@ def test_processes_can_fill_an_empty_cache_together(root, tmp_path):
 def test_a_cache_that_cannot_be_written_is_named(root, tmp_path, monkeypatch):
     (tmp_path / "a file").touch()
     monkeypatch.setenv("XBENCH_CACHE", str(tmp_path / "a file"))
-    with pytest.raises(CompileError, match=r"a file.*XBENCH_CACHE"):
+    with pytest.raises(MachineFailure, match=r"a file.*XBENCH_CACHE"):
         build_afresh(root, **USUAL)

@@ -11,7 +11,7 @@ from xbench.emu.toolchain import cache, includes, messages, zig
 from xbench.emu.toolchain.binary import Binary
 from xbench.emu.toolchain.recipe import Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
-from xbench.errors import CompileError
+from xbench.errors import CompileError, MachineFailure
 from xbench.hardware.arch import KIB, Arch
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, DataMovement, Kernel, Program
@@ -32,7 +32,7 @@ def build(
         print(f"The compiler's output for kernel '{kernel.name}':\n{failure}", flush=True)
         raise CompileError(messages.explain(str(failure), kernel.name, recipe)) from None
     except OSError as error:
-        raise CompileError(
+        raise MachineFailure(
             f"kernel '{kernel.name}' cannot be built: {error}. "
             f"The kernel cache is {cache.folder()}; XBENCH_CACHE names another folder."
         ) from None
@@ -45,7 +45,7 @@ def build_all(program: Program, info: DeviceInfo, tt_metal: TtMetal | None = Non
     with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None) as pool:
         try:
             return list(pool.map(lambda kernel: build(kernel, info, program.cbs, tt_metal), program.kernels))
-        except CompileError:
+        except (CompileError, MachineFailure):
             raise
         except BaseException:
             # A timeout or Ctrl-C must not wait for the compilers.

@@ -4,12 +4,13 @@ import functools
 import importlib.util
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from xbench.emu.toolchain import aliases, cache
-from xbench.errors import CompileError
+from xbench.errors import MachineFailure
 from xbench.paths import BUNDLED
 
 HERE = Path(__file__).resolve().parent
@@ -21,6 +22,7 @@ LIBRARY_PREFIX = "/xbench"
 _BUILD_SUFFIXES = {".h", ".hpp", ".cpp", ".ld", ".py"}
 # It has no C++ names. Its atomic updates lock only the processor's own RAM, so they would not be atomic in L1.
 _IN_COMPILER_RT = re.compile(r"(?!__sync_|__atomic_(?!load|store))\w+")
+_NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
 _LIBCXX_SETTINGS = (
     "ABI_NAMESPACE=__1",
     "ABI_VERSION=1",
@@ -64,7 +66,7 @@ class ToolFailed(Exception):
 def home() -> Path:
     spec = importlib.util.find_spec("ziglang")
     if spec is None or spec.origin is None:
-        raise CompileError("the emulator compiles kernels with the ziglang package, which is not installed")
+        raise MachineFailure("the emulator compiles kernels with the ziglang package, which is not installed")
     return Path(spec.origin).resolve().parent
 
 
@@ -163,6 +165,8 @@ def _run(arguments: Sequence[object], cwd: Path | None = None) -> str:
         finally:
             _running.discard(tool)
             tool.kill()
+    if tool.returncode == -signal.SIGKILL or _NO_ROOM.search(output):
+        raise MachineFailure(f"the compiler could not finish: {output.strip() or 'it was killed, perhaps for memory'}")
     if tool.returncode:
         raise ToolFailed(output or f"zig {arguments[0]} ended with status {tool.returncode}")
     return output

@@ -61,7 +61,7 @@ XBENCH_API constexpr uint32_t tile_bytes(DataFormat format, uint32_t values = 10
         case DataFormat::UInt16:
             return values * 2;
         case DataFormat::Lf8:
-        case DataFormat::Fp8_e4m3:
+        case DataFormat{26}:  // Fp8_e4m3, which Wormhole's headers do not name
         case DataFormat::Int8:
         case DataFormat::UInt8:
             return values;

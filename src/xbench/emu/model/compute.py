@@ -1,0 +1,49 @@
+"""What a compute kernel's calls cost, in cycles unless a comment says otherwise. docs/compute-time.md explains them.
+
+Each has Blackhole's value, then Wormhole's. No Wormhole was measured: it has its documented rates of bytes, and
+Blackhole's cycles for the rest.
+"""
+
+# From tt-isa-documentation, and from Tenstorrent's timings of single calls in tt-lang's cost table.
+_TAKEN: dict[str, float | tuple[float, float]] = {
+    "unpack_bytes": (128, 64),  # each cycle, for one unpacker
+    "both_unpack_bytes": (256, 80),
+    "pack_bytes": (128, 64),  # each cycle, and half as many when accumulating
+    "copy_call": 42,  # the unpack thread's instructions for one operand
+    "to_dest_call": 121,  # the same, where it hands the tile to math through a mailbox
+    "math_call": 19,  # the math thread's instructions for one operation
+    "face": 3,  # a pass of the matrix unit over a face
+    "dependent": 6,  # from one pass until the next that adds to its result
+    "turn": 32,  # transposing a face by way of SrcB
+    "matmul_phase": 16,  # a tile, in each fidelity phase
+    "pack_gap": 12,  # between one tile's bytes and the next's
+    "arguments": 8,  # instructions before a call that its own cost covers
+}
+
+# Fitted to whole programs by benchmarks/compute_error.py.
+FITTED: dict[str, float] = {
+    "start": 100,  # before the kernel's first line
+    "unpack_init": 50,
+    "math_init": 60,
+    "pack_init": 60,
+    "fast_init": 60,  # more on each thread, to enter or leave the fast tilize or untilize
+    "reconfig": 40,  # a change of format
+    "switch_packer": 15,  # its mask, ReLU or accumulation
+    "cb_call": 10,
+    "publish": 15,  # from the last byte until a push or pop shows
+    "handshake": 3,  # the instructions of an acquire, commit, wait or release
+    "hand_over": 15,  # from math's last instruction until the packer may start
+    "release": 10,  # clearing the tile registers
+    "unpack_call": 35,  # the unpack thread's instructions for two operands
+    "tilize_call": 66,
+    "fast_call": 25,  # for each tile of the fast tilize or untilize
+    "unpack_latency": 20,  # from the unpacker's start until math has a face
+    "matmul_gap": 9,  # between two matmul calls
+    "matmul_alone": 10,  # more where no operand is used again, so that both change banks
+    "pack_call": 33,  # the pack thread's instructions for one tile
+}
+
+COMPUTE_COSTS: dict[str, tuple[float, float]] = {
+    f"compute_{name}": value if isinstance(value, tuple) else (value, value)
+    for name, value in (_TAKEN | FITTED).items()
+}
