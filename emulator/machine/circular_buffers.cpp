@@ -178,7 +178,8 @@ bool cb_trap(World& world, Processor& processor, Trap trap) {
             return false;
         }
     }
-    processor.time += world.costs.cb_call;
+    // A compute kernel's calls are charged to the thread that makes them.
+    if (!processor.compute) processor.time += world.costs.cb_call;
     return true;
 }
 
