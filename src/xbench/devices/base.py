@@ -98,3 +98,11 @@ class Device(Protocol):
         """Runs `program` last, so that its outputs can be checked."""
 
     def close(self) -> None: ...
+
+
+class RunsOps(Protocol):
+    """A Device whose times are not modelled also takes an Op where it takes a Program."""
+
+    def launch(self, program: Program | Op) -> Observations: ...
+
+    def time(self, program: Program | Op, baseline: Program | Op | None, request: TimingRequest) -> Timing: ...

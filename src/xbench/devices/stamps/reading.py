@@ -54,7 +54,7 @@ def decode(program: Stamped, pads: np.ndarray, offsets: np.ndarray) -> Reading:
     lag = nearest_difference(records[..., 4] - records[..., 3])
     starts = whole_clock(records[..., :2]) + lead - offsets[:, None]
     ends = whole_clock(records[..., 4:]) - lag - offsets[:, None]
-    is_written = records.any(axis=2)
+    is_written = np.count_nonzero(records, axis=2) > 0
     is_sound = (np.minimum(lead, lag) > 0) & (np.maximum(lead, lag) < MOST_GAP) & (starts <= ends)
 
     rows = {core: row for row, core in enumerate(cores)}

@@ -74,7 +74,7 @@ def _located(source: str) -> Path:
 
 
 def kernel_names(descriptor: ttnn.ProgramDescriptor) -> dict[tuple[Core, str], str]:
-    names = {}
+    names: dict[tuple[Core, str], str] = {}
     for number, kernel in enumerate(descriptor.kernels):
         name = Path(kernel.kernel_source).name if kernel.source_type == SourceType.FILE_PATH else f"inline {number}"
         cores = ttnn.corerange_to_cores(kernel.core_ranges)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 import ttnn
@@ -28,7 +28,7 @@ from xbench.hardware.program import Program
 
 Method = Literal["stamps", "trace", "profiler", "host"]
 Tensors = Sequence[ttnn.Tensor]
-Work = ttnn.ProgramDescriptor | Enqueue  # the second for stock ops
+Work: TypeAlias = ttnn.ProgramDescriptor | Enqueue  # the second for stock ops
 
 # Taken now, since running a user's script replaces ttnn's.
 generic_op = ttnn.generic_op

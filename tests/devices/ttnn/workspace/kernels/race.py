@@ -1,0 +1,2 @@
+def clone(ttnn, tensors):
+    return {"dst": ttnn.clone(tensors["src"])}
