@@ -11,7 +11,7 @@ GIB = 2**30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Arch(str):  # a str only until its users say `arch.name`
+class Arch:
     name: str  # ttnn's, which rows store
     label: str  # for messages
     define: str  # by which kernels know it
@@ -46,9 +46,6 @@ class Arch(str):  # a str only until its users say `arch.name`
     max_cbs: int
     max_semaphores: int = 16
     max_runtime_args: int = 4094  # for one kernel on one core, common args included
-
-    def __new__(cls, name: str, **_: Any) -> "Arch":
-        return super().__new__(cls, name)
 
     def __repr__(self) -> str:
         return f"Arch({self.name})"

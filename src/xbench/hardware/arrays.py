@@ -62,10 +62,6 @@ def round_to_blocks(values: np.ndarray, dtype: DType, tile: Tile = FULL_TILE) ->
     return _round_rows(values, dtype)
 
 
-def round_to_bfloat8(values: np.ndarray) -> np.ndarray:
-    return round_to_blocks(values, "bfloat8_b")
-
-
 def _round_rows(values: np.ndarray, dtype: DType) -> np.ndarray:
     mantissa_bits, width = DTYPES[dtype].bits - 1, values.shape[-1]
     padded = np.pad(values.astype(np.float32), [(0, 0)] * (values.ndim - 1) + [(0, -width % FACE_SIDE)])

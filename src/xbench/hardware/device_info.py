@@ -3,12 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from xbench.hardware.arch import BLACKHOLE, Arch, arch_named
-
-# Until their users ask the Arch.
-DRAM_ALIGNMENT = BLACKHOLE.dram_alignment
-L1_ALIGNMENT = BLACKHOLE.l1_alignment
-blackhole_coordinates = BLACKHOLE.coordinates
+from xbench.hardware.arch import Arch
 
 
 @dataclass(frozen=True)
@@ -22,7 +17,7 @@ class DeviceInfo:
     times: Literal["measured", "modelled", "absent"]
     noc_x: tuple[int, ...]  # the NoC coordinate that kernels use for each logical column
     noc_y: tuple[int, ...]  # and for each row
-    arch: Arch = BLACKHOLE
+    arch: Arch
     # A device may differ from its architecture in these. Those left at 0 become the architecture's.
     dram_banks: int = 0
     clock_mhz: float = 0
@@ -31,7 +26,6 @@ class DeviceInfo:
     l1_small_bytes: int = 0  # set aside at the top of L1; tensors are allocated below it
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "arch", arch_named(self.arch))  # until ttnn's back end passes an Arch
         for name in ("dram_banks", "clock_mhz", "cb_base", "l1_bytes"):
             object.__setattr__(self, name, getattr(self, name) or getattr(self.arch, name))
 

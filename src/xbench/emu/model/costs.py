@@ -1,6 +1,6 @@
 """What things cost on each architecture, in cycles unless a comment says otherwise. docs/model.md explains them."""
 
-from xbench.hardware.arch import BLACKHOLE, WORMHOLE, Arch
+from xbench.hardware.arch import ARCHS, Arch
 
 # From tt-isa-documentation. The calls' costs are estimates, from what tt-metal's versions of them do.
 DOCUMENTED: dict[str, float] = {
@@ -68,5 +68,5 @@ def least(name: str) -> int:
 
 
 def costs_of(arch: Arch) -> dict[str, float]:
-    column = (BLACKHOLE, WORMHOLE).index(arch)
+    column = list(ARCHS).index(arch.name)
     return DOCUMENTED | {name: values[column] for name, values in FITTED.items()}
