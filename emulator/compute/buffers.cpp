@@ -38,7 +38,8 @@ void Buffers::note(abi::Trap call, uint32_t cb, uint32_t pages) {
 bool Buffers::reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free) {
     Buffer& it = buffer(cb);
     const int64_t lacking = int64_t{pages} - free;
-    if (!it.read_here || lacking <= 0 || pages > host_.cb_interface(cb).fifo_num_pages) return false;
+    if (lacking <= 0 || pages > host_.cb_interface(cb).fifo_num_pages) return false;
+    if (!it.read_here && !host_.ever_waits_on(cb)) return false;
     if (!it.owed) {
         const abi::CbInterface& fifo = host_.cb_interface(cb);
         const uint8_t* start = host_.l1(fifo.fifo_limit - fifo.fifo_size, fifo.fifo_size, false);
@@ -87,19 +88,17 @@ Buffers::Buffer& Buffers::buffer(uint32_t cb) {
 uint8_t* Buffers::window(uint32_t cb, uint64_t offset, uint64_t bytes, bool write) {
     const abi::CbInterface& fifo = host_.cb_interface(cb);
     const uint64_t pointer = write ? fifo.fifo_wr_ptr : fifo.fifo_rd_ptr;
-    if (check_) {
-        if (fifo.fifo_page_size % kAddressUnit) {
-            throw Fault(Guard::kTiles, join("CB ", cb, " has pages of ", fifo.fifo_page_size,
-                                            " bytes, but a compute kernel needs a multiple of ", kAddressUnit));
-        }
-        check_owned(cb, (offset + bytes - 1) / fifo.fifo_page_size, write);
+    if (fifo.fifo_page_size % kAddressUnit && enforced()) {
+        throw Fault(Guard::kTiles, join("CB ", cb, " has pages of ", fifo.fifo_page_size,
+                                        " bytes, but a compute kernel needs a multiple of ", kAddressUnit));
     }
-    const uint64_t limit = check_ ? fifo.fifo_limit : UINT32_MAX;
-    if (pointer + offset + bytes > limit) {
-        throw Fault(check_ ? Guard::kTiles : Guard::kNone,
-                    join("a ", name_of(format(cb)), " tile ends ", pointer + offset + bytes - fifo.fifo_limit,
-                         " bytes past the end of CB ", cb, ", which has ", fifo.fifo_num_pages, " pages of ",
-                         fifo.fifo_page_size, " bytes. Tile indices do not wrap"));
+    check_owned(cb, (offset + bytes - 1) / std::max(fifo.fifo_page_size, 1u), write);
+    const uint64_t end = pointer + offset + bytes;
+    if (end > fifo.fifo_limit && (end > UINT32_MAX || enforced())) {
+        throw Fault(enforced() ? Guard::kTiles : Guard::kNone,
+                    join("a ", name_of(format(cb)), " tile ends ", end - fifo.fifo_limit, " bytes past the end of CB ",
+                         cb, ", which has ", fifo.fifo_num_pages, " pages of ", fifo.fifo_page_size,
+                         " bytes. Tile indices do not wrap"));
     }
     return host_.l1(static_cast<uint32_t>(pointer + offset), static_cast<uint32_t>(bytes), write);
 }
@@ -112,6 +111,7 @@ void Buffers::check_owned(uint32_t cb, uint64_t last_page, bool write) {
     if (last_page < owned || it.backed_by_tensor) return;
     const uint32_t filled = host_.cb_state(cb).filled;
     if (!owned && last_page < (write ? host_.cb_interface(cb).fifo_num_pages - filled : filled)) return;
+    if (!enforced()) return;
     throw Fault(Guard::kTiles, join("page ", last_page, " of CB ", cb,
                                     write ? " is packed, but cb_reserve_back" : " is read, but cb_wait_front",
                                     " covers ", owned, owned == 1 ? " page" : " pages"));

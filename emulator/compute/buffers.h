@@ -11,7 +11,7 @@ namespace xbench::compute {
 
 class Buffers {
 public:
-    Buffers(Host& host, bool check) : host_(host), check_(check) {}
+    explicit Buffers(Host& host) : host_(host) {}
 
     void declare(uint32_t cb, const Layout& layout, bool backed_by_tensor);
     void note(abi::Trap call, uint32_t cb, uint32_t pages);
@@ -37,6 +37,8 @@ public:
     uint8_t* output(uint32_t cb, uint64_t offset, uint64_t bytes) { return window(cb, offset, bytes, true); }
 
 private:
+    bool enforced() const { return host_.enforces(Guard::kTiles); }
+
     struct Buffer {
         bool declared = false;
         bool backed_by_tensor = false;
@@ -53,7 +55,6 @@ private:
     void check_owned(uint32_t cb, uint64_t last_page, bool write);
 
     Host& host_;
-    bool check_;
     uint32_t owing_ = 0;  // how many CBs owe a pop
     std::array<Buffer, abi::kMaxCbs> buffers_{};
 };

@@ -19,8 +19,15 @@ struct CbState {
     Cycle last_push;  // when the latest push was published
 };
 
+// The check that a fault belongs to.
+enum class Guard { kNone, kInit, kRegisters, kTiles };
+
 class Host {
 public:
+    // Whether the check is on, and not waived on the kernel's line. It is slow, so ask once the rule is broken.
+    virtual bool enforces(Guard guard) = 0;
+    // Whether the kernel's code waits on this CB anywhere, as far as constants show.
+    virtual bool ever_waits_on(uint32_t cb) = 0;
     // Throws if the range is outside L1, or is not safe to touch.
     virtual uint8_t* l1(uint32_t address, uint32_t bytes, bool write) = 0;
     virtual abi::CbInterface& cb_interface(uint32_t cb) = 0;
@@ -31,22 +38,12 @@ protected:
     ~Host() = default;
 };
 
-struct Options {
-    bool check_init = true;
-    bool check_registers = true;
-    bool check_tiles = true;
-    bool record = false;  // keep the spans for a timeline
-};
-
 template <typename... Parts>
 std::string join(const Parts&... parts) {
     std::ostringstream text;
     (text << ... << parts);
     return text.str();
 }
-
-// The option that switches a fault off.
-enum class Guard { kNone, kInit, kRegisters, kTiles };
 
 // The kernel would go wrong on a card.
 struct Fault : std::runtime_error {

@@ -1,6 +1,7 @@
 // The operations that end in a tile register.
 #include "compute/unit.h"
 #include "compute/vector.h"
+#include "compute/work.h"
 
 namespace xbench::compute {
 
@@ -11,8 +12,7 @@ void Unit::unpack(Port port, uint32_t cb, uint64_t offset, const Layout& layout,
     const Format format = setup_.require_format(port, cb);
     decode(layout, buffers_.input(cb, offset, layout.extent()), tile);
     if (format == Format::kFloat32 && !exact) {
-        const uint32_t places =
-            precision().source_places(setup_.unpacking().flags & kFast ? Format::kBfloat16 : format);
+        const uint32_t places = precision().source_places(is_fast() ? Format::kBfloat16 : format);
         for (float& value : tile.values) value = truncated(value, places);
     }
 }
@@ -21,7 +21,7 @@ void Unit::unpack(Port port, uint32_t cb, uint64_t offset, const Layout& layout,
 Cycle Unit::unpack_floats(Port port, uint32_t cb, uint32_t index, Tile& tile) {
     const Layout& layout = buffers_.layout(cb);
     if (is_integer(layout.format)) throw Unsupported(join("arithmetic on ", name_of(layout.format), " tiles"));
-    if (check_init_ && unpacks_to_dest(cb)) {
+    if (unpacks_to_dest(cb) && host_.enforces(Guard::kInit)) {
         throw Fault(Guard::kInit, join("CB ", cb, " is in unpack_to_dest_mode, so its tiles cannot reach the matrix ",
                                        "unit. Give the buffer a second index for this operation"));
     }
@@ -47,7 +47,11 @@ Tile& Unit::move_in(Port port, uint32_t cb, uint64_t offset, const Layout& layou
             value = from_bits((bits_of(value) << 24 & kSignBit) | (bits_of(value) & 0x7F));
     }
     held.reduced = false;
-    pipeline_.unpack_and_compute(layout.bytes(), 0, rates::kElementwiseCycles);
+    const Cycle call = is_fast()                           ? costs_.fast_call
+                       : exact && value_bits(format) == 32 ? costs_.to_dest_call
+                       : layout.row_bytes                  ? costs_.tilize_call
+                                                           : costs_.copy_call;
+    pipeline_.unpack_and_compute(unpack_work(costs_, call, layout.bytes()), elementwise_work(costs_, layout, 1, false));
     return held.tile;
 }
 
@@ -107,8 +111,9 @@ void Unit::binary(const Operation& operation) {
     if (reuses || !(multiplies || setup_.accumulates())) held.tile = {};
     elementwise(mode.op, operands[0], operands[1], precision(), held.tile);
     held.reduced = false;
-    pipeline_.unpack_and_compute(bytes[0], bytes[1],
-                                 rates::kElementwiseCycles * ((multiplies ? setup_.phases() : 1) + reuses));
+    pipeline_.unpack_and_compute(
+        unpack_work(costs_, reuses ? costs_.copy_call : costs_.unpack_call, bytes[0], bytes[1]),
+        elementwise_work(costs_, buffers_.layout(cbs[0]), multiplies ? setup_.phases() : 1, reuses));
 }
 
 // One step along the inner dimension: a column of `rows` tiles times a row of `columns` tiles.
@@ -131,10 +136,15 @@ void Unit::matmul_block(const Operation& operation) {
     }
     // The chip holds a tile of the shorter side while the longer side streams past.
     const bool holds_left = columns >= rows;
+    const Cycle product = matmul_cycles(costs_, buffers_.layout(cbs[0]), buffers_.layout(cbs[1]), setup_.phases());
+    const Cycle gap = costs_.matmul_gap + (rows * columns == 1 ? costs_.matmul_alone : 0);
     for (uint32_t outer = 0; outer < std::min(rows, columns); ++outer) {
         for (uint32_t inner = 0; inner < std::max(rows, columns); ++inner) {
-            pipeline_.unpack_and_compute(holds_left || !inner ? right_bytes : 0, !holds_left || !inner ? left_bytes : 0,
-                                         rates::kMatmulCycles * setup_.phases());
+            const bool first = !outer && !inner;
+            pipeline_.unpack_and_compute(
+                unpack_work(costs_, inner ? 0 : costs_.unpack_call, holds_left || !inner ? right_bytes : 0,
+                            !holds_left || !inner ? left_bytes : 0),
+                {first ? costs_.math_call : 0, product + (first ? gap : 0)});
         }
     }
 }
@@ -153,15 +163,14 @@ void Unit::reduce_tile(const Operation& operation) {
     Register& held = registers_.write(to);
     reduce(mode.op, mode.axis, data, buffers_.layout(cbs[0]), scaler, precision(), fresh, held.tile);
     held.reduced = true;
-    const Cycle pooling = (swapped ? 2 : 1) * rates::kPoolCycles * (sums ? setup_.phases() : 1);
-    const bool turns = !swapped && mode.axis != Axis::kRow;
-    pipeline_.unpack_and_compute(data_bytes, scaler_bytes, pooling + (turns ? rates::kTransposeCycles / 2 : 0));
+    pipeline_.unpack_and_compute(unpack_work(costs_, costs_.unpack_call, data_bytes, scaler_bytes),
+                                 reduce_work(costs_, buffers_.layout(cbs[0]), mode, setup_.phases()));
 }
 
 void Unit::transpose_held(uint32_t index, bool faces) {
     setup_.require({Family::kTransposeHeld});
     transpose(registers_.write(index).tile, faces, true);
-    pipeline_.run(Engine::kMath, rates::kTransposeCycles);
+    pipeline_.run(Engine::kMath, {costs_.math_call, faces_of({}) * costs_.turn});
 }
 
 void Unit::vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, const VectorOptions& options) {
@@ -173,7 +182,8 @@ void Unit::vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, const 
     if (scalar) std::fill_n(constant.values, kValues, options.p);
     const VectorFunction& it = vector_function(function);
     const Cycle count = apply(it, input(x), scalar ? constant : input(y), options, registers_.wide(), held.tile);
-    pipeline_.run(Engine::kMath, count * rates::kVectorsPerFace * it.cycles_per_vector);
+    constexpr Cycle kVectorsPerFace = 8;
+    pipeline_.run(Engine::kMath, {costs_.math_call, count * kVectorsPerFace * it.cycles_per_vector});
 }
 
 }  // namespace xbench::compute

@@ -1,5 +1,6 @@
 // The operations that end in a CB.
 #include "compute/unit.h"
+#include "compute/work.h"
 
 namespace xbench::compute {
 namespace {
@@ -56,7 +57,7 @@ void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, const Layout& layou
     if (l1_accumulate_ && format != Format::kBfloat16 && format != Format::kFloat32) {
         throw Unsupported(join("accumulating ", name_of(format), " in L1"));
     }
-    if (check_init_ && pack_mask_ != Axis::kNone && held.written && !held.reduced) {
+    if (pack_mask_ != Axis::kNone && held.written && !held.reduced && host_.enforces(Guard::kInit)) {
         throw Fault(Guard::kInit,
                     "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
     }
@@ -75,7 +76,7 @@ void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, const Layout& layou
         }
     }
     encode(layout, tile, bytes);
-    pipeline_.run(Engine::kPack, layout.bytes() / (l1_accumulate_ ? rates::kAccumulatingPackBytes : rates::kPackBytes));
+    pipeline_.run(Engine::kPack, pack_work(costs_, layout, l1_accumulate_, is_fast()));
 }
 
 void Unit::pack_rows(uint32_t from, uint32_t cb, uint32_t page, uint32_t column, uint32_t width, uint32_t kept) {
@@ -86,22 +87,22 @@ void Unit::pack_rows(uint32_t from, uint32_t cb, uint32_t page, uint32_t column,
     pack(from, cb, buffers_.page_offset(cb, page) + block_offset(layout, 0, column), layout);
 }
 
-// Takes the tile registers, loads the first, and hands them to the packer.
-void Unit::pass_through(uint32_t in_cb, uint64_t in_offset, const Layout& layout) {
-    registers_.acquire();
-    move_in(Port::kSrcA, in_cb, in_offset, layout, 0);
-    registers_.commit();
-    registers_.wait();
-}
-
 void Unit::tilize(uint32_t in_cb, uint32_t width, uint32_t out_cb, uint32_t first_tile, uint32_t first_page) {
     setup_.require({Family::kTilize});
     setup_.require_block(width, 1);
     setup_.require_pack_layout(PackLayout::kTilize);
     const Layout layout = in_block(buffers_.layout(in_cb), width);
-    for (uint32_t i = 0; i < width; ++i) {
-        pass_through(in_cb, block_offset(layout, first_tile / width, first_tile % width + i), layout);
-        pack(0, out_cb, buffers_.page_offset(out_cb, first_page + i), buffers_.layout(out_cb));
+    const uint32_t part = is_fast() ? 4 : 1;  // tiles in the registers at once
+    for (uint32_t done = 0; done < width; done += part) {
+        const uint32_t count = std::min(part, width - done);
+        registers_.acquire();
+        for (uint32_t i = 0; i < count; ++i)
+            move_in(Port::kSrcA, in_cb, block_offset(layout, first_tile / width, first_tile % width + done + i), layout,
+                    i);
+        registers_.commit();
+        registers_.wait();
+        for (uint32_t i = 0; i < count; ++i)
+            pack(i, out_cb, buffers_.page_offset(out_cb, first_page + done + i), buffers_.layout(out_cb));
         registers_.release();
     }
 }
@@ -112,7 +113,10 @@ void Unit::untilize(uint32_t in_cb, uint32_t width, uint32_t out_cb) {
     const Layout layout = in_block(buffers_.layout(out_cb), width);
     const uint64_t start = buffers_.take_pages(out_cb, width);
     for (uint32_t i = 0; i < width; ++i) {
-        pass_through(in_cb, buffers_.page_offset(in_cb, i), buffers_.layout(in_cb));
+        registers_.acquire();
+        move_in(Port::kSrcA, in_cb, buffers_.page_offset(in_cb, i), buffers_.layout(in_cb), 0);
+        registers_.commit();
+        registers_.wait();
         pack(0, out_cb, start + block_offset(layout, 0, i), layout);
         registers_.release();
     }

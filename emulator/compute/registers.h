@@ -19,7 +19,7 @@ struct Register {
 
 class Registers {
 public:
-    Registers(Pipeline& pipeline, bool check) : pipeline_(pipeline), check_(check) {}
+    Registers(Host& host, Pipeline& pipeline) : host_(host), pipeline_(pipeline) {}
 
     void configure(bool wide, bool full_sync);
     void set_wide(bool wide) { wide_ = wide; }
@@ -44,6 +44,8 @@ public:
     bool math_is_stalled() const { return stalled_at_ != kNotStalled && commits_ >= stalled_at_ + sections_; }
 
 private:
+    bool enforced() const { return host_.enforces(Guard::kRegisters); }
+
     static constexpr uint32_t kNarrowTiles = 16;
     static constexpr uint64_t kNotStalled = UINT64_MAX;
 
@@ -51,8 +53,8 @@ private:
     Register& at(uint64_t turn, uint32_t index);
     Register& for_math(uint32_t index);
 
+    Host& host_;
     Pipeline& pipeline_;
-    bool check_;
     bool wide_ = false;
     uint32_t sections_ = 2;
     uint64_t commits_ = 0, releases_ = 0, stalled_at_ = kNotStalled;

@@ -66,7 +66,7 @@ void Setup::init(Mode mode, const Details& details) {
     if (details.flags & kMathOnly) return;
     const Family before = unpack_.mode.family;
     const bool rearranges = before == Family::kTilize || before == Family::kUntilize;
-    if (check_ && rearranges && mode.family != before && mode.family != Family::kNone) {
+    if (rearranges && mode.family != before && mode.family != Family::kNone && enforced()) {
         throw Fault(Guard::kInit, join(init_call(mode), " follows ", init_call(unpack_.mode), " without ",
                                        before == Family::kTilize ? "tilize_uninit" : "untilize_uninit"));
     }
@@ -85,7 +85,7 @@ bool Setup::set_format(Port port, uint32_t old_cb, uint32_t new_cb) {
 }
 
 void Setup::require_started() const {
-    if (check_ && !started_)
+    if (!started_ && enforced())
         throw Fault(Guard::kInit, "the kernel has not called compute_kernel_hw_startup, which must come first");
 }
 
@@ -93,7 +93,7 @@ void Setup::require(Mode mode) const {
     const bool math_agrees = as_math_sees(mode) == as_math_sees(math_.mode);
     const bool unpacker_agrees =
         mode.family == Family::kTransposeHeld || as_unpacker_sees(mode) == as_unpacker_sees(unpack_.mode);
-    if ((math_agrees && unpacker_agrees) || !check_) return;
+    if ((math_agrees && unpacker_agrees) || !enforced()) return;
     require_started();
     throw Fault(Guard::kInit, join("this operation needs ", init_call(mode), ", but the init in force is ",
                                    init_call(math_agrees ? unpack_.mode : math_.mode)));
@@ -101,7 +101,7 @@ void Setup::require(Mode mode) const {
 
 void Setup::require_block(uint32_t columns, uint32_t rows) const {
     const Details& block = unpack_.details;
-    if (check_ && (columns != block.columns || rows != block.rows)) {
+    if ((columns != block.columns || rows != block.rows) && enforced()) {
         throw Fault(Guard::kInit, join("the block is ", rows, "x", columns, " tiles, but its init was for ", block.rows,
                                        "x", block.columns));
     }
@@ -110,14 +110,14 @@ void Setup::require_block(uint32_t columns, uint32_t rows) const {
 void Setup::require_vector(uint32_t function) const {
     require_started();
     const VectorFunction& it = vector_function(function);
-    if (check_ && it.needs_init && !vector_inits_[function]) {
+    if (it.needs_init && !vector_inits_[function] && enforced()) {
         throw Fault(Guard::kInit,
                     join("the kernel has not called the init for ", it.name, ", which loads constants that it needs"));
     }
 }
 
 void Setup::require_pack_layout(PackLayout layout) const {
-    if (layout == pack_layout_ || !check_) return;
+    if (layout == pack_layout_ || !enforced()) return;
     throw Fault(Guard::kInit,
                 join("the packer is set up to ", pick(pack_layout_, {"pack tiles", "tilize", "untilize"}), ": call ",
                      layout == PackLayout::kTiles ? pick(pack_layout_, {"", "tilize_uninit", "pack_untilize_uninit"})
@@ -128,7 +128,7 @@ void Setup::require_pack_layout(PackLayout layout) const {
 Format Setup::require_format(Port port, uint32_t cb) const {
     const Format format = buffers_.format(cb);
     const uint32_t set_from = format_cbs_[static_cast<size_t>(port)];
-    if (!check_ || buffers_.same_format(set_from, cb)) return format;
+    if (buffers_.same_format(set_from, cb) || !enforced()) return format;
     require_started();
     throw Fault(
         Guard::kInit,

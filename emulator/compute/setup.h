@@ -14,7 +14,7 @@ namespace xbench::compute {
 
 class Setup {
 public:
-    Setup(Buffers& buffers, bool check) : buffers_(buffers), check_(check) {}
+    Setup(Host& host, Buffers& buffers) : host_(host), buffers_(buffers) {}
 
     void start_up(uint32_t src_a_cb, uint32_t src_b_cb, uint32_t packer_cb);
     void init(Mode mode, const Details& details);
@@ -36,6 +36,8 @@ public:
     Format require_format(Port port, uint32_t cb) const;
 
 private:
+    bool enforced() const { return host_.enforces(Guard::kInit); }
+
     struct Init {
         Mode mode;
         Details details;
@@ -43,8 +45,8 @@ private:
 
     void require_started() const;
 
+    Host& host_;
     Buffers& buffers_;
-    bool check_;
     bool started_ = false;
     Init unpack_, math_;
     std::array<uint32_t, 3> format_cbs_{};  // by Port

@@ -2,13 +2,13 @@
 
 namespace xbench::compute {
 
-Unit::Unit(Host& host, const Options& options)
+Unit::Unit(Host& host, const Costs& costs, bool record)
     : host_(host),
-      check_init_(options.check_init),
-      pipeline_(options.record),
-      buffers_(host, options.check_tiles),
-      registers_(pipeline_, options.check_registers),
-      setup_(buffers_, options.check_init) {}
+      costs_(costs),
+      pipeline_(costs_, record),
+      buffers_(host),
+      registers_(host, pipeline_),
+      setup_(host, buffers_) {}
 
 void Unit::declare_cb(uint32_t cb, std::string_view dtype, bool backed_by_tensor, const TileShape& shape) {
     const auto [rows, columns, face_rows] = shape;
@@ -26,7 +26,22 @@ void Unit::start_up(const uint32_t* a) {
     pack_mask_ = Axis::kNone;
     relu_ = Relu::kOff;
     l1_accumulate_ = false;
-    for (Engine engine : {Engine::kUnpack, Engine::kMath, Engine::kPack}) pipeline_.run(engine, rates::kInitCycles);
+    pipeline_.configure(Engine::kUnpack, 2 * costs_.reconfig);
+    pipeline_.configure(Engine::kMath, costs_.math_init);
+    pipeline_.configure(Engine::kPack, costs_.reconfig + 2 * costs_.pack_init);
+}
+
+void Unit::init(Mode mode, const Details& details) {
+    const bool was_fast = is_fast();
+    setup_.init(mode, details);
+    if (!(details.flags & kMathOnly)) pipeline_.configure(Engine::kUnpack, costs_.unpack_init);
+    if (!(details.flags & kUnpackOnly) && mode.family != Family::kNone)
+        pipeline_.configure(Engine::kMath, costs_.math_init);
+    if (was_fast || is_fast()) {
+        // These change how the tile registers are addressed, so math waits for the packer to empty them.
+        pipeline_.hold(Engine::kMath, pipeline_.free_at(Engine::kPack));
+        for (const Engine engine : kEngines) pipeline_.configure(engine, costs_.fast_init);
+    }
 }
 
 // Math knows the arithmetic and the register, and the unpacker knows the rest.
@@ -53,31 +68,28 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
         case Trap::kStartup:
             return start_up(a);
         case Trap::kInit:
-            setup_.init(operation.mode, {a[1], a[2], a[3], a[4]});
-            if (!(a[1] & kMathOnly)) pipeline_.run(Engine::kUnpack, rates::kInitCycles);
-            if (!(a[1] & kUnpackOnly)) pipeline_.run(Engine::kMath, rates::kInitCycles);
-            return;
+            return init(operation.mode, {a[1], a[2], a[3], a[4]});
         case Trap::kSetWide:
             registers_.set_wide(a[0]);
-            return pipeline_.run(Engine::kMath, rates::kInitCycles);
+            return pipeline_.configure(Engine::kMath, costs_.math_init);
         case Trap::kSetFormat:
             if (setup_.set_format(Port{a[0]}, a[1], a[2])) {
-                pipeline_.run(Port{a[0]} == Port::kPacker ? Engine::kPack : Engine::kUnpack, rates::kInitCycles);
+                pipeline_.configure(Port{a[0]} == Port::kPacker ? Engine::kPack : Engine::kUnpack, costs_.reconfig);
             }
             return;
         case Trap::kSetPackLayout:
             setup_.set_pack_layout(PackLayout{a[0]});
-            return pipeline_.run(Engine::kPack, rates::kInitCycles);
+            return pipeline_.configure(Engine::kPack, costs_.pack_init);
         case Trap::kSetPackMask:
             pack_mask_ = static_cast<Axis>(a[0]);
-            return pipeline_.run(Engine::kPack, rates::kCallCycles);
+            return pipeline_.configure(Engine::kPack, costs_.switch_packer);
         case Trap::kSetRelu:
             relu_ = Relu{a[0]};
             relu_threshold_ = from_bits(a[1] << 16);
-            return pipeline_.run(Engine::kPack, rates::kCallCycles);
+            return pipeline_.configure(Engine::kPack, costs_.switch_packer);
         case Trap::kSetL1Accumulate:
             l1_accumulate_ = a[0];
-            return pipeline_.run(Engine::kPack, rates::kCallCycles);
+            return pipeline_.configure(Engine::kPack, costs_.switch_packer);
 
         case Trap::kAcquire:
             return registers_.acquire();
@@ -100,7 +112,7 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
             return transpose_held(a[0], a[1]);
         case Trap::kVectorInit:
             setup_.init_vector(a[0]);
-            return pipeline_.run(Engine::kMath, rates::kCallCycles);
+            return pipeline_.configure(Engine::kMath, costs_.math_init);
         case Trap::kVector:
             ++built_in_calls_;
             return vector(a[0], a[1], a[2], a[3], {from_bits(a[4]), from_bits(a[5]), Faces{a[6]}, Store{a[7]}});
@@ -137,6 +149,7 @@ void Unit::fail_for_room(const char* why) const {
 Cycle Unit::after_cb_call(abi::Trap call, uint32_t cb, uint32_t pages, Cycle called, Cycle now) {
     if (call == abi::Trap::kCbPop && !unpack_halves_.empty())
         throw Unsupported("a pop between an operation's llk_unpack call and its llk_math call");
+    pipeline_.advance(called);
     const bool owed = buffers_.owes_pop(cb);
     buffers_.note(call, cb, pages);
     if (owed && call == abi::Trap::kCbPop) {
@@ -145,15 +158,15 @@ Cycle Unit::after_cb_call(abi::Trap call, uint32_t cb, uint32_t pages, Cycle cal
     }
     switch (call) {
         case abi::Trap::kCbReserve:
-            pipeline_.packer_waited(called, now);
+            pipeline_.wait(Engine::kPack, now > called ? now : 0, now);
             return now;
         case abi::Trap::kCbWait:
-            pipeline_.unpacker_waited(called, now, host_.cb_state(cb).last_push);
+            pipeline_.wait(Engine::kUnpack, host_.cb_state(cb).last_push, now);
             return now;
         case abi::Trap::kCbPush:
-            return std::max(now, pipeline_.free_at(Engine::kPack));
+            return std::max(now, pipeline_.publish(Engine::kPack));
         default:
-            return std::max(now, pipeline_.free_at(Engine::kUnpack));
+            return std::max(now, pipeline_.publish(Engine::kUnpack));
     }
 }
 
@@ -162,6 +175,7 @@ Cycle Unit::finish(Cycle now) {
     if (!unpack_halves_.empty() || !math_halves_.empty())
         throw Fault("the kernel ends with an LLK call of the unpacker or of math that the other thread never matches");
     registers_.finish();
+    pipeline_.advance(now);
     return std::max(now, pipeline_.drained());
 }
 

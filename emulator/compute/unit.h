@@ -23,7 +23,7 @@ constexpr TileShape kFullTile = {kSide, kSide, kFaceSide};
 
 class Unit {
 public:
-    Unit(Host& host, const Options& options);
+    Unit(Host& host, const Costs& costs, bool record);
     Unit(const Unit&) = delete;
     Unit& operator=(const Unit&) = delete;
 
@@ -52,12 +52,14 @@ public:
 private:
     // unit.cpp
     void start_up(const uint32_t* a);
+    void init(Mode mode, const Details& details);
     void join_halves();
     [[noreturn]] void fail_for_room(const char* why) const;
 
     // math.cpp
     Precision precision() const { return {setup_.phases(), registers_.wide()}; }
-    bool unpacks_to_dest(uint32_t cb) const { return to_dest_ >> cb & 1 && !(setup_.unpacking().flags & kFast); }
+    bool is_fast() const { return setup_.unpacking().flags & kFast; }
+    bool unpacks_to_dest(uint32_t cb) const { return to_dest_ >> cb & 1 && !is_fast(); }
     void unpack(Port port, uint32_t cb, uint64_t offset, const Layout& layout, bool exact, Tile& tile);
     Cycle unpack_floats(Port port, uint32_t cb, uint32_t index, Tile& tile);
     Tile& move_in(Port port, uint32_t cb, uint64_t offset, const Layout& layout, uint32_t to);
@@ -72,12 +74,11 @@ private:
     // pack.cpp
     void pack(uint32_t from, uint32_t cb, uint64_t offset, const Layout& layout);
     void pack_rows(uint32_t from, uint32_t cb, uint32_t page, uint32_t column, uint32_t width, uint32_t kept);
-    void pass_through(uint32_t in_cb, uint64_t in_offset, const Layout& layout);
     void tilize(uint32_t in_cb, uint32_t width, uint32_t out_cb, uint32_t first_tile, uint32_t first_page);
     void untilize(uint32_t in_cb, uint32_t width, uint32_t out_cb);
 
     Host& host_;
-    bool check_init_;
+    const Costs costs_;
     uint64_t built_in_calls_ = 0;
     Pipeline pipeline_;
     Buffers buffers_;

@@ -6,12 +6,35 @@
 #include "vector/unit.h"
 
 namespace xbench {
+namespace {
+
+std::optional<Check> check_of(compute::Guard guard) {
+    // In the order of compute::Guard.
+    constexpr std::optional<Check> kChecks[] = {std::nullopt, Check::ComputeInit, Check::ComputeRegisters,
+                                                Check::ComputeTiles};
+    return kChecks[static_cast<size_t>(guard)];
+}
+
+// A bit for each CB that a wait names by a constant, which is then the last thing put in a0 on the way there.
+uint64_t cbs_waited_on(const riscv::Image& image) {
+    using riscv::Op;
+    uint64_t cbs = 0, in_a0 = 0;
+    for (const riscv::Instruction& each : image.instructions) {
+        if (each.op == Op::Trap && each.imm == static_cast<int32_t>(abi::Trap::kCbWait)) cbs |= in_a0;
+        if (each.rd == riscv::kA0 || each.op == Op::Jal || each.op == Op::Jalr) {
+            const bool is_cb = each.op == Op::AddI && each.rs1 == 0 && static_cast<uint32_t>(each.imm) < abi::kMaxCbs;
+            in_a0 = is_cb ? uint64_t{1} << each.imm : 0;
+        }
+    }
+    return cbs;
+}
+
+}  // namespace
 
 ComputeProcessor::ComputeProcessor(World& world, Processor& processor)
     : world_(world),
       processor_(processor),
-      unit_(*this, {world.checks[Check::ComputeInit], world.checks[Check::ComputeRegisters],
-                    world.checks[Check::ComputeTiles], world.journal.recording}) {
+      unit_(*this, {[&](const std::string& name) { return world.chip.cost(name); }}, world.journal.recording) {
     processor.vector_port = this;
 }
 
@@ -23,10 +46,7 @@ auto ComputeProcessor::with_site(Function function) {
     try {
         return function();
     } catch (const compute::Fault& fault) {
-        // In the order of compute::Guard.
-        constexpr std::optional<Check> kChecks[] = {std::nullopt, Check::ComputeInit, Check::ComputeRegisters,
-                                                    Check::ComputeTiles};
-        throw Fault{{processor_.site(), fault.what()}, kChecks[static_cast<size_t>(fault.guard)]};
+        throw Fault{{processor_.site(), fault.what()}, check_of(fault.guard)};
     } catch (const compute::Unsupported& lack) {
         throw Fault{{processor_.site(), lack.what()}, std::nullopt, true};
     }
@@ -81,6 +101,13 @@ uint8_t* ComputeProcessor::l1(uint32_t address, uint32_t bytes, bool write) {
 compute::CbState ComputeProcessor::cb_state(uint32_t cb) {
     const CircularBuffer& buffer = processor_.tensix->cbs[cb % abi::kMaxCbs];
     return {buffer.seen_pushed - buffer.seen_popped, buffer.last_push};
+}
+
+bool ComputeProcessor::enforces(compute::Guard guard) { return applies(world_, *check_of(guard), processor_); }
+
+bool ComputeProcessor::ever_waits_on(uint32_t cb) {
+    if (!waited_cbs_) waited_cbs_ = cbs_waited_on(*processor_.image);
+    return *waited_cbs_ >> cb & 1;
 }
 
 std::string ComputeProcessor::text_at(uint32_t address) { return read_text(processor_, address); }

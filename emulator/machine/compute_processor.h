@@ -33,6 +33,8 @@ private:
     uint8_t* l1(uint32_t address, uint32_t bytes, bool write) override;
     abi::CbInterface& cb_interface(uint32_t cb) override { return processor_.local.context.cbs[cb % abi::kMaxCbs]; }
     compute::CbState cb_state(uint32_t cb) override;
+    bool enforces(compute::Guard guard) override;
+    bool ever_waits_on(uint32_t cb) override;
     std::string text_at(uint32_t address) override;
     void run(const vector::Step& step) override;
 
@@ -45,6 +47,7 @@ private:
     World& world_;
     Processor& processor_;
     compute::Unit unit_;
+    std::optional<uint64_t> waited_cbs_;
     std::unique_ptr<vector::Unit> vector_;  // made when first used
 };
 

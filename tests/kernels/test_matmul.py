@@ -1,7 +1,7 @@
 import pytest
 
+from tests import rig
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run
-from tests.kernels.test_on_ttnn import on_ttnn
 
 # Blocks that pass both edges of the output, on a grid of 3x2.
 RAGGED = {"m": 96, "k": 128, "n": 160, "block_k": 2, "max_cols": 3, "max_rows": 2}
@@ -45,6 +45,9 @@ def test_a_broken_copy_fails(tmp_path, name, old, new):
     assert "product" in message
 
 
-@pytest.mark.ttsim  # wolfpine's packer does not accumulate in L1
-def test_on_real_ttnn(tmp_path):
-    assert_verified(on_ttnn(tmp_path, "matmul", *(f"{key}={value}" for key, value in RAGGED.items())), "product")
+def test_real_ttnn_gives_the_same_bits(tmp_path, on_ttsim):
+    def on_real_ttnn():
+        rows = rig.run("+exp=matmul", *(f"{key}={value}" for key, value in RAGGED.items()), outputs=tmp_path / "ttnn")
+        return [(row["status"], row["output_digest"]) for row in rows]
+
+    assert on_ttsim(on_real_ttnn) == [["ok", *run(tmp_path, "matmul", **RAGGED).output_digest]]

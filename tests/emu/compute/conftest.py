@@ -1,6 +1,5 @@
 import pytest
 
-from tests import rig
 from tests.emu.compute.programs import open_emulator
 from tests.emu.compute.wheel import WHEEL
 
@@ -13,9 +12,3 @@ def emu(tmp_path_factory):
 @pytest.fixture(scope="session")
 def emu_with_wheel(tmp_path_factory):
     return open_emulator(tmp_path_factory.mktemp("emu"), tt_metal=str(WHEEL))
-
-
-@pytest.fixture(scope="package")
-def ttnn(tmp_path_factory):
-    with rig.open_device(tmp_path_factory.mktemp("ttnn")) as opened:
-        yield opened

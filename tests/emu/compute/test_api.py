@@ -16,7 +16,8 @@ pytestmark = pytest.mark.rig
 # Each fails with any compiler that follows the standard, or names a file that the wheel lacks.
 BROKEN = {"experimental/face_compressed_mm.h", "experimental/sinkhorn.h", "experimental/semaphore_compute_impl.h"}
 FUNCTION = re.compile(
-    r"(?:template\s*<(?P<options>[^{};]*?)>\s*)?(?:\[\[[^\]]*\]\]\s*)?ALWI \w+ (?P<name>\w+)\((?P<parameters>[^{};]*)\)\s*\{"
+    r"(?:template\s*<(?P<options>[^{};]*?)>\s*)?(?:\[\[[^\]]*\]\]\s*)?"
+    r"ALWI \w+ (?P<name>\w+)\((?P<parameters>[^{};]*)\)\s*\{"
 )
 # A value for each type whose zero will not do.
 VALUES = {

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests import rig, ttsim
 from tests.emu.compute.cases import CASES, Bench, Case, Setting, corner, distance, held, section
 from tests.emu.compute.programs import ORIGIN, backed_cb, program, stored, tiles
 from xbench.errors import Fault
@@ -93,11 +94,13 @@ def test_the_results_are_numpys(emu, tmp_path, group):
     assert [name for name in actual if not distance(actual[name], bench.expect(name)) <= tolerance] == []
 
 
-@pytest.mark.ttsim
 @pytest.mark.parametrize("group", GROUPS)
-def test_the_results_are_ttsims(emu, ttnn, tmp_path, group):
-    ours, theirs = (results(device, tmp_path, group)[1] for device in (emu, ttnn))
-    distances = {name: distance(ours[name], theirs[name]) for name in ours}
+def test_the_results_are_ttsims(emu, on_ttsim, tmp_path, group):
+    def sketches(device):
+        return {name: ttsim.sketch(values, 8) for name, values in results(device, tmp_path, group)[1].items()}
+
+    ours, theirs = sketches(emu), on_ttsim(lambda: sketches(rig.shared_device()))
+    distances = {name: ttsim.apart(ours[name], theirs[name]) for name in ours}
     assert {name: far for name, far in distances.items() if not far <= (0.01 if "reduce" in name else 0)} == {}
 
 
@@ -151,9 +154,8 @@ def test_a_kernel_may_reserve_pages_that_it_pops_later(emu, tmp_path, ending):
     np.testing.assert_array_equal(*in_place(emu, tmp_path, 2, ending))
 
 
-@pytest.mark.ttsim
-def test_it_may_do_so_on_ttsim_too(ttnn, tmp_path):
-    np.testing.assert_array_equal(*in_place(ttnn, tmp_path, 2, ENDINGS[1]))
+def test_it_may_do_so_on_ttsim_too(on_ttsim, tmp_path):
+    assert on_ttsim(lambda: bool(np.array_equal(*in_place(rig.shared_device(), tmp_path, 2, ENDINGS[1]))))
 
 
 def test_but_not_after_more_work_than_the_registers_hold(emu, tmp_path):

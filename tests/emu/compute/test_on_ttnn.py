@@ -1,16 +1,15 @@
-"""The same kernels on the emulator and under real ttnn."""
+"""The same kernels on the emulator and under real ttnn, whose results on ttsim are kept beside this file."""
 
 from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
+from tests import rig, ttsim
 from tests.emu.compute.cases import CASES, SETTINGS, TILES, Bench, Case, Setting, corner, distance, held, refusal
 from tests.emu.compute.programs import tiles
 from xbench.errors import Fault
 from xbench.hardware.program import Compute
-
-pytestmark = pytest.mark.rig
 
 BFLOAT16, WIDE = SETTINGS[:2]
 
@@ -22,7 +21,7 @@ def folder(tmp_path_factory):
 
 
 def tolerance(setting, name):
-    """As a share of the largest value."""
+    """As a share of the result's size."""
     if CASES[name].exact:
         return 0
     if setting.config.fp32_accumulation:
@@ -30,36 +29,39 @@ def tolerance(setting, name):
     return 0.04 if setting.output == "bfloat8_b" else 0.015
 
 
-@pytest.mark.ttsim
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
-def test_every_operation_agrees_with_ttsim(emu, ttnn, folder, setting):
-    ours, theirs = (Bench(device, folder, setting) for device in (emu, ttnn))
-    distances = {name: distance(ours.run(name), theirs.run(name)) for name in CASES if not refusal(setting, name)}
+def test_every_operation_agrees_with_ttsim(emu, on_ttsim, folder, setting):
+    def sketches(device):
+        bench = Bench(device, folder, setting)
+        return {name: ttsim.sketch(bench.run(name), 8) for name in CASES if not refusal(setting, name)}
+
+    ours, theirs = sketches(emu), on_ttsim(lambda: sketches(rig.shared_device()))
+    distances = {name: ttsim.apart(ours[name], theirs[name]) for name in ours}
     assert {name: far for name, far in distances.items() if not far <= tolerance(setting, name)} == {}
 
 
+@pytest.mark.rig
 @pytest.mark.parametrize("name", ["copy", "add", "mul_bcast_rows", "matmul_block", "transpose"])
-def test_the_main_operations_agree_on_any_simulator(emu, ttnn, folder, name):
-    ours, theirs = (Bench(device, folder, BFLOAT16).run(name) for device in (emu, ttnn))
+def test_the_main_operations_agree_on_any_simulator(emu, ttnn_device, folder, name):
+    ours, theirs = (Bench(device, folder, BFLOAT16).run(name) for device in (emu, ttnn_device))
     assert distance(ours, theirs) <= tolerance(BFLOAT16, name)
 
 
-@pytest.mark.ttsim
 @pytest.mark.parametrize(("dtype", "wide"), [("uint16", False), ("uint32", True), ("int32", True)])
-def test_integers_move_alike(emu, ttnn, folder, dtype, wide):
-    setting = Setting(dtype, dtype, Compute(fp32_accumulation=wide))
-    cases = {name: CASES[name] for name in ("copy", "transpose", "tilize", "pack_untilize")}
-    ours, theirs = (Bench(device, folder, setting, cases) for device in (emu, ttnn))
-    assert [name for name in cases if not np.array_equal(ours.run(name), theirs.run(name))] == []
+def test_integers_move_alike(emu, on_ttsim, folder, dtype, wide):
+    def digests(device):
+        cases = {name: CASES[name] for name in ("copy", "transpose", "tilize", "pack_untilize")}
+        bench = Bench(device, folder, Setting(dtype, dtype, Compute(fp32_accumulation=wide)), cases)
+        return {name: ttsim.digest(bench.run(name)) for name in cases}
+
+    assert digests(emu) == on_ttsim(lambda: digests(rig.shared_device()))
 
 
-@pytest.mark.ttsim
 @pytest.mark.parametrize("setting", [BFLOAT16, WIDE], ids=str)
 @pytest.mark.parametrize("name", ["copy", "relu", "add", "sub", "mul", "matmul_transposed", "reduce_max_row"])
-def test_special_values_agree(emu, ttnn, folder, setting, name):
-    special = [0, -0.0, 1, -1, 1e-40, 2, np.inf, -np.inf, np.nan]
-    results = []
-    for device in (emu, ttnn):
+def test_special_values_agree(emu, on_ttsim, folder, setting, name):
+    def digest(device):
+        special = [0, -0.0, 1, -1, 1e-40, 2, np.inf, -np.inf, np.nan]
         bench = Bench(device, folder, setting)
         bench.values["a"][:], bench.values["b"][:] = 0, 0
         if name.startswith("matmul"):
@@ -67,10 +69,12 @@ def test_special_values_agree(emu, ttnn, folder, setting, name):
         else:
             bench.values["a"][:, :9, :9] = np.reshape(special, (9, 1))
             bench.values["b"][:, :9, :9] = special
-        results.append(bench.run(name))
-    if name in ("mul", "matmul_transposed"):
-        results[1][:, 6:9, 6:9] = results[0][:, 6:9, 6:9]  # ttsim makes the product of two infinities 0; we do not
-    np.testing.assert_array_equal(*results)
+        result = bench.run(name)
+        if name in ("mul", "matmul_transposed"):
+            result[:, 6:9, 6:9] = 0  # ttsim makes the product of two infinities 0; we do not
+        return ttsim.digest(result + 0.0)
+
+    assert digest(emu) == on_ttsim(lambda: digest(rig.shared_device()))
 
 
 def mixed_format_cases():
@@ -101,14 +105,19 @@ def mixed_format_cases():
             yield f"{name} with {order}", Case(held(f"reconfig_data_format({order}); {init}", work), expect)
 
 
-@pytest.mark.ttsim
-def test_a_format_is_faulted_exactly_when_ttsim_goes_wrong(emu, ttnn, folder):
+def test_a_format_is_faulted_exactly_when_ttsim_goes_wrong(emu, on_ttsim, folder):
     cases = dict(mixed_format_cases())
-    ours, theirs = (Bench(device, folder, BFLOAT16, cases) for device in (emu, ttnn))
-    for bench in (ours, theirs):
+
+    def mixed(device):
+        bench = Bench(device, folder, BFLOAT16, cases)
         bench.specs[1] = tiles("b", TILES, "float32")
         bench.values["b"] = bench.values["b"].astype(np.float32)
-    wrong = {name for name in cases if not distance(theirs.run(name), theirs.expect(name)) < 0.02}
+        return bench
+
+    def wrong_on(bench):
+        return [name for name in cases if not distance(bench.run(name), bench.expect(name)) < 0.02]
+
+    ours, wrong = mixed(emu), on_ttsim(lambda: wrong_on(mixed(rig.shared_device())))
     assert len(wrong) == len(cases) // 2
     for name in cases:
         with pytest.raises(Fault, match="is set up for CB") if name in wrong else nullcontext():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests import rig, ttsim
 from tests.emu.compute.cases import corner, distance
 from tests.emu.compute.programs import stored
 from tests.emu.compute.wheel import OneCore
@@ -114,7 +115,9 @@ def test_the_emulator_gives_numpys_answer(emu_with_wheel, case):
         assert distance(actual, kernel.outputs[index]) <= kernel.tolerance
 
 
-@pytest.mark.ttsim
 @pytest.mark.parametrize("case", WITHOUT, ids=lambda case: case.__name__)
-def test_real_ttnn_gives_the_same_bits(emu_with_wheel, ttnn, case):
-    np.testing.assert_equal(case().run(emu_with_wheel), case().run(ttnn))
+def test_real_ttnn_gives_the_same_bits(emu_with_wheel, on_ttsim, case):
+    def digests(device):
+        return [ttsim.digest(values) for values in case().run(device).values()]
+
+    assert digests(emu_with_wheel) == on_ttsim(lambda: digests(rig.shared_device()))

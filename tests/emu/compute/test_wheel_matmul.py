@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests import rig, ttsim
 from tests.emu.compute.cases import distance
 from tests.emu.compute.programs import stored
 from tests.emu.compute.wheel import wheel_kernel
@@ -118,7 +119,8 @@ def test_the_emulator_gives_numpys_answer(emu_with_wheel, flags):
     assert distance(*multiply(emu_with_wheel, flags)) < 0.025
 
 
-@pytest.mark.ttsim
-def test_real_ttnn_gives_the_same_bits(emu_with_wheel, ttnn):
-    flags = ("FUSE_BIAS", "PACKER_L1_ACC")
-    np.testing.assert_array_equal(multiply(emu_with_wheel, flags)[0], multiply(ttnn, flags)[0])
+def test_real_ttnn_gives_the_same_bits(emu_with_wheel, on_ttsim):
+    def digest(device):
+        return ttsim.digest(multiply(device, ("FUSE_BIAS", "PACKER_L1_ACC"))[0])
+
+    assert digest(emu_with_wheel) == on_ttsim(lambda: digest(rig.shared_device()))

@@ -17,5 +17,5 @@ def test_on_the_emulator(emu, name, config):
 
 @pytest.mark.ttsim  # wolfpine takes minutes over each
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in EMULATOR_ONLY])
-def test_on_real_ttnn(ttnn, name):
-    assert unmet_expectations(ttnn, name, READER) == {}
+def test_on_real_ttnn(ttnn_device, name):
+    assert unmet_expectations(ttnn_device, name, READER) == {}

@@ -228,7 +228,7 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize("device_name", ["emu", "ttnn"])
+@pytest.mark.parametrize("device_name", ["emu", "ttnn_device"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.__name__)
 def test_both_devices_give_numpys_answer(request, case, device_name):
     device = request.getfixturevalue(device_name)

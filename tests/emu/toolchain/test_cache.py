@@ -2,15 +2,17 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests.emu.toolchain.sources import CORES, INFO, build_afresh, kernel, write
-from xbench.emu.toolchain import build, cache, zig
+from xbench.emu.toolchain import build, build_all, cache, zig
 from xbench.errors import MachineFailure
-from xbench.hardware.program import WRITER, CircularBuffer
+from xbench.hardware.program import READER, WRITER, CircularBuffer, Program
 
 MAIN = """#include "value.h"
 void kernel_main() {
@@ -123,3 +125,25 @@ def test_a_cache_that_cannot_be_written_is_named(root, tmp_path, monkeypatch):
     monkeypatch.setenv("XBENCH_CACHE", str(tmp_path / "a file"))
     with pytest.raises(MachineFailure, match=r"a file.*XBENCH_CACHE"):
         build_afresh(root, **USUAL)
+
+
+def test_past_its_limit_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setenv("XBENCH_CACHE", str(tmp_path))
+    monkeypatch.setenv("XBENCH_CACHE_MB", "1")
+    in_use = cache.shared("header", lambda path: path.write_bytes(bytes(100_000)))
+    for key in ("first", "second", "third"):
+        cache.load("first", tmp_path)
+        with cache.scratch() as work:
+            cache.store(key, cache.Entry(bytes(400_000), ()), tmp_path, [], work)
+        time.sleep(0.02)  # longer than a tick of the file system's clock
+    assert [key for key in ("first", "second", "third") if cache.load(key, tmp_path)] == ["first", "third"]
+    assert in_use.exists()
+
+
+def test_a_programs_kernels_compile_at_once(root, monkeypatch):
+    build_afresh(root, **USUAL)
+    both_linking, link = threading.Barrier(2, timeout=60), zig.link
+    monkeypatch.setattr(zig, "link", lambda *arguments: (both_linking.wait(), link(*arguments)))
+    kernels = [kernel(root, config=config, **USUAL | {"compile_args": (7,)}) for config in (READER, WRITER)]
+    reader, writer = build_all(Program(tuple(kernels)), INFO)
+    assert reader.code != writer.code

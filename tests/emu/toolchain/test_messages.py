@@ -1,6 +1,7 @@
 import pytest
 
 from tests.emu.toolchain.sources import build_text, write
+from xbench.emu.model.chip import CHIPS
 from xbench.errors import CompileError
 from xbench.hardware.program import Compute
 
@@ -69,3 +70,30 @@ def test_statics_must_fit_in_the_processors_ram(tmp_path):
 def test_a_compute_kernel_cannot_use_the_noc(tmp_path):
     text = message(tmp_path, '#include "api/dataflow/dataflow_api.h"\nvoid kernel_main() {}', config=Compute())
     assert "a compute kernel cannot use the NoC" in text
+
+
+OLDER_KERNEL = """#include "compute_kernel_api/matmul.h"
+namespace NAMESPACE {
+void MAIN { mm_init(0, 1, 16); matmul_init(0, 1); }
+}"""
+
+
+def test_names_that_ttnn_has_dropped_give_a_note_from_the_cache_too(tmp_path):
+    for _ in range(2):
+        (note,) = build_text(tmp_path, OLDER_KERNEL, config=Compute()).notes
+        assert note.endswith(": compute_kernel_api/matmul.h, NAMESPACE (k/main.cpp:2), mm_init (k/main.cpp:3).")
+
+
+def test_a_kernel_that_fits_blackhole_can_outgrow_wormhole(tmp_path):
+    statics = "volatile char table[5000];\nvoid kernel_main() { table[0] = 1; }"
+    code = "void kernel_main() {\n#pragma unroll\nfor (int i = 0; i < 3000; ++i) riscv_wait(i);\n}"
+    for text, expected in [(statics, "statics .* 4 KiB of RAM"), (code, "NCRISC runs from 16 KiB")]:
+        assert build_text(tmp_path, text).code
+        with pytest.raises(CompileError, match=f"does not fit Wormhole: .*{expected}"):
+            build_text(tmp_path, text, info=CHIPS["n150"].info())
+
+
+def test_the_optimisation_level_reaches_the_compiler(tmp_path):
+    text = "void kernel_main() { for (int i = 0; i < 8; ++i) noc_async_read(i, i, i); }"
+    small, usual, none = (len(build_text(tmp_path, text, opt_level=level).code) for level in ("Oz", None, "O0"))
+    assert max(small, usual) < none

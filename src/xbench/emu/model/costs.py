@@ -1,5 +1,6 @@
 """What things cost on each architecture, in cycles unless a comment says otherwise. docs/model.md explains them."""
 
+from xbench.emu.model.compute import COMPUTE_COSTS
 from xbench.hardware.arch import ARCHS, Arch
 
 # From tt-isa-documentation. The calls' costs are estimates, from what tt-metal's versions of them do.
@@ -69,4 +70,4 @@ def least(name: str) -> int:
 
 def costs_of(arch: Arch) -> dict[str, float]:
     column = list(ARCHS).index(arch.name)
-    return DOCUMENTED | {name: values[column] for name, values in FITTED.items()}
+    return DOCUMENTED | {name: values[column] for name, values in (FITTED | COMPUTE_COSTS).items()}

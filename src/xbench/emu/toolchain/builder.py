@@ -18,6 +18,7 @@ from xbench.hardware.program import CircularBuffer, DataMovement, Kernel, Progra
 
 # Enough for the kernels of neighbouring points, and few enough that a long sweep's memory stays flat.
 _MEMO_SIZE = 128
+_MOST_COMPILERS = 4
 
 
 def build(
@@ -42,7 +43,7 @@ def build(
 
 def build_all(program: Program, info: DeviceInfo, tt_metal: TtMetal | None = None) -> list[Binary]:
     """The program's kernels, compiled at once. Of several failures, the first kernel's is raised."""
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None) as pool:
+    with ThreadPoolExecutor(_MOST_COMPILERS) as pool:
         try:
             return list(pool.map(lambda kernel: build(kernel, info, program.cbs, tt_metal), program.kernels))
         except (CompileError, MachineFailure):

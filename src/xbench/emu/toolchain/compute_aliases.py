@@ -28,13 +28,15 @@ def _path(name: str) -> str:
     return f"api/compute/{name}.h"
 
 
-COMPUTE_REPLACED = {_path(header): tuple(map(_path, parts)) for header, parts in _PARTS.items()}
+COMPUTE_REPLACED: dict[str, tuple[str, ...]] = {
+    _path(header): tuple(map(_path, parts)) for header, parts in _PARTS.items()
+}
 COMPUTE_REPLACED[_path("common_globals")] += (
     *(f"llk_{name}.h" for name in _LLK_CALLS.split()),
     "experimental/llk_math_matmul_custom_api.h",
 )
 
 _NAMES = [*_PARTS, "eltwise_unary/eltwise_unary", *(part for parts in _PARTS.values() for part in parts), *VECTOR_PARTS]
-COMPUTE_DROPPED = {_path(name): (f"compute_kernel_api/{name}.h",) for name in _NAMES}
+COMPUTE_DROPPED: dict[str, tuple[str, ...]] = {_path(name): (f"compute_kernel_api/{name}.h",) for name in _NAMES}
 COMPUTE_DROPPED[_path("compute_kernel_api")] = ("compute_kernel_api.h",)
 COMPUTE_DROPPED[_path("transpose")] += (_path("transpose_wh"), "compute_kernel_api/transpose_wh.h")

@@ -11,9 +11,12 @@ void test() {
     meet();
     if (me() == 0) {
         noc_inline_dw_write_set_state<false, true>(on(1, slot(0)), 0xAAAA'BBBB, 0x3);
-        noc_inline_dw_write_with_state(0);
-        noc_inline_dw_write_with_state<true, true, false, false, true>(0xCCCC'DDDD, slot(1));
-        noc_inline_dw_write_with_state<false, true, false, true>(0, NOC_XY_ENCODING(x_of(2), row_y()));
+        noc_inline_dw_write_with_state(0);  // xbench: unchecked inline_write
+        constexpr uint32_t kNew = 0xCCCC'DDDD;
+        noc_inline_dw_write_with_state<true, true, false, false, true>(kNew,
+                                                                       slot(1));  // xbench: unchecked inline_write
+        const uint32_t third = NOC_XY_ENCODING(x_of(2), row_y());
+        noc_inline_dw_write_with_state<false, true, false, true>(0, third);  // xbench: unchecked inline_write
         noc_inline_mcast_dw_write(cores_from(1, slot(2)), 13, 0xF, noc_index, NOC_MULTICAST_WRITE_VC, 0, 2);
         noc_semaphore_inc_multicast(cores_from(1, get_semaphore(5)), 2, 2);
         Semaphore<>(5).inc_multicast(Noc(), start_x(1), row_y(), end_x(1), row_y(), 10, 2);

@@ -1,0 +1,140 @@
+"""The compute model's error against a Blackhole's timings. With --fit, it also searches for better constants.
+
+    python benchmarks/compute_error.py SILICON_FOLDER [--fit] [--verbose]
+
+The folder holds programs.csv and matmul_tiles.csv. Every third program is held out of the fit.
+"""
+
+import argparse
+import csv
+import dataclasses
+import itertools
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.emu.compute import timed
+from xbench.emu.device import Emulator
+from xbench.emu.model.chip import CHIPS
+from xbench.emu.model.compute import FITTED
+
+CHIP = CHIPS["p150"]
+CLOCK_GHZ = CHIP.arch.clock_mhz / 1000
+SEPARATED = 1.05  # two variants count as a contest if the card's times differ by this factor
+# A constant costs as much as a 1% error for each 30% that it strays, which settles those that the data cannot.
+PULL = 0.01 / 0.3
+
+
+class Row(NamedTuple):
+    family: str
+    setting: str  # rows that share it are variants of one piece of work
+    variant: str
+    program: timed.Timed
+    repeats: int  # 0 for the time of one more repeat
+    cycles: float
+    held_out: bool = False
+
+    def modelled(self, device: Emulator) -> float:
+        return self.program.cycles(device, self.repeats) if self.repeats else self.program.cycles_each(device)
+
+
+def program_of(example: str, params: str, variant: str) -> timed.Timed:
+    sizes, choice = ([int(word) for word in re.findall(r"\d+", text)] for text in (params, variant))
+    match example:
+        case "matmul_output_subblock":
+            return timed.subblocks(sizes[0], *choice)
+        case "reduce_block":
+            return timed.reduction(params.split()[0], *sizes[:2])
+        case "eltwise_l1_vs_dest_accumulate":
+            return timed.running_sum(variant, sizes[0])
+        case "compute_block_size":
+            return timed.five_phases(*sizes[:3], *choice)
+        case "handshake_elision":
+            return timed.tilize(*sizes[1:3], variant == "handshake")
+    sys.exit(f"there is no kernel here for the example '{example}'")
+
+
+def read_rows(folder: Path) -> Iterator[Row]:
+    with (folder / "programs.csv").open() as file:
+        lines = list(csv.DictReader(file))
+    for family, group in itertools.groupby(lines, lambda line: line["example"]):
+        for number, line in enumerate(group):
+            repeats = int(line["kernel_iters"])
+            cycles = float(line["device_kernel_ns"]) * CLOCK_GHZ * (repeats if line["ns_is_per"] == "iteration" else 1)
+            program, setting = program_of(family, line["params"], line["variant"]), f"{line['params']} x{repeats}"
+            yield Row(family, setting, line["variant"], program, repeats, cycles, held_out=number % 3 == 2)
+    with (folder / "matmul_tiles.csv").open() as file:
+        lines = [line for line in csv.DictReader(file) if int(line["calls"]) > 64]
+    for fidelity in dict.fromkeys(line["fidelity"] for line in lines):
+        points = [(int(line["calls"]), int(line["cycles"])) for line in lines if line["fidelity"] == fidelity]
+        slope = np.polyfit(*zip(*points, strict=True), 1)[0]
+        yield Row("matmul_tiles", "", fidelity, timed.matmul_tiles(fidelity), 0, slope, held_out=fidelity == "HiFi4")
+
+
+def errors(rows: Sequence[Row], constants: Mapping[str, float]) -> np.ndarray:
+    """As shares of the card's times."""
+    chip = dataclasses.replace(CHIP, calibrated={f"compute_{name}": value for name, value in constants.items()})
+    device = Emulator(chip, chip.info())
+    return np.array([row.modelled(device) / row.cycles - 1 for row in rows])
+
+
+def fit(rows: Sequence[Row]) -> dict[str, float]:
+    """Gauss-Newton steps. The core takes whole cycles, so slopes come from steps of several."""
+    families = [row.family for row in rows]
+    weights = np.array([families.count(family) ** -0.5 for family in families]) * 2
+    start = np.array(list(FITTED.values()), float)
+
+    def residuals(values: np.ndarray) -> np.ndarray:
+        return np.append(weights * errors(rows, dict(zip(FITTED, values, strict=True))), PULL * (values / start - 1))
+
+    values, now = start, residuals(start)
+    for _ in range(4):
+        steps = np.diag(np.maximum(2, np.round(values / 10)))
+        slopes = np.array([(residuals(values + step) - now) / step.sum() for step in steps]).T
+        change = np.linalg.lstsq(slopes, -now, rcond=None)[0]
+        candidates = [np.maximum(1, np.round(values + share * change)) for share in (1, 0.5, 0.2)]
+        values, now = min(
+            [(values, now), *((each, residuals(each)) for each in candidates)], key=lambda pair: pair[1] @ pair[1]
+        )
+    return dict(zip(FITTED, map(int, values), strict=True))
+
+
+def report(rows: Sequence[Row], found: np.ndarray, verbose: bool) -> None:
+    print(f"{'family':32}{'rows':>14}{'median':>8}{'worst':>8}")
+    for family, held_out in itertools.product(dict.fromkeys(row.family for row in rows), (False, True)):
+        sizes = np.abs(
+            [error for row, error in zip(rows, found, strict=True) if (row.family, row.held_out) == (family, held_out)]
+        )
+        kind = "held out" if held_out else "fitted"
+        print(f"{family:32}{len(sizes):>5} {kind:8}{np.median(sizes):>8.1%}{sizes.max():>8.1%}")
+    contests = [
+        fast.cycles * (1 + fast_error) < slow.cycles * (1 + slow_error)
+        for (fast, fast_error), (slow, slow_error) in itertools.permutations(zip(rows, found, strict=True), 2)
+        if fast[:2] == slow[:2] and fast.cycles * SEPARATED < slow.cycles
+    ]
+    print(f"The model picks the card's winner in {sum(contests)} of {len(contests)} contests.")
+    for row, error in zip(rows, found, strict=True) if verbose else ():
+        print(f"{error:+7.1%} {'*' if row.held_out else ' '} {row.family} {row.setting} {row.variant}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("silicon", type=Path)
+    parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--verbose", action="store_true", help="print each row's error")
+    options = parser.parse_args()
+    rows = list(read_rows(options.silicon))
+    constants = fit([row for row in rows if not row.held_out]) if options.fit else FITTED
+    if options.fit:
+        print(constants)
+    report(rows, errors(rows, constants), options.verbose)
+
+
+if __name__ == "__main__":
+    main()
