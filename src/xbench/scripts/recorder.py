@@ -121,7 +121,8 @@ class Recorder:
         if self._order.preflight:
             self._preflight(program, launch)
         before = [_bytes(values) for values in launch.contents()]
-        program.timing = launch.run(replace(request, file_stem=stem))
+        timing = launch.run(replace(request, file_stem=stem))
+        program.timing = timing and replace(timing, observations=replace(timing.observations, variations=None))
         self._observe(program, program.timing)
         if after := [_bytes(values) for values in launch.contents()]:
             # The last tensor is the output by ttnn's rule, even if its memory held the same values before.

@@ -1,12 +1,13 @@
 """An experiment's `op` on the emulator: its host function gets the look-alike, over the point's tensors."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from types import ModuleType
+import functools
+from collections.abc import Mapping
 from typing import Any
 
 from xbench.devices.base import Observations, Op
+from xbench.devices.settings import DeviceSettings
+from xbench.emu.backend import open_like
 from xbench.errors import Invalid
 from xbench.scripts.files import KernelFiles
 from xbench.scripts.lookalike.device import MeshDevice
@@ -18,15 +19,7 @@ from xbench.scripts.reading import Region
 
 
 def run_op(emulator: Any, op: Op) -> Observations:
-    """What the op returns is copied to the tensors of those names."""
-    with over(emulator, lambda text: None) as (ttnn, tensors):
-        _keep(op.name, op.call(ttnn, dict(tensors)), tensors)
-    return Observations()
-
-
-@contextmanager
-def over(emulator: Any, note: Callable[[str], None]) -> Iterator[tuple[ModuleType, dict[str, Tensor]]]:
-    """The look-alike, and the emulator's tensors by name. Those that are made meanwhile are gone afterwards."""
+    """What the op returns is copied to the tensors of those names. Others that it makes are gone afterwards."""
     memory, device = emulator.memory, MeshDevice(emulator)
     held, placements = list(memory.specs.values()), memory.placements
     tensors = {}
@@ -34,14 +27,16 @@ def over(emulator: Any, note: Callable[[str], None]) -> Iterator[tuple[ModuleTyp
         seen = from_hardware(spec)
         region = Region(dataclasses.replace(spec, shape=padded_shape(seen)), placements[spec.name])
         tensors[spec.name] = Tensor.of(seen, device.adopt(region, spec.memory))
-    session = Session(emulator.info, lambda _: emulator, KernelFiles([]), lambda each: each.run(None), note)
+    open_spare: Any = functools.partial(open_like, DeviceSettings(kind="emu"))
+    session = Session(emulator.info, open_spare, KernelFiles([]), lambda each: each.run(None), lambda _: None)
     session.device = session.default_device = device
     try:
         with installed(session, []) as ttnn:
-            yield ttnn, tensors
+            _keep(op.name, op.call(ttnn, dict(tensors)), tensors)
     finally:
         device.is_open = False
         memory.hold(held, placements)
+    return Observations()
 
 
 def _keep(op: str, returned: object, tensors: Mapping[str, Tensor]) -> None:
