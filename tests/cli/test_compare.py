@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.synthetic_runs import EMULATOR
 from tests import stores
+from xbench.results.snapshots import save_snapshot
 
 store = stores.store
 ONE, TWO = {"n": 1}, {"n": 2}
@@ -95,6 +96,7 @@ N150 = EMULATOR | {"xb_chip": "n150", "arch": "wormhole_b0", "device_grid": "8x8
         ([("2", [(ONE, 100)]), ("3", [(ONE, 100), (TWO, 200)])], "slower than in round 1"),
         ([("2", [(ONE, 100), (TWO, None)]), ("3", [(ONE, 100), (TWO, 200)])], "slower than in round 1"),
         ([("2", [({"n": 3}, 100)])], "No point has times to compare"),
+        ([("2", [(ONE, 300, {"samples_us": [300.0]})])], "No point has times to compare"),
         ([("2", [({"count": 8}, 10)])], "No point has times to compare"),
         ([("2", [(ONE, None), (TWO, None)])], "No point has times to compare"),
         ([("2", [(ONE, None, {"status": "skipped"})])], "No point has times to compare"),
@@ -139,3 +141,12 @@ def test_a_long_message_is_cut_between_words_and_marked(store, capsys):
     store.run("1", (ONE, 100))
     store.run("2", (ONE, None, {"status": "mismatch", "message": "word " * 16 + "got 2550265136, expected 7"}))
     assert "word got ...\n" in output(store, capsys)
+
+
+def test_a_scripts_inline_code_is_compared_point_by_point(store, capsys):
+    for name, second in (("1", b"old();"), ("2", b"new();")):
+        for program, code in enumerate((b"first();", second)):
+            digest = save_snapshot(store.outputs, {"generated/demo/reader.cpp": code})
+            store.run(name, ({"program": program}, 100), source_digest=digest)
+    patch = output(store, capsys, "1", "2", "--diff").partition("\n--- ")[2]
+    assert patch.startswith("a/generated/demo/reader.cpp (program=1)") and patch.endswith("-old();\n+new();\n")

@@ -1,5 +1,10 @@
-"""format_1/ was written by the first release. Every later xbench must read it: never write it again."""
+"""The first release wrote format_1/, from synthetic rows, and format_1_emulator.zip, from two rounds of the example.
 
+Every later xbench must read them: never write them again.
+"""
+
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -35,3 +40,20 @@ def test_its_rounds_compare_and_can_be_joined(outputs):
     files = read_snapshot(outputs, load(outputs, round="1.10").source_digest[0])
     assert files == {"kernels/demo/notes.txt": b"version 1\n"}
     assert join_round(outputs, files, None, "") == ("1.10", [])
+
+
+def test_its_modelled_rounds_compare_with_todays_after_the_command_that_compare_names(user):
+    stored = user.folder / "old results"
+    shutil.unpack_archive(Path(__file__).with_name("format_1_emulator.zip"), stored)
+    shutil.copytree(Path(__file__).parents[2] / "example", user.folder, dirs_exist_ok=True)
+    (point,) = compare("copy", outputs=stored).itertuples()
+    assert (point.verdict, round(point.total_us_a, 3), round(point.total_us_b, 3)) == ("slower", 1.217, 4.922)
+
+    place = f"outputs={stored}"
+    assert user.xbench("+exp=copy", "pages=16", "device.chip=p100", place).status == 0
+    refused = user.xbench("compare", "copy", place)
+    assert refused.status == 2 and "model-1 against" in refused.err
+    command = shlex.split(re.search("`(xbench rerun .+?)`", refused.err)[1])
+    assert command[2:7] == ["copy", "2", "3", "device=emu", "device.chip=p100"]
+    assert user.xbench(*command[1:]).status == 0
+    assert compare("copy", outputs=stored)[["verdict", "bit_identical"]].values.tolist() == [["faster", True]]

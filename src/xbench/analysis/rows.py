@@ -41,6 +41,7 @@ class StoredRow(NamedTuple):
     source_digest: str | None
     xb_build: str | None
     xb_program: str | None
+    xb_script: str | None
     xb_vector: str | None
     xb_chip: str | None
     xb_settings: str | None

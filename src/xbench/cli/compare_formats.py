@@ -14,7 +14,7 @@ from xbench.analysis.diffs import unified_diff
 from xbench.analysis.rows import MODELLED
 from xbench.analysis.summary import conclusions, heading, records
 from xbench.analysis.text import markdown, number, one_line, shortened, show, spreadsheet
-from xbench.results.snapshots import read_sources
+from xbench.results.sources import read_sources
 from xbench.tables import Cell, print_table
 from xbench.terminal import printable, say
 
@@ -39,7 +39,7 @@ def print_comparison(exp: str, comparison: Comparison, format: str) -> list[str]
 
 
 def print_diff(outputs: Path, comparison: Comparison, format: str) -> None:
-    before, after = (read_sources(outputs, (row.source_digest for row in s.rows)) for s in (comparison.a, comparison.b))
+    before, after = (read_sources(outputs, side.results) for side in (comparison.a, comparison.b))
     patch = printable("\n".join(unified_diff(before, after))) or "The sources are the same."
     if format == "table":
         print(f"\n{patch}")

@@ -8,7 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 from xbench.analysis.rows import StoredRow
+from xbench.errors import UserError
+from xbench.report.vocabulary import Vocabulary
 from xbench.results.files import warn
+from xbench.results.snapshots import read_snapshot
 
 # For each experiment and device, latest first. One takes about 10 kB.
 MAX_PROFILES = 300
@@ -16,7 +19,8 @@ MAX_PATH_LINES = 40
 
 
 class Profiles:
-    def __init__(self, outputs: Path, page_folder: Path) -> None:
+    def __init__(self, outputs: Path, page_folder: Path, words: Vocabulary) -> None:
+        self._words = words
         self._outputs = outputs.resolve()
         self._page_folder = page_folder.resolve()
         self._layouts: dict[tuple[Any, ...], int] = {}
@@ -36,7 +40,14 @@ class Profiles:
         return described | {
             "chip": row.xb_chip_file and self._read(row.xb_chip_file, self._drawing),
             "path": row.xb_path_file and self._read(row.xb_path_file, _critical_path),
+            "sources": self._sources(row.source_digest) if row.xb_path_file else {},
         }
+
+    def _sources(self, digest: str | None) -> dict[str, int]:
+        try:
+            return self._words.sources(read_snapshot(self._outputs, digest or ""))
+        except UserError:  # the page says so where it shows the round's diff
+            return {}
 
     def _link(self, name: str | None) -> str | None:
         path = (self._outputs / (name or "")).resolve()

@@ -15,8 +15,8 @@ from xbench.report.profiles import Profiles
 from xbench.report.sides import describe_side, rounded
 from xbench.report.vocabulary import Vocabulary
 from xbench.results.history import History
-from xbench.results.request import round_before
-from xbench.results.snapshots import read_sources
+from xbench.results.request import rerun_options, round_before
+from xbench.results.sources import read_sources
 
 
 def describe_experiment(
@@ -33,7 +33,7 @@ def describe_experiment(
             for name, found in ran_on.items()
             if (agreeing := [own for own in found if not own.differences(setup)])
         }
-        profiles = Profiles(history.outputs, page_folder)
+        profiles = Profiles(history.outputs, page_folder, words)
         tracks.append(_track(history, setup, rounds, thresholds.on(setup.arch), ignore, words, profiles))
     return {"exp": history.exp, "tracks": tracks, **words.as_data()}
 
@@ -75,6 +75,7 @@ def _track(
         "description": setup.describe(),
         "modelled": setup.device == MODELLED_DEVICE
         or any(result.timing == MODELLED for sides in rounds.values() for result in sides[0].results),
+        "rerun": rerun_options(rounds[last][0]),
         "thresholds": asdict(thresholds),
         "layouts": profiles.layouts,
         "rounds": described[::-1],
@@ -99,6 +100,6 @@ def _started(sides: Sequence[Side]) -> datetime:
 
 def _sources(outputs: Path, side: Side, words: Vocabulary) -> dict[str, Any]:
     try:
-        return {"sources": words.sources(read_sources(outputs, (row.source_digest for row in side.rows)))}
+        return {"sources": words.sources(read_sources(outputs, side.results))}
     except UserError as error:
         return {"sources": {}, "problem": str(error).replace(f"{outputs}/snapshots/", "")}

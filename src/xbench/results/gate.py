@@ -8,7 +8,7 @@ from xbench.analysis.results import Result
 from xbench.analysis.rows import FAILURES
 from xbench.analysis.selection import Side, setups, side
 from xbench.analysis.text import listing
-from xbench.results.request import Answer, Request, compare, rerun_command
+from xbench.results.request import Answer, Request, compare, how_to_make_alike
 from xbench.terminal import counted
 
 
@@ -22,8 +22,8 @@ def objections(request: Request, answer: Answer) -> Iterator[str]:
             a = side(comparison.a.name, answer.rows[0], b.setup)
             on_devices.append(compare(request, a, b))
             if not a.rows and b.setup._replace(model=None) == comparison.b.setup._replace(model=None):
-                command = rerun_command(request, answer.rounds, b)
-                yield f"The rows of {b.name} from {b.setup.describe()} were not compared. First run `{command}`."
+                advice = how_to_make_alike(request, answer.rounds, b)
+                yield f"The rows of {b.name} from {b.setup.describe()} were not compared. {advice}"
     everything = [one for first in on_devices for one in (first, *_further_back(request, answer, first))]
     for one in everything:
         where = "" if one is comparison else f" than in {one.a.name} on {one.b.setup.describe()}"
@@ -80,4 +80,4 @@ def _unjudged(comparison: Comparison) -> set[Result]:
 def _has_compared(comparison: Comparison) -> bool:
     if comparison.b.setup.device == "sim":  # it never has times, so its checks are all that there is to compare
         return any(pair.a and pair.b and pair.b.verified for pair in comparison.pairs)
-    return any(pair.verdict in JUDGED for pair in comparison.pairs)
+    return any(pair.ratio_low is not None for pair in comparison.pairs)

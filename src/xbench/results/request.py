@@ -20,6 +20,8 @@ from xbench.results.catalog import Catalog
 from xbench.results.history import History
 from xbench.results.reading import FOR_COMPARING
 
+_DEVICE_OPTIONS = ("device.model", "device.dispatch", "device.timing", "device.path", "device.tt_metal")
+
 
 @dataclass(frozen=True)
 class Request:
@@ -61,7 +63,9 @@ def answer(request: Request) -> Answer:
             later = [name for name in history.rounds[history.rounds.index(last) + 1 :] if name != first]
             later = [name for name in later if setups(history.rows(name), request.wanted)]
         if later:
-            remarks.append(f"Later rounds are passed over, having no earlier one on their device: {listing(later)}.")
+            remarks.append(
+                f"Later rounds are passed over, as they continue no round on their device: {listing(later)}."
+            )
         earlier = history.before(last) if a is None else []
         between = earlier[: earlier.index(first)] if first in earlier else []
         if broken := [name for name in between if setups(history.rows(name), wanted)]:
@@ -74,10 +78,8 @@ def answer(request: Request) -> Answer:
     if comparison.obstacles:
         differences = f"{names[0]} and {names[1]} differ in {' and '.join(comparison.obstacles)}"
         if not request.force:
-            command = rerun_command(request, rounds, comparison.b)
-            raise UserError(
-                f"Not compared: {differences}. `{command}` runs both again, alike; --force compares them as they are."
-            )
+            advice = how_to_make_alike(request, rounds, comparison.b)
+            raise UserError(f"Not compared: {differences}. {advice} --force compares them as they are.")
         remarks.append(f"Compared although {differences}.")
     comparison.notes = [*remarks, *notes(comparison, request.ignore)]
     if request.by is None and {"ttnn", MODELLED_DEVICE} <= {setup.device for setup in setups(rows[1])}:
@@ -92,21 +94,23 @@ def compare(request: Request, a: Side, b: Side) -> Comparison:
     return compare_sides(a, b, request.thresholds, force=request.force, ignore=request.ignore, by=request.by)
 
 
-def rerun_command(request: Request, rounds: Sequence[str], like: Side) -> str:
-    """What runs these rounds again on the device of `like`, with today's model if that is the emulator."""
-    setup, options = like.setup, json.loads(like.rows[-1].xb_options or "{}")
-    settings = {"device": setup.device}
-    if setup.device == MODELLED_DEVICE:
-        settings |= {"device.chip": setup.chip or options.get("device.chip")}
-        settings |= {key: options.get(key) for key in ("device.model", "device.tt_metal")}
-    else:
-        settings |= {
-            key: options.get(key)
-            for key in ("device.dispatch", "device.timing", "device.path", "device.tt_metal", "prof")
-        }
-    words = [f"{key}={value}" for key, value in settings.items() if value is not None]
-    once = ["--passes", "1"] if setup.device == MODELLED_DEVICE else []  # modelled times have no noise
-    return _command(request, "rerun", *rounds, *words, *once)
+def rerun_options(like: Side) -> list[str] | None:
+    """What makes `xbench rerun` use this side's device. None for a script, which cannot be run from its snapshot."""
+    setup, last = like.setup, like.rows[-1]
+    if last.xb_script:
+        return None
+    stored = json.loads(last.xb_options or "{}")
+    options = {"device": setup.device} | {key: stored.get(key) for key in _DEVICE_OPTIONS}
+    is_modelled = setup.device == MODELLED_DEVICE
+    options |= {"device.chip": setup.chip or stored.get("device.chip")} if is_modelled else {"prof": stored.get("prof")}
+    words = [f"{key}={value}" for key, value in options.items() if value is not None]
+    return [*words, "--passes", "1"] if is_modelled else words  # modelled times have no noise
+
+
+def how_to_make_alike(request: Request, rounds: Sequence[str], like: Side) -> str:
+    if (options := rerun_options(like)) is None:
+        return "To run both alike, check out each version of the script and run it again with its round=NAME."
+    return f"`{_command(request, 'rerun', *rounds, *options)}` runs both again, alike."
 
 
 def _command(request: Request, verb: str, *words: str) -> str:

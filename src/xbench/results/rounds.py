@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from xbench.analysis.text import listing
 from xbench.errors import UserError
@@ -13,14 +13,10 @@ from xbench.results.snapshots import file_hashes
 from xbench.results.sorting import Round, differences, round_id
 
 
-class Listed(NamedTuple):
-    name: str
-
-
-def list_rounds(outputs: Path) -> list[Listed]:
-    """The rounds that have rows, oldest first."""
+def list_rounds(outputs: Path) -> list[Round]:
+    """Those that have rows, oldest first, under the names that `read_rows` gives them."""
     catalog = Catalog(Path(outputs))
-    return [Listed(catalog.label(round)) for round in catalog.rounds]
+    return [replace(round, name=catalog.label(round)) for round in catalog.rounds]
 
 
 def join_round(outputs: Path, files: Mapping[str, bytes], name: str | None, note: str) -> tuple[str, list[str]]:

@@ -82,14 +82,6 @@ def read_snapshot(outputs: Path, digest: str) -> dict[str, bytes]:
     return files
 
 
-def read_sources(outputs: Path, digests: Iterable[str | None]) -> dict[str, bytes]:
-    """The files of all these snapshots. A later one's version of a file counts."""
-    known = [digest for digest in dict.fromkeys(digests) if digest]
-    if not known:
-        raise UserError("No sources were recorded.")
-    return {name: content for digest in known for name, content in read_snapshot(outputs, digest).items()}
-
-
 def reads_environment(outputs: Path, digest: str | None) -> bool:
     """Whether the experiment in a snapshot takes a value from the environment."""
     with suppress(OSError, UserError):

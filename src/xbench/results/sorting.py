@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 ID_LENGTH = 16
 SHOWN_ID_LENGTH = 6
+# Where a snapshot has a script's inline code, which may differ between the points of one round.
+INLINE = "generated/"
 Origins = dict[Origin, list["Part"]]
 
 
@@ -145,7 +147,8 @@ class Sorter:
         if digest not in self._hashes:
             self._hashes[digest] = {}
             with suppress(UserError):  # whoever needs its text will be told
-                self._hashes[digest] = file_hashes(read_snapshot(self._outputs, str(digest)))
+                hashes = file_hashes(read_snapshot(self._outputs, str(digest)))
+                self._hashes[digest] = {name: hashed for name, hashed in hashes.items() if not name.startswith(INLINE)}
         return self._hashes[digest]
 
     def _line_up(self, rounds: Sequence[Round]) -> None:

@@ -50,11 +50,8 @@ function go(view) {
 const link = (view, name, ...content) => el("a", {href: addressOf(view), "data-name": name}, content);
 
 const shellWord = word => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
-function rerunCommand(track, ...rounds) {
-  const {device, chip} = track.setup;
-  const options = [device && `device=${device}`, device === "emu" && chip && `device.chip=${chip}`].filter(Boolean);
-  return el(
-    "code",
-    ["xbench", "rerun", track.exp, ...rounds.map(round => round.name), ...options].map(shellWord).join(" "),
-  );
+// Nothing for a script, which cannot be run from its snapshot.
+function rerunAdvice(track, words, ...rounds) {
+  const command = track.rerun && ["xbench", "rerun", track.exp, ...rounds.map(round => round.name), ...track.rerun];
+  return command && [` ${words}: `, el("code", command.map(shellWord).join(" "))];
 }

@@ -29,12 +29,12 @@ function gain(track, comparison) {
     [words, tone] = headline(track, comparison);
   const basis = `geometric mean of ${track.modelled ? "modelled " : ""}total_us over ${coverage(comparison)}`;
   const why = obstacle
-    ? [`The rounds differ in ${obstacle}. This runs both again, alike: `, rerunCommand(track, a.round, b.round)]
+    ? [`The rounds differ in ${obstacle}.`, rerunAdvice(track, "This runs both again, alike", a.round, b.round)]
     : "No point has comparable times in both rounds.";
   const badges = Object.entries(counts).map(([name, amount]) => badge(`${whole(amount)} ${spaced(name)}`, TONES[name]));
   return [
     el(`p.lead.${tone}`, words),
-    el("p.muted", !ratio ? why : words === speedUp(ratio) ? basis : `${basis}: B/A is ${ratio.toFixed(3)}`),
+    el("p.muted", !ratio ? why : words === speedUp(ratio) ? basis : `${basis}: ratio ${ratio.toFixed(3)}`),
     el("div.bar", badges),
   ];
 }

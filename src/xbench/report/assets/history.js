@@ -6,9 +6,11 @@ const gainsOf = memoized(
   track => {
     const gains = new Map();
     for (const round of track.rounds) {
-      const side = round.sides[0],
-        first = gains.get(round.before)?.first;
+      const side = round.sides[0];
       if (!quantityOf(side, "total_us")) continue;
+      let earlier = round.before;
+      while (earlier && !gains.has(earlier)) earlier = earlier.before;
+      const first = gains.get(earlier)?.first;
       const comparison = first && compareRounds(track, first, round);
       gains.set(
         round,
@@ -119,9 +121,11 @@ function changeCell(track, round) {
 
 function historyCard(track, chosen) {
   const axes = varyingAxes(track, [...track.points.keys()]);
-  function fastest({sides: [side]}) {
-    const [, value, point] = side.best.find(([name]) => name === "total_us") ?? [];
-    return value === undefined ? "–" : [figure4(value), " ", el("small.muted", labelOf(track, point, axes))];
+  const bests = [...new Set(track.rounds.flatMap(round => round.sides[0].best.map(([name]) => name)))].slice(0, 2);
+  // With its point, since rounds may have swept different ones.
+  function best({sides: [side]}, name) {
+    const [, value, point] = side.best.find(found => found[0] === name) ?? [];
+    return value === undefined ? "–" : [figure4(value), " ", el("small.muted.below", labelOf(track, point, axes))];
   }
   const okCount = ({sides: [side]}) =>
     el(side.failures.length ? "span.bad" : "span", `${whole(side.good.length)}/${whole(side.results.length)}`);
@@ -135,7 +139,7 @@ function historyCard(track, chosen) {
       cell: round => round.sides.map(side => side.model).join(", "),
     },
     {title: "Ok", style: ".number", cell: okCount},
-    {title: "Fastest (µs)", cell: fastest},
+    ...bests.map(name => ({title: `Best ${name}`, cell: round => best(round, name)})),
     {title: "Change", cell: round => [changeCell(track, round), " ", stepBadges(track, round)]},
   ].filter(Boolean);
   const table = pagedTable(columns, track.rounds.toReversed(), {

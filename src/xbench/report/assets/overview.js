@@ -22,7 +22,7 @@ function sparkline(track) {
   const y = log => 22 - (20 * (log - least)) / (most - least);
   const {gain, first, over} = line.at(-1);
   return el(
-    "div.bar",
+    "div.trend",
     svg(
       "svg.spark",
       {width: 96, height: 24, role: "img", "aria-label": "Speed over the rounds"},
@@ -49,7 +49,12 @@ const STANDINGS = TRACKS.map(track => {
   return {track, round, slowdown, rank: troubles.findIndex(Boolean)};
 }).sort((a, b) => a.rank - b.rank);
 
-const deviceOf = ({setup}) => [setup.device ?? "unknown", setup.chip].filter(Boolean).join(" ");
+// With all that sets it apart from the experiment's other tracks.
+function deviceOf(track) {
+  const shortly = ({setup}) => [setup.device ?? "unknown", setup.chip].filter(Boolean).join(" ");
+  const hasTwin = TRACKS.some(other => other !== track && other.exp === track.exp && shortly(other) === shortly(track));
+  return hasTwin ? track.description : shortly(track);
+}
 
 function overviewCard() {
   const change = ({track, round, slowdown}) => [
@@ -78,8 +83,12 @@ function overviewCard() {
     },
     {
       title: "Device",
-      style: ".untitled",
-      cell: ({track}) => [track.description, " ", track.modelled && badge("modelled", "modelled")],
+      style: ".untitled.whole",
+      cell: ({track}) => [
+        el("span", {title: track.description}, deviceOf(track)),
+        " ",
+        track.modelled && badge("modelled", "modelled"),
+      ],
     },
     {title: "Last round", cell: ({round}) => [el("b", round.name), " ", el("span.muted", folded(round.note, 60))]},
     {title: "Change", style: ".long", cell: change},

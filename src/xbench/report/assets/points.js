@@ -57,8 +57,8 @@ function pointsCard(view, side) {
     body,
     el(
       "p.muted",
-      "A command builds the sources as they are now. This runs the round from its own: ",
-      rerunCommand(track, round),
+      "A command builds the sources as they are now.",
+      rerunAdvice(track, "This runs the round from its own", round),
     ),
   );
 }

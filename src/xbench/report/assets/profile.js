@@ -27,8 +27,8 @@ function pathTable({cycles, lines}) {
   );
 }
 
-function annotatedSources(track, side, {cycles, lines}) {
-  const files = new Map(Object.entries(side.sources));
+function annotatedSources(track, sources, {cycles, lines}) {
+  const files = new Map(Object.entries(sources));
   return [...grouped(lines, entry => entry.file)].map(([name, entries]) => {
     const source = track.files[files.get(name)],
       byLine = grouped(entries, entry => entry.line - 1);
@@ -77,7 +77,7 @@ function profileCard(view, side, point) {
     bound && el("p.bound", bound),
     part(path, () => [
       el("div.halves", pathTable(path), path.whatIf.length > 0 && whatIfTable(path)),
-      annotatedSources(track, side, path),
+      annotatedSources(track, profile.sources, path),
     ]),
     part(chip, () => [el("div.charts", chipFigure(track, chip, 0), chipFigure(track, chip, 1)), chipKey(chip)]),
   );
