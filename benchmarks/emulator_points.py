@@ -1,22 +1,18 @@
 """Shared by the emulator's benchmarks: an experiment's programs on an open device, and the CPU time of a call."""
 
 import time
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
+from xbench.config.axes import Sweeping
 from xbench.config.overrides import parse_override
-from xbench.config.request import find_variants
-from xbench.config.sweep import Sweeping
+from xbench.config.request import find_sweeps
 from xbench.config.workspace import Workspace
 from xbench.devices.base import TimingRequest
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.backend import open_device
-from xbench.experiment.planning.allocation import Allocation
 from xbench.experiment.planning.launch import Launch
-from xbench.experiment.sources import SourceTree
-from xbench.results.snapshots import save_snapshot, snapshot_path
-from xbench.runner.precheck import check_variant, point_at
-from xbench.runner.used_files import find_used_files, load_live_host
+from xbench.experiment.planning.steps import bind, rebind
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -29,19 +25,13 @@ class Prepared:
     """One point, allocated and uploaded. `checked` and `timed` are its two programs."""
 
     def __init__(self, device, scratch, *words, workspace=ROOT):
-        found = Workspace.find(str(workspace))
-        (variant,) = find_variants(found, [parse_override(word) for word in (*words, "device=emu")], Sweeping.NONE)
-        sources = SourceTree([conf.parent for conf in found.conf_dirs])
-        check_variant(variant, sources)
-        (files,) = find_used_files(variant, sources).files.values()
-        snapshot = snapshot_path(scratch, save_snapshot(scratch, files))
-        config = variant.at(variant.first_point())
-        point = point_at(config, device.info, partial(load_live_host, sources, config.definition.sections.host or ""))
-        allocation = Allocation(point, snapshot, with_baseline=False)
-        self.device, self.memory = device, device.allocate(allocation.specs)
-        self.launch = Launch(point, self.memory.placements, 0)
-        self.checked = allocation.bind(self.launch, self.memory.placements, checking=True)
-        self.timed = allocation.plan.rebuilt(self.checked, self.launch.scope, checking=False)
+        (sweep,) = find_sweeps(Workspace.find(str(workspace)), list(map(parse_override, words)), Sweeping.NONE)
+        plan = replace(sweep.at({}), snapshot=workspace).plan(device.info)
+        specs = plan.specs(with_baseline=False)
+        self.device, self.memory = device, device.allocate(specs)
+        self.launch = Launch(plan, specs, self.memory.placements)
+        steps = bind(self.launch, checking=True)
+        (self.checked,), (self.timed,) = steps.values(), rebind(self.launch, steps, checking=False).values()
         self._request = TimingRequest(1, 0, False, scratch / "point")
         self.upload()
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -66,6 +67,8 @@ struct Site {
     uint32_t kernel;  // in the order that the launch gives them
     uint32_t core;    // row-major
     uint32_t pc, ra;
+
+    auto operator<=>(const Site&) const = default;
 };
 
 constexpr char kMention = '\1';

@@ -148,6 +148,7 @@ bool store(World& world, Processor& processor) {
             std::memcpy(destination, &value, access.bytes);
             world.scheduler.l1_changed(*processor.tensix, access.range(), processor.time);
         }
+        processor.time += processor.stores.add(processor.time, access.address, access.bytes);
     }
     ++processor.time;
     return true;

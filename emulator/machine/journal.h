@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <tuple>
@@ -13,6 +14,10 @@
 #include "noc/chip.h"
 
 namespace xbench {
+
+namespace profile {
+class Path;
+}
 
 struct Journal {
     // These bound the memory and the files of a kernel that prints or waits in a long loop.
@@ -38,7 +43,8 @@ struct Journal {
     };
 
     bool recording = false;
-    bool muted = false;  // the launch is being run again, and has printed already
+    bool muted = false;                   // the launch is being run again, and has printed already
+    std::shared_ptr<profile::Path> path;  // while recording
     Traffic traffic;
     std::vector<Print> prints;
     std::vector<Span> spans;

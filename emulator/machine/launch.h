@@ -43,6 +43,7 @@ struct Launch {
     bool record_timeline = false;
     std::optional<uint64_t> shake = {};         // the seed of its random delays
     std::vector<races::Suspect> refilled = {};  // whose bytes start with other values than usual
+    bool free_compute = false;                  // tile operations take no time
 };
 
 }  // namespace xbench

@@ -133,7 +133,8 @@ Processor& Loader::load_processor(const Launch& launch, uint32_t kernel_number, 
 
     processor.x = {};
     processor.pc = kernel.image->entry;
-    processor.time = processor.executed = 0;
+    processor.time = processor.executed = processor.last_vector_step = 0;
+    processor.stores = riscv::StoreQueue(kernel.image->timing);
     processor.image = kernel.image.get();
     processor.l1 = tensix.l1;
     processor.ram_floor = abi::kRamBytes - world_.chip.arch.ram_bytes;

@@ -53,8 +53,9 @@ void Machine::begin(races::Hindsight hindsight) {
     advances_ = 0;
     world_.journal = {};
     world_.journal.recording = launch_.record_timeline;
+    if (launch_.record_timeline) world_.journal.path = std::make_shared<profile::Path>();
     world_.network.reset();
-    world_.scheduler.reset();
+    world_.scheduler.reset(launch_.free_compute);
     shake_ = launch_.shake ? std::optional<Shake>(*launch_.shake) : std::nullopt;
     transfers_.reset(shake_ ? &*shake_ : nullptr);
     world_.races.reset();
@@ -142,7 +143,7 @@ uint64_t Machine::run(Processor& processor) {
     tensix.last_to_run = &processor;
     processor.now.state = State::kRunning;
     while (processor.now.state == State::kRunning) {
-        if (processor.time >= end || work >= kWorkPerAdvance || riscv::interpret(processor, end - processor.time))
+        if (processor.time >= end || work >= kWorkPerAdvance || interpret(processor, end))
             world_.scheduler.queue(processor);
         else
             work += step(processor);
@@ -150,11 +151,23 @@ uint64_t Machine::run(Processor& processor) {
     return work + processor.executed - executed_before;
 }
 
+bool Machine::interpret(Processor& processor, Cycle end) {
+    profile::Path* const path = world_.journal.path.get();
+    if (!path) return riscv::interpret(processor, end - processor.time);
+    for (;;) {
+        const bool yielded = riscv::interpret(processor, std::min(end - processor.time, path->slice(processor)));
+        path->ran(processor);
+        if (!yielded || processor.time >= end) return yielded;
+    }
+}
+
 uint64_t Machine::step(Processor& processor) {
     const riscv::Instruction& instruction = processor.next();
     const bool looks_up = instruction.op == riscv::Op::Trap && riscv::is_lookup(instruction.imm);
     if (!looks_up) check_stack(world_, processor);
     if (!looks_up && world_.races) world_.races->follow_trail(*processor.tensix);
+    profile::Path* const path = world_.journal.path.get();
+    if (path) path->begin_step(processor);
     bool done;
     if (instruction.op == riscv::Op::Trap)
         done = trap(world_, transfers_, processor);
@@ -169,6 +182,7 @@ uint64_t Machine::step(Processor& processor) {
         throw Fault{{processor.site(),
                      "runs an illegal instruction, as in abort() or __builtin_trap(), or after undefined behaviour"}};
     if (done && instruction.op == riscv::Op::Trap && !looks_up && !instruction.is(abi::Trap::kExit)) delay(processor);
+    if (path) path->end_step(done);
     processor.pc += done;
     processor.executed += done;
     const bool computed =

@@ -40,6 +40,8 @@ private:
     // Nothing is left to happen. The launch may start again: see races/hindsight.h.
     Status conclude();
     void look_for_cause();
+    // As riscv::interpret, up to the cycle `end`.
+    bool interpret(Processor& processor, Cycle end);
 
     // These return a measure of the host's work.
     uint64_t take_turn();

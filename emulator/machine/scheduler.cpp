@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "profile/path.h"
+
 namespace xbench {
 
 using State = Processor::State;
 
-void Scheduler::reset() {
+void Scheduler::reset(bool free_compute) {
+    free_compute_ = free_compute;
     turns_ = {};
     order_ = late_counts_ = now_ = 0;
 }
@@ -16,6 +19,7 @@ Scheduler::Turn Scheduler::take() {
     turns_.pop();
     now_ = turn.time;
     late_counts_ -= !turn.processor;
+    if (turn.tensix && journal_.path) journal_.path->resume(turn.order);
     return turn;
 }
 
@@ -47,7 +51,9 @@ void Scheduler::wake(Processor& processor, Cycle time) {
 }
 
 void Scheduler::pass_time(Processor& processor, Cycle time) {
+    if (free_compute_ && processor.now.wait == Wait::kCompute) return;
     if (time > processor.time) {
+        if (journal_.path) journal_.path->waited(processor, time);
         const auto wait = static_cast<uint32_t>(processor.now.wait);
         processor.now.waited[wait] += time - processor.time;
         journal_.add({processor.kernel, processor.tensix->core, Journal::Span::Kind::kWait, wait,
@@ -80,6 +86,8 @@ void Scheduler::publish(Tensix& tensix, uint32_t cb, uint32_t pages, bool push, 
 }
 
 void Scheduler::publish_later(Tensix& tensix, uint32_t cb, uint32_t pages, bool push, Cycle time) {
+    if (free_compute_) return publish(tensix, cb, pages, push, now_);
+    if (journal_.path) journal_.path->put_off(order_, time);
     ++late_counts_;
     turns_.push({time, order_++, nullptr, &tensix, cb, pages, push});
 }

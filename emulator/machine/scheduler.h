@@ -30,7 +30,7 @@ public:
 
     Scheduler(const noc::Network& network, Journal& journal) : network_(network), journal_(journal) {}
 
-    void reset();
+    void reset(bool free_compute);
 
     Cycle next_time() const { return turns_.empty() ? noc::kNever : turns_.top().time; }
     // Nothing but the running processor acts before this.
@@ -62,6 +62,7 @@ private:
     uint64_t order_ = 0;
     uint32_t late_counts_ = 0;
     Cycle now_ = 0;
+    bool free_compute_ = false;
 };
 
 }  // namespace xbench

@@ -87,6 +87,9 @@ void Transfers::start(Processor& processor, abi::Trap trap) {
     flights_[transfer.tag] = {
         request, &processor, far,
         world_.races ? world_.races->issue(processor, request, targets_) : races::Ref<races::Access>()};
+    if (const auto& path = world_.journal.path)
+        flights_[transfer.tag].cause =
+            std::make_shared<profile::Cause>(profile::Cause{path->cause().chain, processor.site(), far.dram});
     world_.network.issue(transfer, processor.time);
     world_.scheduler.block(processor, Wait::kIssue);
 }
@@ -155,6 +158,7 @@ Node Transfers::destination(const Flight& flight, const noc::Event& event) const
 uint32_t Transfers::act_on(const noc::Event& event) {
     Flight& flight = flights_[event.tag];
     const noc::Transfer& transfer = flight.request.transfer;
+    if (flight.cause) world_.journal.path->set_cause(*flight.cause);
     switch (event.kind) {
         case Kind::Issued:
             world_.scheduler.wake(*flight.processor, event.time);

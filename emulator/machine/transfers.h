@@ -10,6 +10,7 @@
 #include "machine/rewind.h"
 #include "machine/shake.h"
 #include "machine/world.h"
+#include "profile/path.h"
 #include "races/access.h"
 
 namespace xbench {
@@ -40,6 +41,7 @@ private:
         races::Ref<races::Access> access;
         Cycle sent = 0, latest = 0;  // when a shake lets its source be read, and its last event so far happen
         std::optional<std::vector<uint8_t>> payload = {};  // the source as it was when the network read it
+        std::shared_ptr<profile::Cause> cause = {};
     };
 
     void find_targets(const Request& request);

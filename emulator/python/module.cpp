@@ -59,8 +59,10 @@ void bind_launch(nb::module_& module) {
     nb::class_<riscv::Image>(module, "Image")
         .def("__init__", [](riscv::Image* self, const noc::Chip& chip, nb::bytes code, nb::bytes ram, uint32_t entry) {
             const auto cycles = [&](const char* name) { return static_cast<int>(std::lround(chip.cost(name))); };
+            const bool is_blackhole = !chip.arch.is_wormhole();
             new (self) riscv::Image(as_span(code), as_span(ram), entry,
-                                    {cycles("multiply"), cycles("divide"), cycles("l1_load")});
+                                    {cycles("multiply"), cycles("ram_load"), cycles("l1_load"), chip.cost("l1_store"),
+                                     is_blackhole, is_blackhole});
         });
 
     nb::class_<Launch>(module, "Launch")
@@ -72,6 +74,7 @@ void bind_launch(nb::module_& module) {
             },
             nb::arg("checks_off"), nb::arg("poisons_cbs"), nb::arg("record_timeline"), nb::arg("shake").none(),
             nb::arg("refilled"))
+        .def_rw("free_compute", &Launch::free_compute)
         .def(
             "add_kernel",
             [](Launch& self, std::shared_ptr<const riscv::Image> image, uint32_t processor, Words cores,
@@ -173,6 +176,24 @@ nb::tuple timeline(Machine& machine) {
     return nb::make_tuple(listed(journal.spans, span), listed(journal.names, as_bytes), journal.dropped_spans);
 }
 
+nb::list critical_path(Machine& machine) {
+    return listed(machine.world().journal.path->entries(machine.processors()), [](const profile::Path::Entry& entry) {
+        const auto& [site, kind, name, detail, signal, over_dram] = entry.activity;
+        return nb::make_tuple(site, static_cast<int>(kind), name, detail, signal, over_dram, entry.cycles,
+                              entry.waited);
+    });
+}
+
+// With the spare copies of a shard's address, which kernels use too.
+void copy_tensors(Machine& machine, Machine& source) {
+    World &to = machine.world(), &from = source.world();
+    to.memories.set_tensors(from.memories.tensors());
+    for (const Tensor& tensor : from.memories.tensors())
+        for (uint32_t index = 0; index < (tensor.dram ? to.chip.banks.size() : to.tensixes.size()); ++index)
+            std::memcpy(to.memories.at({tensor.dram, index}, tensor.range),
+                        from.memories.at({tensor.dram, index}, tensor.range), tensor.range.size());
+}
+
 nb::tuple loads(Machine& machine) {
     const noc::Loads loads = machine.world().network.loads();
     const auto link = [](const noc::Loads::Link& link) {
@@ -240,6 +261,14 @@ void bind_machine(nb::module_& module) {
         .def("processor_totals", processor_totals)
         .def("vector_work", vector_work)
         .def("timeline", timeline)
+        .def("critical_path", critical_path)
+        .def("waits_for_room",
+             [](Machine& self) {
+                 return listed(self.world().journal.path->waits_for_room(), [](const auto& it) {
+                     return nb::make_tuple(it.first.first, it.first.second, it.second);
+                 });
+             })
+        .def("copy_tensors", copy_tensors)
         .def("loads", loads);
 }
 

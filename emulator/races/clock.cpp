@@ -13,6 +13,12 @@ void Clock::join(const Clock& other) {
         if (other.near_[slot] > at(other.first_ + slot)) own_far()[other.first_ + slot] = other.near_[slot];
 }
 
+void Clock::join(Stamp stamp) {
+    if (knows(stamp)) return;
+    if (static_cast<uint16_t>(stamp.thread - first_) < count_) return set(stamp);
+    own_far()[stamp.thread] = stamp.epoch;
+}
+
 void Clock::join_far(const Ref<Far>& other) {
     const std::vector<Epoch>& theirs = other->epochs;
     if (!far_ || std::ranges::equal(far_->epochs, theirs, std::less_equal{})) {

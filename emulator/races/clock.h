@@ -38,6 +38,8 @@ public:
     void set(Stamp stamp) { near_[stamp.thread - first_] = stamp.epoch; }
 
     void join(const Clock& other);
+    void join(Stamp stamp);
+    uint16_t threads() const { return total_; }
 
 private:
     struct Far : Counted {

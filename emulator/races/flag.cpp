@@ -111,8 +111,9 @@ uint32_t Flag::reach(const Waiter& waiter, riscv::Wanted wanted) const {
 std::vector<Ref<Access>> Flag::take_adds(Waiter& waiter, Thread& thread, uint32_t reached) {
     history_.wait(thread.now(), reached, generation_);
     const uint32_t number = waits_++;
-    const auto* first_doubtful = doubts_ && doubts_->contains(number) ? &doubts_->at(number) : nullptr;
-    thread.waits.doubtful = first_doubtful;
+    const Doubt* doubt = doubts_ && doubts_->contains(number) ? &doubts_->at(number) : nullptr;
+    thread.waits.doubtful = doubt;
+    for (const Stamp stamp : doubt ? doubt->shown : std::vector<Stamp>{}) thread.clock.join(stamp);
 
     std::vector<Ref<Access>> shown;
     if (waiter.shown < kept_from_)
@@ -122,7 +123,7 @@ std::vector<Ref<Access>> Flag::take_adds(Waiter& waiter, Thread& thread, uint32_
     waiter.reached = waiter.shown = reached;
     for (uint32_t n = from; n < reached; ++n) {
         const Add& add = adds_[n - kept_from_];
-        if (first_doubtful && add.lane < first_doubtful->size() && n >= (*first_doubtful)[add.lane])
+        if (doubt && add.lane < doubt->first.size() && n >= doubt->first[add.lane])
             waiter.shown = std::min(waiter.shown, n);
         else
             shown.push_back(add.access);

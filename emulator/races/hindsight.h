@@ -11,8 +11,12 @@
 
 namespace xbench::races {
 
-// By a wait's number on its flag: for each lane, the number of the first increment that the wait does not show.
-using Doubts = std::map<uint32_t, std::vector<uint32_t>>;
+struct Doubt {
+    std::vector<uint32_t> first;  // for each lane, the number of the first increment that the wait does not show
+    std::vector<Stamp> shown;     // what it learns whichever increments end it
+};
+// By a wait's number on its flag.
+using Doubts = std::map<uint32_t, Doubt>;
 
 // The start of one flag's life. Protocols repeat, so a fault shows in their first rounds.
 class History {
@@ -36,7 +40,10 @@ private:
         uint32_t reached, generation;
     };
 
+    // The increments that came too late for the wait in this run, though nothing made them.
+    std::vector<const Add*> rivals(const Wait& wait) const;
     std::vector<uint32_t> first_doubtful(const Wait& wait, size_t lanes) const;
+    std::vector<Stamp> shown_anyway(const Wait& wait) const;
 
     std::vector<Add> adds_;
     std::vector<Wait> waits_;

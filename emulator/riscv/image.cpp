@@ -1,6 +1,7 @@
 #include "riscv/image.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cstring>
 #include <stdexcept>
 
@@ -30,6 +31,7 @@ enum Opcode : uint32_t {
     kJal = 0x6F,
 };
 constexpr uint32_t kMultiplyFunct7 = 0x01, kAlternateFunct7 = 0x20;
+constexpr int kLoadsInFlight = 4;
 
 Instruction decode(uint32_t word, uint32_t address) {
     const auto bits = [word](int high, int low) {
@@ -77,36 +79,55 @@ Instruction decode(uint32_t word, uint32_t address) {
     }
 }
 
-// A load stalls the first instruction that needs its value, less whatever ran or stalled in between.
-void work_out_stalls(std::span<Instruction> instructions, Latencies latencies) {
-    struct Load {
+// A slow result stalls the first instruction that needs it, less whatever ran or stalled in between. A fifth load
+// needs the place of the first. The stall is put down to the slow instruction.
+void work_out_stalls(std::span<Instruction> instructions, const Timing& timing) {
+    struct Result {
         Instruction* instruction = nullptr;
-        int64_t ready = 0;
+        int64_t ready = 0, ready_from_ram = 0;
     };
-    Load loads[kRegisters];
-    int64_t cycle = 0;
-    const auto wait_for = [&](Load& load) {
-        if (load.ready > cycle) load.instruction->stall = load.ready - cycle;
-        cycle = std::max(cycle, load.ready);
-        load = {};
+    Result results[kRegisters], loads[kLoadsInFlight];
+    int64_t cycle = 0, load_count = 0;
+    const auto wait_for = [&](const Result& result) {
+        if (result.ready > cycle)
+            result.instruction->stall = std::max<int64_t>(result.instruction->stall, result.ready - cycle);
+        if (result.ready_from_ram > cycle) result.instruction->ram_stall = true;
+        cycle = std::max(cycle, result.ready);
     };
     for (Instruction& instruction : instructions) {
-        wait_for(loads[instruction.rs1]);
-        wait_for(loads[instruction.rs2]);
+        wait_for(results[instruction.rs1]);
+        wait_for(results[instruction.rs2]);
         if (instruction.op == Trap)
-            for (int reg = kA0; reg < kA0 + (is_lookup(instruction.imm) ? 1 : 8); ++reg) wait_for(loads[reg]);
-        if (instruction.op >= Mul && instruction.op <= Remu)
-            instruction.stall = (instruction.op < Div ? latencies.multiply : latencies.divide) - 1;
-        const bool may_read_l1 = instruction.is_load() && instruction.rs1 != kSp;
-        loads[instruction.rd] = may_read_l1 ? Load{&instruction, cycle + latencies.l1_load} : Load{};
-        cycle += 1 + instruction.stall;
+            for (int reg = kA0; reg < kA0 + (is_lookup(instruction.imm) ? 1 : 8); ++reg) wait_for(results[reg]);
+        Result& result = results[instruction.rd] = {};
+        if (instruction.is_load()) {
+            const bool may_read_l1 = instruction.rs1 != kSp;
+            Result& place = loads[load_count % kLoadsInFlight];
+            if (may_read_l1) wait_for(place);
+            result = {&instruction, cycle + (may_read_l1 ? timing.l1_load : timing.ram_load), cycle + timing.ram_load};
+            if (may_read_l1) place = result, ++load_count;
+        } else if (instruction.op >= Mul && instruction.op < Div) {
+            result = {&instruction, cycle + timing.multiply};
+        }
+        ++cycle;
+        if (!instruction.is_load() && !timing.pipelines_multiplies) wait_for(result);
+        if (!instruction.is_branch() || instruction.imm > 0) continue;
+        // A loop's next turn may need what this one has only begun.
+        const int64_t ended = cycle;
+        std::bitset<kRegisters> replaced;
+        for (const Instruction* next = &instruction + instruction.imm; next < &instruction; ++next, ++cycle) {
+            for (const uint8_t reg : {next->rs1, next->rs2})
+                if (!replaced[reg]) wait_for(results[reg]);
+            replaced[next->rd] = true;
+        }
+        cycle = ended;
     }
 }
 
 }  // namespace
 
-Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, Latencies latencies)
-    : code(code.begin(), code.end()), ram(ram.begin(), ram.end()), instructions(code.size() / 4 + 1) {
+Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, const Timing& timing)
+    : code(code.begin(), code.end()), ram(ram.begin(), ram.end()), instructions(code.size() / 4 + 1), timing(timing) {
     if (ram.size() != abi::kRamBytes) throw std::invalid_argument("an image gives all of a processor's RAM");
     for (uint32_t index = 0; index < outside(); ++index) {
         uint32_t word;
@@ -119,7 +140,7 @@ Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32
     }
     entry = index_of(entry_address);
     vector_steps = vector::extract_steps(code, instructions);
-    work_out_stalls(instructions, latencies);
+    work_out_stalls(instructions, timing);
     mark_polling_loads(instructions);
     for (Instruction& instruction : instructions) instruction.handler = instruction.polls ? Trap : instruction.op;
 }

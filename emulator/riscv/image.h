@@ -7,17 +7,13 @@
 
 #include "abi.h"
 #include "riscv/instruction.h"
+#include "riscv/timing.h"
 #include "vector/steps.h"
 
 namespace xbench::riscv {
 
-// In cycles. Every other instruction takes one.
-struct Latencies {
-    int multiply, divide, l1_load;
-};
-
 struct Image {
-    Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, Latencies latencies);
+    Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, const Timing& timing);
 
     static uint32_t address_of(uint32_t index) { return abi::kCodeBase + 4 * index; }
 
@@ -33,6 +29,7 @@ struct Image {
     std::vector<Instruction> instructions;
     std::vector<vector::Step> vector_steps;  // by the `imm` of an Op::Vector
     uint32_t entry;
+    Timing timing;
 };
 
 // Whether a trap only works out an address.

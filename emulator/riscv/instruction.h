@@ -76,12 +76,13 @@ constexpr int kRegisters = 33;
 struct Instruction {
     Op op = Op::Illegal;
     uint8_t rd = kDiscard, rs1 = 0, rs2 = 0;
-    int32_t imm = 0;           // of a branch or Jal: how many instructions away its target is; of a trap: its number
-    uint8_t stall = 0;         // cycles beyond the first; a load pays them only when it reads L1
-    bool polls : 1 = false;    // a load whose value is all that its loop waits for, or a NoC read that feeds one
-    bool fenced : 1 = false;   // a fence, or a load that polls in a loop with one
-    bool steers : 1 = false;   // a load whose value soon decides a branch, or is returned
-    Op handler = Op::Illegal;  // `op`, or Trap for a load that polls: the interpreter stops at those too
+    int32_t imm = 0;             // of a branch or Jal: how many instructions away its target is; of a trap: its number
+    uint8_t stall = 0;           // cycles beyond the first; a load pays them only when it reads L1
+    bool ram_stall : 1 = false;  // a load that takes a cycle more when it reads the processor's own RAM
+    bool polls : 1 = false;      // a load whose value is all that its loop waits for, or a NoC read that feeds one
+    bool fenced : 1 = false;     // a fence, or a load that polls in a loop with one
+    bool steers : 1 = false;     // a load whose value soon decides a branch, or is returned
+    Op handler = Op::Illegal;    // `op`, or Trap for a load that polls: the interpreter stops at those too
 
     bool is_arithmetic() const { return op <= Op::SubI; }
     bool is_branch() const { return op >= Op::Beq && op <= Op::Bgeu; }

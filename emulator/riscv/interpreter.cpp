@@ -34,15 +34,21 @@ bool interpret(Hart& hart, uint64_t cycles) {
     int64_t stalls = 0;
     bool out_of_time = false;
 
+#define EXECUTED (cycles - (left - (ip - landed) * kUnit) / kUnit)
+#define NOW (hart.time + EXECUTED + stalls)
+#define INDEX(instruction) static_cast<uint32_t>((instruction) - first)
 #define DISPATCH goto* handlers[static_cast<uint8_t>(ip->handler)]
 #define NEXT \
     ++ip;    \
     DISPATCH
-#define JUMP(target)                         \
-    left -= (ip + 1 - landed) * kUnit;       \
-    landed = ip = (target);                  \
-    if (left <= stalls * kUnit) [[unlikely]] \
-        goto yield;                          \
+#define JUMP(target)                                  \
+    left -= (ip + 1 - landed) * kUnit;                \
+    if (left <= stalls * kUnit) [[unlikely]] {        \
+        hart.last_block = {INDEX(landed), INDEX(ip)}; \
+        landed = ip = (target);                       \
+        goto yield;                                   \
+    }                                                 \
+    landed = ip = (target);                           \
     DISPATCH
 
 #define LEAVE_TRAIL(kind)                                                   \
@@ -61,13 +67,13 @@ bool interpret(Hart& hart, uint64_t cycles) {
         x[ip->rd] = static_cast<uint32_t>(expression); \
         NEXT;                                          \
     }
-#define MULTIPLY(name, expression)                     \
-    name:                                              \
-    {                                                  \
-        const uint32_t a = x[ip->rs1], b = x[ip->rs2]; \
-        x[ip->rd] = static_cast<uint32_t>(expression); \
-        stalls += ip->stall;                           \
-        NEXT;                                          \
+#define MULTIPLY(name, expression)                                               \
+    name:                                                                        \
+    {                                                                            \
+        const uint32_t a = x[ip->rs1], b = x[ip->rs2];                           \
+        x[ip->rd] = static_cast<uint32_t>(expression);                           \
+        stalls += Op::name < Op::Div ? ip->stall : divide_stall(Op::name, a, b); \
+        NEXT;                                                                    \
     }
 #define BRANCH(name, condition)                        \
     name:                                              \
@@ -93,6 +99,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
             stalls += ip->stall;                                               \
         } else if (address - local_base < local_bytes) [[likely]] {            \
             std::memcpy(&value, local + (address - local_base), sizeof value); \
+            stalls += ip->ram_stall;                                           \
         } else {                                                               \
             goto stop;                                                         \
         }                                                                      \
@@ -112,6 +119,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
             const auto kind =                                                                                        \
                 std::memcmp(l1.bytes + address, &value, sizeof value) ? Trail::kStore : Trail::kSameStore;           \
             std::memcpy(l1.bytes + address, &value, sizeof value);                                                   \
+            stalls += hart.stores.add(NOW, address, sizeof value);                                                   \
             LEAVE_TRAIL(kind);                                                                                       \
         } else if (address - local_base < local_bytes) [[likely]] {                                                  \
             std::memcpy(local + (address - local_base), &value, sizeof value);                                       \
@@ -139,7 +147,7 @@ Jalr:
     }
 Vector:
     if (!hart.vector_port) goto stop;
-    hart.pc = ip - first;  // a fault's site
+    hart.last_vector_step = hart.pc = ip - first;  // a fault's site
     hart.vector_port->run(hart.image->vector_steps[ip->imm]);
     // A step is two words long, and its time is the vector unit's.
     ip += 2;
@@ -148,7 +156,8 @@ Vector:
 yield:
     out_of_time = true;
 stop:
-    const uint64_t executed = cycles - left / kUnit + (ip - landed);
+    if (!out_of_time) hart.last_block = {INDEX(landed), INDEX(ip - (ip > landed))};
+    const uint64_t executed = EXECUTED;
     hart.pc = ip - first;
     hart.executed += executed;
     hart.time += executed + stalls;

@@ -28,6 +28,10 @@ struct Hart {
     uint32_t pc;  // an index into the image's instructions
     uint64_t time;
     uint64_t executed;
+    StoreQueue stores;
+    // For profiles: the first and last of the latest instructions that ran without a jump, and the latest Op::Vector.
+    std::array<uint32_t, 2> last_block;
+    uint32_t last_vector_step;
     const Image* image;
     L1* l1;
     Trail* trail;                       // none if no check needs it

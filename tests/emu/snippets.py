@@ -25,6 +25,7 @@ DATA_MOVEMENT = """\
 constexpr uint32_t kPage = 256;
 volatile uint32_t* at(uint32_t address) { return reinterpret_cast<volatile uint32_t*>(address); }
 volatile uint32_t* sem(uint32_t id) { return at(get_semaphore(id)); }
+uint64_t on(uint32_t core, uint32_t address) { return get_noc_addr(1 + core, 2, address); }
 void kernel_main() {
     const auto src = TensorAccessor(TensorAccessorArgs<0>(), get_common_arg_val<uint32_t>(0), kPage);
     const auto dst = TensorAccessor(TensorAccessorArgs<0>(), get_common_arg_val<uint32_t>(1), kPage);
@@ -79,12 +80,16 @@ class Snippets:
         return self.memory.read("dst")[: len(self.program.kernels[0].cores), 0].tolist()
 
     def place(self, marker):
-        """The file:line that holds `marker`."""
-        for kernel in self.program.kernels:
-            for number, line in enumerate(kernel.source.read_text().splitlines(), start=1):
-                if marker in line:
-                    return f"{kernel.source.name}:{number}"
-        raise LookupError(marker)
+        """The first file:line that holds `marker`."""
+        return self.places(marker)[0]
+
+    def places(self, marker):
+        return [
+            f"{kernel.source.name}:{number}"
+            for kernel in self.program.kernels
+            for number, line in enumerate(kernel.source.read_text().splitlines(), start=1)
+            if marker in line
+        ]
 
     def _kernel(self, name, body, cores):
         text = (COMPUTE if name == "compute" else DATA_MOVEMENT) + body + "\n}\n"

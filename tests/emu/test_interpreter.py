@@ -1,11 +1,10 @@
 """RV32IM against its definition, and what instructions cost."""
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.emu.snippets import SOURCE, Snippets
+from tests.emu.snippets import SOURCE, Snippets, open_emulator
 
 WORD = 2**32
 
@@ -113,22 +112,38 @@ def test_instructions_compute_what_risc_v_defines(every_instruction, a, b):
         assert dict(zip(INSTRUCTIONS, results, strict=False)) == expected
 
 
-def test_the_clock_counts_what_instructions_cost(tmp_path):
-    costs = {
-        "add t0, t0, t0": 1,
-        "mul t0, t0, t0": 2,
-        "divu t0, t0, t0": 20,
-        "j 1f; 1:": 1,
-        "lw t0, 0(sp); add t0, t0, t0": 2,
-        "lw t0, 0(%2); add t0, t0, t0": 9,
-        "lw t0, 0(%2); lw t1, 4(%2); add t0, t0, t0; add t1, t1, t1": 10,
-    }
+# Cycles on Blackhole, and on Wormhole.
+COSTS = {
+    "add t0, t0, t0": (1, 1),
+    "mul t0, t0, t0": (2, 2),
+    "mul t0, t1, t1": (1, 2),
+    "li t1, 1; divu t0, %2, t1": (3, 3),
+    "li t1, 7; divu t0, t1, t1": (7, 7),
+    "li t1, -2000; rem t0, t1, t1": (15, 15),
+    "li t1, -2000; remu t0, t1, t1": (34, 34),
+    "j 1f; 1:": (1, 1),
+    "lw t0, 0(sp); add t0, t0, t0": (3, 3),
+    "lw t0, 0(sp); nop; add t0, t0, t0": (3, 3),
+    "lw t0, 0(%2); add t0, t0, t0": (9, 9),
+    "lw t0, 0(%2); lw t1, 4(%2); add t0, t0, t0; add t1, t1, t1": (10, 10),
+    "lw t0, 0(%2)": (2, 2),
+    "sw t0, 0(%2); sw t0, 16(%2)": (10.8, 10.8),
+    "; ".join(f"sw t0, {4 * word}(%2)" for word in range(8)): (8, 43.2),
+    "sw t0, 0(%2); .rept 5; nop; .endr": (6, 6),
+}
+
+
+@pytest.mark.parametrize(("column", "chip"), list(enumerate(["p150", "n150"])))
+def test_the_clock_counts_what_instructions_cost(column, chip, tmp_path):
     lines = "\n".join(
-        f'asm volatile("lw %0, 0(%3); .rept 100; {text}; .endr; lw %1, 0(%3)" : "=&r"(start), "=&r"(end)'
-        f' : "r"(scratch), "r"(RISCV_DEBUG_REG_WALL_CLOCK_L) : "t0", "t1"); at(buf)[{n}] = end - start - 1;'
-        for n, text in enumerate(costs)
+        f'riscv_wait(50); asm volatile("lw %0, 0(%3); .rept 100; {text}; .endr; lw %1, 0(%3)" : "=&r"(start),'
+        f' "=&r"(end) : "r"(scratch), "r"(RISCV_DEBUG_REG_WALL_CLOCK_L) : "t0", "t1");'
+        f" at(buf)[{n}] = end - start - 1;"
+        for n, text in enumerate(COSTS)
     )
     send = "noc_async_write(buf, dst.get_noc_addr(0), 64); noc_async_write_barrier();"
-    run = Snippets(tmp_path, reader=f"uint32_t start, end;\n{lines}\n{send}")
+    run = Snippets(tmp_path, open_emulator(chip=chip), writer=f"uint32_t start, end;\n{lines}\n{send}")
     run.launch()
-    np.testing.assert_array_equal(run.memory.read("dst")[0, : len(costs)], [100 * cost for cost in costs.values()])
+    each = dict(zip(COSTS, run.memory.read("dst")[0] / 100, strict=False))
+    # The last few loads and stores are still on their way.
+    assert each == pytest.approx({text: costs[column] for text, costs in COSTS.items()}, rel=0.035)

@@ -117,6 +117,6 @@ def test_a_compute_kernel_shows_its_engines(tmp_path):
     run = Snippets(tmp_path, cb_page=(2048, "bfloat16"), reader="cb_push_back(0, 1);", compute=compute)
     profiled = run.time(profile=True)
     counters, by_name = profiled.observations.counters, tracks(profiled)
-    assert counters["bound"].startswith("Bound by the unpacker of trisc 'compute' on core (0, 0)")
+    assert counters["bound"].startswith("Bound by how fast trisc 'compute' on core (0, 0) can get through its calls")
     assert counters["waiting_compute_share"] > 0.5 and counters["busiest_link"] is None
     assert by_name["trisc 'compute' unpacker"] and by_name["trisc 'compute' math unit"]

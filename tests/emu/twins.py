@@ -6,7 +6,7 @@ In a kernel, <<wrong|right>> is where the two differ, and `// here` marks the li
 import re
 from dataclasses import dataclass, field
 
-DIFFERENCE = re.compile(r"<<([^<|]*)\|([^|>]*)>>")
+DIFFERENCE = re.compile(r"<<((?:(?!<<)[^|])*)\|([^|>]*)>>")
 
 
 @dataclass

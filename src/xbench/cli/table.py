@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from xbench.cli.output import print_json
+from xbench.cli.profiles import path_summary
 from xbench.config.overrides import as_override_text
 from xbench.paths import shown
 from xbench.results.store import read_rows
@@ -93,6 +94,8 @@ def _remarks(row: Row, outputs: Path) -> list[str]:
     remarks = []
     if timeline := row.get("xb_timeline_file"):
         remarks.append(f"{row.get('xb_bound') or ''} Timeline: {shown(outputs / timeline)}".lstrip())
+    if path := row.get("xb_path_file"):
+        remarks[-1] = "\n  ".join([remarks[-1], *path_summary(outputs / path)])
     if arrays := row.get("xb_mismatch_file"):
         remarks.append(f"The actual and expected arrays are in {shown(outputs / arrays)}")
     return remarks

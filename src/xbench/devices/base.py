@@ -60,6 +60,7 @@ class TimingRequest:
     profile: bool
     file_stem: Path  # files that timing makes are named from this; its folder exists
     beside_op: bool = False  # the time will be compared with an Op's, so the method must be one that can time an Op
+    what_if_s: float = 60  # how long a profile may spend on trying changes to a model
 
 
 @dataclass(frozen=True)

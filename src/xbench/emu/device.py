@@ -1,6 +1,7 @@
 """The emulator behind the Device protocol."""
 
 import functools
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from xbench.emu.toolchain import Binary, build_all
 from xbench.emu.toolchain.tables import CbFormat
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.emu.waivers import check_bits
+from xbench.emu.what_if import Change, changes
 from xbench.errors import Hang, Invalid
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import l1_banks
@@ -26,6 +28,12 @@ from xbench.hardware.tensors import Core, TensorSpec
 PROCESSORS = ("brisc", "ncrisc", "trisc")  # as abi.h numbers them
 # Decoded binaries to keep. A sweep comes back to few.
 KEPT_IMAGES = 64
+# A launch that a change makes this many times as long is taken never to end.
+ENDLESS = 10
+
+
+class _NoFigure(Exception):
+    """Says why a change to the model gives no time."""
 
 
 class _Run(NamedTuple):
@@ -67,9 +75,8 @@ class Emulator:
         self._chip = chip
         self._tt_metal = tt_metal
         self._checks_off = check_bits(unchecked)
-        core_chip = chip.to_core()
-        self._machine = _core.Machine(core_chip, self._numbers("an L1 bank", l1_banks(info)), info.cb_base, POISON_WORD)
-        self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, core_chip))
+        self._machine = self._new_machine(chip)
+        self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
         for core, epoch in (epochs or {}).items():
             self._machine.set_clock_epoch(*self._numbers("a clock", [core]), epoch)
         self.allocate([])
@@ -86,13 +93,15 @@ class Emulator:
         """One sample, since every run takes the same modelled time."""
         baseline_samples = (self._run(baseline).cycles / self.info.clock_mhz,) if baseline else ()
         run = self._last
-        if not run or request.profile or run.writes != self.memory.writes or run.program != program:
-            run = self._run(program, record=request.profile)
-        return replace(self._timing(run, request), baseline_samples_us=baseline_samples)
+        if request.profile:
+            run = self._profiled(program, request, poisons_cbs=False)
+        elif not run or run.writes != self.memory.writes or run.program != program:
+            run = self._run(program)
+        return replace(self._timing(run), baseline_samples_us=baseline_samples)
 
     def launch_timed(self, program: Program, request: TimingRequest) -> Timing:
         """One run that serves as both `launch` and `time`."""
-        return self._timing(self._run(program, poisons_cbs=True, record=request.profile), request)
+        return self._timing(self._profiled(program, request, True) if request.profile else self._run(program, True))
 
     def close(self) -> None:
         """The emulator holds nothing but memory."""
@@ -102,13 +111,47 @@ class Emulator:
         """How many the last run executed."""
         return int(self._machine.instructions())
 
-    def _timing(self, run: _Run, request: TimingRequest) -> Timing:
-        observations = run.observations
-        if request.profile:
-            from xbench.emu.profile import profile
+    def _new_machine(self, chip: Chip) -> Any:
+        banks = self._numbers("an L1 bank", l1_banks(self.info))
+        return _core.Machine(chip.to_core(), banks, self.info.cb_base, POISON_WORD)
 
-            observations = profile(self._machine, self._chip, run.narrator, observations, request.file_stem)
-        return Timing("model", (run.cycles / self.info.clock_mhz,), (), observations)
+    def _timing(self, run: _Run) -> Timing:
+        return Timing("model", (run.cycles / self.info.clock_mhz,), (), run.observations)
+
+    def _profiled(self, program: Program, request: TimingRequest, poisons_cbs: bool) -> _Run:
+        from xbench.emu.profile import profile
+
+        before = self._new_machine(self._chip)
+        before.copy_tensors(self._machine)
+        run = self._run(program, poisons_cbs, record=True)
+        deadline = time.monotonic() + request.what_if_s
+        what_if, notes = {}, []
+        for change in changes(self._machine, self._chip, run.narrator):
+            try:
+                what_if[change.name] = self._cycles_after(change, run, before, deadline)
+            except _NoFigure as reason:
+                notes.append(f"The profile has no time with {change.name}: {reason}.")
+        observed = profile(self._machine, self._chip, run.narrator, run.observations, what_if, request.file_stem)
+        return run._replace(observations=observed | Observations(notes=tuple(notes)))
+
+    def _cycles_after(self, change: Change, run: _Run, before: Any, deadline: float) -> int:
+        """On a machine of its own, so that the point's tensors stay as its real launch left them."""
+        machine = self._new_machine(change.chip)
+        machine.copy_tensors(before)
+        # Kernels may have a CB's depth built in, which the checks then show.
+        off = self._checks_off if change.program is not run.program else check_bits(frozenset(_core.CHECKS))
+        launch = _core.Launch(off, False, False, None, [])
+        launch.free_compute = change.free_compute
+        try:
+            machine.start(self._describe(change.program, run.narrator.binaries, launch), run.narrator.waivers)
+        except Invalid:
+            raise _NoFigure("that does not fit L1") from None
+        while (status := machine.advance()) is _core.Status.RUNNING and machine.cycles() < ENDLESS * run.cycles:
+            if time.monotonic() > deadline:
+                raise _NoFigure("such figures may take only a quarter of `timeout`")
+        if status is not _core.Status.FINISHED:
+            raise _NoFigure("the kernels would have to change too")
+        return int(machine.cycles())
 
     def _run(self, program: Program, poisons_cbs: bool = False, record: bool = False) -> _Run:
         self._last = None

@@ -10,7 +10,7 @@ from xbench.emu.toolchain import Binary
 from xbench.emu.waivers import check_bits, waived_at
 from xbench.errors import CompileError, Fault, Hang, PointFailure
 from xbench.hardware.device_info import DeviceInfo
-from xbench.hardware.program import Program
+from xbench.hardware.program import CircularBuffer, Program
 from xbench.hardware.tensors import Core
 
 # These keep a message about 120 cores readable. The rarest cases come first, since they are usually the cause.
@@ -60,6 +60,9 @@ class Narrator:
     def processor(self, kernel: int) -> str:
         """Such as "ncrisc 'reader'"."""
         return f"{self.program.kernels[kernel].config.processor} '{self.program.kernels[kernel].name}'"
+
+    def cb(self, core: int, index: int) -> CircularBuffer | None:
+        return next((cb for cb in self.program.cbs if cb.index == index and self.core(core) in cb.cores), None)
 
     def waivers(self, site: Any) -> int:
         kernel = self.program.kernels[site.kernel]

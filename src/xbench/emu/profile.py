@@ -1,14 +1,17 @@
-"""What `prof=1` adds to a point: counters, the chip's loads, a timeline, and a sentence on what bounds it."""
+"""What `prof=1` adds to a point: counters, the chip's loads, a timeline, its critical path, and what bounds it."""
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xbench.devices.base import Observations
 from xbench.emu._core import WAITS
-from xbench.emu.diagnostics import Narrator
+from xbench.emu.critical_path import Line, path_lines
+from xbench.emu.diagnostics import Narrator, name_cores
 from xbench.emu.model.chip import Chip
-from xbench.emu.timeline import ENGINES, WAIT_TEXTS, write_timeline
+from xbench.emu.timeline import ENGINES, write_timeline
+from xbench.hardware.arch import Router
 
 # A resource that is busy for less of the run than this is not what holds it up.
 BOUNDING_SHARE = 0.6
@@ -18,10 +21,14 @@ ISSUE = WAITS.index("noc_issue")
 class Load(NamedTuple):
     busy_cycles: float
     name: str
+    routers: Sequence[Router] = ()  # where it is on the chip
+    links: Sequence[dict[str, Any]] = ()
 
 
-def profile(machine: Any, chip: Chip, narrator: Narrator, plain: Observations, stem: Path) -> Observations:
-    """Of the run that `machine` has just recorded."""
+def profile(
+    machine: Any, chip: Chip, narrator: Narrator, plain: Observations, what_if: Mapping[str, int], stem: Path
+) -> Observations:
+    """Of the run that `machine` has just recorded. `what_if` has the cycles that it takes after each change."""
     cycles = max(machine.cycles(), 1)
     links, banks = machine.loads()
     processors = machine.processor_totals()
@@ -30,11 +37,13 @@ def profile(machine: Any, chip: Chip, narrator: Narrator, plain: Observations, s
         # What a kernel does not wait for, such as a posted write, can go on after it ends.
         return min(busy_cycles / cycles, 1.0)
 
-    link = max((Load(busy, _link_name(chip, *where)) for *where, busy in links), default=None)
+    link = _link_load(chip, *max(links, key=lambda link: link[-1])) if links else None
     bank = max(range(len(banks)), key=banks.__getitem__)
     lifetimes = max(sum(end for _, _, end, _, _ in processors), 1)
     waits = {name: sum(waited[n] for *_, waited, _ in processors) / lifetimes for n, name in enumerate(WAITS)}
-    loads = [Load(banks[bank], f"DRAM bank {bank}"), *([link] if link else [])]
+    loads = [Load(banks[bank], f"DRAM bank {bank}", chip.bank_routers[bank]), *([link] if link else [])]
+    lines = path_lines(machine.critical_path(), narrator)
+    bound, named = _bound(chip, narrator, cycles, loads, processors, lines)
     counters = {
         **plain.counters,
         **dict(zip(("l1_read_bytes", "l1_write_bytes", "multicast_bytes"), machine.traffic()[2:], strict=True)),
@@ -43,15 +52,16 @@ def profile(machine: Any, chip: Chip, narrator: Narrator, plain: Observations, s
         "busiest_bank": bank if banks[bank] else None,
         "busiest_bank_share": share(banks[bank]),
         **{f"waiting_{name}_share": value for name, value in waits.items()},
-        "bound": _bound(narrator, cycles, loads, processors, waits),
+        "bound": bound,
     }
-    files = {kind: stem.with_name(f"{stem.name}.{kind}.json") for kind in ("timeline", "chip")}
+    files = {kind: stem.with_name(f"{stem.name}.{kind}.json") for kind in ("timeline", "chip", "path")}
     dropped = write_timeline(files["timeline"], narrator, processors, *machine.timeline())
     drawing = {
         "width": chip.arch.width,
         "height": chip.arch.height,
         "cycles": cycles,
         "nodes": _nodes(chip, narrator, banks),
+        "named": {"name": named.name, "nodes": list(named.routers), "links": list(named.links)},
         "links": [
             {"noc": noc, "x": x, "y": y, "axis": axis, "share": share(busy)}
             for noc, x, y, axis, busy in links
@@ -59,15 +69,22 @@ def profile(machine: Any, chip: Chip, narrator: Narrator, plain: Observations, s
         ],
     }
     files["chip"].write_text(json.dumps(drawing))
+    path = {
+        "cycles": cycles,
+        "clock_mhz": narrator.info.clock_mhz,
+        "lines": [line.stored(narrator) for line in lines],
+        "what_if": [{"change": change, "cycles": took} for change, took in what_if.items()],
+    }
+    files["path"].write_text(json.dumps(path))
     return Observations(counters, files, (*plain.notes, *dropped))
 
 
-def _link_name(chip: Chip, noc: int, x: int, y: int, axis: str) -> str:
+def _link_load(chip: Chip, noc: int, x: int, y: int, axis: str, busy: float) -> Load:
     if axis in "xy":
-        return f"NoC {noc}'s {'+-'[noc]}{axis} link from router ({x}, {y})"
-    return (
-        f"NoC {noc}'s link {'out of' if axis == 'i' else 'into'} {_tile_names(chip).get((x, y), f'router ({x}, {y})')}"
-    )
+        name = f"NoC {noc}'s {'+-'[noc]}{axis} link from router ({x}, {y})"
+        return Load(busy, name, links=[{"noc": noc, "x": x, "y": y, "axis": axis}])
+    tile = _tile_names(chip).get((x, y), f"router ({x}, {y})")
+    return Load(busy, f"NoC {noc}'s link {'out of' if axis == 'i' else 'into'} {tile}", [(x, y)])
 
 
 def _tile_names(chip: Chip) -> dict[tuple[int, int], str]:
@@ -79,23 +96,28 @@ def _nodes(chip: Chip, narrator: Narrator, banks: list[float]) -> list[dict[str,
     active = {chip.router(*core) for kernel in narrator.program.kernels for core in kernel.cores}
     active.update(router for routers, busy in zip(chip.bank_routers, banks, strict=True) if busy for router in routers)
     names = _tile_names(chip)
+    cores = {chip.router(x, y): (x, y) for x in range(chip.cols) for y in range(chip.rows)}
     return [
         {"x": x, "y": y, "kind": chip.kind_at(x, y), "active": (x, y) in active, "label": names.get((x, y), "")}
+        | ({"core": cores[x, y]} if (x, y) in cores else {})
         for y in range(chip.arch.height)
         for x in range(chip.arch.width)
     ]
 
 
-def _bound(narrator: Narrator, cycles: int, network: list[Load], processors: list[Any], waits: dict[str, float]) -> str:
-    """No run can be shorter than the time for which its busiest resource works."""
+def _bound(
+    chip: Chip, narrator: Narrator, cycles: int, network: list[Load], processors: list[Any], path: list[Line]
+) -> tuple[str, Load]:
+    """A sentence, and what it names. No run can be shorter than the time for which its busiest resource works."""
     loads, issuers = list(network), []
     for kernel, core, end, waited, engines in processors:
         who = f"{narrator.processor(kernel)} on core {narrator.core(core)}"
+        here = [chip.router(*narrator.core(core))]
         if engines:
-            loads += [Load(busy, f"the {engine} of {who}") for engine, busy in zip(ENGINES, engines, strict=True)]
+            loads += [Load(busy, f"the {engine} of {who}", here) for engine, busy in zip(ENGINES, engines, strict=True)]
         running = end - sum(waited)
-        loads.append(Load(running, f"the instructions of {who}"))
-        issuers.append(Load(running + waited[ISSUE], f"how fast {who} can start NoC requests"))
+        loads.append(Load(running, f"the instructions of {who}", here))
+        issuers.append(Load(running + waited[ISSUE], f"how fast {who} can start NoC requests", here))
 
     def distance(load: Load) -> str:
         busy = min(max(load.busy_cycles, 1), cycles)
@@ -103,12 +125,22 @@ def _bound(narrator: Narrator, cycles: int, network: list[Load], processors: lis
         return f"busy {busy / cycles:.0%} of the time, so the point takes {limit}"
 
     busiest = max(loads, key=lambda load: load.busy_cycles)
+    # A compute kernel's threads also spend time on their calls' instructions, and on each other.
+    for number, kernel in enumerate(narrator.program.kernels):
+        own = [line for line in path if line.activity.kernel == number and not line.awaited]
+        if kernel.config.processor == "trisc" and (cores := {core for line in own for core in line.cores}):
+            name = f"how fast {narrator.processor(number)} on {name_cores(cores)} can get through its calls"
+            issuers.append(Load(sum(line.cycles for line in own), name, [chip.router(*core) for core in sorted(cores)]))
     # Waiting to start a request is also how a full link shows, so links and banks are asked first.
     for load in (busiest, max(issuers, key=lambda load: load.busy_cycles)):
         if load.busy_cycles >= BOUNDING_SHARE * cycles:
-            return f"Bound by {load.name}: {distance(load)}."
-    wait = max(waits, key=waits.__getitem__)
-    return (
-        f"Bound by latency: processors spend {waits[wait]:.0%} of their time waiting {WAIT_TEXTS[wait]}, "
-        f"and the busiest resource, {busiest.name}, is {distance(busiest)}."
+            return f"Bound by {load.name}: {distance(load)}.", load
+    resource = f"the busiest resource, {busiest.name}, is {distance(busiest)}"
+    if not (wait := next((line for line in path if line.awaited), None)):
+        return f"Bound by latency: {resource}.", busiest
+    waiter = f"{narrator.processor(wait.activity.kernel)} on {name_cores(wait.cores)}"
+    sentence = (
+        f"Bound by latency: the critical path's longest wait is at {wait.activity.place}, with {waiter} "
+        f"{wait.activity.doing}, for {wait.awaited}; {resource}."
     )
+    return sentence, Load(wait.cycles, waiter, [chip.router(*core) for core in sorted(wait.cores)])

@@ -63,7 +63,7 @@ class _Events:
                 if begin > (since := reached.get((kernel, core), 0)):
                     yield self._slice(kernel, core, STATE_TRACK, "running", since, begin)
                 reached[kernel, core] = end
-                yield self._slice(kernel, core, STATE_TRACK, _wait_name(WAITS[name], detail), begin, end)
+                yield self._slice(kernel, core, STATE_TRACK, wait_name(WAITS[name], detail), begin, end)
             elif kind == Kind.ENGINE:
                 yield self._slice(kernel, core, FIRST_ENGINE_TRACK + name, ENGINES[name], begin, end)
             else:
@@ -103,7 +103,7 @@ class _Events:
             yield {"ph": "M", "name": "thread_name", **self._ids(kernel, core, track), "args": {"name": name}}
 
 
-def _wait_name(wait: str, detail: int) -> str:
+def wait_name(wait: str, detail: int) -> str:
     text = f"waiting {WAIT_TEXTS[wait]}"
     if wait.startswith("cb_"):
         return text.replace("a CB", f"CB {detail}")

@@ -5,9 +5,10 @@ from xbench.hardware.arch import ARCHS, Arch
 
 # From tt-isa-documentation. The calls' costs are estimates, from what tt-metal's versions of them do.
 DOCUMENTED: dict[str, float] = {
-    "multiply": 2,
-    "divide": 20,  # 6 to 33, by the operands
-    "l1_load": 8,  # until the value can be used; any other instruction takes one cycle
+    "multiply": 2,  # until the result can be used, as for the next two
+    "ram_load": 2,
+    "l1_load": 8,
+    "l1_store": 5.4,  # between stores that do not fill a line together: 5 by the documents, 5.2 to 5.6 on a card
     "cb_call": 12,  # a reserve, push, wait or pop that does not have to wait
     "wait": 8,  # a barrier or semaphore wait: its last poll, paid once the condition holds
     "hop": 9,  # router to router

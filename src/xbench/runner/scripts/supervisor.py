@@ -75,7 +75,8 @@ class ScriptSupervisor:
 
     def _order(self, point: Point) -> Order:
         options = point.options
-        request = TimingRequest(options.reps, options.run.budget, options.prof, self._logs / f"point-{point.index}")
+        stem = self._logs / f"point-{point.index}"
+        request = TimingRequest(options.reps, options.run.budget, options.prof, stem, what_if_s=options.timeout / 4)
         order = Order(None, (), self._settings, request, options.seed, options.time, options.preflight, options.timeout)
         if isinstance(point, Tests):
             return replace(order, args=point.args, python_path=point.python_path)

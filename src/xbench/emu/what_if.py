@@ -1,0 +1,69 @@
+"""Changes that a profile tries on the model, to say what each would gain."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from xbench.emu.diagnostics import Narrator
+from xbench.emu.model.chip import Chip
+from xbench.emu.model.costs import MOST
+from xbench.hardware.program import CircularBuffer, Program
+
+MOST_CBS_TRIED = 3
+# What a call costs its processor stays as it is.
+FREE_DRAM = {
+    **dict.fromkeys(("dram_read_latency", "dram_write_latency", "dram_access", "dram_short_write"), 0),
+    "dram_read_service": 0,
+    "dram_bytes_per_cycle": MOST,
+    "dram_pending_responses": MOST,
+}
+FREE_NOC = {
+    **dict.fromkeys(("hop", "tile_hop", "packet_gap", "credit", "reserve", "reserve_hop", "reserved_hop"), 0),
+    **dict.fromkeys(("l1_latency", "atomic_latency", "l1_read_flit", "read_service"), 0),
+    **dict.fromkeys(("buffer_flits", "pool_flits", "pending_responses"), MOST),
+    **dict.fromkeys(("backoff", "longest_backoff"), 2),
+    "flit": 1 / MOST,
+}
+
+
+class Change(NamedTuple):
+    name: str
+    chip: Chip
+    program: Program
+    free_compute: bool = False
+
+
+def changes(machine: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:
+    """Those that can matter to the run that `machine` has just recorded."""
+    program = narrator.program
+    dram_read, dram_write, *other_traffic = machine.traffic()
+    if dram_read or dram_write:
+        yield Change("DRAM free", replace(chip, calibrated={**chip.calibrated, **FREE_DRAM}), program)
+    if dram_read or dram_write or any(other_traffic):
+        yield Change("the NoC free", replace(chip, calibrated={**chip.calibrated, **FREE_NOC}), program)
+    if any(kernel.config.processor == "trisc" for kernel in program.kernels):
+        yield Change("compute free", chip, program, free_compute=True)
+    full = _full_cbs(machine, narrator)
+    for name in full[:MOST_CBS_TRIED]:
+        yield Change(f"CB '{name}' twice as deep", chip, _deepened(program, [name]))
+    if len(full) > 1:
+        yield Change(f"all {len(full)} CBs that fill up twice as deep", chip, _deepened(program, full))
+
+
+def _full_cbs(machine: Any, narrator: Narrator) -> list[str]:
+    """Those in which a kernel waited for room, longest first. A tensor's shard cannot grow."""
+    waited: Counter[str] = Counter()
+    for core, index, cycles in machine.waits_for_room():
+        if (cb := narrator.cb(core, index)) and cb.tensor is None:
+            waited[_buffer(cb)] += cycles
+    return [name for name, _ in waited.most_common()]
+
+
+def _deepened(program: Program, names: list[str]) -> Program:
+    cbs = tuple(replace(cb, pages=2 * cb.pages) if _buffer(cb) in names else cb for cb in program.cbs)
+    return replace(program, cbs=cbs)
+
+
+def _buffer(cb: CircularBuffer) -> str:
+    return cb.shares or cb.name
