@@ -46,6 +46,22 @@ def run_checks(launch: Launch, relaunch: Relaunch) -> list[str]:
     return list(failures)
 
 
+def compared_values(launch: Launch) -> dict[str, np.ndarray]:
+    """By check, the values of `actual` that it compares."""
+    compared = {}
+    for name, check in launch.plan.sections.checks.items():
+        if launch.scope.read(check.when, f"checks.{name}.when", values.truth):
+            actual = launch.scope.read(check.actual, f"checks.{name}.actual", _numbers)
+            part = _read_part(name, launch, actual.shape)
+            compared[name] = actual if part is None else actual[part]
+    return compared
+
+
+def _read_part(name: str, launch: Launch, shape: tuple[int, ...]) -> np.ndarray | None:
+    part = launch.plan.sections.checks[name].part
+    return None if part is None else launch.scope.read(part, f"checks.{name}.part", lambda p: read_part(p, shape))
+
+
 def _read_pair(name: str, launch: Launch) -> Pair:
     check, where = launch.plan.sections.checks[name], f"checks.{name}"
     actual = launch.scope.read(check.actual, f"{where}.actual", _numbers)
@@ -61,7 +77,7 @@ def _failure(name: str, launch: Launch, pair: Pair, unwritten: Unwritten) -> str
     actual, expect = pair
     if actual.shape != expect.shape:
         return f"the shapes differ: got {list(actual.shape)}, expected {list(expect.shape)}"
-    part = None if check.part is None else scope.read(check.part, f"{where}.part", lambda p: read_part(p, actual.shape))
+    part = _read_part(name, launch, actual.shape)
     if actual.size == 0 or (part is not None and not part.any()):
         return "there are no values to compare; give the check a `when` if that can be right"
     given = {key: scope.evaluate(getattr(check, key), f"{where}.{key}") for key in _LIMITS}

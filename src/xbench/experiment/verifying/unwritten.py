@@ -14,7 +14,7 @@ from xbench.experiment.planning.launch import Launch
 from xbench.hardware.arrays import as_bits, is_float, poison_value
 
 Pair = tuple[np.ndarray, np.ndarray]  # a check's `actual` and `expect`
-Relaunch = Callable[[Launch], None]
+Relaunch = Callable[[Launch], object]
 
 
 class Unwritten:
@@ -49,13 +49,13 @@ class Unwritten:
         if other_actual.shape != actual.shape or other_expect.shape != actual.shape:
             return None
         # A check may expect poison, to show that a kernel left some part alone.
-        is_meant = ~_differ(actual, expect)
+        is_meant = ~differ(actual, expect)
         if not expects_initial and actual.itemsize < 4:
             is_meant &= ~np.isin(actual, [poison_value(self._launch.plan.tensors[name].dtype) for name in masks])
         found = np.where(
-            _differ(expect, other_expect),
-            _differ(other_actual, other_expect),
-            _differ(actual, other_actual) & ~is_meant,
+            differ(expect, other_expect),
+            differ(other_actual, other_expect),
+            differ(actual, other_actual) & ~is_meant,
         )
         return found if found.any() else None
 
@@ -82,6 +82,6 @@ class Unwritten:
         return {name: as_bits(second.tensors[name].data) == as_bits(second.tensors[name].initial) for name in narrow}
 
 
-def _differ(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def differ(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         return np.asarray((a != b) & ((a == a) | (b == b)))

@@ -30,13 +30,14 @@ class Bench:
             for guard in (guard for pair in self._plan.guards.values() for guard in pair):
                 self.memory.write(guard.name, poison(guard))
 
-    def run(self, launch: Launch, steps: Steps, observe: bool = True) -> None:
+    def run(self, launch: Launch, steps: Steps, observe: bool = True) -> list[Observations]:
         """Uploads the launch's tensors and launches its steps. After that its tensors have `data`."""
         self.upload(launch)
         observed = [self.launch(step) for step in steps.values()]
         launch.read_back = self.memory.read
         if observe:
             self.observe(together(observed))
+        return observed
 
     def launch(self, step: Program | Op) -> Observations:
         if isinstance(step, Op) and self.device.info.times == "modelled":

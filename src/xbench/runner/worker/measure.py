@@ -22,6 +22,7 @@ from xbench.runner.worker.bench import Bench
 from xbench.runner.worker.messages import Outcome
 from xbench.runner.worker.noise import summarise
 from xbench.runner.worker.timing import time_launch
+from xbench.runner.worker.variations import Reruns
 
 
 def measure(point: Point, device: Device, outcome: Outcome, logs: Path) -> None:
@@ -36,18 +37,19 @@ def measure(point: Point, device: Device, outcome: Outcome, logs: Path) -> None:
         if repeat == 0:
             outcome.columns["xb_program"] = _program_digest(launch, timed)
             _note_doubts(launch, steps, outcome)
-        bench.run(launch, steps)
+        reruns = Reruns(bench, launch, steps, bench.run(launch, steps))
         if repeat == 0:
             outcome.columns["output_digest"] = output_digest(launch)
         if options.verify:
             when = f"launch {repeat + 1} of {repeats}: " if repeats > 1 else ""
-            verified |= dict.fromkeys(_check(bench, launch, steps, when))
+            verified |= dict.fromkeys(reruns.check(when))
+        reruns.shake(options.run.shake, options.run.shake_seed, options.verify)
     time_us: float | None = None
     time_columns: dict[str, object] = {}
     if options.time:
         has_op = any(kernel.op is not None for kernel in launch.plan.sections.kernels.values())
         stem = logs / f"point-{point.index}"
-        request = TimingRequest(options.reps, options.run.budget, options.prof, stem, beside_op=has_op)
+        request = TimingRequest(options.reps, options.run.budget, options.prof, stem, has_op, options.timeout / 4)
         time_us, time_columns = _time(bench, launch, timed, baseline, request, options.verify and timed is steps)
     metrics = work_out_metrics(launch, time_us, bench.counters, outcome.note)
     outcome.columns |= metrics | {f"xb_{name}": value for name, value in bench.counters.items()}
@@ -60,7 +62,10 @@ def rehearse(point: Point, device: Device) -> None:
     for repeat in range(repeats):
         launch = bench.new_launch(repeat)
         steps = bind(launch, checking=point.options.verify)
-        bench.run(launch, steps)
+        reruns = Reruns(bench, launch, steps, bench.run(launch, steps))
+        if point.options.verify:
+            reruns.follow_unwritten()
+        reruns.shake(point.options.run.shake, point.options.run.shake_seed, verify=False)
     if point.options.time and (timed := rebind(launch, steps, checking=False)) is not steps:
         bench.run(launch, timed)
     if baseline:
@@ -80,11 +85,11 @@ def _set_up(point: Point, device: Device, outcome: Outcome) -> tuple[Bench, tupl
     return bench, baseline, repeats
 
 
-def _check(bench: Bench, launch: Launch, steps: Steps, when: str) -> list[str]:
+def _check_after_timing(bench: Bench, launch: Launch, steps: Steps) -> None:
     try:
-        return run_checks(launch, lambda other: bench.run(other, steps))
+        run_checks(launch, lambda other: bench.run(other, steps))
     except Mismatch as error:
-        raise Mismatch(f"{when}{error}", error.arrays) from None
+        raise Mismatch(f"after timing: {error}", error.arrays) from None
 
 
 def _time(
@@ -113,7 +118,7 @@ def _time(
         works_in_place = any(tensor.changed for tensor in launch.tensors.values() if not tensor.is_output)
         if works_in_place or not is_one_step or not all(isinstance(step, Program) for step in steps.values()):
             bench.run(again, steps, observe=False)
-        _check(bench, again, steps, "after timing: ")
+        _check_after_timing(bench, again, steps)
     columns: dict[str, object] = {f"xb_step_{number}_us": time for number, time in step_times.items()}
     if timing is None or not timing.samples_us:
         return None, columns
