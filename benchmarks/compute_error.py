@@ -94,7 +94,7 @@ def fit(rows: Sequence[Row]) -> dict[str, float]:
         return np.append(weights * errors(rows, dict(zip(FITTED, values, strict=True))), PULL * (values / start - 1))
 
     values, now = start, residuals(start)
-    for _ in range(4):
+    for _ in range(2):
         steps = np.diag(np.maximum(2, np.round(values / 10)))
         slopes = np.array([(residuals(values + step) - now) / step.sum() for step in steps]).T
         change = np.linalg.lstsq(slopes, -now, rcond=None)[0]

@@ -14,10 +14,15 @@ struct Costs {
 
 #define XBENCH_COST(name) const Cycle name = static_cast<Cycle>(std::llround(value_of("compute_" #name)))
     XBENCH_COST(start);
+    XBENCH_COST(late);
+    XBENCH_COST(unpack_startup);
+    XBENCH_COST(math_startup);
+    XBENCH_COST(pack_startup);
     XBENCH_COST(unpack_init);
     XBENCH_COST(math_init);
     XBENCH_COST(pack_init);
     XBENCH_COST(fast_init);
+    XBENCH_COST(vector_init);
     XBENCH_COST(reconfig);
     XBENCH_COST(switch_packer);
 
@@ -48,6 +53,7 @@ struct Costs {
     XBENCH_COST(pack_call);
     XBENCH_COST(pack_gap);
     XBENCH_COST(pack_bytes);
+    XBENCH_COST(accumulate_bytes);
 #undef XBENCH_COST
 };
 

@@ -8,9 +8,9 @@ Pipeline::Pipeline(const Costs& costs, bool record) : costs(costs), record_(reco
     for (Thread& each : threads_) each.issued = costs.start;
 }
 
-void Pipeline::advance(Cycle now) {
+void Pipeline::advance(Cycle now, Cycle covered) {
     const Cycle elapsed = now - std::min(std::exchange(now_, now), now);
-    const Cycle own = elapsed - std::min(elapsed, costs.arguments);
+    const Cycle own = elapsed - std::min(elapsed, covered);
     if (!vector_cycles_) {
         for (Thread& each : threads_) each.issued += own;
         return;

@@ -33,7 +33,9 @@ public:
     Pipeline(const Costs& costs, bool record);
 
     // The processor has reached `now`. What it ran since the last call, each thread would have run too.
-    void advance(Cycle now);
+    void advance(Cycle now) { advance(now, costs.arguments); }
+    // The same, where `covered` of its cycles are part of the next call's cost.
+    void advance(Cycle now, Cycle covered);
     // Only this thread waited in a CB call, until `ready`. The processor stood still until `now`.
     void wait(Engine engine, Cycle ready, Cycle now);
     // Gives when a push or a pop shows.
@@ -51,6 +53,8 @@ public:
     void set_vector_engine(Engine engine) { vector_engine_ = engine; }
 
     void hold(Engine engine, Cycle until) { thread(engine).free = std::max(thread(engine).free, until); }
+    // Where the thread's processor has got to, which is what its zones and clock show.
+    Cycle reached(Engine engine) const { return thread(engine).issued; }
     // When all that the thread has been given is done.
     Cycle free_at(Engine engine) const { return std::max(thread(engine).free, thread(engine).issued); }
     Cycle drained() const {

@@ -26,9 +26,11 @@ void Unit::start_up(const uint32_t* a) {
     pack_mask_ = Axis::kNone;
     relu_ = Relu::kOff;
     l1_accumulate_ = false;
-    pipeline_.configure(Engine::kUnpack, 2 * costs_.reconfig);
-    pipeline_.configure(Engine::kMath, costs_.math_init);
-    pipeline_.configure(Engine::kPack, costs_.reconfig + 2 * costs_.pack_init);
+    // Math resets its count of the tile registers, so it waits until the packer has given them all back.
+    pipeline_.hold(Engine::kMath, pipeline_.free_at(Engine::kPack));
+    pipeline_.configure(Engine::kUnpack, costs_.unpack_startup);
+    pipeline_.configure(Engine::kMath, costs_.math_startup);
+    pipeline_.configure(Engine::kPack, costs_.pack_startup);
 }
 
 void Unit::init(Mode mode, const Details& details) {
@@ -42,6 +44,12 @@ void Unit::init(Mode mode, const Details& details) {
         pipeline_.hold(Engine::kMath, pipeline_.free_at(Engine::kPack));
         for (const Engine engine : kEngines) pipeline_.configure(engine, costs_.fast_init);
     }
+}
+
+// These few instructions queue behind the packer's work, where an init makes its thread wait for that.
+void Unit::switch_packer() {
+    pipeline_.issue(Engine::kPack, costs_.handshake);
+    pipeline_.run(Engine::kPack, {0, costs_.switch_packer});
 }
 
 // Math knows the arithmetic and the register, and the unpacker knows the rest.
@@ -82,14 +90,14 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
             return pipeline_.configure(Engine::kPack, costs_.pack_init);
         case Trap::kSetPackMask:
             pack_mask_ = static_cast<Axis>(a[0]);
-            return pipeline_.configure(Engine::kPack, costs_.switch_packer);
+            return switch_packer();
         case Trap::kSetRelu:
             relu_ = Relu{a[0]};
             relu_threshold_ = from_bits(a[1] << 16);
-            return pipeline_.configure(Engine::kPack, costs_.switch_packer);
+            return switch_packer();
         case Trap::kSetL1Accumulate:
             l1_accumulate_ = a[0];
-            return pipeline_.configure(Engine::kPack, costs_.switch_packer);
+            return switch_packer();
 
         case Trap::kAcquire:
             return registers_.acquire();
@@ -112,7 +120,7 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
             return transpose_held(a[0], a[1]);
         case Trap::kVectorInit:
             setup_.init_vector(a[0]);
-            return pipeline_.configure(Engine::kMath, costs_.math_init);
+            return pipeline_.run(Engine::kMath, {costs_.vector_init, costs_.vector_init});
         case Trap::kVector:
             ++built_in_calls_;
             return vector(a[0], a[1], a[2], a[3], {from_bits(a[4]), from_bits(a[5]), Faces{a[6]}, Store{a[7]}});

@@ -53,6 +53,7 @@ private:
     // unit.cpp
     void start_up(const uint32_t* a);
     void init(Mode mode, const Details& details);
+    void switch_packer();
     void join_halves();
     [[noreturn]] void fail_for_room(const char* why) const;
 

@@ -42,8 +42,8 @@ inline Cycle matmul_cycles(const Costs& costs, const Layout& left, const Layout&
 
 inline Work pack_work(const Costs& costs, const Layout& layout, bool accumulates, bool fast) {
     // Untilizing uses half of the packer's ports. The fast calls pack a whole block at once, through all of them.
-    const Cycle bytes = layout.bytes() * (accumulates || (layout.row_bytes && !fast) ? 2 : 1);
-    const Cycle moving = cycles_for(bytes, costs.pack_bytes);
+    const Cycle bytes = layout.bytes() * (layout.row_bytes && !fast ? 2 : 1);
+    const Cycle moving = cycles_for(bytes, accumulates ? costs.accumulate_bytes : costs.pack_bytes);
     return fast ? Work{costs.fast_call, moving} : Work{costs.pack_call, costs.pack_gap + moving};
 }
 

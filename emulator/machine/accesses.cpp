@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "checks/loops.h"
+#include "machine/compute_processor.h"
 #include "machine/text.h"
 #include "races/detector.h"
 
@@ -58,7 +59,9 @@ uint8_t* private_memory(const World& world, Processor& processor, const Access& 
 }
 
 uint32_t read_clock(Processor& processor, uint32_t address) {
-    const uint64_t clock = processor.tensix->clock_epoch + processor.time;
+    // Of a compute kernel's threads, the last to get here.
+    const Cycle now = processor.compute ? std::ranges::max(processor.compute->thread_times()) : processor.time;
+    const uint64_t clock = processor.tensix->clock_epoch + now;
     if (address == abi::kClockHighLatched) return processor.now.latched_clock;
     if (address == abi::kClockHigh) return clock >> 32;
     processor.now.latched_clock = clock >> 32;

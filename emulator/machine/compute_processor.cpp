@@ -31,11 +31,17 @@ uint64_t cbs_waited_on(const riscv::Image& image) {
 
 }  // namespace
 
-ComputeProcessor::ComputeProcessor(World& world, Processor& processor)
+ComputeProcessor::ComputeProcessor(World& world, Processor& processor, const Launch& launch)
     : world_(world),
       processor_(processor),
       unit_(*this, {[&](const std::string& name) { return world.chip.cost(name); }}, world.journal.recording) {
     processor.vector_port = this;
+    // A launch's time runs from its first kernel's start, and readers and writers start before the compute threads.
+    const auto moves_data = [](const Launch::Kernel& kernel) { return kernel.processor != abi::Processor::kTrisc; };
+    if (std::ranges::any_of(launch.kernels, moves_data)) {
+        for (const compute::Engine engine : compute::kEngines)
+            unit_.pipeline().issue(engine, unit_.pipeline().costs.late);
+    }
 }
 
 ComputeProcessor::~ComputeProcessor() = default;
@@ -77,6 +83,14 @@ Cycle ComputeProcessor::after_cb_call(abi::Trap call, Cycle called) {
 
 bool ComputeProcessor::reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free) {
     return with_site([&] { return unit_.reserve_before_pop(cb, pages, free); });
+}
+
+std::array<Cycle, 3> ComputeProcessor::thread_times() {
+    using compute::Engine;
+    settle_vector_work();
+    compute::Pipeline& pipeline = unit_.pipeline();
+    pipeline.advance(processor_.time, 0);
+    return {pipeline.reached(Engine::kUnpack), pipeline.reached(Engine::kMath), pipeline.reached(Engine::kPack)};
 }
 
 void ComputeProcessor::finish() {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "compute/unit.h"
+#include "machine/launch.h"
 #include "machine/world.h"
 
 namespace xbench {
@@ -14,7 +15,7 @@ class Unit;
 
 class ComputeProcessor final : compute::Host, riscv::VectorPort {
 public:
-    ComputeProcessor(World& world, Processor& processor);
+    ComputeProcessor(World& world, Processor& processor, const Launch& launch);
     ~ComputeProcessor();
 
     compute::Unit& unit() { return unit_; }
@@ -25,6 +26,9 @@ public:
     Cycle after_cb_call(abi::Trap call, Cycle called);
 
     bool reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free);
+
+    // The time on each of the three threads that the processor stands for.
+    std::array<Cycle, 3> thread_times();
 
     // Moves the processor's time to when the unit's work is done.
     void finish();

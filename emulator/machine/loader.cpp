@@ -165,7 +165,7 @@ Processor& Loader::load_processor(const Launch& launch, uint32_t kernel_number, 
 
     processor.compute.reset();
     if (kernel.processor == abi::Processor::kTrisc) {
-        processor.compute = std::make_shared<ComputeProcessor>(world_, processor);
+        processor.compute = std::make_shared<ComputeProcessor>(world_, processor, launch);
         for (const Launch::CircularBuffer& cb : launch.cbs)
             if (std::ranges::count(cb.cores, tensix.core))
                 processor.compute->unit().declare_cb(cb.index, cb.dtype, cb.backed_by_tensor, cb.tile);

@@ -94,19 +94,36 @@ Span named_span(Journal& journal, const Processor& processor, Span::Kind kind, u
     return {processor.kernel, processor.tensix->core, kind, name, detail, processor.time, processor.time};
 }
 
+// A zone of a compute kernel is three, one on each thread. Their `detail` is the compute::Engine plus one.
+void begin_zone(Journal& journal, Processor& processor) {
+    const auto times = processor.compute ? processor.compute->thread_times() : std::array<Cycle, 3>{};
+    if (!journal.recording || processor.open_zones.size() >= kMaxOpenZones) return;
+    Span zone = named_span(journal, processor, Span::Kind::kZone, 0);
+    if (!processor.compute) return processor.open_zones.push_back(zone);
+    for (const Cycle time : times) {
+        ++zone.detail;
+        zone.begin = time;
+        processor.open_zones.push_back(zone);
+    }
+}
+
 void end_zone(Journal& journal, Processor& processor) {
-    if (processor.open_zones.empty()) return;
-    processor.open_zones.back().end = processor.time;
-    journal.add(processor.open_zones.back());
-    processor.open_zones.pop_back();
+    const auto times = processor.compute ? processor.compute->thread_times() : std::array<Cycle, 3>{};
+    while (!processor.open_zones.empty()) {
+        Span zone = processor.open_zones.back();
+        processor.open_zones.pop_back();
+        zone.end = zone.detail ? times[zone.detail - 1] : processor.time;
+        journal.add(zone);
+        if (zone.detail <= 1) return;
+    }
 }
 
 bool finish(World& world, Processor& processor) {
     if (!world.scheduler.catch_up(processor)) return false;
     check_ports_at_end(world, processor);
     if (world.races) world.races->check_nothing_in_flight(processor);
-    if (processor.compute) processor.compute->finish();
     while (!processor.open_zones.empty()) end_zone(world.journal, processor);
+    if (processor.compute) processor.compute->finish();
     processor.now.state = Processor::State::kFinished;
     return true;
 }
@@ -184,8 +201,7 @@ bool trap(World& world, Transfers& transfers, Processor& processor) {
             print(journal, processor);
             return true;
         case Trap::kZoneBegin:
-            if (journal.recording && processor.open_zones.size() < kMaxOpenZones)
-                processor.open_zones.push_back(named_span(journal, processor, Span::Kind::kZone, 0));
+            begin_zone(journal, processor);
             return true;
         case Trap::kZoneEnd:
             end_zone(journal, processor);

@@ -20,8 +20,9 @@ WAIT_TEXTS = {
     "compute": "for the last tiles to be computed",
 }
 ENGINES = ("unpacker", "math unit", "packer")
-TRACKS = ("", " zones", *(f" {engine}" for engine in ENGINES))
-STATE_TRACK, ZONE_TRACK, FIRST_ENGINE_TRACK = range(3)
+THREADS = ("unpack", "math", "pack")
+TRACKS = ("", " zones", *(f" {thread} thread's zones" for thread in THREADS), *(f" {engine}" for engine in ENGINES))
+STATE_TRACK, ZONE_TRACK, FIRST_ENGINE_TRACK = 0, 1, 2 + len(THREADS)
 
 
 class Kind(IntEnum):
@@ -67,7 +68,8 @@ class _Events:
             elif kind == Kind.ENGINE:
                 yield self._slice(kernel, core, FIRST_ENGINE_TRACK + name, ENGINES[name], begin, end)
             else:
-                event = self._slice(kernel, core, ZONE_TRACK, self._names[name], begin, end)
+                thread = detail if kind == Kind.ZONE else 0
+                event = self._slice(kernel, core, ZONE_TRACK + thread, self._names[name], begin, end)
                 yield event if kind == Kind.ZONE else event | {"ph": "i", "s": "t", "args": {"value": detail}}
         for kernel, core, end, *_ in processors if complete else ():
             if end > (since := reached.get((kernel, core), 0)):

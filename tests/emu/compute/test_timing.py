@@ -1,8 +1,13 @@
 """Modelled times against a Blackhole's, as tt-metal's examples and tt-sim's benchmarks report them."""
 
+import json
+
 import pytest
 
 from tests.emu.compute import timed
+from tests.emu.compute.programs import backed_cb, program, tiles
+from xbench.devices.base import TimingRequest
+from xbench.hardware.program import Compute
 
 CLOCK_GHZ = 1.35
 
@@ -34,3 +39,32 @@ def test_whole_programs_take_the_cards_time_and_finish_in_its_order(emu, contest
 
 def test_a_short_kernel_takes_its_start_too(emu):
     assert timed.tilize(1, 2, False).cycles(emu, 1) / CLOCK_GHZ == pytest.approx(382, rel=0.1)
+
+
+def test_zones_and_the_clock_show_each_threads_time(emu, tmp_path):
+    source = tmp_path / "zone.cpp"
+    source.write_text("""#include "api/compute/matmul.h"
+    void kernel_main() {
+        compute_kernel_hw_startup(0, 0, 0);
+        matmul_init(0, 0);
+        tile_regs_acquire();
+        const uint32_t start = get_timestamp_32b();
+        {
+            DeviceZoneScopedN("products");
+            for (int i = 0; i < 256; ++i) matmul_tiles(0, 0, 0, 0, 0);
+        }
+        ASSERT(get_timestamp_32b() - start > 20000);
+    }""")
+    emu.allocate([spec := tiles("a", 1, "bfloat16")])
+    emu.time(program(source, Compute("HiFi4"), [backed_cb(0, spec)]), None, TimingRequest(1, 1, True, tmp_path / "t"))
+    (timeline,) = tmp_path.glob("t*timeline*.json")
+    events = json.loads(timeline.read_text())["traceEvents"]
+    tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    unpack, math, pack = (
+        event["dur"] * 1000 * CLOCK_GHZ
+        for thread in ("unpack", "math", "pack")
+        for event in events
+        if event["name"] == "products" and f" {thread} thread" in tracks[event["tid"]]
+    )
+    assert (unpack, math) == pytest.approx((21370, 21211), rel=0.03)
+    assert pack < math / 10

@@ -21,7 +21,7 @@ CORES = tuple(Core(x, y) for y in range(ROWS) for x in range(COLS))
 TILE = 2048
 NAMES = {"cb_in0": 0, "cb_in1": 1, "cb_bias": 3, "cb_out": 4, "cb_intermed0": 5, "cb_sparsity": 6}
 NAMES |= {"cb_in0_sharded": 2, "cb_in0_transposed": 10, "num_active": 0, "bias_ntiles": BLOCK_N}
-SILU = {"activation_type": 3, "activation_param0": 0, "activation_param1": 0, "activation_param2": 0}
+SILU = {"activation_type": 4, "activation_param0": 0, "activation_param1": 0, "activation_param2": 0}
 # The output's strides: to the next tile, sub-block and block, across and down.
 OUT_ARGS = (1, N, SUB_N, SUB_M * N, BLOCK_N, BLOCK_M * N, SUB_N, SUB_M, SUB_TILES, M * N)
 

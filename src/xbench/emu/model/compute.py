@@ -8,7 +8,12 @@ Blackhole's cycles for the rest.
 _TAKEN: dict[str, float | tuple[float, float]] = {
     "unpack_bytes": (128, 64),  # each cycle, for one unpacker
     "both_unpack_bytes": (256, 80),
-    "pack_bytes": (128, 64),  # each cycle, and half as many when accumulating
+    "pack_bytes": (128, 64),  # each cycle
+    "accumulate_bytes": (96, 32),  # the same, when the packer adds to what is in L1
+    "unpack_startup": 100,  # compute_kernel_hw_startup, on each thread
+    "math_startup": 50,
+    "pack_startup": 160,
+    "vector_init": 15,  # of a built-in function
     "copy_call": 42,  # the unpack thread's instructions for one operand
     "to_dest_call": 121,  # the same, where it hands the tile to math through a mailbox
     "math_call": 19,  # the math thread's instructions for one operation
@@ -16,6 +21,7 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "dependent": 6,  # from one pass until the next that adds to its result
     "turn": 32,  # transposing a face by way of SrcB
     "matmul_phase": 16,  # a tile, in each fidelity phase
+    "matmul_gap": 4,  # between two matmul calls
     "pack_gap": 12,  # between one tile's bytes and the next's
     "arguments": 8,  # instructions before a call that its own cost covers
 }
@@ -23,12 +29,13 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
 # Fitted to whole programs by benchmarks/compute_error.py.
 FITTED: dict[str, float] = {
     "start": 100,  # before the kernel's first line
+    "late": 70,  # and more, where readers or writers start the launch's time
     "unpack_init": 50,
     "math_init": 60,
     "pack_init": 60,
-    "fast_init": 60,  # more on each thread, to enter or leave the fast tilize or untilize
+    "fast_init": 100,  # more on each thread, to enter or leave the fast tilize or untilize
     "reconfig": 40,  # a change of format
-    "switch_packer": 15,  # its mask, ReLU or accumulation
+    "switch_packer": 8,  # its mask, ReLU or accumulation
     "cb_call": 10,
     "publish": 15,  # from the last byte until a push or pop shows
     "handshake": 3,  # the instructions of an acquire, commit, wait or release
@@ -38,8 +45,7 @@ FITTED: dict[str, float] = {
     "tilize_call": 66,
     "fast_call": 25,  # for each tile of the fast tilize or untilize
     "unpack_latency": 20,  # from the unpacker's start until math has a face
-    "matmul_gap": 9,  # between two matmul calls
-    "matmul_alone": 10,  # more where no operand is used again, so that both change banks
+    "matmul_alone": 15,  # more between two matmul calls where no operand is used again, so that both change banks
     "pack_call": 33,  # the pack thread's instructions for one tile
 }
 

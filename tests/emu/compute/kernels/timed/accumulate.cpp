@@ -26,15 +26,15 @@ ALWI void through_a_cb() {
 ALWI void under_the_packer() {
     cb_reserve_back(kOut, 1);
     for (uint32_t step = 0; step < steps; step += 2) {
-        if (step == 2) pack_reconfig_l1_acc(1);
+        if (step) pack_reconfig_l1_acc(1);
         tile_regs_acquire();
         add_tiles(kA, kA, step, step + 1, 0);
         tile_regs_commit();
         tile_regs_wait();
         pack_tile<true>(0, kOut, 0);
         tile_regs_release();
+        if (step) pack_reconfig_l1_acc(0);
     }
-    if (steps > 2) pack_reconfig_l1_acc(0);
     cb_push_back(kOut, 1);
 }
 
