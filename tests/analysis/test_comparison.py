@@ -129,6 +129,45 @@ def test_only_a_pass_that_checks_as_much_on_the_same_inputs_clears_a_failure(sto
 
 
 @pytest.mark.parametrize(
+    ("status", "failure", "later", "is_fixed"),
+    [
+        ("mismatch", options(run__shake=2), options(run__shake=8), True),
+        ("mismatch", options(run__shake=8), options(), False),
+        ("mismatch", options() | {"seed": 3}, options(), False),
+        ("mismatch", options(), options() | {"verified": []}, False),
+        ("fault", options(), options(device__unchecked="alignment"), False),
+        ("hang", {}, {"verified": []}, True),
+        ("compile_error", options() | {"seed": 3}, options(verify=False), True),
+    ],
+)
+def test_a_later_round_fixes_a_failure_only_if_it_could_have_met_it(store, capsys, status, failure, later, is_fixed):
+    store.run("1", ({"n": 0}, 100), (ONE, None, failed(status) | failure))
+    store.run("2", ({"n": 0}, 100), (ONE, 100, later))
+    point = store.compare().fillna({"verdict": ""}).iloc[1]
+    assert point.verdict == ("fixed" if is_fixed else "") and f"A: {status}: 3 values differ" in point.message
+    assert store.command("compare", "demo", "--fail-on-regression") == 0
+    assert ("1 point that failed with other inputs" in capsys.readouterr().err) != is_fixed
+
+
+def test_a_choice_of_seeds_is_no_change_in_the_code(store):
+    times = {0: 100, 1: 400, 2: 900}
+    for name, seeds in (("1", [0, 1]), ("2", [0, 0, 0, 1]), ("3", [1, 2])):
+        for seed in seeds:
+            store.run(name, (ONE, times[seed]), seed=seed, **EMULATOR)
+    assert store.compare("1", "2")[["total_us_b", "verdict"]].values.tolist() == [[pytest.approx(200), "same"]]
+    (point,) = store.compare("2", "3").itertuples()
+    assert (point.total_us_a, point.verdict) == (400, "same") and "seeds that both ran" in point.message
+
+
+@pytest.mark.parametrize(("seed", "verdicts"), [(0, ["same"]), (1, ["newly_failing", "same"])])
+def test_a_script_that_ended_before_its_first_launch_is_cleared_like_any_point(store, seed, verdicts):
+    store.run("1", ({"program": 0}, 100), xb_script="bench.py")
+    store.run("2", ({}, None, failed("crash")), xb_script="bench.py")
+    store.run("2", ({"program": 0}, 100), xb_script="bench.py", seed=seed)
+    assert store.compare().verdict.tolist() == verdicts
+
+
+@pytest.mark.parametrize(
     ("older", "device"),
     [({"xb_build": "old"}, {}), ({"xb_build": None}, {}), ({"xb_program": "old"}, {}), ({}, EMULATOR)],
 )

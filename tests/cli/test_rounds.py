@@ -11,6 +11,7 @@ from tests import stores
 from xbench import load
 from xbench.cli.rounds import main
 from xbench.errors import UserError
+from xbench.results.files import StoreWarning
 from xbench.results.rounds import join_round
 from xbench.results.store import RowWriter
 
@@ -77,6 +78,14 @@ def test_a_running_sweep_follows_its_round_through_a_renaming_and_cannot_lose_it
         rounds("--drop", "1")
         writer.append(row({"n": 3}, [3], round=name))
     assert sorted(load(store.outputs, round="1.10").n) == [1, 2, 3] and names(rounds) == ["my try", "2", "1.10"]
+
+
+def test_a_run_says_when_its_round_was_dropped_before_its_first_row(store, rounds):
+    with pytest.warns(StoreWarning, match="Round 2 was dropped"), RowWriter(store.outputs, "sweep") as writer:
+        rounds("--drop", "2")
+        writer.append(row({"n": 9}, [1], round="2"))
+    rounds("--restore", "2")
+    assert 9 in load(store.outputs, round="2").n.tolist()
 
 
 @pytest.mark.parametrize(

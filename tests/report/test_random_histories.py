@@ -25,11 +25,12 @@ READ_PAGE = """exp => {
     dispatchEvent(new HashChangeEvent("hashchange"));
   };
   const texts = (selector, root = document) => [...root.querySelectorAll(selector)].map(node => node.textContent);
+  const whole = cell => (cell.querySelector("pre") ?? cell).textContent;
   show({});
   const rounds = [...document.querySelector("[aria-label=Round]").options].map(option => option.value);
   return rounds.flatMap(a => rounds.filter(b => b !== a).map(b => {
     show({a, b});
-    const cells = line => Object.fromEntries([...line.cells].map(cell => [cell.dataset.title, cell.textContent]));
+    const cells = line => Object.fromEntries([...line.cells].map(cell => [cell.dataset.title, whole(cell)]));
     const rows = [...document.querySelectorAll(".comparison tbody tr")].map(cells);
     const lines = mark => [...document.querySelectorAll(`.diff .${mark}`)].map(line => line.lastChild.textContent);
     return {a, b, rows, helped: texts(".answers .answer")[1], added: lines("added"), removed: lines("removed")};
@@ -162,6 +163,14 @@ def test_the_page_matches_points_and_weighs_noise_as_compare_does(store, report)
     for index, shape in enumerate(shapes):
         for _ in range(1 + index):
             store.run(str(index), *points(shape))
+        for seed in rng.choices(range(3), k=4):
+            failure = {"status": "mismatch", "xb_options": rng.choice(["{}", '{"run.shake": 4}'])}
+            own = [({"n": n}, None, failure) if rng.random() < 0.1 else ({"n": n}, 100 + n * seed) for n in range(8)]
+            store.run(str(index), *own, exp="seeded", seed=seed, **EMULATOR)
     store.run("2", *[point for index in (2, 3, 3, 2) for point in points(shapes[index], round=str(index))])
-    for seen in report().evaluate(READ_PAGE, "demo"):
-        assert_the_page_agrees(store, "demo", seen)
+    page, messages = report(), ""
+    for exp in ("demo", "seeded"):
+        for seen in page.evaluate(READ_PAGE, exp):
+            assert_the_page_agrees(store, exp, seen)
+            messages += str(seen["rows"])
+    assert all(words in messages for words in ("seeds that both ran", "does not show that", "'fixed'"))

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.synthetic_runs import EMULATOR
+from xbench import compare
 from xbench.errors import UserError
 from xbench.results.files import StoreWarning
 
@@ -137,6 +138,15 @@ def test_chips_are_never_pooled_and_can_be_set_side_by_side(store):
     assert times(store.compare("n150", "p150", by="device.chip", round="1")) == [[300, 100]]
     with pytest.raises(UserError, match=r"chip \(p150 against n150\).* device=emu device.chip=n150"):
         store.compare("3", "4")
+
+
+def test_sizes_that_follow_the_chip_are_shown_side_by_side_without_a_verdict(user):
+    user.edit("conf/exp/fill.yaml", "cols: 1", "cols: =device.cols")
+    assert user.xbench("+exp=fill", "-m", "device.chip=p150,n150").status == 0
+    assert "compare fill n150 p150 --by device.chip" in user.xbench("compare", "fill").err
+    (point,) = compare("fill", "p150", "n150", by="device.chip").itertuples()
+    assert point.cols == "12 -> 8" and point.ratio and pd.isna(point.verdict) and "--ignore cols" in point.message
+    assert compare("fill", by="device.chip", ignore="cols").verdict.notna().all()
 
 
 def test_a_round_on_a_card_and_the_emulator_gives_the_models_error(store):

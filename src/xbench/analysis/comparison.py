@@ -9,8 +9,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from xbench.analysis.failures import is_fixed
 from xbench.analysis.matching import Match, match
-from xbench.analysis.results import Result, varying
+from xbench.analysis.results import Result, modelled_times, varying
 from xbench.analysis.rows import FAILURES, MODELLED, StoredRow
 from xbench.analysis.selection import Side
 from xbench.analysis.splitting import DEVICE_KEYS
@@ -21,6 +22,8 @@ JUDGED = ("faster", "slower", "same", "unsure")
 VERDICTS = (*JUDGED, "new", "gone", "newly_failing", "failing", "fixed")
 # A ratio of e^50 says as much as an infinite one, and does not overflow.
 MAX_HALF_WIDTH = 50
+NOT_RETESTED = "B passed with other inputs or fewer checks, which does not show that A's failure is fixed"
+COMMON_SEEDS = "the time depends on the seed, so only the seeds that both ran count"
 
 
 @dataclass(slots=True)
@@ -87,7 +90,10 @@ def compare_sides(
     by: str | None = None,
 ) -> Comparison:
     shared_runs = set() if by else {row.run_id for row in a.rows} & {row.run_id for row in b.rows}
-    pairs = [_pair(found, shared_runs) for found in match(a.results, b.results, [*ignore, by] if by else ignore)]
+    # What a formula made of the chip or of the other parameters follows from them, so it need not match.
+    followers = _derived(a) & _derived(b) - {by, *ignore} if by else set()
+    unmatched = [*ignore, by, *followers] if by else ignore
+    pairs = [_pair(found, shared_runs) for found in match(a.results, b.results, unmatched)]
     key = DEVICE_KEYS.get(by or "")
     meant = (key.field, *key.implies) if key else ()
     obstacles = [text for name, text in a.setup.differences(b.setup).items() if name not in meant]
@@ -106,14 +112,28 @@ def compare_sides(
         else:
             comparable.append(pair)
     _give_verdicts(comparison, comparable)
+    for pair in comparable if followers else ():
+        assert pair.a and pair.b
+        if differing := sorted(name for name in followers if pair.a.params.get(name) != pair.b.params.get(name)):
+            pair.verdict = pair.ratio_low = pair.ratio_high = None
+            pair.say(f"the work may differ; --ignore {','.join(differing)} gives a verdict")
     return comparison
+
+
+def _derived(side: Side) -> set[str]:
+    """The parameters that are formulas in all its rows."""
+    names = [set((text or "").split(",")) for text in {row.xb_derived for row in side.rows}]
+    return set.intersection(*names) - {""} if names else set()
 
 
 def _pair(found: Match, shared_runs: Collection[str]) -> Pair:
     a, b = found
     pair = Pair(a, b)
-    if a and b and shared_runs and (near_a := a.within(shared_runs)) and (near_b := b.within(shared_runs)):
-        a, b, pair.interleaved = near_a, near_b, True
+    if a and b and shared_runs and (near := _narrowed(a, b, "run_id", shared_runs)):
+        (a, b), pair.interleaved = near, True
+    if a and b and a.timing == b.timing == MODELLED and (near := _on_common_seeds(a, b)):
+        a, b = near
+        pair.say(COMMON_SEEDS)
     common = next((method for method in b.timed if method in a.timed), None) if a and b else None
     if a and (method := common or a.timing):
         pair.timing_a, pair.time_a = method, a.time_by(method, pair.interleaved)
@@ -122,17 +142,33 @@ def _pair(found: Match, shared_runs: Collection[str]) -> Pair:
 
     if a and b and a.status == b.status == "ok":
         pair.bit_identical, remarks = _bit_identical(a.rows, b.rows)
-        pair.message = "; ".join(remarks)
+        for remark in remarks:
+            pair.say(remark)
         if not (a.timing and b.timing):
             pair.say("not timed" + (" in B" if a.timing else " in A" if b.timing else ""))
     else:
         pair.verdict = _fate(a.status if a else None, b.status if b else None)
-        for result, where in ((b, ""), (a, "A: ")):
-            if result and result.status != "ok" and not pair.message:
-                pair.say(where + ": ".join(filter(None, (result.status, result.message))))
+        if a and b and pair.verdict == "fixed" and not is_fixed(a.rows[-1], b.rows):
+            pair.verdict = None
+            pair.say(NOT_RETESTED)
+        if odd := next((result for result in (b, a) if result and result.status != "ok"), None):
+            pair.say(": ".join(filter(None, ("A" if odd is a else "", odd.status, odd.message))))
     if b and b.status == "ok" and b.remark:
         pair.say(f"in B, {b.remark}")
     return pair
+
+
+def _narrowed(a: Result, b: Result, column: str, values: Collection[Any]) -> tuple[Result, Result] | None:
+    near_a, near_b = a.within(column, values), b.within(column, values)
+    return (near_a, near_b) if near_a and near_b else None
+
+
+def _on_common_seeds(a: Result, b: Result) -> tuple[Result, Result] | None:
+    """None if all rows can count. Otherwise a seed that only one side ran would read as a change in the code."""
+    in_a, in_b = (modelled_times(result.timed[MODELLED]) for result in (a, b))
+    if in_a.keys() == in_b.keys() or all(len(set(times.values())) == 1 for times in (in_a, in_b)):
+        return None
+    return _narrowed(a, b, "seed", in_a.keys() & in_b.keys())
 
 
 def _fate(a: str | None, b: str | None) -> str | None:

@@ -2,23 +2,49 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from xbench.analysis.rows import FAILURES, StoredRow
 
 # These come before anything is launched, so any pass has got past them.
-_BEFORE_LAUNCH = ("invalid", "compile_error")
+BEFORE_LAUNCH = ("invalid", "compile_error")
+
+
+class Scrutiny(NamedTuple):
+    """How closely a run looked at a point, and what it found."""
+
+    status: str
+    is_verified: bool
+    options: str | None
+
+    def disproves(self, failure: "Scrutiny") -> bool:
+        """Whether this pass, given the same seed, would have met that failure of another round."""
+        if self.status != "ok" or (failure.status == "mismatch" and not self.is_verified):
+            return False
+        return _checks_as_much(json.loads(self.options or "{}"), json.loads(failure.options or "{}"))
+
+
+def scrutiny(row: StoredRow) -> Scrutiny:
+    return Scrutiny(row.status, bool(row.verified), row.xb_options)
+
+
+def is_fixed(failure: StoredRow, passes: Sequence[StoredRow]) -> bool:
+    """`passes` are of a later round."""
+    return failure.status in BEFORE_LAUNCH or any(
+        row.seed == failure.seed and scrutiny(row).disproves(scrutiny(failure)) for row in passes
+    )
 
 
 def standing_failure(rows: Sequence[StoredRow]) -> StoredRow | None:
     """The latest failure among one point's rows, in order of time, that no later row clears."""
     for index in reversed(range(len(rows))):
-        if rows[index].status in FAILURES and not any(_clears(later, rows[index]) for later in rows[index + 1 :]):
+        if rows[index].status in FAILURES and not any(clears(later, rows[index]) for later in rows[index + 1 :]):
             return rows[index]
     return None
 
 
-def _clears(later: StoredRow, failure: StoredRow) -> bool:
+def clears(later: StoredRow, failure: StoredRow) -> bool:
+    """Within one round."""
     if later.status != "ok" or later.seed != failure.seed:
         return False
     if later.xb_settings and later.xb_settings == failure.xb_settings:
@@ -33,7 +59,7 @@ def _clears(later: StoredRow, failure: StoredRow) -> bool:
     if later.xb_options is not None:
         return _checks_as_much(now, {})
     is_thorough = bool(later.verified) and (later.timing != "none" or later.device == "sim")
-    return failure.status in _BEFORE_LAUNCH or (
+    return failure.status in BEFORE_LAUNCH or (
         is_thorough and not (failure.status == "fault" and later.device == "emu")
     )
 

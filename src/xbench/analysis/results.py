@@ -8,7 +8,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
-from xbench.analysis.failures import standing_failure
+from xbench.analysis.failures import clears, standing_failure
 from xbench.analysis.rows import FAILURES, MODELLED, Metric, StoredRow
 from xbench.analysis.statistics import Repeats, summarize
 
@@ -68,8 +68,8 @@ class Result:
     def time_by(self, method: str, interleaved: bool) -> Repeats | None:
         return self.time if method == self.timing and not interleaved else repeats(self.timed[method], interleaved)
 
-    def within(self, runs: Collection[str]) -> "Result | None":
-        rows = [row for row in self.rows if row.run_id in runs]
+    def within(self, column: str, values: Collection[Any]) -> "Result | None":
+        rows = [row for row in self.rows if getattr(row, column) in values]
         return Result(rows, self.remark) if rows else None
 
 
@@ -78,7 +78,22 @@ def collect(rows: Iterable[StoredRow]) -> list[Result]:
     by_key: dict[Key, list[StoredRow]] = defaultdict(list)
     for row in rows:
         by_key[parameters(row.xb_params)[1]].append(row)
-    return [Result(own) if len(own) == 1 else _result(own) for own in by_key.values()]
+    results = [Result(own) if len(own) == 1 else _result(own) for own in by_key.values()]
+    return _without_false_starts(results) if any(result.rows[-1].xb_script for result in results) else results
+
+
+def _without_false_starts(results: list[Result]) -> list[Result]:
+    """A script that ends before its first launch leaves a row with no `program`, which its later runs supersede."""
+    launched = defaultdict(list)
+    for result in (result for result in results if "program" in result.params):
+        for names in (("program",), ("program", "test")):
+            launched[frozenset(item for item in result.key if item[0] not in names)] += result.rows
+
+    def stands(row: StoredRow, others: Sequence[StoredRow]) -> bool:
+        later = [other for other in others if other.started_at > row.started_at]
+        return not later or (row.status in FAILURES and not any(clears(other, row) for other in later))
+
+    return [result for result in results if stands(result.rows[-1], launched.get(result.key, ()))]
 
 
 def _result(rows: list[StoredRow]) -> Result:
@@ -101,7 +116,7 @@ def _of_last_build(rows: Sequence[StoredRow]) -> list[StoredRow]:
     own = [row for row in rows if _build(row) == _build(rows[-1])]
     # One build and seed give one program, and the model gives that one time. Anything else is another build.
     programs = {row.seed: row.xb_program for row in own if row.has_time}
-    modelled = {row.seed: row.total_us for row in own if row.timing == MODELLED}
+    modelled = modelled_times(own)
     return [
         row
         for row in own
@@ -110,15 +125,27 @@ def _of_last_build(rows: Sequence[StoredRow]) -> list[StoredRow]:
     ]
 
 
+def modelled_times(rows: Sequence[StoredRow]) -> dict[int | None, float]:
+    """By seed."""
+    return {row.seed: row.total_us or 0.0 for row in rows if row.timing == MODELLED}
+
+
 def repeats(rows: Sequence[StoredRow], interleaved: bool = False) -> Repeats:
-    """Rows of one run share its drift, so they count as one repeat, unless the other side shares it too."""
     if len(rows) == 1:
         return Repeats(rows[0].total_us or 0.0, 1, rows[0].noise ** 2, 0.0)
+    found = _by_runs(rows, interleaved)
+    # The model gives a seed one time, so running it again must not give it more weight.
+    by_seed = list(modelled_times(rows).values())
+    return found._replace(time=summarize(by_seed, ()).time) if by_seed else found
+
+
+def _by_runs(rows: Sequence[StoredRow], interleaved: bool) -> Repeats:
+    """Rows of one run share its drift, so they count as one repeat, unless the other side shares it too."""
     if not interleaved and len({row.run_id for row in rows}) < len(rows):
         by_run = defaultdict(list)
         for row in rows:
             by_run[row.run_id].append(row)
-        runs = [repeats(run, interleaved=True) for run in by_run.values()]
+        runs = [_by_runs(run, interleaved=True) for run in by_run.values()]
         return summarize([run.time for run in runs], [math.sqrt(run.noise / run.runs) for run in runs])
     return summarize([row.total_us or 0.0 for row in rows], [row.noise for row in rows])
 

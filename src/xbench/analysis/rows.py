@@ -14,6 +14,7 @@ class Metric(NamedTuple):
     unit: str
     better: str | None
     timed: bool  # worked out from time_us, so it shares that error
+    is_step: bool = False  # the time of one step of the program, whose samples are not stored
 
 
 class StoredRow(NamedTuple):
@@ -38,6 +39,7 @@ class StoredRow(NamedTuple):
     hostname: str | None
     device_id: int | None
     xb_params: str | None
+    xb_derived: str | None
     source_digest: str | None
     xb_build: str | None
     xb_program: str | None
@@ -54,6 +56,7 @@ class StoredRow(NamedTuple):
     xb_chip_file: str | None
     xb_timeline_file: str | None
     xb_path_file: str | None
+    xb_mismatch_file: str | None
     noise: float  # the relative standard error of total_us; NaN if the samples cannot tell
     metrics: tuple[Metric, ...]
     values: tuple[float | None, ...]  # of the metrics

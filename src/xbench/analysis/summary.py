@@ -73,7 +73,7 @@ def best_points(points: Sequence[Result]) -> list[Best]:
         time, point = min(timed, key=itemgetter(0))
         best["total_us"] = Best("total_us", time, "us", point)
     for point in points:
-        for (name, unit, better, _), value, _ in point.metrics:
+        for (name, unit, better, *_), value, _ in point.metrics:
             rival = best.get(name)
             if better and (not rival or (value > rival.value if better == "higher" else value < rival.value)):
                 best[name] = Best(name, value, unit, point)
@@ -135,5 +135,5 @@ def model_errors(pairs: Sequence[Pair]) -> list[float]:
         (pair.ratio if pair.timing_b == MODELLED else 1 / pair.ratio) - 1
         for pair in pairs
         if pair.ratio and pair.a and pair.b and (pair.timing_a == MODELLED) != (pair.timing_b == MODELLED)
-        if pair.a.rows[-1].source_digest == pair.b.rows[-1].source_digest
+        if pair.a.rows[-1].source_digest == pair.b.rows[-1].source_digest and pair.a.key == pair.b.key
     ]

@@ -7,7 +7,7 @@ from warnings import WarningMessage
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from xbench.analysis import comparison, notes, rows, statistics
+from xbench.analysis import comparison, failures, notes, rows, statistics
 from xbench.report.tracks import describe_experiment
 from xbench.results.catalog import Catalog
 from xbench.results.history import History
@@ -30,6 +30,9 @@ RULES = {
     "judged": comparison.JUDGED,
     "verdicts": comparison.VERDICTS,
     "failures": rows.FAILURES,
+    "beforeLaunch": failures.BEFORE_LAUNCH,
+    "notRetested": comparison.NOT_RETESTED,
+    "commonSeeds": comparison.COMMON_SEEDS,
 }
 
 

@@ -33,7 +33,7 @@ class Profiles:
 
     def describe(self, row: StoredRow) -> dict[str, Any]:
         """`chip` and `path` are each what its file holds, or a sentence on why it cannot be shown."""
-        described: dict[str, Any] = {"bound": row.xb_bound, "timeline": self._link(row.xb_timeline_file)}
+        described: dict[str, Any] = {"bound": row.xb_bound, "timeline": self.link(row.xb_timeline_file)}
         self._drawn += 1
         if self._drawn > MAX_PROFILES:
             return described | {"chip": f"Only the latest {MAX_PROFILES} profiles are drawn."}
@@ -49,8 +49,11 @@ class Profiles:
         except UserError:  # the page says so where it shows the round's diff
             return {}
 
-    def _link(self, name: str | None) -> str | None:
-        path = (self._outputs / (name or "")).resolve()
+    def link(self, name: str | None) -> str | None:
+        """From the page to a file in the outputs folder, if it is still there."""
+        if not name:
+            return None
+        path = (self._outputs / name).resolve()
         if not (path.is_relative_to(self._outputs) and path.is_file()):
             return None
         return "./" + quote(os.fsencode(os.path.relpath(path, self._page_folder)))
@@ -93,11 +96,12 @@ def _place(link: Any) -> tuple[int, ...]:
 
 def _critical_path(path: Any) -> dict[str, Any]:
     texts = ("file", "kernel", "doing", "cores", "for")
+    numbers = ("line", "cycles", "waited")
     return {
         "cycles": int(path["cycles"]),
         "clock": int(path["clock_mhz"]),
         "lines": [
-            {key: str(line.get(key) or "") for key in texts} | {key: int(line[key] or 0) for key in ("line", "cycles")}
+            {key: str(line.get(key) or "") for key in texts} | {key: int(line.get(key) or 0) for key in numbers}
             for line in path["lines"][:MAX_PATH_LINES]
         ],
         "whatIf": [{"change": str(one["change"]), "cycles": int(one["cycles"])} for one in path["what_if"]],

@@ -39,6 +39,9 @@ def describe_side(
                 quantities[metric.name] = metric._asdict() | {"readings": [None] * len(good)}
             quantities[metric.name]["readings"][index] = (rounded(value), rounded(error))
     profiled = {result: row for result in good for row in result.rows if row.xb_bound or row.xb_timeline_file}
+    saved = {
+        result: profiles.link(result.rows[-1].xb_mismatch_file) for result in side.results if result.status != "ok"
+    }
     return {
         "model": side.setup.model,
         "times": nature({result.timing for result in good}),
@@ -47,6 +50,7 @@ def describe_side(
         "notes": list(left_out(side)),
         "best": [[b.quantity, rounded(b.value), words.point(b.point)] for b in best_points(side.results)],
         "results": [_result(exp, side.setup, result, words) for result in side.results],
+        "arrays": {words.point(result): link for result, link in saved.items() if link},
         "quantities": list(quantities.values()),
         "profiles": [{"point": words.point(result), **profiles.describe(row)} for result, row in profiled.items()],
     }
@@ -68,7 +72,7 @@ def _result(exp: str, setup: Setup, result: Result, words: Vocabulary) -> list[A
 def _row(row: StoredRow, words: Vocabulary) -> list[Any]:
     """With digits enough for the page to reach the verdicts that `compare` does."""
     same = words.identities
-    identity = [same[row.run_id], same[row.seed], same[row.output_digest or None]]
+    identity = [same[row.run_id], same[row.seed], same[row.output_digest or None], words.scrutiny(row)]
     if not row.has_time:
         return identity
     return [*identity, words.texts[row.timing], rounded(row.total_us, 9), rounded(row.noise)]
@@ -100,4 +104,4 @@ def _readings(result: Result, drift: Drift, thresholds: Thresholds) -> Iterator[
             yield NET, net, absolute
             error = absolute / abs(net) if net else math.inf
     for metric, value, reach in result.metrics:
-        yield metric, value, abs(value) * error if metric.timed else reach
+        yield metric, value, abs(value) * error if metric.timed and not metric.is_step else reach

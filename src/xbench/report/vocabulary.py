@@ -5,7 +5,9 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from xbench.analysis.diffs import source_lines
+from xbench.analysis.failures import Scrutiny, scrutiny
 from xbench.analysis.results import Key, Result, typed, untyped
+from xbench.analysis.rows import StoredRow
 from xbench.analysis.text import show
 
 # A compiler's errors can run to megabytes. The rows keep all of it.
@@ -26,9 +28,13 @@ class Vocabulary:
         self.texts = Numbering({"": 0})
         self._points: dict[Key, tuple[int, dict[str, Any]]] = {}
         self._files = Numbering()
+        self._scrutinies: dict[Scrutiny, int] = {}
 
     def point(self, result: Result) -> int:
         return self._points.setdefault(result.key, (len(self._points), result.params))[0]
+
+    def scrutiny(self, row: StoredRow) -> int:
+        return self._scrutinies.setdefault(scrutiny(row), len(self._scrutinies))
 
     def message(self, text: str | None) -> int:
         text = text or ""
@@ -57,6 +63,14 @@ class Vocabulary:
             "values": [_distinct_texts([value for _, value in seen.values()]) for seen in values],
             "spellings": [[spellings[untyped(value)] for _, value in seen.values()] for seen in values],
             "points": points,
+            "disprovedBy": [
+                [
+                    number
+                    for later, number in self._scrutinies.items()
+                    if failure.status != "ok" and later.disproves(failure)
+                ]
+                for failure in self._scrutinies
+            ],
             "files": [lines and [self.texts[line] for line in lines] for lines in files],
             "texts": list(self.texts),
         }

@@ -29,12 +29,10 @@ def update_folder_schema(outputs: Path) -> None:
         return
     fields = [pa.field(name, kind) for name, kind in types.items() if kind is not None]
     schema = pa.schema(fields, metadata={VERSION_KEY: str(FORMAT_VERSION)})
-    # The newest sorts first, and no two stores make the same name.
+    # The newest sorts first, and no two stores make the same name. Older ones stay: git would take two people's
+    # replacements of one for conflicting renamings.
     path = outputs / RESULTS / f"{PREFIX}{10**19 - time.time_ns()}-{os.urandom(4).hex()}.parquet"
     write_atomically(outputs, path, to_parquet(pa.Table.from_batches([], schema)))
-    for part in sealed:
-        if part.path.name.startswith(PREFIX):
-            part.path.unlink(missing_ok=True)
 
 
 def _common_types(schemas: Sequence[pa.Schema]) -> dict[str, pa.DataType | None]:

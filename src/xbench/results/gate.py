@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from xbench.analysis.comparison import JUDGED, Comparison
+from xbench.analysis.comparison import JUDGED, Comparison, Pair
 from xbench.analysis.results import Result
 from xbench.analysis.rows import FAILURES
 from xbench.analysis.selection import Side, setups, side
@@ -44,10 +44,19 @@ def doubts(comparison: Comparison) -> Iterator[str]:
     for verdict, meaning in (("unsure", "too noisy to judge"), ("gone", f"missing from {comparison.b.name}")):
         if count := comparison.counts.get(verdict):
             yield f"The gate does not cover {counted(count, 'point')} {meaning}."
-    if count := sum(pair.verdict is None and bool(pair.b and pair.b.status == "ok") for pair in comparison.pairs):
+    passed = [pair for pair in comparison.pairs if pair.b and pair.b.status == "ok"]
+    if count := sum(pair.verdict is None for pair in passed):
         yield f"The gate does not cover the speed of {counted(count, 'point')} without comparable times."
+    if count := sum(not pair.b.verified for pair in passed if pair.b):
+        yield f"The gate does not cover the output of {counted(count, 'point')} that no check verified."
+    if count := sum(map(_failed_without_retest, passed)):
+        yield f"The gate does not cover {counted(count, 'point')} that failed with other inputs or more checks."
     if count := sum(result.status in FAILURES for result in comparison.b.results):
         yield f"The gate lets {counted(count, 'point')} go on failing, as in {comparison.a.name}."
+
+
+def _failed_without_retest(pair: Pair) -> bool:
+    return pair.verdict is None and pair.a is not None and pair.a.status in FAILURES
 
 
 def _on_other_devices(request: Request, answer: Answer) -> Iterator[Side]:

@@ -1,7 +1,8 @@
 """Stored rows as reports need them. Whole columns are converted at once, since there may be 100,000 rows."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import groupby, pairwise, repeat
@@ -37,6 +38,12 @@ def _metrics(text: str | None) -> tuple[Metric, ...]:
     )
 
 
+def _steps(columns: Iterable[str]) -> dict[str, Metric]:
+    """Each step's time, by its column."""
+    numbers = sorted(int(found[1]) for name in columns if (found := re.fullmatch(r"xb_step_(\d+)_us", name)))
+    return {f"xb_step_{n}_us": Metric(f"step {n}", "µs", None, timed=True, is_step=True) for n in numbers}
+
+
 class RowReader:
     def __init__(self, columns: Sequence[str]) -> None:
         # Metrics are added as they are met: a file's other columns are parameters, which xb_params has too.
@@ -47,6 +54,8 @@ class RowReader:
         return [row for batch in batches for row in self._read_batch(batch, rounds)]
 
     def _read_batch(self, parts: Sequence[Part], rounds: Mapping[Origin, str]) -> list[StoredRow]:
+        for schema in {id(part.schema): part.schema for part in parts}.values():
+            self._columns |= _steps(schema.names).keys()
         with ThreadPoolExecutor(READING_THREADS) as pool:
             tables = pool.map(lambda part: part.read(self._columns, rounds), parts)
         found = [(part, table) for part, table in zip(parts, tables, strict=True) if table]
@@ -76,11 +85,13 @@ def _block(alike: Sequence[tuple[Part, pa.Table]]) -> pa.Table | None:
 
 def _rows(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
     columns = [_values(block, name) for name in STORED]
-    by_spec = {
-        text: list(zip(*(_numbers(block, metric.name) for metric in _metrics(text)), strict=True)) or [()] * len(block)
-        for text in set(specs)
-    }
-    metrics, values = map(_metrics, specs), [by_spec[text][index] for index, text in enumerate(specs)]
+    steps = _steps(block.column_names)
+    kinds, numbers = {}, {}
+    for text in set(specs):
+        by_column = steps | {metric.name: metric for metric in _metrics(text)}
+        kinds[text] = tuple(by_column.values())
+        numbers[text] = list(zip(*(_numbers(block, name) for name in by_column), strict=True)) or [()] * len(block)
+    metrics, values = [kinds[text] for text in specs], [numbers[text][index] for index, text in enumerate(specs)]
     return map(tuple.__new__, repeat(StoredRow), zip(*columns, _noise(block), metrics, values, strict=True))
 
 

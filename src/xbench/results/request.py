@@ -12,7 +12,7 @@ from xbench.analysis.notes import notes
 from xbench.analysis.results import names_of
 from xbench.analysis.rows import StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
-from xbench.analysis.splitting import NoSuchValues, split_by
+from xbench.analysis.splitting import DEVICE_KEYS, NoSuchValues, split_by
 from xbench.analysis.statistics import Thresholds
 from xbench.analysis.text import listing
 from xbench.errors import UserError, suggest
@@ -57,7 +57,7 @@ def answer(request: Request) -> Answer:
         raise UserError("--round goes with --by. To compare two rounds, name them after the experiment.")
     else:
         a, b = (None if name is None else history.find(str(name)) for name in (request.a, request.b))
-        first, last, wanted = _choose_rounds(history, a, b, wanted)
+        first, last, wanted = _choose_rounds(request, history, a, b)
         rounds, names, rows = [first, last], [f"round {first}", f"round {last}"], [*map(history.rows, (first, last))]
         if b is None:
             later = [name for name in history.rounds[history.rounds.index(last) + 1 :] if name != first]
@@ -78,16 +78,25 @@ def answer(request: Request) -> Answer:
     if comparison.obstacles:
         differences = f"{names[0]} and {names[1]} differ in {' and '.join(comparison.obstacles)}"
         if not request.force:
-            advice = how_to_make_alike(request, rounds, comparison.b)
-            raise UserError(f"Not compared: {differences}. {advice} --force compares them as they are.")
+            # Running them again on one device would leave nothing to compare by device.
+            advice = "" if request.by in DEVICE_KEYS else f" {how_to_make_alike(request, rounds, comparison.b)}"
+            raise UserError(f"Not compared: {differences}.{advice} --force compares them as they are.")
         remarks.append(f"Compared although {differences}.")
     comparison.notes = [*remarks, *notes(comparison, request.ignore)]
-    if request.by is None and {"ttnn", MODELLED_DEVICE} <= {setup.device for setup in setups(rows[1])}:
-        command = _command(request, "compare", "--by", "device", "--round", rounds[1])
-        comparison.notes.append(
-            f"Round {rounds[1]} ran on a card and on the emulator. For the model's error: {command}"
-        )
+    if request.by is None:
+        comparison.notes += _within_round(request, history, rounds[1])
     return Answer(comparison, history, rounds, rows, later)
+
+
+def _within_round(request: Request, history: History, name: str) -> Iterator[str]:
+    """What else a round that ran on several devices can tell."""
+    found = setups(history.rows(name))
+    if {"ttnn", MODELLED_DEVICE} <= {setup.device for setup in found}:
+        command = _command(request, "compare", "--by", "device", "--round", name)
+        yield f"Round {name} ran on a card and on the emulator. For the model's error: {command}"
+    if len(chips := sorted({setup.chip for setup in found if setup.chip})) > 1:
+        command = _command(request, "compare", *chips[:2], "--by", "device.chip", "--round", name)
+        yield f"Round {name} ran on {listing(chips)}. To set two side by side: {command}"
 
 
 def compare(request: Request, a: Side, b: Side) -> Comparison:
@@ -129,8 +138,9 @@ def round_before(history: History, name: str, hardware: Setup) -> str | None:
     return nearest
 
 
-def _choose_rounds(history: History, a: str | None, b: str | None, wanted: Setup) -> tuple[str, str, Setup]:
+def _choose_rounds(request: Request, history: History, a: str | None, b: str | None) -> tuple[str, str, Setup]:
     """The rounds A and B, and the hardware if that decided. B defaults to the last round, and A to the one before."""
+    wanted = request.wanted
     if a is not None and b is not None:
         if a == b:
             raise UserError(f"Both rounds are '{a}'. To compare two values within a round, use --by PARAMETER.")
@@ -144,6 +154,7 @@ def _choose_rounds(history: History, a: str | None, b: str | None, wanted: Setup
         raise UserError(
             f"'{history.exp}' has only one round, '{history.rounds[0]}'. Change a kernel and run it again, "
             "or compare two values of a parameter with --by PARAMETER."
+            + "".join(f"\n{hint}" for hint in _within_round(request, history, history.rounds[0]))
         )
     # No round continues another on one device. If the last two are not alike, comparing them will say how.
     b = others.pop() if b is None else b

@@ -8,7 +8,7 @@ from pathlib import Path
 from xbench.analysis.text import listing
 from xbench.errors import UserError
 from xbench.results.catalog import Catalog, named
-from xbench.results.ledger import Entry, locked, write_entry
+from xbench.results.ledger import Entry, locked, read_entries, write_entry
 from xbench.results.snapshots import file_hashes
 from xbench.results.sorting import Round, differences, round_id
 
@@ -90,6 +90,11 @@ def drop_round(outputs: Path, name: str) -> str:
             raise UserError(f"A run is still storing rows in round '{name}', in {listing(writing)}. Let it end first.")
         write_entry(outputs, Entry(round.id, dropped=True))
     return round.full_name if named(round.name, catalog.dropped) else round.name
+
+
+def dropped_ids(outputs: Path) -> set[str]:
+    states = {entry.id: entry.dropped for _, entry in read_entries(outputs) if entry.dropped is not None}
+    return {id for id, is_dropped in states.items() if is_dropped}
 
 
 def restore_round(outputs: Path, name: str) -> str:

@@ -12,7 +12,7 @@ from xbench.results.catalog import Catalog
 from xbench.results.encoding import Row, to_line, to_rows
 from xbench.results.files import warn, writing_to
 from xbench.results.journal import JOURNALS, RESULTS, Journal
-from xbench.results.rounds import round_for_rows
+from xbench.results.rounds import dropped_ids, round_for_rows
 from xbench.results.sorting import round_id
 
 if TYPE_CHECKING:
@@ -72,6 +72,15 @@ class RowWriter:
 
             with writing_to(self._outputs):
                 update_folder_schema(self._outputs)
+            self._warn_of_drops()
+
+    def _warn_of_drops(self) -> None:
+        """A round can be dropped while a run that has joined it is still building its first point."""
+        dropped = dropped_ids(self._outputs)
+        for name in {own["round"] for own in self._rounds.values() if own["xb_round_id"] in dropped}:
+            warn(
+                f"Round {name} was dropped during this run, which hides these rows too. See `xbench rounds --dropped`."
+            )
 
     def _round_columns(self, name: str | None, exp: str | None) -> dict[str, str]:
         if name is None:

@@ -83,6 +83,7 @@ def blank_row(point: Point, run: Run, settings: DeviceSettings, info: DeviceInfo
         **{key: value for key, value in point.changed_others.items() if key not in COLUMNS},
         **dict.fromkeys(metrics),
         "xb_metrics": json.dumps(metrics),
+        "xb_derived": ",".join(name for name in point.parameters if name in definition.derived),
         "xb_options": options,
         "xb_settings": _hash(options, point.options.seed, device),
         "xb_chip": settings.chip if info.kind == "emu" and not settings.model else None,

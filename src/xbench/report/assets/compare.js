@@ -10,6 +10,19 @@ function fate(a, b) {
   return a === "ok" || failed(a) || !b ? "gone" : a ? null : "new";
 }
 
+const isFixed = (track, {status, rows: [failure]}, passes) =>
+  RULES.beforeLaunch.includes(status) ||
+  passes.some(row => row.seed === failure.seed && track.disprovedBy[failure.scrutiny].includes(row.scrutiny));
+
+function onCommonSeeds(sides) {
+  if (!sides.every(rows => timingsOf(rows)[0] === MODELLED)) return null;
+  const [a, b] = sides.map(modelledTimes),
+    common = [...a.keys()].filter(seed => b.has(seed));
+  const isAlike = [a, b].every(times => times.size === common.length),
+    isConstant = [a, b].every(times => new Set(times.values()).size === 1);
+  return common.length && !isAlike && !isConstant && sides.map(rows => rows.filter(row => common.includes(row.seed)));
+}
+
 function compareOutputs(pair, ...sides) {
   const [a, b] = sides.map((rows, index) => {
     const bySeed = grouped(
@@ -26,12 +39,17 @@ function compareOutputs(pair, ...sides) {
   else if (a.size && b.size) pair.remarks.push("the seeds differ");
 }
 
-function pairUp(a, b, sharedRuns) {
+function pairUp(track, a, b, sharedRuns) {
   const pair = {a, b, verdict: null, ratio: null, low: null, high: null, identical: null, remarks: []};
   let rows = [a?.rows ?? [], b?.rows ?? []];
   const near = rows.map(own => own.filter(row => sharedRuns.has(row.run)));
   pair.interleaved = near.every(own => own.length);
   if (pair.interleaved) rows = near;
+  const seeded = onCommonSeeds(rows);
+  if (seeded) {
+    rows = seeded;
+    pair.remarks.push(RULES.commonSeeds);
+  }
   const timings = rows.map(timingsOf),
     common = timings[1].find(method => timings[0].includes(method));
   pair.timings = timings.map(own => common ?? own[0]);
@@ -40,13 +58,17 @@ function pairUp(a, b, sharedRuns) {
     return method && repeats(timed, pair.interleaved);
   });
   // Whether these are the times that each round shows on its own.
-  pair.isPlain = !pair.interleaved && pair.timings.every((method, side) => method === timings[side][0]);
+  pair.isPlain = !pair.interleaved && !seeded && pair.timings.every((method, side) => method === timings[side][0]);
   if (a?.status === "ok" && b?.status === "ok") {
     compareOutputs(pair, ...rows);
     if (!pair.times.every(Boolean))
       pair.remarks.push(`not timed${pair.times[0] ? " in B" : pair.times[1] ? " in A" : ""}`);
   } else {
     pair.verdict = fate(a?.status, b?.status);
+    if (pair.verdict === "fixed" && !isFixed(track, a, rows[1])) {
+      pair.verdict = null;
+      pair.remarks.push(RULES.notRetested);
+    }
     const odd = [b, a].find(result => result && result.status !== "ok");
     if (odd) pair.remarks.push([odd === a && "A", odd.status, odd.message].filter(Boolean).join(": "));
   }
@@ -81,7 +103,7 @@ function sidesOf(earlier, round) {
 function compareRounds(track, earlier, round) {
   const [a, b] = sidesOf(earlier, round),
     sharedRuns = new Set(a.runs.filter(run => b.runs.includes(run)));
-  const pairs = match(track, a.results, b.results).map(([one, other]) => pairUp(one, other, sharedRuns));
+  const pairs = match(track, a.results, b.results).map(([one, other]) => pairUp(track, one, other, sharedRuns));
   const timed = pairs.filter(pair => pair.times.every(Boolean));
   const methods = ({timings}) => timings[0] !== timings[1] && `timing method (${timings.join(" against ")})`;
   const models = a.model && b.model && a.model !== b.model && `emulator's model (${a.model} against ${b.model})`;

@@ -131,13 +131,20 @@ function modelErrorCard(track, side) {
       const [own, its] = [track.setup[key], other.setup[key]];
       return !own || !its || own === its;
     });
-  const twin = TRACKS.filter(other => other.exp === track.exp && other.modelled !== track.modelled && isAlike(other))
-    .map(other => other.rounds.find(round => round.name === side.round.name)?.sides[0])
-    .find(other => other && other.times !== "absent");
-  if (!twin) return null;
+  const sideOn = other => other.rounds.find(round => round.name === side.round.name)?.sides[0];
+  const isTimed = one => one && one.times !== "absent";
+  const others = TRACKS.filter(
+    other => other.exp === track.exp && other.modelled !== track.modelled && isTimed(sideOn(other)),
+  );
+  if (!isTimed(side) || !others.length) return null;
+  if (!others.some(isAlike)) {
+    const reason = `This round also ran on ${others[0].description}, whose chip or grid differs, so no error is given.`;
+    return card("no-model-error", "The model's error", null, el("p.muted", reason));
+  }
+  const twin = sideOn(others.find(isAlike));
   const [measured, modelled] = track.modelled ? [twin, side] : [side, twin];
   const pairs = match(track, measured.good, modelled.good)
-    .map(([a, b]) => pairUp(a, b, new Set()))
+    .map(([a, b]) => pairUp(track, a, b, new Set()))
     .filter(pair => pair.times.every(Boolean));
   if (!pairs.length) return null;
   const errorOf = pair => pair.times[1].time / pair.times[0].time - 1,

@@ -15,10 +15,11 @@ function unpackSide(track, round, side) {
     message: texts[message],
     warning: texts[warning],
     command: texts[command],
-    rows: rows.map(([run, seed, output, timing, time, noise]) => ({
+    rows: rows.map(([run, seed, output, scrutiny, timing, time, noise]) => ({
       run,
       seed,
       output,
+      scrutiny,
       timing: texts[timing],
       time,
       noise: noise ?? NaN,

@@ -94,6 +94,7 @@ function pointCard(view, side, point) {
     el("p", labelOf(track, point) || "It has no parameters."),
     el("p", el("code", result.command)),
     [result.message, result.warning].map(text => text && el("pre", text)),
+    side.arrays[point] && el("p", el("a", {href: side.arrays[point]}, "The actual and expected arrays")),
     steps.slice(-8).map(stepInWords),
   );
   return card(

@@ -12,7 +12,10 @@ function whatIfTable({cycles, clock, whatIf}) {
   );
 }
 
-const activityOf = entry => [entry.doing, entry.for && `for ${entry.for}`].filter(Boolean).join(", ");
+// While one processor waits for another, the path runs through that other, so most of a wait is not the line's own.
+const activityOf = entry =>
+  [entry.doing, entry.for && `for ${entry.for}`].filter(Boolean).join(", ") +
+  (entry.waited > entry.cycles ? ` (${whole(entry.waited)} cycles in all)` : "");
 
 function pathTable({cycles, lines}) {
   return pagedTable(

@@ -63,7 +63,15 @@ function summarize(runs) {
   };
 }
 
+const modelledTimes = rows => new Map(rows.filter(row => row.timing === MODELLED).map(row => [row.seed, row.time]));
+
 function repeats(rows, interleaved) {
+  const found = byRuns(rows, interleaved);
+  if (rows.length === 1 || rows[0].timing !== MODELLED) return found;
+  return {...found, time: summarize([...modelledTimes(rows).values()].map(time => ({time}))).time};
+}
+
+function byRuns(rows, interleaved) {
   if (interleaved || rows.length === 1) return summarize(rows);
   const runs = [...grouped(rows, row => row.run).values()].map(summarize);
   return summarize(runs.map(run => ({time: run.time, noise: Math.sqrt(run.noise / run.runs)})));
