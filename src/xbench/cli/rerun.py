@@ -4,6 +4,7 @@ import shlex
 import signal
 
 from xbench.cli.arguments import Parser
+from xbench.cli.run import only_results_on_output
 from xbench.config.workspace import Workspace
 from xbench.errors import UserError
 from xbench.terminal import say
@@ -26,13 +27,17 @@ def main(argv: list[str]) -> int:
     from xbench.config.overrides import parse_override
     from xbench.config.request import without_experiment
     from xbench.runner.launchers.rerun import rerun
+    from xbench.runner.scripts.request import from_here
     from xbench.runner.tally import Interrupted
 
     words = [*args.words, *([f"outputs={args.outputs}"] if args.outputs else [])]
-    base = without_experiment(Workspace.find(args.config_dir), [parse_override(word) for word in words if "=" in word])
+    workspace = Workspace.find(args.config_dir)
+    base = without_experiment(workspace, [parse_override(word) for word in words if "=" in word])
+    base.roots = tuple(from_here(workspace).roots)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        tally = rerun(args.exp, [word for word in words if "=" not in word], base, args.passes)
+        with only_results_on_output(args.format):
+            tally = rerun(args.exp, [word for word in words if "=" not in word], base, args.passes)
     except Interrupted as interruption:
         print_outcome(interruption.tally, args.format)
         raise

@@ -7,7 +7,7 @@ import os
 import shlex
 import signal
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from xbench.cli.arguments import Parser, requested
@@ -83,7 +83,7 @@ def carry_out(workspace: Workspace, sweeps: Sequence[Sweep], form: str, argv: li
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with _output_to_errors() if form == "json" else nullcontext():
+        with only_results_on_output(form):
             tally = run_sweeps(workspace, sweeps)
     except Interrupted as interruption:
         print_outcome(interruption.tally, form)
@@ -98,10 +98,11 @@ def carry_out(workspace: Workspace, sweeps: Sequence[Sweep], form: str, argv: li
 
 
 @contextmanager
-def _output_to_errors() -> Iterator[None]:
+def only_results_on_output(form: str) -> Iterator[None]:
     """What a script prints must not get in among the JSON."""
     kept = os.dup(1)
-    os.dup2(2, 1)
+    if form == "json":
+        os.dup2(2, 1)
     try:
         yield
     finally:

@@ -30,6 +30,12 @@ class Extras(Strict):
     shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(0, "How many checked launches get random delays.")
     shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(None, "Replays one shaken launch.")
 
+    @property
+    def shake_seeds(self) -> range:
+        """A seed alone replays one launch."""
+        first = self.shake_seed
+        return range(1, self.shake + 1) if first is None else range(first, first + max(self.shake, 1))
+
 
 class Search(Strict):
     metric: str | None = _option(None, "The metric, time_us or total_us whose best point is wanted.")

@@ -99,9 +99,15 @@ class Emulator:
             run = self._run(program)
         return replace(self._timing(run), baseline_samples_us=baseline_samples)
 
-    def launch_timed(self, program: Program, request: TimingRequest) -> Timing:
+    def launch_timed(self, program: Program, request: TimingRequest, record: bool = False) -> Timing:
         """One run that serves as both `launch` and `time`."""
-        return self._timing(self._profiled(program, request, True) if request.profile else self._run(program, True))
+        run = self._profiled(program, request, True) if request.profile else self._run(program, True, record)
+        return self._timing(run)
+
+    def recording(self) -> tuple[Sequence[Any], Sequence[Any], Sequence[bytes]]:
+        """The last run's processors and, if it was recorded, its spans and their names."""
+        spans, names, _ = self._machine.timeline()
+        return self._machine.processor_totals(), spans, names
 
     def close(self) -> None:
         """The emulator holds nothing but memory."""

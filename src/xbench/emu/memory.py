@@ -29,21 +29,28 @@ class EmulatedMemory:
         self._machine.set_tensors([self._extent(spec) for spec in self.specs.values()])
 
     def write(self, name: str, values: np.ndarray) -> None:
-        self._write(name, to_banks(self.specs[name], self._info, values))
+        self.write_image(name, to_banks(self.specs[name], self._info, values))
 
     def poison(self, name: str) -> None:
         """Marks all the tensor's bytes as ones that nothing wrote."""
         layout = spread(self.specs[name], self._info)
-        self._write(name, np.full((len(layout.banks), layout.bank_bytes // 4), POISON_WORD, "<u4").view(np.uint8))
+        self.write_image(name, np.full((len(layout.banks), layout.bank_bytes // 4), POISON_WORD, "<u4").view(np.uint8))
 
     def read(self, name: str) -> np.ndarray:
-        spec = self.specs[name]
-        layout = spread(spec, self._info)
+        return from_banks(self.specs[name], self._info, self.read_image(name))
+
+    def image_bytes(self, name: str) -> int:
+        layout = spread(self.specs[name], self._info)
+        return len(layout.banks) * layout.bank_bytes
+
+    def read_image(self, name: str) -> np.ndarray:
+        """Its bytes as they lie, with a row for each bank."""
+        layout = spread(self.specs[name], self._info)
         image = np.empty((len(layout.banks), layout.bank_bytes), np.uint8)
         self._machine.read(self._numbers[name], image)
-        return from_banks(spec, self._info, image)
+        return image
 
-    def _write(self, name: str, image: np.ndarray) -> None:
+    def write_image(self, name: str, image: np.ndarray) -> None:
         self.writes += 1
         self._machine.write(self._numbers[name], image)
 

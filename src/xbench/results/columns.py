@@ -68,6 +68,7 @@ COLUMNS: dict[str, Column] = {
     "xb_mismatch_file": Column("text", "", "the actual and expected arrays of the checks that failed"),
     "xb_derived": Column("text", "", "the parameters whose values came from formulas, joined with commas"),
     "xb_script": Column("text", "", "the script or test file that launched the program"),
+    "xb_test": Column("text", "", "the test that launched the program, as pytest names it"),
     "xb_point_build": Column("text", "", "on the last row of a script's point, its xb_build before it ran"),
     "xb_clock_mhz": Column("float", "MHz", "the card's clock during the point, as its driver gives it"),
     "xb_simulated_cycles": Column("int", "cycles", "the simulator's count from the first start to the last end"),

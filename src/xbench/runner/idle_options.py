@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from xbench import backends
 from xbench.config.sweep import Sweep
+from xbench.experiment.names import SCRIPT
 
 _TTNN = ("ttnn", "sim")
 _DEVICES_THAT_READ = {
@@ -23,6 +24,10 @@ _DEVICES_THAT_READ = {
 }
 # Under preflight=1 every run has an emulator.
 _READ_BY_PREFLIGHT = ("device.unchecked", "run.shake", "run.shake_seed")
+_UP_TO_A_SCRIPT = {
+    "verify": "runs its own assertions",
+    **dict.fromkeys(("device.l1_small_size", "device.trace_region_size"), "opens the device itself"),
+}
 
 
 def idle_options(sweep: Sweep) -> Iterator[str]:
@@ -31,6 +36,8 @@ def idle_options(sweep: Sweep) -> Iterator[str]:
     for key in sweep.typed:
         if kind not in _DEVICES_THAT_READ.get(key, (kind,)) and not (options.preflight and key in _READ_BY_PREFLIGHT):
             yield f"{key} has no effect on device={kind}."
+        elif key in _UP_TO_A_SCRIPT and SCRIPT in point.sections:
+            yield f"{key} has no effect on a script, which {_UP_TO_A_SCRIPT[key]}."
         elif key.startswith("search.") and not options.search.metric:
             yield f"{key} has no effect without search=METRIC."
         elif key.startswith("launcher.") and options.launcher.kind == "local" and key != "launcher.kind":

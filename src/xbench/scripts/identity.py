@@ -57,3 +57,9 @@ class Fingerprint:
 
     def points_into(self, region: Region) -> bool:
         return bool((self._offsets_in([region], region.spec.memory) != _OUTSIDE).any())
+
+
+def reachable(parts: Parts, regions: Sequence[Region]) -> list[Region]:
+    """The buffers that kernels are told of, whether or not generic_op was given them."""
+    fingerprint, under_cbs = Fingerprint(parts, ()), {cb.tensor for cb in parts.cbs}
+    return [region for region in regions if region.spec.name in under_cbs or fingerprint.points_into(region)]

@@ -1,5 +1,6 @@
 """What a script's process is told, and what it tells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +19,8 @@ class Order:
     time: bool
     preflight: bool
     timeout_s: float
+    shake_seeds: Sequence[int] = ()
+    mirror: Path | None = None  # stands for `/`, with a stored round's files in it
     python_path: tuple[str, ...] = ()  # pytest's, which depends on how it was started
     tests_done: frozenset[str] = frozenset()  # by an earlier process, which did not survive the last of them
 
@@ -36,6 +39,7 @@ class Launched:
     timing: Timing | None = None
     output_digest: str | None = None
     notes: list[str] = field(default_factory=list)
+    unwritten: str | None = None  # where bytes that nothing wrote reach its tensors
 
 
 @dataclass
@@ -51,6 +55,10 @@ class Trial:
     modules: dict[Path, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     timed_out: bool = False
+
+    @property
+    def test_name(self) -> str | None:
+        return self.test and self.test.partition("::")[2]
 
 
 @dataclass(frozen=True)

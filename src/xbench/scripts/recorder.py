@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from xbench.devices.base import Timing, TimingRequest
-from xbench.errors import CompileError, Fault, Hang, Invalid, PointFailure
+from xbench.errors import CompileError, Fault, Hang, Invalid, Mismatch, PointFailure
 from xbench.hardware.arrays import is_float
 from xbench.hardware.device_info import DeviceInfo
 from xbench.scripts.files import own_modules
@@ -42,8 +42,10 @@ class Launch(Protocol):
     def rehearse(self) -> None:
         """Tries it on an emulator, unless that is what it is about to run on."""
 
-    def run(self, request: TimingRequest | None) -> Timing | None:
-        """Launches once, as far as the script can tell. A request asks for the program's time too."""
+    def run(self) -> Timing | None: ...
+
+    def measure(self, request: TimingRequest, shake_seeds: Sequence[int]) -> tuple[Timing | None, str | None]:
+        """Launches once, as far as the script can tell. Also says where bytes that nothing wrote reach a tensor."""
 
 
 class Recorder:
@@ -93,7 +95,7 @@ class Recorder:
         fingerprint = Fingerprint(launch.parts, launch.regions)
         alike = self._known[fingerprint.outline]
         if program := next((program for known, program in alike if known.matches(fingerprint)), None):
-            self._observe(program, launch.run(None))
+            self._observe(program, launch.run())
             return
         program = self._announce(launch.parts)
         try:
@@ -121,7 +123,7 @@ class Recorder:
         if self._order.preflight:
             self._preflight(program, launch)
         before = [_bytes(values) for values in launch.contents()]
-        timing = launch.run(replace(request, file_stem=stem))
+        timing, program.unwritten = launch.measure(replace(request, file_stem=stem), self._order.shake_seeds)
         program.timing = timing and replace(timing, observations=replace(timing.observations, variations=None))
         self._observe(program, program.timing)
         if after := [_bytes(values) for values in launch.contents()]:
@@ -132,7 +134,7 @@ class Recorder:
     def _preflight(self, program: Launched, launch: Launch) -> None:
         try:
             launch.rehearse()
-        except (Hang, Fault) as failure:
+        except (Hang, Fault, Mismatch) as failure:
             self._trial.status, self._trial.timed_out = None, False  # the device is none the worse
             raise type(failure)(f"preflight on the emulator kept this from the device: {failure}") from None
         except CompileError as failure:

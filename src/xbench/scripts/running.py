@@ -1,5 +1,6 @@
 """Runs a script in this process as `python script.py` would, and says how it ended."""
 
+import contextlib
 import os
 import runpy
 import sys
@@ -55,5 +56,6 @@ def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
 def _print_traceback(error: Exception) -> None:
     """Without the frames of xbench, above the script and below it."""
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [each for each in report.stack if not each.filename.startswith((_PACKAGE, "<frozen runpy"))]
+    hidden = _PACKAGE, "<frozen runpy", runpy.__file__, contextlib.__file__
+    report.stack[:] = [each for each in report.stack if not each.filename.startswith(hidden)]
     print("".join(report.format()), end="", file=sys.stderr)

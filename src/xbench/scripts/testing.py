@@ -15,7 +15,6 @@ PLUGIN_NAME = "xbench-trials"
 
 
 def run_tests(order: Order, recorder: Recorder) -> int:
-    sys.path[:] = order.python_path
     sys.argv = ["pytest", *order.args]
     return int(pytest.main(list(order.args), plugins=[Trials(recorder, order.tests_done)]))
 

@@ -17,10 +17,11 @@ from xbench.errors import Invalid, PointFailure
 from xbench.hardware.device_info import DeviceInfo
 from xbench.scripts.buffers import live_regions, read_raw, write_raw
 from xbench.scripts.files import KernelFiles
-from xbench.scripts.identity import Fingerprint
+from xbench.scripts.identity import reachable
 from xbench.scripts.messages import Order
 from xbench.scripts.reading import Parts, Region, only_program, read_descriptor
 from xbench.scripts.recorder import Recorder
+from xbench.scripts.reruns import Reruns
 
 IN_A_TRACE = "It was first launched into a trace, where it cannot be timed. Launch it once before the capture."
 
@@ -53,18 +54,25 @@ class RealLaunch:
         ttnn.synchronize_device(self.tensors[0].device())
         emulator: Any = backends.rehearsal_device(self.order.settings, self.info)
         emulator.memory.hold([spec for spec, _ in self.regions], {spec.name: at for spec, at in self.regions})
-        for region in self._reachable():
-            emulator.memory.write(region.spec.name, read_raw(region, self.info))
-        emulator.launch(self.parts.program())
+        memory, reached = emulator.memory, reachable(self.parts, self.regions)
+        for region in reached:
+            memory.write(region.spec.name, read_raw(region, self.info))
+        names = [spec.name for spec, _ in reached]
+        reruns = Reruns(memory, names, lambda: {name: memory.read(name) for name in names})
+        reruns.examine(emulator.launch(self.parts.program()).variations, self.order.shake_seeds)
 
-    def run(self, request: TimingRequest | None) -> Timing | None:
+    def measure(self, request: TimingRequest, shake_seeds: Sequence[int]) -> tuple[Timing | None, None]:
+        self.run()
+        return self._time(request) if self.order.time else None, None
+
+    def run(self) -> None:
         try:
             self.call()
         except TTNN_ERRORS as error:
             self.error = error
             raise point_failure(error, "launch the program", self.parts.kernels) from None
-        if request is None or not self.order.time:
-            return None
+
+    def _time(self, request: TimingRequest) -> Timing:
         if self._is_captured:
             return Timing("host", (), observations=Observations(notes=(IN_A_TRACE,)))
         ttnn.synchronize_device(self.tensors[0].device())
@@ -80,7 +88,11 @@ class RealLaunch:
         given = {
             (tensor.memory_config().buffer_type.name == "DRAM", tensor.buffer_address()) for tensor in self.tensors
         }
-        others = [r for r in self._reachable() if (r.spec.memory == "dram", r.placement.address) not in given]
+        others = [
+            r
+            for r in reachable(self.parts, self.regions)
+            if (r.spec.memory == "dram", r.placement.address) not in given
+        ]
         copies, images = [tensor.cpu() for tensor in self.tensors], [read_raw(r, self.info) for r in others]
         yield
         for tensor, copy in zip(self.tensors, copies, strict=True):
@@ -88,11 +100,6 @@ class RealLaunch:
         ttnn.synchronize_device(self.tensors[0].device())
         for region, image in zip(others, images, strict=True):
             write_raw(region, self.info, image)
-
-    def _reachable(self) -> list[Region]:
-        """The buffers that kernels are told of, whether or not generic_op was given them."""
-        fingerprint, under_cbs = Fingerprint(self.parts, ()), {cb.tensor for cb in self.parts.cbs}
-        return [region for region in self.regions if region.spec.name in under_cbs or fingerprint.points_into(region)]
 
 
 def wrap(order: Order, recorder: Recorder, files: KernelFiles) -> None:

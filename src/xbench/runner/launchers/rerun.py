@@ -19,10 +19,22 @@ from xbench.results.store import read_rows
 from xbench.runner.headers import header_digests, joint_digest
 from xbench.runner.launchers.local import new_run, new_tally, run_here
 from xbench.runner.rows import Run
+from xbench.runner.scripts.request import TESTS_SECTIONS, stored_sweep
 from xbench.runner.tally import Interrupted, Tally
 from xbench.terminal import counted, say
 
-_COLUMNS = ("round", "status", "point_id", "source_digest", "seed", "xb_params", "git_commit", "note")
+_COLUMNS = (
+    "round",
+    "status",
+    "point_id",
+    "source_digest",
+    "seed",
+    "xb_params",
+    "git_commit",
+    "note",
+    "xb_script",
+    "xb_test",
+)
 
 
 def rerun(exp: str, names: Sequence[str], base: Sweep, passes: int) -> Tally:
@@ -42,7 +54,9 @@ def rerun(exp: str, names: Sequence[str], base: Sweep, passes: int) -> Tally:
 
     rows = [row for name in rounds for row in by_round[name].values()]
     snapshots = {digest: read_snapshot(run.outputs, digest) for digest in {row["source_digest"] for row in rows}}
-    sweeps = [_sweep_of(exp, base, row, run, snapshots[row["source_digest"]]) for row in rows]
+    launches = _launched_together(rows)
+    rows = [first for first, *_ in launches]
+    sweeps = [_sweep_of(exp, base, each, run, snapshots[each[0]["source_digest"]]) for each in launches]
     groups = _side_by_side(rows, sweeps)
 
     def points() -> Iterator[Point]:
@@ -73,12 +87,25 @@ def _stored_points(run: Run, exp: str) -> dict[str, dict[str, dict[str, Any]]]:
     return by_round
 
 
-def _sweep_of(exp: str, base: Sweep, row: dict[str, Any], run: Run, files: Mapping[str, bytes]) -> Sweep:
-    """Of that one point."""
-    sections, environment = read_stored(exp, files)
-    if SCRIPT in sections:
-        raise UserError(f"{exp} is a script, which runs where it lies and not from a snapshot. Run it again as it is.")
-    stored, names = json.loads(row["xb_params"]), sections_of(sections)
+def _point_of(row: dict[str, Any]) -> dict[str, Any]:
+    """Its parameters, without those that only tell the rows of one script's run apart."""
+    within = ("program", "test") if row["xb_test"] else ("program",) if row["xb_script"] else ()
+    return {key: value for key, value in json.loads(row["xb_params"]).items() if key not in within}
+
+
+def _launched_together(rows: Sequence[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    together: dict[object, list[dict[str, Any]]] = {}
+    for row in rows:
+        key = row["round"], row["seed"], row["xb_script"], repr(_point_of(row)) if row["xb_script"] else row["point_id"]
+        together.setdefault(key, []).append(row)
+    return list(together.values())
+
+
+def _sweep_of(exp: str, base: Sweep, rows: Sequence[dict[str, Any]], run: Run, files: Mapping[str, bytes]) -> Sweep:
+    """Of one point, which has several rows if it is a script."""
+    row = rows[0]
+    sections, environment = (TESTS_SECTIONS, {}) if row["xb_test"] else read_stored(exp, files)
+    stored, names = _point_of(row), sections_of(sections)
     parameters = {key: value for key, value in stored.items() if is_parameter(key.partition(".")[0], names)}
     changes = {
         key: [tree.MISSING if value == REMOVED else value]
@@ -98,12 +125,13 @@ def _sweep_of(exp: str, base: Sweep, row: dict[str, Any], run: Run, files: Mappi
     snapshot = snapshot_path(run.outputs, row["source_digest"])
     headers = joint_digest(header_digests(sweep.first(), snapshot, files))
     sources = {sweep.choice({}): Sources(snapshot, headers)}
-    return replace(sweep, round=row["round"], git_commit=row["git_commit"], sources=sources)
+    sweep = replace(sweep, round=row["round"], git_commit=row["git_commit"], sources=sources)
+    return stored_sweep(sweep, rows) if SCRIPT in sections else sweep
 
 
 def _side_by_side(rows: Sequence[dict[str, Any]], sweeps: Sequence[Sweep]) -> list[list[Sweep]]:
     """Points that agree on the parameters that all rounds have."""
-    parameters = [json.loads(row["xb_params"]) for row in rows]
+    parameters = [_point_of(row) for row in rows]
     shared = sorted(set(parameters[0]).intersection(*parameters))
     groups: dict[str, list[Sweep]] = {}
     for values, sweep in zip(parameters, sweeps, strict=True):

@@ -4,6 +4,7 @@ import sys
 from contextlib import ExitStack, suppress
 
 from xbench.errors import UserError
+from xbench.runner.scripts.mirror import enter
 from xbench.runner.worker.parent import connect_to_parent
 from xbench.scripts.messages import Finished, Order
 from xbench.scripts.recorder import Recorder
@@ -17,6 +18,9 @@ _until_exit = ExitStack()
 def main() -> None:
     parent = connect_to_parent()
     order: Order = parent.recv()
+    sys.path[:] = order.python_path or sys.path
+    if order.mirror:
+        enter(order.mirror)
     recorder = Recorder(order, parent.send)
     try:
         _until_exit.enter_context(stand_in(order, recorder))

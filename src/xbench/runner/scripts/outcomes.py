@@ -9,7 +9,8 @@ from xbench.experiment.planning.launch import Launch
 from xbench.experiment.verifying.metrics import work_out_metrics
 from xbench.hardware.device_info import DeviceInfo
 from xbench.paths import shown
-from xbench.runner.scripts.sources import store
+from xbench.runner.scripts.points import ScriptPoint
+from xbench.runner.scripts.sources import as_stored, store
 from xbench.runner.worker.messages import Outcome
 from xbench.runner.worker.noise import summarise
 from xbench.scripts.messages import Launched, Trial
@@ -25,15 +26,27 @@ def outcomes_of(trial: Trial, point: Point, info: DeviceInfo, outputs: Path) -> 
     status, message = trial.status, trial.message
     if status == "ok" and not trial.programs:
         status, message = Invalid.status, f"{shown(trial.file)} {NO_LAUNCH}"
-    round_name, digests = store(point, trial, programs, outputs)
+    if status == "mismatch" and (cause := next((each.unwritten for each in programs if each.unwritten), None)):
+        message = f"{message}\n{cause}"
+    if isinstance(point, ScriptPoint) and point.stored:
+        try:
+            round_name, digests = point.round, as_stored(point, trial, programs, outputs)
+        except Invalid as refusal:
+            return [Outcome(Invalid.status, str(refusal) if status == "ok" else message)]
+    else:
+        round_name, digests = store(point, trial, programs, outputs)
     info = trial.info or info
     shared: dict[str, Any] = {"round": round_name, "device_grid": f"{info.cols}x{info.rows}"}
-    shared |= {"xb_script": shown(trial.file), **({"exp": trial.file.stem} if trial.test else {})}
+    shared |= {
+        "xb_script": shown(trial.file),
+        **({"exp": trial.file.stem, "xb_test": f"{shown(trial.file)}::{trial.test_name}"} if trial.test else {}),
+    }
     outcomes = []
     for program, digest in zip(programs, digests, strict=True):
         columns = shared | {"source_digest": digest, "output_digest": program.output_digest}
         outcome = Outcome(status, message, columns, notes=[*trial.notes, *program.notes])
-        outcome.parameters = {"test": trial.test.partition("::")[2]} if trial.test else {}
+        outcome.notes += [program.unwritten] if program.unwritten and status == "ok" else []
+        outcome.parameters = {"test": trial.test_name} if trial.test else {}
         outcome.parameters |= {"program": program.number} if trial.programs else {}
         outcomes.append(_measured(outcome, program, point, info) if status == "ok" else outcome)
     return outcomes
@@ -53,5 +66,5 @@ def _measured(outcome: Outcome, program: Launched, point: Point, info: DeviceInf
         failed.columns, failed.parameters = outcome.columns, outcome.parameters
         return failed
     columns |= {f"xb_{name}": value for name, value in counters.items()} | (times.columns() if times else {})
-    columns["verified"] = [CHECK] if point.options.verify else []
+    columns["verified"] = [CHECK]
     return Outcome("ok", "", columns, dict(timing.observations.files) if timing else {}, notes, outcome.parameters)

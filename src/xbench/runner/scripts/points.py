@@ -9,9 +9,17 @@ from typing import Any
 from xbench.config.point import Point
 from xbench.config.sweep import Sweep
 
+# The source digests of a stored round's rows, by test and program.
+Digests = Mapping[tuple[str | None, int], str]
+
 
 @dataclass(frozen=True)
-class Tests(Point):
+class ScriptPoint(Point):
+    stored: Digests = field(default_factory=dict)  # if there are any, it runs from those files
+
+
+@dataclass(frozen=True)
+class Tests(ScriptPoint):
     """A session of pytest. Each test stands for a script."""
 
     args: tuple[str, ...] = ()
@@ -37,3 +45,17 @@ class TestsSweep(Sweep):
     def at(self, values: Mapping[str, Any], index: int = 0) -> Point:
         given: dict[str, Any] = vars(super().at(values, index)) | {"command": shlex.join(["pytest", *self.args])}
         return Tests(**given, args=self.args, python_path=tuple(sys.path), on_exit=self.exit_statuses.append)
+
+
+@dataclass
+class StoredSweep(Sweep):
+    """A script's point of a stored round, or the tests of one file."""
+
+    stored: Digests = field(default_factory=dict)
+    tests: tuple[str, ...] = ()
+
+    def at(self, values: Mapping[str, Any], index: int = 0) -> Point:
+        given: dict[str, Any] = vars(super().at(values, index)) | {"stored": self.stored}
+        if not self.tests:
+            return ScriptPoint(**given)
+        return Tests(**given, args=("-q", *self.tests), python_path=("", *sys.path[1:]), on_exit=lambda _: None)

@@ -1,9 +1,10 @@
 """The sweeps that `xbench script` and `pytest --xbench` ask for, which have no file."""
 
 import itertools
+import json
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,10 @@ from xbench.config.workspace import Workspace
 from xbench.errors import UserError, suggest
 from xbench.experiment.names import RUN_OPTIONS, SCRIPT
 from xbench.paths import BUNDLED, shown
-from xbench.runner.scripts.points import ScriptSweep, TestsSweep
+from xbench.runner.scripts.points import ScriptSweep, StoredSweep, TestsSweep
 from xbench.runner.scripts.sources import as_written_in
+
+TESTS_SECTIONS = {SCRIPT: {"path": "pytest"}}
 
 
 def script_sweeps(
@@ -29,7 +32,7 @@ def script_sweeps(
     if not path.is_file():
         beside = [shown(each) for each in path.parent.glob("*.py")]
         raise UserError(f"There is no script {script}.{suggest(shown(path), beside)}")
-    workspace = _from_here(found)
+    workspace = from_here(found)
     line = shlex.join(args)
     keys = {
         SCRIPT: {"path": _literal(as_written_in(workspace.roots[0], path)), "args": "=args"},
@@ -41,12 +44,21 @@ def script_sweeps(
 
 def tests_sweep(found: Workspace, args: Sequence[str], overrides: Sequence[Override]) -> tuple[Workspace, TestsSweep]:
     files = [Path(word.partition("::")[0]) for word in args if word.partition("::")[0].endswith(".py")]
-    keys = {SCRIPT: {"path": "pytest"}}
-    (sweep,) = _sweeps(found, files[0].stem if files else "pytest", "pytest", keys, overrides, Sweeping.NONE)
+    (sweep,) = _sweeps(found, files[0].stem if files else "pytest", "pytest", TESTS_SECTIONS, overrides, Sweeping.NONE)
     options = sweep.options()
     if options.resume or options.launcher.kind != "local":
         raise UserError("pytest --xbench runs here and now, so it has no resume= and no launcher=. Try --last-failed.")
-    return _from_here(found), TestsSweep(**_fields(sweep), args=tuple(args))
+    return from_here(found), TestsSweep(**_fields(sweep), args=(*args, "-x") if options.run.fail_fast else tuple(args))
+
+
+def stored_sweep(sweep: Sweep, rows: Sequence[Mapping[str, Any]]) -> StoredSweep:
+    """What runs a script's stored rows again, all of one point."""
+    stored = {}
+    for row in rows:
+        parameters = json.loads(row["xb_params"])
+        stored[parameters["test"] if row["xb_test"] else None, parameters.get("program", 0)] = row["source_digest"]
+    tests = tuple(dict.fromkeys(row["xb_test"] for row in rows if row["xb_test"]))
+    return StoredSweep(**_fields(sweep), stored=stored, tests=tests)
 
 
 def _sweeps(
@@ -76,7 +88,7 @@ def _fields(sweep: Sweep) -> dict[str, Any]:
     return {each.name: getattr(sweep, each.name) for each in fields(sweep)}
 
 
-def _from_here(workspace: Workspace) -> Workspace:
+def from_here(workspace: Workspace) -> Workspace:
     """Where there is no workspace, files are named from the current folder, so that rounds survive moving it."""
     if workspace.roots[0] != BUNDLED:
         return workspace

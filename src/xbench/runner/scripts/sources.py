@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from xbench.config.point import Point
-from xbench.errors import ExperimentError
+from xbench.errors import ExperimentError, Invalid
 from xbench.experiment import values
 from xbench.experiment.names import SCRIPT
 from xbench.experiment.planning.plan import Plan
@@ -15,7 +15,8 @@ from xbench.experiment.sources.tree import KERNELS, SourceTree, snapshot_name
 from xbench.results.catalog import Catalog, named
 from xbench.results.rounds import join_round
 from xbench.results.snapshots import read_snapshot, save_snapshot
-from xbench.runner.scripts.points import Tests
+from xbench.runner.scripts.mirror import inside, original
+from xbench.runner.scripts.points import ScriptPoint, Tests
 from xbench.scripts.messages import Launched, Trial
 from xbench.terminal import say
 
@@ -23,10 +24,13 @@ from xbench.terminal import say
 _NOT_BESIDE_A_SCRIPT = ("tensors", "cbs", "semaphores", "checks", "repeats", "baseline", "timer")
 
 
-def command_line(point: Point, plan: Plan) -> tuple[Path, tuple[str, ...]]:
+def command_line(point: Point, plan: Plan, mirror: Path | None) -> tuple[Path, tuple[str, ...]]:
     """The script where it lies, and its arguments."""
     assert plan.sections.script
-    script = SourceTree(point.roots).path(_written_path(plan), "script.path")
+    if mirror:
+        script = inside(mirror, original(point.roots[0], snapshot_name(_written_path(plan))))
+    else:
+        script = SourceTree(point.roots).path(_written_path(plan), "script.path")
     return Path(os.path.abspath(script)), plan.scope.read(plan.sections.script.args, "script.args", _words)
 
 
@@ -88,7 +92,7 @@ def store(point: Point, trial: Trial, programs: Sequence[Launched], outputs: Pat
     entries, digests = dict(shared), []
     for program in programs:
         kept = _named(point.roots, program.kept)
-        generated = {f"generated/{trial.file.stem}/{name}": text for name, text in program.generated.items()}
+        generated = _generated(trial, program)
         digests.append(save_snapshot(outputs, shared | kept | generated))
         # What a script writes may differ with its arguments and its chip, within one round.
         setting = {**point.parameters, **point.changed_sections, "test": trial.test, "program": program.number}
@@ -104,6 +108,31 @@ def store(point: Point, trial: Trial, programs: Sequence[Launched], outputs: Pat
     if changed:
         say(f"Round {name} opens, since these changed: {', '.join(changed)}")
     return name, digests
+
+
+def as_stored(point: ScriptPoint, trial: Trial, programs: Sequence[Launched], outputs: Path) -> list[str]:
+    """The source digests of a stored round's programs, which these must be again."""
+    digests = []
+    for program in programs:
+        if (digest := point.stored.get((trial.test_name, program.number))) is None:
+            raise Invalid(f"it launched a program {program.number}, which round {point.round} does not have.")
+        files = read_snapshot(outputs, digest)
+        used = _named(point.roots, trial.modules | program.kept) | _generated(trial, program)
+        # Other modules may be loaded when tests run by themselves, but no other kernels.
+        foreign = (_named(point.roots, program.kept) | _generated(trial, program)).keys() - files.keys()
+        if changed := [
+            name for name, content in used.items() if name in foreign or files.get(name, content) != content
+        ]:
+            raise Invalid(
+                f"{', '.join(changed)} of program {program.number} is not as in round {point.round}. A script gets "
+                "stored files only where it names them from __file__ or from the current folder."
+            )
+        digests.append(digest)
+    return digests
+
+
+def _generated(trial: Trial, program: Launched) -> dict[str, bytes]:
+    return {f"generated/{trial.file.stem}/{name}": text for name, text in program.generated.items()}
 
 
 def _named(roots: Sequence[Path], files: Mapping[Path, bytes]) -> dict[str, bytes]:

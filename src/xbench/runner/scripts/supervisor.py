@@ -12,8 +12,10 @@ from xbench.devices.settings import DeviceSettings
 from xbench.errors import ExperimentError, Hang, PointFailure
 from xbench.hardware.device_info import DeviceInfo
 from xbench.results.files import writing_to
+from xbench.results.snapshots import read_snapshot
+from xbench.runner.scripts.mirror import as_outside, mirrored
 from xbench.runner.scripts.outcomes import NO_LAUNCH, outcomes_of
-from xbench.runner.scripts.points import Tests
+from xbench.runner.scripts.points import ScriptPoint, Tests
 from xbench.runner.scripts.sources import command_line
 from xbench.runner.supervision.supervisor import GRACE_S, DeviceLost, Supervisor
 from xbench.runner.worker.messages import Opened, Outcome
@@ -45,15 +47,22 @@ class ScriptSupervisor:
         return opened
 
     def measure(self, point: Point) -> list[Outcome]:
+        if not (isinstance(point, ScriptPoint) and point.stored):
+            return self._measure(point, None)
+        snapshots = (read_snapshot(self._outputs, digest) for digest in set(point.stored.values()))
+        with mirrored(point.roots[0], {name: text for files in snapshots for name, text in files.items()}) as mirror:
+            return self._measure(point, mirror)
+
+    def _measure(self, point: Point, mirror: Path | None) -> list[Outcome]:
         try:
-            order = self._order(point)
+            order = self._order(point, mirror)
         except ExperimentError as error:
             return [Outcome.of_mistake(error)]
         except PointFailure as failure:
             return [Outcome(failure.status, str(failure))]
         trials = self._run_tests(order, point) if isinstance(point, Tests) else self._run(order)[0]
-        outputs = self._logs.parents[1]
-        outcomes = [outcome for trial in trials for outcome in outcomes_of(trial, point, self._info, outputs)]
+        trials = [as_outside(mirror, trial) for trial in trials] if mirror else trials
+        outcomes = [outcome for trial in trials for outcome in outcomes_of(trial, point, self._info, self._outputs)]
         if outcomes:
             outcomes[-1].stands_for_the_point = True
         return outcomes
@@ -73,16 +82,21 @@ class ScriptSupervisor:
     def _is_emulated(self) -> bool:
         return self._info.times == "modelled"
 
-    def _order(self, point: Point) -> Order:
+    @property
+    def _outputs(self) -> Path:
+        return self._logs.parents[1]
+
+    def _order(self, point: Point, mirror: Path | None) -> Order:
         options = point.options
         stem = self._logs / f"point-{point.index}"
         request = TimingRequest(options.reps, options.run.budget, options.prof, stem, what_if_s=options.timeout / 4)
         order = Order(None, (), self._settings, request, options.seed, options.time, options.preflight, options.timeout)
+        order = replace(order, shake_seeds=options.run.shake_seeds, mirror=mirror)
         if isinstance(point, Tests):
             return replace(order, args=point.args, python_path=point.python_path)
         plan = point.plan(self._info)
         plan.check_requirements()
-        script, args = command_line(point, plan)
+        script, args = command_line(point, plan, mirror)
         return replace(order, script=script, args=args)
 
     def _run_tests(self, order: Order, tests: Tests) -> list[Trial]:

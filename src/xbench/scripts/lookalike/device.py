@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from xbench.devices.base import Timing
 from xbench.emu.device import Emulator
 from xbench.emu.model.chip import Chip
 from xbench.hardware.allocator import empty_heaps
@@ -18,6 +19,8 @@ from xbench.scripts.lookalike.binding import Explained, Refusal, refusing
 from xbench.scripts.lookalike.cores import CoreCoord, CoreGrid
 from xbench.scripts.lookalike.enums import NOC, Arch, BufferType
 from xbench.scripts.lookalike.mesh import MeshShape
+from xbench.scripts.lookalike.profiler import Profiled, Profiler
+from xbench.scripts.lookalike.replays import Replays
 from xbench.scripts.lookalike.specs import TensorSpec, to_hardware
 from xbench.scripts.reading import Region
 
@@ -50,8 +53,8 @@ class MeshDevice(Explained):
         self.traces: dict[int, list[Command]] = {}
         self.capturing: list[Command] | None = None
         self.cached_programs: set[int] = set()
-        self.durations_ns: list[int] = []  # of the launches since the profiler was last read
-        self.profiled_ns: list[list[int]] = []  # what each read found
+        self.profiler = Profiler(self.info)
+        self.replays: Replays[tuple[Timing, Profiled | None]] = Replays()
         self._held: Sequence[Region] = ()
 
     def allocate(self, spec: TensorSpec) -> Buffer:

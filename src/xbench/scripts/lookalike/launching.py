@@ -1,26 +1,28 @@
 """generic_op, traces, and the device profiler."""
 
 import itertools
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from xbench.devices.base import Timing, TimingRequest
 from xbench.hardware.device_info import DeviceInfo
+from xbench.scripts.identity import reachable
+from xbench.scripts.lookalike import profiler
 from xbench.scripts.lookalike.binding import Refusal, one_of, refusing
 from xbench.scripts.lookalike.descriptors import ProgramDescriptor, compute_program_descriptor_hash
 from xbench.scripts.lookalike.device import MeshDevice
 from xbench.scripts.lookalike.mesh import MeshProgramDescriptor
 from xbench.scripts.lookalike.session import current
-from xbench.scripts.lookalike.tensor import Stored, Tensor
+from xbench.scripts.lookalike.tensor import Stored, Tensor, cropped
 from xbench.scripts.reading import Parts, Region, only_program, read_descriptor
+from xbench.scripts.reruns import Reruns
 
-DURATION = "DEVICE KERNEL DURATION [ns]"
+_ZONES = (b"DeviceZoneScoped", b"DeviceTimestampedData")
+_PRINTS = (b"DPRINT", b"DEVICE_PRINT")
 _UNPROFILED = TimingRequest(reps=1, budget_s=0, profile=False, file_stem=Path())
 _trace_ids = itertools.count()
 
@@ -31,6 +33,7 @@ class EmulatedLaunch:
     parts: Parts
     regions: Sequence[Region]
     operands: Sequence[Stored]
+    key: int  # in the program cache
 
     @property
     def info(self) -> DeviceInfo:
@@ -42,15 +45,42 @@ class EmulatedLaunch:
     def rehearse(self) -> None:
         """This is the emulator already."""
 
-    def run(self, request: TimingRequest | None) -> Timing:
-        self.device.hold(self.regions)
-        timing = self.device.emulator.launch_timed(self.parts.program(), request or _UNPROFILED)
-        self.device.durations_ns.append(round(timing.samples_us[0] * 1e3))
+    def run(self) -> Timing:
+        memory, emulate = self.device.hold(self.regions), lambda: self._emulate(_UNPROFILED)
+        if _mentions(self.parts, _PRINTS):
+            return self._finish(*emulate())
+        return self._finish(*self.device.replays.launch(self.key, self.parts, self.regions, memory, emulate))
+
+    def measure(self, request: TimingRequest, shake_seeds: Sequence[int]) -> tuple[Timing, str | None]:
+        memory = self.device.hold(self.regions)
+
+        def results() -> dict[str, np.ndarray]:
+            return {
+                each.region.spec.name: cropped(memory.read(each.region.spec.name), each.shape) for each in self.operands
+            }
+
+        reached = [*reachable(self.parts, self.regions), *(operand.region for operand in self.operands)]
+        reruns = Reruns(memory, {spec.name for spec, _ in reached}, results)
+        timing = self._finish(*self._emulate(request))
+        return timing, reruns.examine(timing.observations.variations, shake_seeds)
+
+    def _emulate(self, request: TimingRequest) -> tuple[Timing, profiler.Profiled | None]:
+        emulator, is_profiled = self.device.emulator, profiler.is_on()
+        timing = emulator.launch_timed(self.parts.program(), request, is_profiled and _mentions(self.parts, _ZONES))
+        return timing, profiler.profiled(emulator, self.parts, timing.samples_us[0]) if is_profiled else None
+
+    def _finish(self, timing: Timing, profiled: profiler.Profiled | None) -> Timing:
+        if profiled:
+            self.device.profiler.unread.append(profiled)
         return timing
 
 
-def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescriptor | MeshProgramDescriptor) -> Tensor:
+def _mentions(parts: Parts, words: Sequence[bytes]) -> bool:
+    texts = (text for source in parts.sources for text in (*source.kept.values(), *source.generated.values()))
+    return any(word in text for text in texts for word in words)
 
+
+def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescriptor | MeshProgramDescriptor) -> Tensor:
     if not isinstance(program_descriptor, ProgramDescriptor | MeshProgramDescriptor):
         raise TypeError(f"generic_op takes a ProgramDescriptor, not {type(program_descriptor).__name__}")
     operands = [one_of(Tensor)(tensor).stored() for tensor in io_tensors]
@@ -60,8 +90,9 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
     regions = list(device.regions.values())
     with refusing(), session.watching():
         descriptor = only_program(program_descriptor)
-        launch = EmulatedLaunch(device, read_descriptor(descriptor, regions, session.files), regions, operands)
-    if (key := compute_program_descriptor_hash(descriptor)) not in device.cached_programs:
+        parts, key = read_descriptor(descriptor, regions, session.files), compute_program_descriptor_hash(descriptor)
+    launch = EmulatedLaunch(device, parts, regions, operands, key)
+    if key not in device.cached_programs:
         device.refuse_in_capture("Loading a program that has not run before is")
 
     def command() -> None:
@@ -103,24 +134,16 @@ def is_trace_capture_active(device: MeshDevice) -> bool:
 
 
 def ReadDeviceProfiler(device: MeshDevice) -> None:
-    if os.environ.get("TT_METAL_DEVICE_PROFILER") == "1":
-        device.profiled_ns.append(device.durations_ns)
-    device.durations_ns = []
+    if profiler.is_on():
+        current().note("The durations that the script read from ttnn's profiler are modelled, not measured on a card.")
+        device.profiler.read()
 
 
 def get_latest_programs_perf_data() -> dict[int, list[Any]]:
     device = current().device
-    return _perf_data(device.profiled_ns[-1:] if device else [])
+    return profiler.perf_data(device.profiler.reads[-1:] if device else [])
 
 
 def get_all_programs_perf_data() -> dict[int, list[Any]]:
     device = current().device
-    return _perf_data(device.profiled_ns if device else [])
-
-
-def _perf_data(reads: Sequence[Sequence[int]]) -> dict[int, list[Any]]:
-    if not reads:
-        return {}
-    current().note("The durations that the script read from ttnn's profiler are modelled, not measured on a card.")
-    results = ({DURATION: SimpleNamespace(duration=ns)} for read in reads for ns in read)
-    return {0: [SimpleNamespace(program_analyses_results=result) for result in results]}
+    return profiler.perf_data(device.profiler.reads if device else [])

@@ -28,7 +28,7 @@ def run_op(emulator: Any, op: Op) -> Observations:
         region = Region(dataclasses.replace(spec, shape=padded_shape(seen)), placements[spec.name])
         tensors[spec.name] = Tensor.of(seen, device.adopt(region, spec.memory))
     open_spare: Any = functools.partial(open_like, DeviceSettings(kind="emu"))
-    session = Session(emulator.info, open_spare, KernelFiles([]), lambda each: each.run(None), lambda _: None)
+    session = Session(emulator.info, open_spare, KernelFiles([]), lambda each: each.run(), lambda _: None)
     session.device = session.default_device = device
     try:
         with installed(session, []) as ttnn:

@@ -74,6 +74,8 @@ def open_mesh_device(
 
 
 def close_device(device: MeshDevice) -> None:
+    if device.profiler.unread:  # ttnn reads what is left as it closes
+        device.profiler.read()
     device.is_open = False
     if current().device is device:
         current().device = None

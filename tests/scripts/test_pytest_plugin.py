@@ -1,0 +1,78 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+TESTS = """\
+import pytest
+from harness import *
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_bump(device, step):
+    assert bump(zeros(device), step) == step
+
+def test_wild(device):
+    bump(zeros(device), WILD)
+
+def test_dies(device):
+    bump(zeros(device))
+    __import__("os").abort()
+
+def test_wrong(device):
+    assert bump(zeros(device)) == 2
+"""
+
+
+@pytest.fixture
+def run(user, bench):
+    def tests(text, *words):
+        user.write("test_mine.py", text)
+        command = [sys.executable, "-m", "pytest", "-q", "-p", "xbench.cli.pytest_plugin", "test_mine.py", *words]
+        environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+
+    return tests
+
+
+def test_each_test_has_its_own_rows_and_verdict(user, run, wild_line):
+    done = run(TESTS, "--xbench", "--xbench-set=device=emu")
+    rows = {json.loads(row["xb_params"])["test"]: row for row in user.rows()}
+    assert {test: (row["status"], row["time_us"] is None) for test, row in rows.items()} == {
+        "test_bump[1]": ("ok", False),
+        "test_bump[2]": ("ok", False),
+        "test_wild": ("fault", True),
+        "test_dies": ("crash", True),
+        "test_wrong": ("mismatch", True),
+    }
+    assert (done.returncode, {row["exp"] for row in rows.values()}) == (1, {"test_mine"})
+    assert f"harness.py:{wild_line}" in done.stdout + done.stderr
+
+
+def test_a_projects_own_device_fixture_stands(user, run):
+    user.write("conftest.py", "import pytest, ttnn\n@pytest.fixture\ndef device():\n    return 'mine'\n")
+    done = run("def test_it(device):\n    assert device == 'mine'\n", "--xbench", "--xbench-set=device=emu")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_without_the_flag_nothing_changes(user, run):
+    text = """\
+import sys
+def test_it(request):
+    assert "ttnn" not in sys.modules and "xbench.runner" not in sys.modules
+def test_fixture(device):
+    pass
+"""
+    done = run(text)
+    assert "1 passed, 1 error" in done.stdout and "fixture 'device' not found" in done.stdout
+    assert not user.outputs.exists()
+
+
+def test_rerun_runs_the_tests_as_they_were(user, run):
+    run(TESTS.partition("def test_wild")[0], "--xbench", "--xbench-set=device=emu")
+    before = user.rows()
+    user.write("test_mine.py", "broken")
+    again = user.xbench("rerun", "test_mine", "device=emu", "--passes", "1").rows
+    assert len(again) == 2
+    assert {(r["point_id"], r["time_us"]) for r in again} == {(r["point_id"], r["time_us"]) for r in before}
