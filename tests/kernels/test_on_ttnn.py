@@ -31,15 +31,17 @@ COMPUTING = {
 }
 
 
-def on_both(on_ttsim, workspace, chip, columns, experiment, *overrides):
+def on_both(on_ttsim, workspace, chip, columns, experiment, *overrides, on_emu=()):
     """Those columns of the emulator's rows, and of ttsim's."""
+    if any("," in word for word in overrides):
+        overrides = ("-m", *overrides)
 
     def on_ttnn():
         rows = rig.run(f"+exp={experiment}", *overrides, outputs=workspace / "ttnn", workspace=workspace, chip=chip)
         return [[row[column] for column in columns] for row in rows]
 
-    emulated = run(workspace, experiment, *overrides, f"device.chip={chip}", time=False).sort_values("xb_index")
-    return emulated[columns].values.tolist(), on_ttsim(on_ttnn, chip)
+    emulated = run(workspace, experiment, *overrides, *on_emu, f"device.chip={chip}", time=False)
+    return emulated.sort_values("xb_index")[columns].values.tolist(), on_ttsim(on_ttnn, chip)
 
 
 @pytest.mark.parametrize("name", MOVING)
@@ -64,6 +66,7 @@ def test_computed_results_pass_on_both_and_are_close(on_ttsim, tmp_path, chip, n
 
 def test_mcast_overrunning_by_a_word_breaks_the_guard(on_ttsim, tmp_path, chip):
     edit_copy(tmp_path, "mcast/send.cpp", "bytes = get_arg_val<uint32_t>(2)", "bytes = get_arg_val<uint32_t>(2) + 4")
-    emulated, real = on_both(on_ttsim, tmp_path, chip, ["status", "message"], "mcast")
+    unchecked = ["device.unchecked=tensor_bounds"]  # or the emulator stops the write itself
+    emulated, real = on_both(on_ttsim, tmp_path, chip, ["status", "message"], "mcast", on_emu=unchecked)
     for [(status, message)] in (emulated, real):
         assert status == "mismatch" and "guard" in message

@@ -47,6 +47,13 @@ def test_a_kernel_that_moves_nothing_fails_straight_after_a_good_point(tmp_path,
     assert rows[0]["arch"] == CHIPS[chip].arch.name and (tmp_path / rows[0]["xb_timeline_file"]).is_file()
 
 
+def test_a_kernel_and_the_stock_op_that_it_races_give_the_same_result(tmp_path):
+    rows = rig.run("+exp=race", "-m", "time=1", outputs=tmp_path, workspace=WORKSPACE)
+    assert [(row["status"], row["verified"]) for row in rows] == [("ok", ["relayed"])] * 2
+    assert rows[0]["output_digest"] == rows[1]["output_digest"]
+    assert not any(row.get("xb_simulated_cycles") for row in rows), "an op cannot be stamped, so neither side is"
+
+
 def processes_in(folder):
     """By id, the command lines of the live processes that work in this folder or below it."""
     found = {}
