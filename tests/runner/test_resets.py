@@ -33,8 +33,8 @@ def test_a_hanging_kernel_on_real_ttnn(user, reset):
 
 @pytest.mark.rig
 def test_preflight_keeps_a_hanging_point_from_the_device(user, reset):
-    only_on_ttnn = '#ifdef NATIVE\n#include "noc/noc_overlay_parameters.h"\n#endif\nvoid kernel_main'
-    user.edit("kernels/fill/fill.cpp", "void kernel_main", only_on_ttnn)
+    only_on_ttnn = "void kernel_main() {\n#ifdef NATIVE\nNOC_STATUS_READ_REG(0, 0);\n#endif\n"
+    user.edit("kernels/fill/fill.cpp", "void kernel_main() {", only_on_ttnn)
     user.derive("cases", sweep={"cases": [{"stuck": True}, {"value": 1}, {"defs": ["NATIVE"]}]})
     hung, fine, native = rig.run(
         "+exp=cases", "-m", "preflight=1", reset(), outputs=user.outputs, workspace=user.folder
