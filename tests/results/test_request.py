@@ -79,13 +79,6 @@ def test_a_new_model_is_compared_once_both_rounds_have_run_on_it(store):
     assert store.compare().verdict.tolist() == ["same"]
 
 
-def test_a_script_is_not_sent_to_rerun(store):
-    for name in "12":
-        store.run(name, (ONE, 100), xb_script="bench.py", **EMULATOR | {"device_version": name})
-    with pytest.raises(UserError, match="each version of the script"):
-        store.compare()
-
-
 def test_timing_methods_are_matched_point_by_point(store):
     store.run("1", ({"n": 1}, 100), ({"n": 2}, 100))
     store.run("2", ({"n": 1}, 100))

@@ -103,11 +103,9 @@ def compare(request: Request, a: Side, b: Side) -> Comparison:
     return compare_sides(a, b, request.thresholds, force=request.force, ignore=request.ignore, by=request.by)
 
 
-def rerun_options(like: Side) -> list[str] | None:
-    """What makes `xbench rerun` use this side's device. None for a script, which cannot be run from its snapshot."""
+def rerun_options(like: Side) -> list[str]:
+    """What makes `xbench rerun` use this side's device."""
     setup, last = like.setup, like.rows[-1]
-    if last.xb_script:
-        return None
     stored = json.loads(last.xb_options or "{}")
     options = {"device": setup.device} | {key: stored.get(key) for key in _DEVICE_OPTIONS}
     is_modelled = setup.device == MODELLED_DEVICE
@@ -117,9 +115,7 @@ def rerun_options(like: Side) -> list[str] | None:
 
 
 def how_to_make_alike(request: Request, rounds: Sequence[str], like: Side) -> str:
-    if (options := rerun_options(like)) is None:
-        return "To run both alike, check out each version of the script and run it again with its round=NAME."
-    return f"`{_command(request, 'rerun', *rounds, *options)}` runs both again, alike."
+    return f"`{_command(request, 'rerun', *rounds, *rerun_options(like))}` runs both again, alike."
 
 
 def _command(request: Request, verb: str, *words: str) -> str:

@@ -50,8 +50,7 @@ function go(view) {
 const link = (view, name, ...content) => el("a", {href: addressOf(view), "data-name": name}, content);
 
 const shellWord = word => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
-// Nothing for a script, which cannot be run from its snapshot.
 function rerunAdvice(track, words, ...rounds) {
-  const command = track.rerun && ["xbench", "rerun", track.exp, ...rounds.map(round => round.name), ...track.rerun];
-  return command && [` ${words}: `, el("code", command.map(shellWord).join(" "))];
+  const command = ["xbench", "rerun", track.exp, ...rounds.map(round => round.name), ...track.rerun];
+  return [` ${words}: `, el("code", command.map(shellWord).join(" "))];
 }

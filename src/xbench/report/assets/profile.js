@@ -31,9 +31,11 @@ function pathTable({cycles, lines}) {
 }
 
 function annotatedSources(track, sources, {cycles, lines}) {
-  const files = new Map(Object.entries(sources));
+  // The path names a file from the folder of kernels, and a snapshot from the top of the workspace.
+  const files = Object.entries(sources).sort(([one], [other]) => one.length - other.length);
+  const fileOf = name => files.find(([saved]) => `/${saved}`.endsWith(`/${name}`))?.[1];
   return [...grouped(lines, entry => entry.file)].map(([name, entries]) => {
-    const source = track.files[files.get(name)],
+    const source = track.files[fileOf(name)],
       byLine = grouped(entries, entry => entry.line - 1);
     if (!source) return null;
     const shown = excerpt(source.length, index => byLine.has(index)).map(index => {
