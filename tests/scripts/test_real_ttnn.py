@@ -1,0 +1,64 @@
+"""Scripts on real ttnn, whose generic_op is wrapped."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests import rig
+
+pytestmark = pytest.mark.rig
+QUESTIONS = Path(__file__).with_name("questions")
+IN_PLACE = """
+shard = ttnn.ShardSpec(CORE, [1, 16], ttnn.ShardOrientation.ROW_MAJOR)
+count = zeros(device, ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shard))
+assert [bump(x, step, count.buffer_address()) for step in (1, 1, 5)] == [1, 2, 7]
+assert first(count) == 3
+ttnn.close_device(device)
+"""
+
+
+def on_the_rig(user, *words):
+    before = len(user.rows())
+    done = rig.xbench("script", "bench.py", "device=sim", f"device.path={rig.simulator()}", *words, cwd=user.folder)
+    assert done.returncode in (0, 1), done.stdout + done.stderr
+    return sorted(user.rows(), key=lambda row: row["started_at"])[before:]
+
+
+def digests(rows):
+    return {row["xb_params"]: (row["status"], row["message"] or "", row["output_digest"]) for row in rows}
+
+
+@pytest.mark.parametrize("option", ["time=0", pytest.param("time=1", marks=pytest.mark.ttsim)])
+def test_the_same_script_gives_the_same_rows(user, bench, option):
+    """Neither preflight nor timing may leave more than the one launch left."""
+    bench(IN_PLACE)
+    emulated = user.xbench("script", "bench.py", "device=emu")
+    assert emulated.statuses == ["ok", "ok"]
+    rows = on_the_rig(user, "preflight=1", option)
+    assert digests(rows) == digests(emulated.rows)
+
+
+def test_preflight_keeps_a_fault_from_the_device(user, bench, wild_line):
+    bench("bump(x, STUCK)")
+    (row,) = on_the_rig(user, "preflight=1")
+    assert row["status"] == "hang" and "preflight" in row["message"] and "harness.py:" in row["message"]
+
+
+def test_the_look_alike_has_ttnns_names_and_parameters(tmp_path):
+    command = [rig.PYTHON, QUESTIONS / "signatures.py"]
+    done = subprocess.run(command, cwd=tmp_path, env=rig.environment(), capture_output=True, text=True, check=True)
+    assert [line for line in done.stdout.splitlines() if line.startswith("! ")] == []
+    assert done.stdout.count("\n= ") > 100
+
+
+def test_the_look_alike_gives_ttnns_addresses_bytes_and_errors(user, bench):
+    files = [QUESTIONS / f"{topic}.txt" for topic in ("cores", "descriptors", "tensors", "launches")]
+
+    def answers(*device):
+        words = ("script", QUESTIONS / "ask.py", *device, "time=0", "--", *files)
+        done = rig.xbench(*words, cwd=user.folder, env={"PYTHONPATH": str(user.folder)})
+        return [line for line in done.stdout.splitlines() if line.startswith("? ")]
+
+    real = answers("device=sim", f"device.path={rig.simulator()}")
+    assert answers("device=emu") == real and len(real) > 150
