@@ -105,7 +105,7 @@ void Detector::load(Processor& processor, Range range) {
     uint32_t value = 0;
     std::memcpy(&value, processor.l1->bytes + range.start, range.size());
     const riscv::Look seen = riscv::examine_look(processor, range.start, value);
-    if (seen.goes_round) return void(flag(node, range));
+    if (seen.shows_nothing) return void(flag(node, range));
     const bool over_noc = look(thread, place_of(processor), node, range, seen.wanted);
     tell_engines(processor, true);
     if (over_noc && instruction.polls && !instruction.fenced && !world_.chip.arch.is_wormhole())

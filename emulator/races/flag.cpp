@@ -53,7 +53,8 @@ void Flag::add(const Ref<Access>& access, uint32_t amount) {
     if (lane == lanes_.size()) lanes_.push_back({access->route, {}, {}});
     lanes_[lane].newest = access;
     drop_old_adds();
-    adds_.push_back({access, lane, value_ += amount});
+    adds_.push_back({access, lane, amount, value_ += amount});
+    goes_down_ |= static_cast<int32_t>(amount) < 0;
     history_.add(access, lane, amount, generation_);
 }
 
@@ -78,7 +79,7 @@ std::vector<Ref<Access>> Flag::look(Thread& thread, Place place, std::optional<r
         (reached == counted_from_ || sets_.size() == 1))
         first_wait_ = {thread.site(place), test, reached > counted_from_};
     if (wanted) it.exact_wait = test.is_exact() ? thread.begin(Access::Kind::kLoad, place) : Ref<Access>();
-    if (reached > counted_from_) return take_adds(it, thread, reached);
+    if (reached > counted_from_) return take_adds(it, thread, reached, test);
     const auto ends_it = [&](const Set& set) { return set.value && test.holds(*set.value); };
     const Ref<Access>& first = std::find_if(sets_.begin() + known, sets_.end() - 1, ends_it)->access;
     if (!first || first->is_known(thread.clock)) return {};
@@ -102,14 +103,25 @@ size_t Flag::newest_known_set(const Thread& thread) const {
 }
 
 // How many increments must have landed, if they land in this run's order.
-uint32_t Flag::reach(const Waiter& waiter, riscv::Wanted wanted) const {
+uint32_t Flag::reach(const Waiter& waiter, const riscv::Wanted& wanted) const {
     size_t kept = std::max(waiter.reached, kept_from_) - kept_from_;
-    while (kept < adds_.size() && !wanted.holds(kept ? adds_[kept - 1].value : value_before_kept_)) ++kept;
+    while (kept < adds_.size() && !wanted.holds(value_after(kept, *waiter.thread))) ++kept;
     return kept_from_ + kept;
 }
 
-std::vector<Ref<Access>> Flag::take_adds(Waiter& waiter, Thread& thread, uint32_t reached) {
-    history_.wait(thread.now(), reached, generation_);
+// What the word holds after this many of the kept increments, and the decrements that the thread knows have landed.
+uint32_t Flag::value_after(size_t kept, const Thread& thread) const {
+    uint32_t value = kept ? adds_[kept - 1].value : value_before_kept_;
+    for (size_t n = kept; goes_down_ && n < adds_.size(); ++n)
+        if (static_cast<int32_t>(adds_[n].amount) < 0 && adds_[n].access->is_known(thread.clock))
+            value += adds_[n].amount;
+    return value;
+}
+
+std::vector<Ref<Access>> Flag::take_adds(Waiter& waiter, Thread& thread, uint32_t reached,
+                                         const riscv::Wanted& wanted) {
+    const uint32_t value = value_after(std::max(reached, kept_from_) - kept_from_, thread);
+    history_.wait({thread.now(), reached, generation_, wanted, value});
     const uint32_t number = waits_++;
     const Doubt* doubt = doubts_ && doubts_->contains(number) ? &doubts_->at(number) : nullptr;
     thread.waits.doubtful = doubt;
@@ -121,9 +133,16 @@ std::vector<Ref<Access>> Flag::take_adds(Waiter& waiter, Thread& thread, uint32_
             if (lane.newest_dropped) shown.push_back(lane.newest_dropped);
     const uint32_t from = std::max(waiter.shown, kept_from_);
     waiter.reached = waiter.shown = reached;
+    // The last increments of a lane show nothing if the wait ends without them, as one for another sender's bit does.
+    std::vector<uint32_t> needed(lanes_.size()), spared(lanes_.size());
+    for (uint32_t n = reached; n-- > from;)
+        if (const Add& add = adds_[n - kept_from_];
+            !needed[add.lane] && !wanted.holds(value - (spared[add.lane] += add.amount)))
+            needed[add.lane] = n + 1;
     for (uint32_t n = from; n < reached; ++n) {
         const Add& add = adds_[n - kept_from_];
-        if (doubt && add.lane < doubt->first.size() && n >= doubt->first[add.lane])
+        if (add.access->is_known(thread.clock)) continue;
+        if (n >= needed[add.lane] || (doubt && add.lane < doubt->first.size() && n >= doubt->first[add.lane]))
             waiter.shown = std::min(waiter.shown, n);
         else
             shown.push_back(add.access);
@@ -160,7 +179,7 @@ void Flag::check_wipe(const Access& store, const Access& increment) const {
 void Flag::check_other_sets(const Access& write, uint32_t value) const {
     auto set = std::find_if(sets_.rbegin(), sets_.rend(), [&](const Set& it) { return it.value != value; });
     for (const auto first = set; set != sets_.rend() && set->access && set->value == first->value; ++set) {
-        if (set->access->is_before(write)) continue;
+        if (set->access->is_before(write) || !set->access->range.overlaps(write.range)) continue;
         const bool blames_write = !write.is_transfer() || set->access->is_transfer();
         const Access &blamed = blames_write ? write : *set->access, &other = blames_write ? *set->access : write;
         Race::blaming_second(world_, node_, range_, {other, true}, {blamed, true})

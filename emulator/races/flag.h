@@ -42,7 +42,7 @@ private:
     };
     struct Add {
         Ref<Access> access;
-        uint32_t lane, value;  // that it left
+        uint32_t lane, amount, value;  // that it left
     };
     struct Lane {
         const Route* route;
@@ -66,8 +66,9 @@ private:
     void drop_old_adds();
     Waiter& waiter(const Thread& thread);
     size_t newest_known_set(const Thread& thread) const;
-    uint32_t reach(const Waiter& waiter, riscv::Wanted wanted) const;
-    std::vector<Ref<Access>> take_adds(Waiter& waiter, Thread& thread, uint32_t reached);
+    uint32_t reach(const Waiter& waiter, const riscv::Wanted& wanted) const;
+    uint32_t value_after(size_t kept, const Thread& thread) const;
+    std::vector<Ref<Access>> take_adds(Waiter& waiter, Thread& thread, uint32_t reached, const riscv::Wanted& wanted);
 
     World& world_;
     Node node_;
@@ -80,7 +81,7 @@ private:
     uint32_t counted_from_ = 0, kept_from_ = 0, value_before_kept_, generation_ = 0, waits_ = 0;
     std::vector<Lane> lanes_;
     std::vector<Waiter> waiters_;
-    bool fresh_;
+    bool fresh_, goes_down_ = false;
     std::optional<FirstWait> first_wait_;  // if it counted on the value that the launch began with
     History history_;
     const Doubts* doubts_ = nullptr;

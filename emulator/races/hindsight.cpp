@@ -8,8 +8,8 @@ void History::add(const Ref<Access>& access, uint32_t lane, uint32_t amount, uin
     if (adds_.size() < kAdds && waits_.size() < kWaits) adds_.push_back({access, lane, amount, generation});
 }
 
-void History::wait(Stamp stamp, uint32_t reached, uint32_t generation) {
-    if (waits_.size() < kWaits) waits_.push_back({stamp, reached, generation});
+void History::wait(Wait wait) {
+    if (waits_.size() < kWaits) waits_.push_back(std::move(wait));
 }
 
 Doubts History::doubts(size_t lanes) const {
@@ -23,7 +23,8 @@ Doubts History::doubts(size_t lanes) const {
 std::vector<const History::Add*> History::rivals(const Wait& wait) const {
     std::vector<const Add*> rivals;
     for (size_t n = wait.reached; n < adds_.size() && adds_[n].generation == wait.generation; ++n)
-        if (!adds_[n].access->clock.knows(wait.stamp)) rivals.push_back(&adds_[n]);
+        if (!adds_[n].access->clock.knows(wait.stamp) && static_cast<int32_t>(adds_[n].amount) > 0)
+            rivals.push_back(&adds_[n]);
     return rivals;
 }
 
@@ -54,7 +55,7 @@ std::vector<uint32_t> History::first_doubtful(const Wait& wait, size_t lanes) co
 
     // Going back along each lane: could rivals make up for this increment and those behind it?
     std::vector<uint32_t> first(lanes, wait.reached);
-    std::vector<int64_t> missing(lanes);
+    std::vector<uint32_t> missing(lanes);
     std::vector<bool> certain(lanes);
     bool any = false;
     for (uint32_t n = wait.reached; n-- > 0 && adds_[n].generation == wait.generation;) {
@@ -62,12 +63,16 @@ std::vector<uint32_t> History::first_doubtful(const Wait& wait, size_t lanes) co
         if (certain[add.lane]) continue;
         // A rival that knows all that this one tells of is as good as this one.
         const Stamp news{add.access->begun.thread, add.access->last_work};
-        int64_t spare = 0;
-        for (const Add* rival : rivals)
-            if (rival->lane != add.lane && !rival->access->clock.knows(news))
-                spare += static_cast<int32_t>(rival->amount);
-        missing[add.lane] += add.amount;
-        certain[add.lane] = spare < missing[add.lane];
+        const uint32_t without = wait.value - (missing[add.lane] += add.amount);
+        uint32_t spare = 0;
+        certain[add.lane] = static_cast<int32_t>(add.amount) < 0 ||
+                            std::ranges::none_of(
+                                rivals,
+                                [&](const Add* rival) {
+                                    if (rival->lane == add.lane || rival->access->clock.knows(news)) return false;
+                                    return wait.wanted.holds(without + (spare += rival->amount)) ||
+                                           wait.wanted.holds(without + rival->amount);
+                                });
         if (certain[add.lane]) continue;
         first[add.lane] = n;
         any = true;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "races/access.h"
+#include "riscv/looks.h"
 
 namespace xbench::races {
 
@@ -21,10 +22,17 @@ using Doubts = std::map<uint32_t, Doubt>;
 // The start of one flag's life. Protocols repeat, so a fault shows in their first rounds.
 class History {
 public:
+    // It needed the first `reached` increments of the flag's life, which made it `value`.
+    struct Wait {
+        Stamp stamp;
+        uint32_t reached, generation;
+        riscv::Wanted wanted;
+        uint32_t value;
+    };
+
     // A lane is a route: its increments land in order. A generation lasts from one store to the next.
     void add(const Ref<Access>& access, uint32_t lane, uint32_t amount, uint32_t generation);
-    // The wait needed the first `reached` increments of the flag's life.
-    void wait(Stamp stamp, uint32_t reached, uint32_t generation);
+    void wait(Wait wait);
 
     Doubts doubts(size_t lanes) const;
 
@@ -34,10 +42,6 @@ private:
     struct Add {
         Ref<Access> access;
         uint32_t lane, amount, generation;
-    };
-    struct Wait {
-        Stamp stamp;
-        uint32_t reached, generation;
     };
 
     // The increments that came too late for the wait in this run, though nothing made them.

@@ -76,7 +76,9 @@ void Detector::land(const Ref<Access>& access, Node node, Range range, const uin
                                    : std::ranges::find(access->landings, node, &Access::Landing::node)->access;
     write->junk = access->junk;
     if (write->junk && world_.memories.holds_tensor(node, range.start)) unwritten_.note_use();
-    this->write(node, range, write, {data, Bytes::Change::kCompare});
+    const bool loops_back =
+        access->kind == Kind::kSend && node == Node{false, access->thread->core} && range == access->range;
+    this->write(node, range, write, {data, loops_back ? Bytes::Change::kOwn : Bytes::Change::kCompare});
 }
 
 void Detector::barrier(Processor& processor, uint32_t noc, uint32_t pending, uint32_t trid) {

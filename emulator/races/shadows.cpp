@@ -93,6 +93,8 @@ bool Shadows::is_blank(Node node, Range part, const Cell& cell) const {
 // Bytes that nothing wrote equal only each other, whatever they happen to be.
 bool Shadows::changes(Node node, Range part, const Cell& cell, const Access& access, Bytes bytes) const {
     if (cell.rival) return true;
+    if (bytes.change == Bytes::Change::kOwn)
+        return std::memcmp(world_.memories.at(node, part), bytes.data, part.size());
     if (access.junk) return !is_blank(node, part, cell);
     if (bytes.change == Bytes::Change::kDifferent) return true;
     if (bytes.change == Bytes::Change::kCompare && std::memcmp(world_.memories.at(node, part), bytes.data, part.size()))

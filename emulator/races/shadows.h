@@ -34,10 +34,10 @@ struct Cell {
 
 // What a write leaves in memory.
 struct Bytes {
-    enum class Change : uint8_t { kCompare, kSame, kDifferent };
+    enum class Change : uint8_t { kCompare, kSame, kDifferent, kOwn };
 
     const uint8_t* data;  // null if they are not known
-    Change change;        // kCompare: memory still holds the old ones
+    Change change;        // kCompare: memory still holds the old ones. kOwn: and they are its source
 };
 
 class Shadows {

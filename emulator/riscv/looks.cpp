@@ -1,6 +1,7 @@
 #include "riscv/looks.h"
 
 #include <algorithm>
+#include <bitset>
 #include <vector>
 
 #include "riscv/interpreter.h"
@@ -67,27 +68,60 @@ bool is_read_from(const Image& image, uint32_t start, uint8_t reg) {
     return false;
 }
 
+using Marked = std::bitset<kRegisters>;
+
+bool any_is_read_from(const Image& image, uint32_t start, Marked registers) {
+    for (uint8_t reg = 1; reg < kDiscard; ++reg)
+        if (registers[reg] && is_read_from(image, start, reg)) return true;
+    return false;
+}
+
+// The arithmetic that follows a load, up to the first instruction of another kind.
+struct Sequel {
+    Sequel(const Image& image, uint32_t load, Registers registers, uint32_t value) : x(registers), pc(load + 1) {
+        const Instruction& loads = image.instructions[load];
+        x[loads.rd] = evaluate(loads, value);
+        derived[loads.rd] = true;
+        for (const Instruction* next; (next = &image.instructions[pc])->is_arithmetic(); ++pc) {
+            x[next->rd] = evaluate(*next, x[next->rs1], x[next->rs2]);
+            derived[next->rd] = derived[next->rs1] || derived[next->rs2];
+            is_plain &= !derived[next->rd] && next->rd != loads.rd;
+        }
+    }
+
+    bool takes(const Instruction& branch) const { return evaluate(branch, x[branch.rs1], x[branch.rs2]); }
+
+    Registers x;
+    uint32_t pc;
+    Marked derived;        // from the value
+    bool is_plain = true;  // nothing has been worked out from it
+};
+
 }  // namespace
 
 Look examine_look(const Hart& hart, uint32_t address, uint32_t value) {
     const Image& image = *hart.image;
     const uint8_t reg = hart.next().rd;
-    Registers x = hart.x;
-    x[reg] = evaluate(hart.next(), value);
-    uint32_t pc = hart.pc + 1;
-    if (polls_again(image, pc, x, address)) return {true, {}};
-    for (const Instruction* next; (next = &image.instructions[pc])->is_arithmetic(); ++pc) {
-        if (next->reads(reg) || next->rd == reg) return {};
-        x[next->rd] = evaluate(*next, x[next->rs1], x[next->rs2]);
+    const Sequel sequel(image, hart.pc, hart.x, value);
+    const auto& [x, pc, derived, is_plain] = sequel;
+    const Instruction& next = image.instructions[pc];
+    const bool writes_back = next.is_store() && derived[next.rs2] && x[next.rs1] + next.imm == address;
+    if (polls_again(image, pc, x, address) || !any_is_read_from(image, pc + writes_back, derived)) return {true, {}};
+
+    if (!next.is_branch() || derived[next.rs1] == derived[next.rs2]) return {};
+    const bool taken = sequel.takes(next);
+    if (!polls_again(image, taken ? pc + 1 : pc + next.imm, x, address)) return {};
+    const bool is_used = any_is_read_from(image, taken ? pc + next.imm : pc + 1, derived);
+    if (is_plain && hart.next().op == Op::Lw) {
+        const Wanted if_taken = taken_for(next, reg, x[next.rs1 == reg ? next.rs2 : next.rs1]);
+        const Wanted wanted = taken ? if_taken : if_taken.opposite();
+        return wanted.is_exact() || !is_used ? Look{false, wanted} : Look{};
     }
-    const Instruction& branch = image.instructions[pc];
-    if (hart.next().op != Op::Lw || !branch.is_branch() || (branch.rs1 == reg) == (branch.rs2 == reg)) return {};
-    const bool taken = evaluate(branch, x[branch.rs1], x[branch.rs2]);
-    const Wanted if_taken = taken_for(branch, reg, x[branch.rs1 == reg ? branch.rs2 : branch.rs1]);
-    const Wanted wanted = taken ? if_taken : if_taken.opposite();
-    if (!polls_again(image, taken ? pc + 1 : pc + branch.imm, x, address)) return {};
-    if (!wanted.is_exact() && is_read_from(image, taken ? pc + branch.imm : pc + 1, reg)) return {};
-    return {false, wanted};
+    if (is_used) return {};
+    const auto test = [&image, &next, taken, load = hart.pc, registers = hart.x](uint32_t other) {
+        return Sequel(image, load, registers, other).takes(next) == taken;
+    };
+    return {false, Wanted{0, 0, test}};
 }
 
 }  // namespace xbench::riscv

@@ -40,6 +40,39 @@ bool steers(std::span<const Instruction> code) {
     return false;
 }
 
+// Whether control can go from the instruction at `from` to one that `is_sought`. A return may follow any call.
+template <typename Predicate>
+bool leads_to(std::span<const Instruction> code, size_t from, Predicate is_sought) {
+    std::vector<bool> seen(code.size());
+    for (std::vector<size_t> open{from + 1}; !open.empty();) {
+        const size_t at = open.back();
+        open.pop_back();
+        if (at >= code.size() || seen[at]) continue;
+        seen[at] = true;
+        const Instruction& next = code[at];
+        const bool leaves = next.op == Op::Jalr && next.rd == kDiscard;
+        if (is_sought(next) || (leaves && next.rs1 != kRa)) return true;
+        for (size_t call = 0; leaves && call < code.size(); ++call)
+            if ((code[call].op == Op::Jal || code[call].op == Op::Jalr) && code[call].rd == kRa) open.push_back(call + 1);
+        if (leaves) continue;
+        if (jumps(next)) open.push_back(at + next.imm);
+        if ((next.is_branch() || !jumps(next)) && !next.is(abi::Trap::kExit)) open.push_back(at + 1);
+    }
+    return false;
+}
+
+// A load that the kernel will not repeat, whatever it gives, is no poll. The repeat may be a copy, or a wait.
+void unmark_single_loads(std::span<Instruction> code) {
+    for (size_t at = 0; at < code.size(); ++at) {
+        const Instruction load = code[at];
+        if (!load.steers || load.polls) continue;
+        code[at].steers = leads_to(code, at, [&](const Instruction& it) {
+            return (it.steers && it.op == load.op && it.imm == load.imm) || it.is(abi::Trap::kSemaphoreWait) ||
+                   it.is(abi::Trap::kSemaphoreWaitMin);
+        });
+    }
+}
+
 // The loads, by position in the loop, that read one address on every turn and alone decide a way out.
 std::bitset<kLongestLoop> polling_loads(std::span<const Instruction> loop) {
     struct Value {
@@ -98,6 +131,7 @@ void mark_polling_loads(std::span<Instruction> instructions) {
             }
         }
     }
+    unmark_single_loads(instructions);
 }
 
 }  // namespace xbench::riscv
