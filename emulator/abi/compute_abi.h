@@ -11,7 +11,7 @@ enum class Trap : uint32_t {
     // a0 SrcA's CB, a1 SrcB's, a2 the packer's, a3 `config` bits, a4 and a5 a bit for each CB that is unpacked to Dst
     kStartup = 0x100,
     kInit,             // a0 Mode, a1-a4 Details
-    kSetFormat,        // a0 Port, a1 old CB or kNoCb, a2 new CB. Does nothing if the two have the same format.
+    kSetFormat,        // a0 Port, a1 old CB or kNoCb, a2 new CB, a3 reconfig:: bits. The old CB may show it needless.
     kSetPackLayout,    // a0 PackLayout
     kSetPackMask,      // a0 Axis
     kSetRelu,          // a0 Relu, a1 the threshold as bfloat16
@@ -41,6 +41,10 @@ enum class Trap : uint32_t {
 
     kUnsupported,  // a0 text that says what the emulator lacks
 };
+
+namespace reconfig {
+constexpr uint32_t kFormat = 1, kShape = 2, kBoth = kFormat | kShape;
+}
 
 namespace config {
 constexpr uint32_t kWide = 1;  // 32-bit tile registers

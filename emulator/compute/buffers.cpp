@@ -68,11 +68,16 @@ uint64_t Buffers::take_pages(uint32_t cb, uint32_t count) {
 }
 
 const uint8_t* Buffers::input(uint32_t cb, uint64_t offset, uint64_t bytes) {
-    const uint8_t* in_l1 = window(cb, offset, bytes, false);
+    const uint32_t address = window(cb, offset, bytes, false);
     const Buffer& it = buffers_[cb];
     const abi::CbInterface& fifo = host_.cb_interface(cb);
-    const uint64_t start = fifo.fifo_rd_ptr + offset - (fifo.fifo_limit - fifo.fifo_size);
-    return it.owed && start <= it.copy.size() && start + bytes <= it.copy.size() ? it.copy.data() + start : in_l1;
+    const uint64_t start = address - (fifo.fifo_limit - fifo.fifo_size);
+    if (it.owed && start + bytes <= it.copy.size()) return it.copy.data() + start;
+    return host_.l1(address, static_cast<uint32_t>(bytes), false);
+}
+
+uint8_t* Buffers::output(uint32_t cb, uint64_t offset, uint64_t bytes) {
+    return host_.l1(window(cb, offset, bytes, true), static_cast<uint32_t>(bytes), true);
 }
 
 uint64_t Buffers::page_offset(uint32_t cb, uint32_t page) {
@@ -85,7 +90,7 @@ Buffers::Buffer& Buffers::buffer(uint32_t cb) {
     return buffers_[cb];
 }
 
-uint8_t* Buffers::window(uint32_t cb, uint64_t offset, uint64_t bytes, bool write) {
+uint32_t Buffers::window(uint32_t cb, uint64_t offset, uint64_t bytes, bool write) {
     const abi::CbInterface& fifo = host_.cb_interface(cb);
     const uint64_t pointer = write ? fifo.fifo_wr_ptr : fifo.fifo_rd_ptr;
     if (fifo.fifo_page_size % kAddressUnit && enforced()) {
@@ -100,7 +105,7 @@ uint8_t* Buffers::window(uint32_t cb, uint64_t offset, uint64_t bytes, bool writ
                          cb, ", which has ", fifo.fifo_num_pages, " pages of ", fifo.fifo_page_size,
                          " bytes. Tile indices do not wrap"));
     }
-    return host_.l1(static_cast<uint32_t>(pointer + offset), static_cast<uint32_t>(bytes), write);
+    return static_cast<uint32_t>(pointer + offset);
 }
 
 // A kernel that has made no call for this CB may know by other means that its pages are ready. It is wrong only if

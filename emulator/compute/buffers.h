@@ -23,7 +23,9 @@ public:
     // The first CB of which that is so, or kNoCb.
     uint32_t owing() const;
 
+    bool declared(uint32_t cb) const { return cb < buffers_.size() && buffers_[cb].declared; }
     const Layout& layout(uint32_t cb);
+    uint32_t face_rows(uint32_t cb) { return buffer(cb).layout.face_rows; }
     Format format(uint32_t cb) { return buffer(cb).layout.format; }
     // A kernel may name an undeclared CB in a set-up call, so long as it does not rely on that.
     bool same_format(uint32_t a, uint32_t b) { return declared(a) && declared(b) && format(a) == format(b); }
@@ -34,7 +36,7 @@ public:
 
     // Offsets are from the read pointer and the write pointer.
     const uint8_t* input(uint32_t cb, uint64_t offset, uint64_t bytes);
-    uint8_t* output(uint32_t cb, uint64_t offset, uint64_t bytes) { return window(cb, offset, bytes, true); }
+    uint8_t* output(uint32_t cb, uint64_t offset, uint64_t bytes);
 
 private:
     bool enforced() const { return host_.enforces(Guard::kTiles); }
@@ -49,9 +51,9 @@ private:
         std::vector<uint8_t> copy;  // of the whole CB, while that is so
     };
 
-    bool declared(uint32_t cb) const { return cb < buffers_.size() && buffers_[cb].declared; }
     Buffer& buffer(uint32_t cb);
-    uint8_t* window(uint32_t cb, uint64_t offset, uint64_t bytes, bool write);
+    // Gives the address of these bytes, once it has checked that the kernel may touch them.
+    uint32_t window(uint32_t cb, uint64_t offset, uint64_t bytes, bool write);
     void check_owned(uint32_t cb, uint64_t last_page, bool write);
 
     Host& host_;

@@ -25,6 +25,7 @@ Cycle Unit::unpack_floats(Port port, uint32_t cb, uint32_t index, Tile& tile) {
         throw Fault(Guard::kInit, join("CB ", cb, " is in unpack_to_dest_mode, so its tiles cannot reach the matrix ",
                                        "unit. Give the buffer a second index for this operation"));
     }
+    setup_.require_faces(port, cb);
     unpack(port, cb, buffers_.page_offset(cb, index), layout, false, tile);
     return layout.bytes();
 }
@@ -121,16 +122,25 @@ void Unit::matmul_block(const Operation& operation) {
     const auto& [_, cbs, tiles, to, block, depth] = operation;
     const uint32_t rows = block >> kRowsShift, columns = block % (1 << kRowsShift);
     setup_.require_block(columns, rows);
-    Tile left, right;
-    Cycle left_bytes = 0, right_bytes = 0;
     const bool transposed = setup_.unpacking().flags & kTransposeFaces;
+    Tile tile;
+    Cycle left_bytes = 0, right_bytes = 0;
+    // One for each row. They are too large for the stack, and for each core to have its own.
+    static thread_local std::vector<Factor> lefts;
+    for (uint32_t row = 0; row < rows; ++row) {
+        registers_.read(to + row * columns);  // so that a wrong size faults before it takes memory
+        if (lefts.size() <= row) lefts.emplace_back();
+        left_bytes = unpack_floats(Port::kSrcB, cbs[0], tiles[0] + row * depth, tile);
+        prepare_left(tile, precision(), lefts[row]);
+    }
     for (uint32_t column = 0; column < columns; ++column) {
-        right_bytes = unpack_floats(Port::kSrcA, cbs[1], tiles[1] + column, right);
-        transpose(right, transposed, transposed);
+        right_bytes = unpack_floats(Port::kSrcA, cbs[1], tiles[1] + column, tile);
+        transpose(tile, transposed, transposed);
+        Factor right;
+        prepare_right(tile, precision(), right);
         for (uint32_t row = 0; row < rows; ++row) {
-            if (column == 0 || rows > 1) left_bytes = unpack_floats(Port::kSrcB, cbs[0], tiles[0] + row * depth, left);
             Register& held = registers_.write(to + row * columns + column);
-            matmul(left, right, precision(), held.tile);
+            matmul(lefts[row], right, precision(), held.tile);
             held.reduced = false;
         }
     }

@@ -17,8 +17,18 @@ struct Precision {
     }
 };
 
-// sum += left x right. The chip takes `left` through SrcB and `right` through SrcA.
-void matmul(const Tile& left, const Tile& right, Precision precision, Tile& sum);
+// A tile, split as the multipliers take it. A block of tiles uses each one many times.
+struct Factor {
+    Tile parts[2];  // the high and the low bits of the mantissa
+    uint32_t exponents[kValues];
+};
+
+// The chip takes the left one through SrcB, and the right one through SrcA.
+void prepare_left(const Tile& tile, Precision precision, Factor& factor);
+void prepare_right(const Tile& tile, Precision precision, Factor& factor);
+
+// sum += left x right
+void matmul(const Factor& left, const Factor& right, Precision precision, Tile& sum);
 
 // sum += a op b
 void elementwise(Operator op, const Tile& a, const Tile& b, Precision precision, Tile& sum);

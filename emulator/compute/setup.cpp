@@ -55,7 +55,7 @@ uint32_t as_math_sees(Mode mode) {
 }  // namespace
 
 void Setup::start_up(uint32_t src_a_cb, uint32_t src_b_cb, uint32_t packer_cb) {
-    format_cbs_ = {src_a_cb, src_b_cb, packer_cb};
+    format_cbs_ = shape_cbs_ = {src_a_cb, src_b_cb, packer_cb};
     pack_layout_ = PackLayout::kTiles;
     started_ = true;
 }
@@ -123,6 +123,18 @@ void Setup::require_pack_layout(PackLayout layout) const {
                      layout == PackLayout::kTiles ? pick(pack_layout_, {"", "tilize_uninit", "pack_untilize_uninit"})
                                                   : pick(layout, {"", "tilize_init", "pack_untilize_dest_init"}),
                      " first"));
+}
+
+// An unpacker steps from face to face by the height that it was set up for.
+void Setup::require_faces(Port port, uint32_t cb) const {
+    const uint32_t set_from = shape_cbs_[static_cast<size_t>(port)];
+    const Layout& layout = buffers_.layout(cb);
+    if (!buffers_.declared(set_from) || layout.values() == layout.face_rows * kFaceSide) return;
+    const uint32_t face_rows = buffers_.face_rows(set_from);
+    if (face_rows == layout.face_rows || !enforced()) return;
+    throw Fault(Guard::kInit, join("CB ", cb, " has faces of ", layout.face_rows, " rows, but ",
+                                   pick(port, {"SrcA", "SrcB"}), " is set up for CB ", set_from, ", whose faces have ",
+                                   face_rows, ": call reconfig_full_operand_src", pick(port, {"a", "b"}), " first"));
 }
 
 Format Setup::require_format(Port port, uint32_t cb) const {

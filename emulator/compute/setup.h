@@ -21,6 +21,7 @@ public:
     void init_vector(uint32_t function);
     // Gives whether anything was done.
     bool set_format(Port port, uint32_t old_cb, uint32_t new_cb);
+    void set_shape(Port port, uint32_t cb) { shape_cbs_.at(static_cast<size_t>(port)) = cb; }
     void set_pack_layout(PackLayout layout) { pack_layout_ = layout; }
 
     // What the unpacker's init said, and what math's said.
@@ -32,6 +33,7 @@ public:
     void require_block(uint32_t columns, uint32_t rows) const;
     void require_vector(uint32_t function) const;
     void require_pack_layout(PackLayout layout) const;
+    void require_faces(Port port, uint32_t cb) const;
     // Gives the CB's format.
     Format require_format(Port port, uint32_t cb) const;
 
@@ -49,7 +51,7 @@ private:
     Buffers& buffers_;
     bool started_ = false;
     Init unpack_, math_;
-    std::array<uint32_t, 3> format_cbs_{};  // by Port
+    std::array<uint32_t, 3> format_cbs_{}, shape_cbs_{};  // by Port
     PackLayout pack_layout_ = PackLayout::kTiles;
     std::bitset<128> vector_inits_;
 };

@@ -81,7 +81,8 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
             registers_.set_wide(a[0]);
             return pipeline_.configure(Engine::kMath, costs_.math_init);
         case Trap::kSetFormat:
-            if (setup_.set_format(Port{a[0]}, a[1], a[2])) {
+            if (a[3] & reconfig::kShape) setup_.set_shape(Port{a[0]}, a[2]);
+            if (!(a[3] & reconfig::kFormat) || setup_.set_format(Port{a[0]}, a[1], a[2])) {
                 pipeline_.configure(Port{a[0]} == Port::kPacker ? Engine::kPack : Engine::kUnpack, costs_.reconfig);
             }
             return;

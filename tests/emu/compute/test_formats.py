@@ -48,6 +48,10 @@ SMALL_TILE_CASES = {
     "tilize": CASES["tilize"],
 }
 MATMULS = {name: CASES[name] for name in ("matmul", "matmul_block")}
+RESHAPING_MATMULS = {
+    name: case._replace(code=case.code.replace("reconfig_data_format", "reconfig_full_operand"))
+    for name, case in MATMULS.items()
+}
 
 
 def reductions(height, width):
@@ -76,7 +80,7 @@ GROUPS = {
     "16x16": (small_tiles(16, 16), {name: CASES[name] for name in ("copy", "add", "matmul")}, None),
     "4x32": (small_tiles(4, 32), {name: CASES[name] for name in ("copy", "add", "pack_untilize")}, None),
     "16x32 bfloat8_b": (small_tiles(16, 32, "bfloat8_b"), {"add": CASES["add"]}, None),
-    "8x32 times 32x32": (small_tiles(8, 32), MATMULS, Tile()),
+    "8x32 times 32x32": (small_tiles(8, 32), RESHAPING_MATMULS, Tile()),
     "LLK calls": (BFLOAT16, BY_LLK, None),
 }
 
@@ -107,6 +111,11 @@ def test_the_results_are_ttsims(emu, on_ttsim, tmp_path, group):
 def test_a_cb_that_is_unpacked_to_dest_cannot_reach_the_matrix_unit(emu, tmp_path):
     with pytest.raises(Fault, match="CB 0 is in unpack_to_dest_mode"):
         Bench(emu, tmp_path, EXACT, {"add": CASES["add"]}).run("add")
+
+
+def test_a_change_of_format_alone_leaves_the_faces_as_they_were(emu, tmp_path):
+    with pytest.raises(Fault, match=r"CB 1 has faces of 16 rows, but SrcA .* have 8: call reconfig_full_operand_srca"):
+        Bench(emu, tmp_path, small_tiles(8, 32), MATMULS, second_tile=Tile()).run("matmul")
 
 
 @pytest.mark.parametrize("along", ["row", "col"])

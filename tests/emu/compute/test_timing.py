@@ -33,7 +33,7 @@ CONTESTS = {
 def test_whole_programs_take_the_cards_time_and_finish_in_its_order(emu, contest):
     programs, card = zip(*CONTESTS[contest], strict=True)
     modelled = [(program.cycles(emu, 3) - program.cycles(emu, 2)) / CLOCK_GHZ for program in programs]
-    assert modelled == pytest.approx(card, rel=0.25)
+    assert modelled == pytest.approx(card, rel=0.12)
     assert modelled == sorted(modelled)
 
 

@@ -13,6 +13,7 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "unpack_startup": 100,  # compute_kernel_hw_startup, on each thread
     "math_startup": 50,
     "pack_startup": 160,
+    "math_init": 45,
     "vector_init": 15,  # of a built-in function
     "copy_call": 42,  # the unpack thread's instructions for one operand
     "to_dest_call": 121,  # the same, where it hands the tile to math through a mailbox
@@ -28,25 +29,24 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
 
 # Fitted to whole programs by benchmarks/compute_error.py.
 FITTED: dict[str, float] = {
-    "start": 100,  # before the kernel's first line
-    "late": 70,  # and more, where readers or writers start the launch's time
-    "unpack_init": 50,
-    "math_init": 60,
-    "pack_init": 60,
-    "fast_init": 100,  # more on each thread, to enter or leave the fast tilize or untilize
-    "reconfig": 40,  # a change of format
-    "switch_packer": 8,  # its mask, ReLU or accumulation
-    "cb_call": 10,
-    "publish": 15,  # from the last byte until a push or pop shows
+    "start": 72,  # before the kernel's first line
+    "late": 86,  # and more, where readers or writers start the launch's time
+    "unpack_init": 43,
+    "pack_init": 73,
+    "fast_init": 172,  # more on each thread, to enter or leave the fast tilize or untilize
+    "reconfig": 48,  # a change of format
+    "switch_packer": 6,  # its mask, ReLU or accumulation
+    "cb_call": 7,
+    "publish": 16,  # from the last byte until a push or pop shows
     "handshake": 3,  # the instructions of an acquire, commit, wait or release
-    "hand_over": 15,  # from math's last instruction until the packer may start
-    "release": 10,  # clearing the tile registers
-    "unpack_call": 35,  # the unpack thread's instructions for two operands
-    "tilize_call": 66,
-    "fast_call": 25,  # for each tile of the fast tilize or untilize
-    "unpack_latency": 20,  # from the unpacker's start until math has a face
+    "hand_over": 20,  # from math's last instruction until the packer may start
+    "release": 8,  # clearing the tile registers
+    "unpack_call": 32,  # the unpack thread's instructions for two operands
+    "tilize_call": 67,
+    "fast_call": 39,  # for each tile of the fast tilize or untilize
+    "unpack_latency": 34,  # from the unpacker's start until math has a face
     "matmul_alone": 15,  # more between two matmul calls where no operand is used again, so that both change banks
-    "pack_call": 33,  # the pack thread's instructions for one tile
+    "pack_call": 35,  # the pack thread's instructions for one tile
 }
 
 COMPUTE_COSTS: dict[str, tuple[float, float]] = {

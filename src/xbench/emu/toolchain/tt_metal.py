@@ -46,10 +46,6 @@ class TtMetal:
         names = _INCLUDE_FOLDERS.format(arch=arch, family=arch.partition("_")[0])
         return tuple(self.root / name for name in names.split())
 
-    def locate(self, relative: str) -> Path | None:
-        """A kernel that is named from the top of the tree, as ttnn's own are."""
-        return path if (path := self.root / relative).is_file() else None
-
     def digest(self, sources: Iterable[Path], arch: str) -> str:
         """Of this tree's files that `sources` include, directly or not. It is empty if there are none."""
         used: set[Path] = set()

@@ -58,8 +58,9 @@ XBENCH_API void math_half(uint32_t to) {
 
 XBENCH_API constexpr uint32_t block(uint32_t rows, uint32_t columns) { return rows << kRowsShift | columns; }
 
-XBENCH_API void set_format(Port port, uint32_t new_cb, uint32_t old_cb = kNoCb) {
-    trap<Trap::kSetFormat>(port, old_cb, new_cb);
+XBENCH_API void set_format(Port port, uint32_t new_cb, uint32_t old_cb = kNoCb, uint32_t what = reconfig::kBoth) {
+    // Given the old CB, every call sees to the shape.
+    trap<Trap::kSetFormat>(port, old_cb, new_cb, old_cb == kNoCb ? what : what | reconfig::kShape);
 }
 
 XBENCH_API void set_pack_layout(PackLayout layout) { trap<Trap::kSetPackLayout>(layout); }

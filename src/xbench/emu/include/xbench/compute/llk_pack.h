@@ -42,7 +42,7 @@ XBENCH_API void llk_pack_untilize(uint32_t rows, uint32_t cb, uint32_t part = 0,
 }
 XBENCH_IDLE(llk_pack_untilize_uninit)
 
-XBENCH_RECONFIG_ONE(llk_pack_reconfig_data_format, kPacker)
+XBENCH_RECONFIG_ONE(llk_pack_reconfig_data_format, kPacker, kBoth)
 template <auto...>
 XBENCH_API void llk_pack_hw_configure(uint32_t cb) {
     llk_pack_reconfig_data_format(cb);

@@ -73,18 +73,19 @@ XBENCH_API void llk_unpack_AB_reduce(uint32_t cb, uint32_t scaler_cb, uint32_t t
 }
 
 // Defines NAME(cb) and NAME(old_cb, cb), which does nothing if the two CBs have the same format.
-#define XBENCH_RECONFIG_ONE(name, port)                                       \
-    template <auto...>                                                        \
-    XBENCH_API void name(uint32_t cb) {                                       \
-        xbench::compute::set_format(xbench::compute::Port::port, cb);         \
-    }                                                                         \
-    template <auto...>                                                        \
-    XBENCH_API void name(uint32_t old_cb, uint32_t cb) {                      \
-        xbench::compute::set_format(xbench::compute::Port::port, cb, old_cb); \
+#define XBENCH_RECONFIG_ONE(name, port, what)               \
+    template <auto...>                                      \
+    XBENCH_API void name(uint32_t old_cb, uint32_t cb) {    \
+        using namespace xbench::compute;                    \
+        set_format(Port::port, cb, old_cb, reconfig::what); \
+    }                                                       \
+    template <auto...>                                      \
+    XBENCH_API void name(uint32_t cb) {                     \
+        name(xbench::compute::kNoCb, cb);                   \
     }
 
-XBENCH_RECONFIG_ONE(llk_unpack_reconfig_data_format_srca, kSrcA)
-XBENCH_RECONFIG_ONE(llk_unpack_reconfig_data_format_srcb, kSrcB)
+XBENCH_RECONFIG_ONE(llk_unpack_reconfig_data_format_srca, kSrcA, kBoth)
+XBENCH_RECONFIG_ONE(llk_unpack_reconfig_data_format_srcb, kSrcB, kBoth)
 template <auto...>
 XBENCH_API void llk_unpack_reconfig_data_format(uint32_t old_a, uint32_t a, uint32_t old_b, uint32_t b) {
     llk_unpack_reconfig_data_format_srca(old_a, a);
