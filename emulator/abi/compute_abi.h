@@ -115,61 +115,61 @@ constexpr uint32_t kMathOnly = 32;
 constexpr uint32_t kPhasesShift = 8;  // from here up, the number of fidelity phases
 
 // The vector unit's functions of x and y (registers) and of p and q (parameters, as float bits), one row each:
-// its name, its value, whether its init loads constants that it needs, and about how many cycles 32 values take.
+// its name, its value, and whether its init loads constants that it needs.
 // clang-format off
-#define XBENCH_VECTOR_FUNCTIONS(F)                                                       \
-    F(identity,       x,                                                      false, 2)  \
-    F(fill,           p,                                                      false, 1)  \
-    F(abs,            std::fabs(x),                                           false, 3)  \
-    F(negative,       -x,                                                     false, 3)  \
-    F(sign,           (x > 0) - (x < 0),                                      false, 8)  \
-    F(signbit,        std::signbit(x),                                        false, 4)  \
-    F(square,         x * x,                                                  false, 4)  \
-    F(heaviside,      x == 0 ? p : x > 0,                                     false, 8)  \
-    F(relu,           x < 0 ? 0 : x,                                          false, 4)  \
-    F(relu_max,       x < 0 ? 0 : std::min(x, p),                             false, 8)  \
-    F(leaky_relu,     x < 0 ? x * p : x,                                      false, 6)  \
-    F(clamp,          std::min(std::max(x, p), q),                            false, 8)  \
-    F(hardsigmoid,    std::min(std::max(x / 6 + 0.5f, 0.0f), 1.0f),           false, 10) \
-    F(floor,          std::floor(x),                                          false, 14) \
-    F(ceil,           std::ceil(x),                                           false, 14) \
-    F(trunc,          std::trunc(x),                                          false, 10) \
-    F(frac,           x - std::trunc(x),                                      false, 12) \
-    F(add,            x + y,                                                  false, 5)  \
-    F(sub,            x - y,                                                  false, 5)  \
-    F(rsub,           y - x,                                                  false, 5)  \
-    F(mul,            x * y,                                                  false, 5)  \
-    F(max,            std::max(x, y),                                         false, 5)  \
-    F(min,            std::min(x, y),                                         false, 5)  \
-    F(eq,             x == y,                                                 false, 8)  \
-    F(ne,             x != y,                                                 false, 8)  \
-    F(lt,             x < y,                                                  false, 8)  \
-    F(le,             x <= y,                                                 false, 8)  \
-    F(gt,             x > y,                                                  false, 8)  \
-    F(ge,             x >= y,                                                 false, 8)  \
-    F(div,            x / y,                                                  true, 20)  \
-    F(power,          std::pow(x, y),                                         true, 60)  \
-    F(recip,          1 / x,                                                  true, 12)  \
-    F(sqrt,           std::sqrt(x),                                           true, 20)  \
-    F(rsqrt,          1 / std::sqrt(x),                                       true, 24)  \
-    F(exp,            std::exp(x * p),                                        true, 24)  \
-    F(exp2,           std::exp2(x),                                           true, 24)  \
-    F(expm1,          std::expm1(x),                                          true, 32)  \
-    F(log,            std::log(x) * p,                                        true, 28)  \
-    F(log1p,          std::log1p(x),                                          true, 32)  \
-    F(tanh,           std::tanh(x),                                           true, 24)  \
-    F(sigmoid,        1 / (1 + std::exp(-x)),                                 true, 36)  \
-    F(silu,           x / (1 + std::exp(-x)),                                 true, 38)  \
-    F(gelu,           x * std::erfc(x * -0.70710678f) / 2,                    true, 32)  \
-    F(erf,            std::erf(x),                                            true, 32)  \
-    F(erfc,           std::erfc(x),                                           true, 32)  \
-    F(elu,            x < 0 ? p * std::expm1(x) : x,                          false, 32) \
-    F(softplus,       x * p > q ? x : std::log1p(std::exp(x * p)) / p,        false, 60) \
-    F(softsign,       x / (1 + std::fabs(x)),                                 true, 18)  \
-    F(sin,            std::sin(x),                                            true, 28)  \
-    F(cos,            std::cos(x),                                            true, 28)  \
-    F(tan,            std::tan(x),                                            true, 40)  \
-    F(atan,           std::atan(x),                                           true, 40)
+#define XBENCH_VECTOR_FUNCTIONS(F)                                                   \
+    F(identity,       x,                                                      false) \
+    F(fill,           p,                                                      false) \
+    F(abs,            std::fabs(x),                                           false) \
+    F(negative,       -x,                                                     false) \
+    F(sign,           (x > 0) - (x < 0),                                      false) \
+    F(signbit,        std::signbit(x),                                        false) \
+    F(square,         x * x,                                                  false) \
+    F(heaviside,      x == 0 ? p : x > 0,                                     false) \
+    F(relu,           x < 0 ? 0 : x,                                          false) \
+    F(relu_max,       x < 0 ? 0 : std::min(x, p),                             false) \
+    F(leaky_relu,     x < 0 ? x * p : x,                                      false) \
+    F(clamp,          std::min(std::max(x, p), q),                            false) \
+    F(hardsigmoid,    std::min(std::max(x / 6 + 0.5f, 0.0f), 1.0f),           false) \
+    F(floor,          std::floor(x),                                          false) \
+    F(ceil,           std::ceil(x),                                           false) \
+    F(trunc,          std::trunc(x),                                          false) \
+    F(frac,           x - std::trunc(x),                                      false) \
+    F(add,            x + y,                                                  false) \
+    F(sub,            x - y,                                                  false) \
+    F(rsub,           y - x,                                                  false) \
+    F(mul,            x * y,                                                  false) \
+    F(max,            std::max(x, y),                                         false) \
+    F(min,            std::min(x, y),                                         false) \
+    F(eq,             x == y,                                                 false) \
+    F(ne,             x != y,                                                 false) \
+    F(lt,             x < y,                                                  false) \
+    F(le,             x <= y,                                                 false) \
+    F(gt,             x > y,                                                  false) \
+    F(ge,             x >= y,                                                 false) \
+    F(div,            x / y,                                                  true)  \
+    F(power,          std::pow(x, y),                                         true)  \
+    F(recip,          1 / x,                                                  true)  \
+    F(sqrt,           std::sqrt(x),                                           true)  \
+    F(rsqrt,          1 / std::sqrt(x),                                       true)  \
+    F(exp,            std::exp(x * p),                                        true)  \
+    F(exp2,           std::exp2(x),                                           true)  \
+    F(expm1,          std::expm1(x),                                          true)  \
+    F(log,            std::log(x) * p,                                        true)  \
+    F(log1p,          std::log1p(x),                                          true)  \
+    F(tanh,           std::tanh(x),                                           true)  \
+    F(sigmoid,        1 / (1 + std::exp(-x)),                                 true)  \
+    F(silu,           x / (1 + std::exp(-x)),                                 true)  \
+    F(gelu,           x * std::erfc(x * -0.70710678f) / 2,                    true)  \
+    F(erf,            std::erf(x),                                            true)  \
+    F(erfc,           std::erfc(x),                                           true)  \
+    F(elu,            x < 0 ? p * std::expm1(x) : x,                          false) \
+    F(softplus,       x * p > q ? x : std::log1p(std::exp(x * p)) / p,        false) \
+    F(softsign,       x / (1 + std::fabs(x)),                                 true)  \
+    F(sin,            std::sin(x),                                            true)  \
+    F(cos,            std::cos(x),                                            true)  \
+    F(tan,            std::tan(x),                                            true)  \
+    F(atan,           std::atan(x),                                           true)
 // clang-format on
 
 enum class Function : uint32_t {

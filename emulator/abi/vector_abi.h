@@ -59,6 +59,9 @@ enum class Opcode : uint8_t {
 
 constexpr uint32_t encode(Opcode opcode, uint32_t fields = 0) { return static_cast<uint32_t>(opcode) << 24 | fields; }
 
+// A built-in function's trap has its cycles for one face above the faces that it works on.
+constexpr uint32_t kFaceCyclesShift = 8;
+
 // The registers that SETC16 writes.
 constexpr uint32_t kDstOffsetRegister = 1;
 constexpr uint32_t kAddressModeBaseRegister = 2;  // Wormhole's

@@ -190,10 +190,8 @@ void Unit::vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, const 
     const auto input = [&](uint32_t index) -> const Tile& { return registers_.read(index).tile; };
     Tile constant;
     if (scalar) std::fill_n(constant.values, kValues, options.p);
-    const VectorFunction& it = vector_function(function);
-    const Cycle count = apply(it, input(x), scalar ? constant : input(y), options, registers_.wide(), held.tile);
-    constexpr Cycle kVectorsPerFace = 8;
-    pipeline_.run(Engine::kMath, {costs_.math_call, count * kVectorsPerFace * it.cycles_per_vector});
+    apply(vector_function(function), input(x), scalar ? constant : input(y), options, registers_.wide(), held.tile);
+    pipeline_.vector(cycles_of(options));
 }
 
 }  // namespace xbench::compute

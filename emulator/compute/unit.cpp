@@ -121,7 +121,7 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
             return transpose_held(a[0], a[1]);
         case Trap::kVectorInit:
             setup_.init_vector(a[0]);
-            return pipeline_.run(Engine::kMath, {costs_.vector_init, costs_.vector_init});
+            return pipeline_.vector(costs_.vector_init);
         case Trap::kVector:
             ++built_in_calls_;
             return vector(a[0], a[1], a[2], a[3], {from_bits(a[4]), from_bits(a[5]), Faces{a[6]}, Store{a[7]}});

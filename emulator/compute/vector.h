@@ -12,7 +12,6 @@ struct VectorFunction {
     std::string_view name;
     void (*apply)(const float* xs, const float* ys, float p, float q, float* results);  // to one row of a face
     bool needs_init;
-    uint32_t cycles_per_vector;
 };
 
 struct VectorOptions {
@@ -23,8 +22,11 @@ struct VectorOptions {
 
 const VectorFunction& vector_function(uint32_t number);
 
-// Gives how many faces it worked on. `result` may be an input.
-uint32_t apply(const VectorFunction& function, const Tile& x, const Tile& y, const VectorOptions& options, bool wide,
-               Tile& result);
+// What tt-metal's own version of the function takes.
+Cycle cycles_of(const VectorOptions& options);
+
+// `result` may be an input.
+void apply(const VectorFunction& function, const Tile& x, const Tile& y, const VectorOptions& options, bool wide,
+           Tile& result);
 
 }  // namespace xbench::compute

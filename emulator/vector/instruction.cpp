@@ -100,6 +100,9 @@ Instruction with_operands_of_mode(Instruction instruction, RegisterFile& registe
         case SFPSETSGN:
             if (mode & 1) instruction.reads = C;
             break;
+        case SFPSETCC:
+            if (mode & 9) instruction.reads = 0;
+            break;
         case SFPSHFT:
             if (mode & 1) instruction.reads = mode & 4 ? C : B;
             break;

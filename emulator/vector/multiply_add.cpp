@@ -11,88 +11,98 @@ constexpr uint32_t kGuardBits = 3;
 constexpr int32_t kLeadingBit = 23 + kGuardBits;
 constexpr uint32_t kQuietNan = 0x7FC0'0000, kWormholeNan = 0x7F80'0001;
 
-uint32_t significand(uint32_t x) { return x & kExponent ? (x & kMantissa) | kHiddenBit : 0; }
 int32_t product_exponent(uint32_t a, uint32_t b) { return exponent_of(a) + exponent_of(b) - 127; }
 
-// The top 28 of the product's 48 bits. The last is set if any below it was. In halves, so that 32 bits will do.
-uint32_t short_product(uint32_t a, uint32_t b) {
-    const uint32_t high = (a >> 12) * (b >> 12), low = (a & 0xFFF) * (b & 0xFFF);
-    const uint32_t middle = (a >> 12) * (b & 0xFFF) + (a & 0xFFF) * (b >> 12) + (low >> 12);
-    return ((high << 4) + (middle >> 8)) | std::min((middle & 0xFF) | (low & 0xFFF), 1u);
+// The top 28 of the product's 48 bits. The last is set if any below it was. The host's product of floats gives the top
+// ones all but exactly, and that of integers the rest.
+int32_t short_product(uint32_t a, uint32_t b) {
+    constexpr uint32_t kTwoTo13 = (127 + 13) << 23;
+    const auto scaled = [](uint32_t x) { return std::bit_cast<float>((x & kMantissa) | kTwoTo13); };
+    const uint32_t rough = static_cast<int32_t>(scaled(a) * scaled(b));
+    const uint32_t low = ((a & kMantissa) | kHiddenBit) * ((b & kMantissa) | kHiddenBit);
+    return (rough + (static_cast<int32_t>(low - (rough << 20)) >> 20)) | std::min(low << 12, 1u);
 }
 
 // What is shifted out leaves a trace in the last bit, unless nothing else is left.
-uint32_t aligned(uint32_t term, uint32_t distance) {
+int32_t aligned(uint32_t term, uint32_t distance) {
     const uint32_t places = std::min(distance, 31u), kept = term >> places;
     return kept | std::min(std::min(term - (kept << places), kept), 1u);
 }
 
-// By way of a conversion, which vectorises where counting zeros does not. The mask keeps it from rounding up.
-int32_t leading_bit(uint32_t x) {
-    return exponent_of(std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(x & ~(x >> 1))))) - 127;
+// A sum before it is rounded.
+struct Sum {
+    int32_t value;  // its sign is that relative to the product
+    int32_t exponent;
+};
+
+// For finite operands. A product that is too small on its own counts as zero.
+Sum add_product(uint32_t a, uint32_t b, uint32_t c, int32_t exponent) {
+    const int32_t a_exponent = exponent_of(a), b_exponent = exponent_of(b), addend_exponent = exponent_of(c);
+    const int32_t has_product = ~(((a_exponent - 1) | (b_exponent - 1) | exponent) >> 31);
+    const int32_t top = std::max(exponent & has_product, addend_exponent);
+    const int32_t product = aligned(short_product(a, b) & has_product, top - exponent);
+    const uint32_t whole_addend = (c << 8 | kSign) >> (8 - kGuardBits) & -addend_exponent >> 31;
+    const int32_t opposed = static_cast<int32_t>(a ^ b ^ c) >> 31;
+    return {product + ((aligned(whole_addend, top - addend_exponent) ^ opposed) - opposed), top};
 }
 
-// For finite operands. A result that is too small is zero, and one that is too large is infinite.
+// The host rounds as the chip does, but for results at the ends of the range, and a bit that Wormhole overlooks.
+// `extreme` gets its sign set for the former.
 template <bool kWormhole>
-uint32_t finite_result(uint32_t a, uint32_t b, uint32_t c, int32_t exponent) {
-    const uint32_t product_sign = (a ^ b) & kSign, addend_sign = c & kSign;
-    const uint32_t whole_product = exponent < 0 ? 0 : short_product(significand(a), significand(b));
-    const int32_t addend_exponent = exponent_of(c);
-    const int32_t top = std::max(whole_product ? exponent : 0, addend_exponent);
-    const int32_t product = aligned(whole_product, top - exponent);
-    const int32_t addend = aligned(significand(c) << kGuardBits, top - addend_exponent);
-    const int32_t sum = product_sign == addend_sign ? product + addend : product - addend;
-    const uint32_t sign = sum < 0 ? addend_sign : product_sign, size = std::abs(sum);
-
-    const int32_t carries = leading_bit(size) - kLeadingBit, scale = top + carries;
-    const int32_t shift = kWormhole ? carries : carries + (scale <= 0);
-    const uint32_t right = std::clamp(shift, 0, 31), left = std::clamp(-shift, 0, 31);
-    const uint32_t lost = size & (kWormhole ? 1 : right | 1);
-    const uint32_t normal = (size >> right << left) | std::min(std::min(lost, right), 1u);
-    const uint32_t cut = (std::max(scale, 0) << 23) + (normal >> kGuardBits & kMantissa);
-    const uint32_t rounded = std::min(cut + ((normal & 7) + (cut & 1) > 4), kExponent);
-
-    if constexpr (kWormhole) return (size == 0) | (scale < 0) | (rounded < kHiddenBit) ? 0 : sign | rounded;
-    const uint32_t nonzero = sign | (rounded < kHiddenBit ? 0 : rounded);
-    return size ? nonzero : product_sign & addend_sign;
+uint32_t rounded_by_host(uint32_t a, uint32_t b, uint32_t c, int32_t& extreme) {
+    const int32_t exponent = product_exponent(a, b);
+    const Sum sum = add_product(a, b, c, exponent);
+    const int32_t value = kWormhole ? sum.value & ~(sum.value >> 27 & 2 & ~(sum.value >> 31)) : sum.value;
+    const uint32_t bits = std::bit_cast<uint32_t>(static_cast<float>(value));
+    const int32_t is_zero = -int32_t{value == 0}, scale = sum.exponent - 127 - kLeadingBit;
+    const int32_t result_exponent = exponent_of(bits) + scale;
+    const int32_t largest =
+        std::max(std::max<int32_t>(exponent_of(a), exponent_of(b)), std::max(sum.exponent, result_exponent));
+    extreme |= (254 - largest) | ((result_exponent - 2) & ~is_zero);
+    const uint32_t zero = kWormhole ? 0 : (a ^ b) & c & kSign;
+    return (((bits + (scale << 23)) ^ ((a ^ b) & kSign)) & ~is_zero) | (zero & is_zero);
 }
 
-bool is_unbounded(uint32_t a, uint32_t b, uint32_t c) {
-    return std::max(std::max<int32_t>(exponent_of(a), exponent_of(b)),
-                    std::max<int32_t>(exponent_of(c), product_exponent(a, b))) >= 255;
+// A result that is too small is zero, and one that is too large is infinite. Wormhole has no -0.
+template <bool kWormhole>
+uint32_t rounded_by_hand(uint32_t a, uint32_t b, uint32_t c) {
+    const Sum sum = add_product(a, b, c, std::min(product_exponent(a, b), 255));
+    const uint32_t size = std::abs(sum.value), sign = (a ^ b ^ sum.value) & kSign;
+    if (!size) return kWormhole ? 0 : (a ^ b) & c & kSign;
+    const int32_t carries = std::bit_width(size) - 1 - kLeadingBit, scale = sum.exponent + carries;
+    const int32_t shift = kWormhole ? carries : carries + (scale <= 0);
+    const uint32_t normal = shift <= 0 ? size << -shift : size >> shift | ((size & (kWormhole ? 1 : shift | 1)) != 0);
+    const uint32_t cut = (std::max(scale, 0) << 23) + (normal >> kGuardBits & kMantissa);
+    const uint32_t result = std::min(cut + ((normal & 7) + (cut & 1) > 4), kExponent);
+    if (kWormhole && (scale < 0 || result < kHiddenBit)) return 0;
+    return sign | (result < kHiddenBit ? 0 : result);
 }
 
 bool is_nan(uint32_t x) { return (x & ~kSign) > kExponent; }
 
 template <bool kWormhole>
-uint32_t unbounded_result(uint32_t a, uint32_t b, uint32_t c) {
-    const uint32_t product_sign = (a ^ b) & kSign;
+uint32_t any_result(uint32_t a, uint32_t b, uint32_t c) {
     const uint32_t larger = std::max(exponent_of(a), exponent_of(b)),
                    smaller = std::min(exponent_of(a), exponent_of(b));
-    const bool infinite_product = (larger == 255) | (kWormhole & (product_exponent(a, b) >= 255));
-    const bool cancels = infinite_product & (c == (product_sign ^ kSign ^ kExponent));
-    const bool invalid = is_nan(a) | is_nan(b) | ((larger == 255) & (smaller == 0)) | cancels;
-    const uint32_t infinity = exponent_of(c) == 255 ? c : product_sign | kExponent;
-    if constexpr (!kWormhole) return invalid | is_nan(c) ? kQuietNan : infinity;
+    const bool overflows = product_exponent(a, b) >= 255;
+    if (larger < 255 && exponent_of(c) < 255 && !overflows) return rounded_by_hand<kWormhole>(a, b, c);
+    const uint32_t product_sign = (a ^ b) & kSign;
+    const bool cancels = (larger == 255 || (kWormhole && overflows)) && c == (product_sign ^ kSign ^ kExponent);
+    const bool invalid = is_nan(a) || is_nan(b) || (larger == 255 && smaller == 0) || cancels;
+    if (!invalid && !is_nan(c)) return exponent_of(c) == 255 ? c : product_sign | kExponent;
+    if (!kWormhole) return kQuietNan;
     // Wormhole goes on to add, and the sum's mantissa shows through its NaN.
-    const uint32_t sum = finite_result<true>(a, b, c, std::min(product_exponent(a, b), 255));
-    const uint32_t nan = (invalid ? product_sign : c & kSign) | kWormholeNan | (sum & kMantissa);
-    return invalid | is_nan(c) ? nan : infinity;
+    return (invalid ? product_sign : c & kSign) | kWormholeNan | (rounded_by_hand<true>(a, b, c) & kMantissa);
 }
 
 template <bool kWormhole>
 void multiply_add_on(const Lanes& a, uint32_t a_sign, const Lanes& b, const Lanes& c, uint32_t c_sign, Lanes& result) {
     Lanes sums;
-    set_lanes(sums, [&](uint32_t i) {
-        return finite_result<kWormhole>(a[i] ^ a_sign, b[i], c[i] ^ c_sign, product_exponent(a[i], b[i]));
-    });
-    if (lanes_where([&](uint32_t i) { return is_unbounded(a[i], b[i], c[i]); })) {
-        set_lanes(sums, [&](uint32_t i) {
-            const uint32_t unbounded = unbounded_result<kWormhole>(a[i] ^ a_sign, b[i], c[i] ^ c_sign),
-                           finite = sums[i];
-            return is_unbounded(a[i], b[i], c[i]) ? unbounded : finite;
-        });
-    }
+    int32_t extreme = 0;
+    set_lanes(sums,
+              [&](uint32_t i) { return rounded_by_host<kWormhole>(a[i] ^ a_sign, b[i], c[i] ^ c_sign, extreme); });
+    if (extreme < 0)
+        set_lanes(sums, [&](uint32_t i) { return any_result<kWormhole>(a[i] ^ a_sign, b[i], c[i] ^ c_sign); });
     result = sums;
 }
 

@@ -1,6 +1,7 @@
 #include "vector/sequencer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace xbench::vector {
 
@@ -22,6 +23,7 @@ void Sequencer::issue(const Instruction& instruction) {
 
 void Sequencer::replay(uint32_t word) {
     const uint32_t first = word >> 14 & 31, length = ((word >> 4) - 1) % 64 + 1;
+    allow_gap();
     if (word & 1) {
         record_at_ = first;
         to_record_ = length;
@@ -46,18 +48,36 @@ Cycle Sequencer::operands_ready(const Instruction& instruction) const {
                      reads & kReadsC ? instruction.c->ready : 0});
 }
 
+// Blackhole waits for the multiplier. Wormhole does not, and would read the register's old value.
+void Sequencer::require_spacing(const Instruction& instruction) {
+    const uint8_t reads = instruction.reads;
+    if (unfinished_ &&
+        ((reads & kReadsA && instruction.a == unfinished_) || (reads & kReadsB && instruction.b == unfinished_) ||
+         (reads & kReadsC && instruction.c == unfinished_))) {
+        throw Fault(join("reads LReg ", unfinished_ - datapath_.registers.data(),
+                         " right after the multiplier was given it to write. Wormhole does not wait for that: put an "
+                         "SFPNOP between the two"));
+    }
+    const bool multiplies = instruction.part == Part::kMultiplier && instruction.opcode != SFPNOP;
+    const bool is_direct = !(instruction.mode & 8);
+    unfinished_ = multiplies && is_direct && instruction.predicated ? instruction.result : nullptr;
+}
+
 void Sequencer::run(Instruction instruction) {
+    if (datapath_.wormhole) require_spacing(instruction);
     if (instruction.part == Part::kNone) {
         datapath_.dst.control(instruction);
-        return pass_cycle(nullptr);
+        // Another unit runs these, so one can go while the vector unit makes up for a stall.
+        const Cycle cycles = instruction.opcode == STALLWAIT ? kWaitCycles : std::exchange(stalled_, false) ? 0 : 1;
+        for (Cycle i = 0; i < cycles; ++i) pass_cycle(nullptr);
+        return;
     }
     ++instructions_;
     if (datapath_.keep_as_template(instruction))
         instruction = decode(encode(SFPNOP), datapath_.registers, datapath_.wormhole);
-    if (instruction.part != Part::kIdle) {
-        for (const Cycle start = std::max(unblocked_, operands_ready(instruction)); clock_ < start;)
-            pass_cycle(nullptr);
-    }
+    const Cycle start = instruction.part == Part::kIdle ? 0 : std::max(unblocked_, operands_ready(instruction));
+    stalled_ = clock_ < start;
+    while (clock_ < start) pass_cycle(nullptr);
     if (instruction.slow) all_ready_ = instruction.result->ready = clock_ + 2;
     if (instruction.blocks()) unblocked_ = clock_ + 2;
     if (instruction.opcode == SFPLOAD || instruction.opcode == SFPSTORE || instruction.opcode == SFPLOADMACRO)

@@ -20,6 +20,9 @@ public:
     // Whether the instruction would have to wait for an operand.
     bool would_stall(const Instruction& instruction) const { return operands_ready(instruction) > clock_; }
 
+    // Cycles may pass before the next instruction.
+    void allow_gap() { unfinished_ = nullptr; }
+
     bool recording() const { return to_record_; }
     std::span<const std::optional<Instruction>> recorded() const { return buffer_; }
     Cycle clock() const { return clock_; }
@@ -27,6 +30,7 @@ public:
 
 private:
     static constexpr uint32_t kMacroParts = 4, kDelays = 8;
+    static constexpr Cycle kWaitCycles = 8;  // of STALLWAIT, which starts each function. Fitted to a Blackhole.
 
     struct Scheduled {
         Instruction instruction;
@@ -37,6 +41,7 @@ private:
 
     void replay(uint32_t word);
     void run(Instruction instruction);
+    void require_spacing(const Instruction& instruction);
     Cycle operands_ready(const Instruction& instruction) const;
     bool overlapping() const { return !scheduled_.empty() || datapath_.owes_results(); }
     void pass_cycle(const Instruction* issued);
@@ -47,7 +52,8 @@ private:
     Cycle clock_ = 1;
     Cycle unblocked_ = 0;  // when the unit next takes something other than SFPNOP
     Cycle all_ready_ = 0;
-    Cycle stalled_ = 0;
+    bool stalled_ = false;                  // the latest instruction had to wait
+    const Register* unfinished_ = nullptr;  // the result of the latest instruction, if that was a raw multiplication
     uint64_t instructions_ = 0;
     std::vector<Scheduled> scheduled_;
 

@@ -1,6 +1,8 @@
 #include "vector/steps.h"
 
+#include <bit>
 #include <cstring>
+#include <utility>
 
 namespace xbench::vector {
 namespace {
@@ -13,10 +15,12 @@ using RegisterSet = uint64_t;
 constexpr RegisterSet only(uint8_t reg) { return RegisterSet{1} << reg; }
 constexpr RegisterSet kSavedByCallees = 0x0FFC'0304;
 
+bool is_copy(const Instruction& instruction) { return instruction.op == Op::AddI && instruction.imm == 0; }
+
 class Uses {
 public:
     Uses(std::span<const Instruction> instructions, std::span<const Step> steps)
-        : instructions_(instructions), steps_(steps), live_(instructions.size() + 1) {
+        : instructions_(instructions), steps_(steps), live_(instructions.size() + 1), vectors_(live_) {
         for (bool changed = true; changed;) {
             changed = false;
             for (size_t at = instructions.size(); at--;) {
@@ -25,7 +29,10 @@ public:
                 live_[at] = live;
             }
         }
+        find_vectors();
     }
+
+    uint8_t vectors_held(size_t at) const { return std::popcount(vectors_after(at) & live_after(at)); }
 
     // Whether what the register holds before the instruction is needed after it.
     bool keeps(size_t at, uint8_t reg) const { return reg != instructions_[at].rd && live_after(at) & only(reg); }
@@ -40,8 +47,7 @@ public:
             if (step ? step->action >= Action::kPush : instruction.is_branch() || instruction.op >= Op::Jal) break;
             if (!reading && instruction.rd != reg) continue;
             if (!reading || keeps(at, reg) || (step && step->c == step->d)) break;
-            const bool copies = instruction.op == Op::AddI && instruction.imm == 0;
-            if (!step && !copies) break;
+            if (!step && !is_copy(instruction)) break;
             if (step && step->action != Action::kAssign && step->action != Action::kNegate) return step->action;
             reg = instruction.rd;
         }
@@ -69,9 +75,41 @@ private:
         return instruction.op == Op::Jal ? live_[at + instruction.imm] : 0;
     }
 
+    // A copy or a negation counts only in place of its source, since the chip may need no register for it.
+    bool makes_vector(size_t at) const {
+        const auto takes_over = [&](uint8_t source) { return vectors_[at] & only(source) && !keeps(at, source); };
+        const Step* step = step_at(at);
+        if (!step) return is_copy(instructions_[at]) && takes_over(instructions_[at].rs1);
+        if (step->action == Action::kAssign || step->action == Action::kNegate) return takes_over(step->c);
+        return step->action == Action::kOperate || step->action == Action::kOtherResult ||
+               (step->action >= Action::kAdd && step->action <= Action::kMultiplyAdd);
+    }
+
+    RegisterSet vectors_after(size_t at) const {
+        const RegisterSet result = only(instructions_[at].rd);
+        return makes_vector(at) ? vectors_[at] | result : vectors_[at] & ~result;
+    }
+
+    void find_vectors() {
+        for (bool changed = true; std::exchange(changed, false);) {
+            for (size_t at = 0; at < instructions_.size(); ++at) {
+                const Instruction& instruction = instructions_[at];
+                const auto reach = [&](size_t next) {
+                    const RegisterSet added = vectors_after(at) & live_after(at) & live_[next] & ~vectors_[next];
+                    vectors_[next] |= added;
+                    changed |= added && next <= at;
+                };
+                const bool leaves =
+                    (instruction.op == Op::Jal || instruction.op == Op::Jalr) && instruction.rd == riscv::kDiscard;
+                if (!leaves) reach(at + 1);
+                if (instruction.is_branch() || (leaves && instruction.op == Op::Jal)) reach(at + instruction.imm);
+            }
+        }
+    }
+
     std::span<const Instruction> instructions_;
     std::span<const Step> steps_;
-    std::vector<RegisterSet> live_;  // before each instruction
+    std::vector<RegisterSet> live_, vectors_;  // before each instruction
 };
 
 }  // namespace
@@ -105,6 +143,7 @@ std::vector<Step> extract_steps(std::span<const uint8_t> code, std::span<Instruc
         step.feeds = uses.only_user(at);
         step.keeps_c = uses.keeps(at, step.c);
         step.keeps_d = uses.keeps(at, step.d);
+        step.vectors_held = uses.vectors_held(at);
         step.before_pop = next && next->action == Action::kPop;
     }
     return steps;

@@ -18,6 +18,7 @@ struct Step {
     bool wormhole;
     bool keeps_c = false, keeps_d = false;  // a later step uses the operand too
     bool before_pop = false;
+    uint8_t vectors_held = 0;  // at least, after it. Constants do not count.
 };
 
 // Finds the steps. Each becomes an Op::Vector that gives its index, and its second word an instruction that is skipped.

@@ -14,7 +14,7 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "math_startup": 50,
     "pack_startup": 160,
     "math_init": 45,
-    "vector_init": 15,  # of a built-in function
+    "vector_init": 15,  # of a built-in function: six instructions to reset, and about three constants
     "copy_call": 42,  # the unpack thread's instructions for one operand
     "to_dest_call": 121,  # the same, where it hands the tile to math through a mailbox
     "math_call": 19,  # the math thread's instructions for one operation

@@ -10,3 +10,4 @@
 #include "xbench/vector/lacking.h"
 #include "xbench/vector/wrappers.h"
 #endif
+#include "xbench/vector/older_wrappers.h"

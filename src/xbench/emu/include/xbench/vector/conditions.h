@@ -17,6 +17,9 @@ struct vBool {
     sfpi_inline vBool(vUInt value) : vBool(as<vInt>(value)) {}
     sfpi_inline vBool(vSMag value) : vBool(as<vInt>(value)) {}
 
+    // 1 where it holds, and 0 elsewhere.
+    sfpi_inline operator vInt() const;
+
     // Those that joining the comparisons takes.
     sfpi_inline uint32_t instructions() const { return fences + (form == Form::kAny); }
 
@@ -100,3 +103,10 @@ sfpi_inline vBool nearby(vBool condition) { return condition; }
 #define v_else } xbench_conditions.otherwise(); {
 #define v_endif } }
 // clang-format on
+
+sfpi_inline sfpi::vBool::operator sfpi::vInt() const {
+    vInt result = 0;
+    v_if(*this) { result = 1; }
+    v_endif;
+    return result;
+}

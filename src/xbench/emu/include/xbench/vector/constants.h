@@ -15,6 +15,7 @@ constexpr unsigned
     op##_MOD0_FMT_SRCB = 0, op##_MOD0_FMT_FP16A = 1, op##_MOD0_FMT_FP16B = 2, op##_MOD0_FMT_FP32 = 3,           \
     op##_MOD0_FMT_INT32 = 4, op##_MOD0_FMT_INT8 = 5, op##_MOD0_FMT_UINT16 = 6, op##_MOD0_FMT_HI16 = 7,          \
     op##_MOD0_FMT_INT16 = 8, op##_MOD0_FMT_LO16 = 9, op##_MOD0_FMT_SM32 = 12, op##_MOD0_FMT_LO16_ONLY = 14,     \
+    op##_MOD0_FMT_INT32_TO_SM = 12,                                                                             \
     op##_MOD0_FMT_HI16_ONLY = 15, op##_ADDR_MODE_NOINC = xbench::vector::kWormhole ? 3 : 7
     XBENCH_FORMATS(SFPLOAD), XBENCH_FORMATS(SFPSTORE),
 #undef XBENCH_FORMATS

@@ -59,7 +59,9 @@ struct Narrow : Wider {
     Narrow() = default;
     sfpi_inline explicit Narrow(sfpu_t value) : Wider(value) {}
     sfpi_inline explicit Narrow(std::same_as<Wider> auto value) : Wider(value) {}
-    sfpi_inline explicit Narrow(std::same_as<Element> auto value) : Wider(value) {}
+    template <typename From>
+        requires std::same_as<From, Element> || (std::integral<From> && std::integral<Element>)
+    sfpi_inline explicit Narrow(From value) : Wider(static_cast<Element>(value)) {}
 };
 
 }  // namespace impl_
@@ -75,7 +77,7 @@ private:
 
 struct sFloat16b {
     sfpi_inline explicit sFloat16b(std::integral auto bits) : bits_(bits) {}
-    sfpi_inline explicit sFloat16b(float value) : bits_(impl_::float_as_uint(value) >> 16) {}
+    sfpi_inline explicit sFloat16b(std::floating_point auto value) : bits_(impl_::float_as_uint(value) >> 16) {}
     sfpi_inline uint32_t get() const { return bits_; }
 
 private:

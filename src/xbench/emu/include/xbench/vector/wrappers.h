@@ -10,7 +10,26 @@ using namespace sfpi;
 
 enum class SfpuType { unused };
 
+namespace ckernel {
+enum DstTileShape { Tile32x32 };
+enum UnpackDestination { SrcRegs };
+}  // namespace ckernel
+
 namespace ckernel::math {
+template <DstTileShape, UnpackDestination>
+XBENCH_API void set_dst_write_addr(uint32_t tile) {
+    TT_SETC16(xbench::vector::kDstOffsetRegister, tile * 64);
+}
+template <uint32_t kRows>
+XBENCH_API void inc_dst_addr() {
+    static_assert(kRows < 16, "an instruction can add at most 15 rows");
+    TTI_SETRWC(0, p_setrwc::CR_D, kRows, 0, 0, p_setrwc::SET_D);
+}
+#ifdef ARCH_WORMHOLE
+// Wormhole's instructions have room for four address modes, and vector code gets the last four.
+XBENCH_API void set_addr_mod_base() { TTI_SETC16(xbench::vector::kAddressModeBaseRegister, 1); }
+XBENCH_API void clear_addr_mod_base() { TTI_SETC16(xbench::vector::kAddressModeBaseRegister, 0); }
+#endif
 XBENCH_API void reset_counters(uint32_t which) { TT_SETRWC(0, 0, 0, 0, 0, which); }
 XBENCH_API void clear_dst_reg_addr() { reset_counters(p_setrwc::SET_D); }
 }  // namespace ckernel::math
@@ -21,25 +40,25 @@ struct Converter {
 };
 }  // namespace ckernel::sfpu
 
-// Wormhole's instructions have room for four address modes, and vector code gets the last four.
 XBENCH_API void _llk_math_eltwise_sfpu_start_(uint32_t tile) {
-    TT_SETC16(xbench::vector::kDstOffsetRegister, tile * 64);
-    if constexpr (xbench::vector::kWormhole) TTI_SETC16(xbench::vector::kAddressModeBaseRegister, 1);
+    math::set_dst_write_addr<Tile32x32, SrcRegs>(tile);
+#ifdef ARCH_WORMHOLE
+    math::set_addr_mod_base();
+#endif
     TTI_STALLWAIT(p_stall::STALL_SFPU, p_stall::MATH);
 }
 
 XBENCH_API void _llk_math_eltwise_sfpu_done_() {
     math::clear_dst_reg_addr();
-    if constexpr (xbench::vector::kWormhole) {
-        TTI_STALLWAIT(p_stall::STALL_CFG, p_stall::WAIT_SFPU);
-        TTI_SETC16(xbench::vector::kAddressModeBaseRegister, 0);
-    }
+#ifdef ARCH_WORMHOLE
+    TTI_STALLWAIT(p_stall::STALL_CFG, p_stall::WAIT_SFPU);
+    math::clear_addr_mod_base();
+#endif
 }
 
-// A face has 16 rows, and an instruction can add at most 15.
 XBENCH_API void _llk_math_eltwise_sfpu_inc_dst_face_addr_() {
-    TTI_SETRWC(0, p_setrwc::CR_D, 8, 0, 0, p_setrwc::SET_D);
-    TTI_SETRWC(0, p_setrwc::CR_D, 8, 0, 0, p_setrwc::SET_D);
+    math::inc_dst_addr<8>();
+    math::inc_dst_addr<8>();
 }
 
 // `function` does one face.

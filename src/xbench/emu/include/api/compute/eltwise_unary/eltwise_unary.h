@@ -3,3 +3,4 @@
 
 #include "api/compute/tile_move_copy.h"
 #include "llk_math_eltwise_unary_sfpu_init.h"
+#include "xbench/vector/older_wrappers.h"

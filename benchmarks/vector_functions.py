@@ -1,0 +1,97 @@
+"""Runs tt-metal's vector functions against numpy, and counts the ckernel_sfpu_*.h files that those which pass cover.
+
+    python benchmarks/vector_functions.py TT_METAL [--chip n150] [--only CASE ...]
+
+A case covers the files that its machine code came from, according to the compiler's debug information.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.emu.compute.programs import open_emulator
+from tests.emu.vector.bench import SHAPE, Bench, bench_for, carrier, excess
+from tests.emu.vector.wheel import CASES, PRELUDE
+from xbench.emu.toolchain import builder, tt_metal
+from xbench.errors import PointFailure
+
+JAL = 0x6F
+
+
+def short(path: str, arch: str) -> str:
+    """The same for a file of the tree and for the debug information's name for it."""
+    return path.rpartition(f"{arch}/")[2]
+
+
+def jump_targets(code: bytes, start: int) -> Iterator[int]:
+    for index, word in enumerate(map(int, np.frombuffer(code, "<u4"))):
+        if word & 0x7F == JAL:
+            distance = (word >> 20 & 0x7FE) | (word >> 9 & 0x800) | (word & 0xFF000)
+            yield start + 4 * index + distance - (word >> 31 << 20)
+
+
+def sources_of_cases(bench: Bench, tree: tt_metal.TtMetal) -> dict[str, set[str]]:
+    program, _ = bench.prepare(bench.names[0], np.zeros(SHAPE, bench.dtype))
+    binary = builder.build(program.kernels[0], bench.device.info, program.cbs, tree)
+    base, lines = binary._elf.get_section_by_name(".text")["sh_addr"], binary._source_map
+    symbols = [each for each in binary._elf.get_section_by_name(".symtab").iter_symbols() if each["st_size"]]
+    spans = {each["st_value"]: range(each["st_value"], each["st_value"] + each["st_size"]) for each in symbols}
+    places = [(address, place.file) for address, place in lines._rows if place]
+    places += [(span.start, each.call.file) for each in lines._inlined for span in each.spans]
+    addresses, files = map(np.array, zip(*places, strict=True))
+
+    def sources(start: int) -> set[str]:
+        span = spans[start]
+        callees = set(jump_targets(binary.code[start - base : span.stop - base], start)) & spans.keys() - {start}
+        return set(files[(addresses >= start) & (addresses < span.stop)]).union(*map(sources, callees))
+
+    starts = {each.name: each["st_value"] for each in symbols}
+    return {name: sources(starts[f"_Z{len(f'piece{i}')}piece{i}v"]) for i, name in enumerate(bench.names)}
+
+
+def problem_of(bench: Bench, name: str, dtype: str) -> str | None:
+    try:
+        error = excess(bench, name, CASES[name], dtype)
+    except PointFailure as failure:
+        return str(failure)
+    return f"{error:.3g} times the allowed error" if error > 1 else None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("tt_metal")
+    parser.add_argument("--chip", default="p150")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, metavar="CASE")
+    options = parser.parse_args()
+    tree, cases = tt_metal.find(options.tt_metal), {name: CASES[name] for name in options.only}
+    covered, runs, failures = set(), 0, 0
+    with tempfile.TemporaryDirectory() as scratch:
+        device = open_emulator(Path(scratch), chip=options.chip, tt_metal=options.tt_metal)
+        for carried in ("bfloat16", "uint32", "uint16"):
+            bench = bench_for(device, Path(scratch), carried, cases, PRELUDE, options.chip)
+            for name, sources in (sources_of_cases(bench, tree) if bench.names else {}).items():
+                dtypes = [dtype for dtype in cases[name].dtypes if carrier(dtype) == carried]
+                for dtype in dtypes:
+                    runs += 1
+                    if problem := problem_of(bench, name, dtype):
+                        failures += 1
+                        print(f"{name} in {dtype}: {problem}")
+                    else:
+                        covered |= sources
+    print(f"{runs - failures} of {runs} runs pass.")
+    if len(cases) == len(CASES):
+        arch = device.info.arch.name
+        files = {short(str(path), arch) for path in tree.root.glob(f"tt_metal/**/*{arch}/**/ckernel_sfpu_*.h")}
+        missing = sorted(files - {short(path, arch) for path in covered})
+        print(f"They cover {len(files) - len(missing)} of {len(files)} files. The others:", *missing, sep="\n  ")
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()
