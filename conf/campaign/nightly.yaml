@@ -6,4 +6,6 @@ experiments:
   - exp: mcast
   - exp: bres
   - exp: segtail
+  - exp: matmul
+  - exp: swiglu
   - exp: noc
