@@ -1,4 +1,4 @@
-"""The model against Tenstorrent's timings of increments, inline writes, interleaved pages, and reading while writing."""
+"""The model against a card's timings of increments, inline writes, interleaved pages, and reading while writing."""
 
 import argparse
 import tempfile

@@ -53,7 +53,8 @@ bool leads_to(std::span<const Instruction> code, size_t from, Predicate is_sough
         const bool leaves = next.op == Op::Jalr && next.rd == kDiscard;
         if (is_sought(next) || (leaves && next.rs1 != kRa)) return true;
         for (size_t call = 0; leaves && call < code.size(); ++call)
-            if ((code[call].op == Op::Jal || code[call].op == Op::Jalr) && code[call].rd == kRa) open.push_back(call + 1);
+            if ((code[call].op == Op::Jal || code[call].op == Op::Jalr) && code[call].rd == kRa)
+                open.push_back(call + 1);
         if (leaves) continue;
         if (jumps(next)) open.push_back(at + next.imm);
         if ((next.is_branch() || !jumps(next)) && !next.is(abi::Trap::kExit)) open.push_back(at + 1);

@@ -65,7 +65,7 @@ def circumstances(one: Side) -> dict[str, list[str]]:
     """What may move times without making them incomparable: for each kind, those that this side has."""
     timed = [row for row in one.rows if row.has_time]
     measured = [row for row in timed if row.timing != MODELLED]
-    found = {
+    found: dict[str, set[str | None]] = {
         "The version of ttnn varies": {row.device_version for row in measured},
         "The times come from several cards": {f"chip {row.device_id} of {row.hostname}" for row in measured},
         "The emulator's vector functions vary": {row.xb_vector for row in timed},

@@ -54,7 +54,8 @@ def find_trend(rounds: Sequence[Side], thresholds: Thresholds, ignore: Sequence[
     # A step could be found by chance between any two rounds of any point.
     reach = quantile(1 - (1 - thresholds.confidence) / max(sum(map(len, histories)), 1))
     last = max((history[-1].round for history in histories), default=0)
-    steps, slowdowns = {}, {}
+    steps: dict[Result, Step] = {}
+    slowdowns = {}
     for history in histories:
         fit = _Fit(history, reach, thresholds)
         levels = fit.levels()

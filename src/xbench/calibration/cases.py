@@ -1,4 +1,4 @@
-"""The points of the `noc` experiment that `xbench calibrate` measures. They share few kernels, since each is compiled."""
+"""The points of the `noc` experiment that `xbench calibrate` measures. They share a few kernels, to compile less."""
 
 from collections.abc import Iterator
 from itertools import product

@@ -74,7 +74,7 @@ def fit(chip: Chip, replays: Replays, report: Callable[[str], None]) -> Chip:
 
 
 def find_fused(chip: Chip, replays: Replays, multicasts: pd.DataFrame) -> Chip:
-    """An unlinked multicast's time is linear in its hops, whatever the costs: the true layout has the straightest line."""
+    """An unlinked multicast's time is linear in its hops, whatever the costs: the true layout fits a line best."""
     calls = multicasts["transactions"].to_numpy(float)
     measured = multicasts["cycles"].to_numpy(float) / calls
 
@@ -134,7 +134,7 @@ def _best_move(chip: Chip, replays: Replays, timings: pd.DataFrame, errors: np.n
         rows = np.asarray(timings.eval(relevant), bool)
         trial = _changed(chip, {name: costs[name] + steps[column]})
         slopes[rows, column] = replays.errors(trial, timings[rows]) - errors[rows]
-    # Moving a cost by its whole size weighs as much as one row's noise, which holds those that the timings cannot tell apart.
+    # Moving a cost by its whole size weighs as much as one row's noise, which holds those that look alike.
     pull = NOISE * steps / np.maximum([costs[name] for name in OF_ONE_ISSUER], 4 * steps)
     lowest = np.array([least(name) - costs[name] for name in OF_ONE_ISSUER]) / steps
     found = least_squares(

@@ -3,7 +3,6 @@ import pytest
 
 from tests import rig
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run, shipped_host
-from tests.ttsim import on_ttsim  # noqa: F401
 
 CHECKS = ("arrived", "all_reported")
 SMALL = ("peer_w=2", "peer_h=2", "transactions=3")

@@ -1,8 +1,8 @@
 """One point's tensors on a device: putting values in them, launching over them, and keeping what the device saw."""
 
-from typing import Any
+from typing import Any, cast
 
-from xbench.devices.base import Device, Observations, Op
+from xbench.devices.base import Device, Observations, Op, RunsOps
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.planning.steps import Steps
@@ -44,7 +44,7 @@ class Bench:
             from xbench.scripts.lookalike import run_op
 
             return run_op(self.device, step)
-        return self.device.launch(step)
+        return cast(RunsOps, self.device).launch(step)
 
     def observe(self, observed: Observations) -> None:
         self.counters |= observed.counters

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
+from typing import cast
 
-from xbench.devices.base import Observations, Op, Timing, TimingRequest
+from xbench.devices.base import Observations, Op, RunsOps, Timing, TimingRequest
 from xbench.devices.sampling import sample
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.steps import Steps
@@ -64,7 +65,7 @@ def _step(bench: Bench, step: Program | Op, baseline: Program | Op | None, reque
     if bench.device.info.times == "modelled" and (isinstance(step, Op) or isinstance(baseline, Op)):
         bench.launch(step)  # the next step may need its result
         return None
-    return bench.device.time(step, baseline, request)
+    return cast(RunsOps, bench.device).time(step, baseline, request)
 
 
 def _stem(request: TimingRequest, step: int) -> Path:
