@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 # difflib's time grows with the square of the length.
 MAX_FILE_LINES = 20_000
@@ -21,7 +21,7 @@ def unified_diff(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Ite
     origins = {name: name for name in (*before, *after)}
     gone, added = ([name for name in one if name not in other] for one, other in ((before, after), (after, before)))
     # reader_v2.cpp in place of reader_v1.cpp reads best as an edit.
-    if len(gone) == len(added) == 1 and PurePosixPath(gone[0]).suffix == PurePosixPath(added[0]).suffix:
+    if len(gone) == len(added) == 1 and splitext(gone[0])[1] == splitext(added[0])[1]:
         origins[added[0]] = origins.pop(gone[0])
     for name, origin in sorted(origins.items(), key=lambda names: (names[0].endswith(".yaml"), names[0])):
         if origin == name and before.get(name) == after.get(name):

@@ -84,7 +84,7 @@ def collect(rows: Iterable[StoredRow]) -> list[Result]:
 
 def _without_false_starts(results: list[Result]) -> list[Result]:
     """A script that ends before its first launch leaves a row with no `program`, which its later runs supersede."""
-    launched: defaultdict[frozenset, list[Row]] = defaultdict(list)
+    launched: defaultdict[frozenset, list[StoredRow]] = defaultdict(list)
     for result in (result for result in results if "program" in result.params):
         for names in (("program",), ("program", "test")):
             launched[frozenset(item for item in result.key if item[0] not in names)] += result.rows
