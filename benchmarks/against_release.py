@@ -3,6 +3,7 @@
 python benchmarks/against_release.py PATH_OF_THAT_RELEASES_XBENCH
 """
 
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +13,7 @@ from trivial import XBENCH, cost_of
 RUNS = 3
 ROOT = Path(__file__).resolve().parents[1]
 SWEEP = ["+exp=bcast2", "-m", "sb=range(1024,41984,1024)"]
-MATMUL = ["+exp=matmul", "--config-dir", str(ROOT), "m=1280", "k=2816", "n=2816", "cols=11", "rows=10"]
+MATMUL = ["+exp=matmul", "m=1280", "k=2816", "n=2816", "max_cols=11", "sub_m=2", "sub_n=4"]
 LARGE = """\
 grid: [8, 8]
 tensors:
@@ -52,6 +53,8 @@ with tempfile.TemporaryDirectory() as name:
         for file, text in (("conf/exp/large.yaml", LARGE), ("kernels/copy.cpp", COPY)):
             (folder / file).parent.mkdir(parents=True)
             (folder / file).write_text(text)
+        shutil.copy(ROOT / "conf/exp/matmul.yaml", folder / "conf/exp")
+        shutil.copytree(ROOT / "kernels/matmul", folder / "kernels/matmul")
     for label, words in (("40 bcast2 points", SWEEP), ("matmul", MATMUL), ("two 64 MiB tensors", ["+exp=large"])):
         then, now = (best(*pair) for pair in zip((sys.argv[1:], XBENCH), (words, words), folders, strict=True))
         print(

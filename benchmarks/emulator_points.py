@@ -26,7 +26,7 @@ class Prepared:
 
     def __init__(self, device, scratch, *words, workspace=ROOT):
         (sweep,) = find_sweeps(Workspace.find(str(workspace)), list(map(parse_override, words)), Sweeping.NONE)
-        plan = replace(sweep.at({}), snapshot=workspace).plan(device.info)
+        plan = replace(sweep.first(), snapshot=workspace).plan(device.info)
         specs = plan.specs(with_baseline=False)
         self.device, self.memory = device, device.allocate(specs)
         self.launch = Launch(plan, specs, self.memory.placements)

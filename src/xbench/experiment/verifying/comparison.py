@@ -87,7 +87,8 @@ def correlation(actual: np.ndarray, expect: np.ndarray, counted: np.ndarray) -> 
     if is_equal:
         return 1.0
     centred = (pair - (total / count)[:, None] for pair in pairs())
-    xx, xy, yy = sum((np.array([x @ x, x @ y, y @ y]) for x, y in centred), np.zeros(3))
+    # Not `@`, whose threads would cost more than they save on pieces this small.
+    (xx, xy), (_, yy) = sum((np.einsum("in,jn->ij", pair, pair) for pair in centred), np.zeros((2, 2)))
     scale = np.sqrt(xx) * np.sqrt(yy)
     return float(xy / scale) if (low < high).all() and np.isfinite(scale) else 0.0
 
