@@ -23,6 +23,7 @@ let:
   cached: =reader == "v2"
   input_slots: =host.slot_count(plan.inputs, cache_kb // (2 * block_tiles)) if cached else 0
   weight_slots: =host.slot_count(plan.weights, cache_kb // 2) if cached else 0
+  cache_args: =dict(weight_slots=weight_slots, input_slots=input_slots) if cached else {}
 require:
   reader is v1 or v2: =reader in ("v1", "v2")
   the map has pixels: =height > 0 and width > 0
@@ -51,11 +52,7 @@ kernels:
   reader:
     source: =f"bres/reader_{reader}.cpp"
     config: reader
-    named_args:
-      block_tiles: =block_tiles
-      row_bytes: =plan.row_bytes
-      weight_slots: =weight_slots
-      input_slots: =input_slots
+    named_args: =dict(block_tiles=block_tiles, row_bytes=plan.row_bytes) | cache_args
     compile_args: [=src.accessor, =weights.accessor, =table.accessor]
     common_args: [=src.address, =weights.address, =table.address]
     runtime_args: {first: =mine.start, count: =mine.count}

@@ -24,7 +24,7 @@ def run(exp: str, /, *overrides: str, workspace: str | os.PathLike[str] | None =
     from xbench.config.overrides import Override, parse_override
     from xbench.config.request import find_sweeps
     from xbench.config.workspace import Workspace
-    from xbench.experiment.values import plain
+    from xbench.experiment.schema.values import plain
     from xbench.results.store import load
     from xbench.runner.session import run_sweeps
 

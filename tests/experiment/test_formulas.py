@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.experiment.planning import planned, point
 from xbench.errors import ExperimentError
-from xbench.experiment.planning.cores import GridCore
 from xbench.experiment.planning.launch import Launch
+from xbench.experiment.schema.cores import GridCore
 
 EXPRESSIONS = st.recursive(
     st.sampled_from(["a", "b", "both", "3"]),

@@ -29,7 +29,7 @@ def test_the_example_runs_as_written(user):
 
 def test_a_profile_names_a_timeline_that_opens_from_the_current_folder(user):
     done = user.xbench("+exp=fill", "prof=1", "outputs=my results")
-    assert json.loads(Path(done.out.partition("Timeline: ")[2].strip()).read_text())["traceEvents"]
+    assert json.loads(Path(done.out.partition("Timeline: ")[2].splitlines()[0]).read_text())["traceEvents"]
 
 
 def test_every_kind_of_failure_is_a_row_with_no_time_and_the_sweep_goes_on(user):

@@ -23,7 +23,7 @@ from omegaconf.errors import OmegaConfBaseException
 from xbench.config.workspace import Workspace
 from xbench.config.yaml_traps import check_for_traps
 from xbench.errors import UserError, suggest
-from xbench.experiment.formulas.parsing import QUOTING_ADVICE
+from xbench.experiment.formulas import QUOTING_ADVICE
 from xbench.experiment.names import SWEEP
 from xbench.paths import shown
 

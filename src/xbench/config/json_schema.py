@@ -5,7 +5,7 @@ from typing import Any
 
 from xbench.config.options import RunOptions
 from xbench.experiment.names import SCRIPT, SWEEP
-from xbench.experiment.schema import Sections
+from xbench.experiment.schema.sections import Sections
 
 _INTERPOLATION = {"type": "string", "pattern": r"\$\{"}
 _NOT_MODELLED = {

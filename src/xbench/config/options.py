@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from xbench.experiment.validation import Strict
+from xbench.experiment.schema.validation import Strict
 
 
 def _as_text(value: Any) -> Any:

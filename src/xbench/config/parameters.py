@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from xbench.experiment.formulas.parsing import is_formula
+from xbench.experiment.formulas import is_formula
 
 
 def is_dynamic(value: Any) -> bool:

@@ -28,6 +28,7 @@ class Point:
     changed_others: dict[str, Any]  # run options, and keys inside parameters
     options: RunOptions
     device: DeviceSettings
+    worked_out: tuple[str, ...] = ()  # the parameters that were formulas, once a device has given them values
     # These are known once the sweep has joined a round.
     index: int = 0
     round: str = ""

@@ -16,7 +16,7 @@ from xbench.config.parameters import is_dynamic
 from xbench.config.point import Point
 from xbench.devices.settings import DeviceSettings
 from xbench.experiment.names import RUN_OPTIONS, SWEEP, is_parameter, sections_of
-from xbench.experiment.validation import validated
+from xbench.experiment.schema.validation import validated
 
 REMOVED = "~"  # stands in a row for a key that the command line removed
 # These say how a run is carried out or filed, and not what a point is.

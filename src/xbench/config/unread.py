@@ -8,7 +8,7 @@ from typing import Any
 from xbench.config import tree
 from xbench.config.sweep import Sweep
 from xbench.errors import ExperimentError, suggest
-from xbench.experiment.formulas.parsing import is_formula, parse
+from xbench.experiment.formulas import is_formula, parse
 from xbench.experiment.names import RUN_OPTIONS, SCRIPT, SECTIONS, SWEEP, is_parameter, sections_of
 
 # How alike an unread parameter and a reserved key must be to count as a misspelling: `semaphore`, but not `cols`.

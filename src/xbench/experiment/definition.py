@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from xbench.errors import ExperimentError, suggest
-from xbench.experiment.formulas.parsing import find_formulas, has_formula, is_formula, names_in
+from xbench.experiment.formulas import find_formulas, has_formula, is_formula, names_in
 from xbench.experiment.names import FORMULA_NAMES, RESERVED_PREFIX, RUN_OPTIONS, SECTIONS
-from xbench.experiment.schema import Sections
-from xbench.experiment.validation import validated
+from xbench.experiment.schema.sections import Sections
+from xbench.experiment.schema.validation import validated
 from xbench.results.columns import COLUMNS
 
 REMEMBERED = 64

@@ -14,11 +14,11 @@ from xbench.config.point import Point
 from xbench.config.sweep import Sweep
 from xbench.config.unread import check_parameters_are_meant, unread_keys
 from xbench.errors import ExperimentError, PointFailure, UserError, suggest
-from xbench.experiment.formulas.parsing import is_formula
-from xbench.experiment.formulas.scope import Unavailable
+from xbench.experiment.formulas import is_formula
 from xbench.experiment.names import is_parameter
 from xbench.experiment.planning.dry_run import dry_run
 from xbench.experiment.planning.plan import Plan
+from xbench.experiment.scope import Unavailable
 from xbench.experiment.sources.mentions import parse_python
 from xbench.experiment.sources.tree import SourceTree, snapshot_name
 from xbench.hardware.device_info import DeviceInfo

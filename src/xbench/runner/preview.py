@@ -7,12 +7,12 @@ from xbench.config import tree
 from xbench.config.axes import count_points
 from xbench.config.sweep import REMOVED, Sweep
 from xbench.errors import PointFailure, UserError
-from xbench.experiment import values
 from xbench.experiment.planning.buffers import semaphores
 from xbench.experiment.planning.dry_run import dry_run
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.planning.steps import Steps
+from xbench.experiment.schema import values
 from xbench.experiment.sources.tree import SourceTree
 from xbench.hardware.l1 import cb_addresses, l1_floor
 from xbench.hardware.program import DataMovement, Kernel, Program

@@ -13,7 +13,7 @@ from xbench.config.options import RunOptions
 from xbench.config.point import Point
 from xbench.devices.settings import DeviceSettings
 from xbench.errors import ExperimentError, PointFailure
-from xbench.experiment.values import plain
+from xbench.experiment.schema.values import plain
 from xbench.hardware.device_info import DeviceInfo
 from xbench.results.columns import COLUMNS
 from xbench.runner.worker.messages import Outcome
@@ -47,7 +47,7 @@ def with_final_parameters(point: Point, info: DeviceInfo) -> tuple[Point, Outcom
         return point, Outcome(failure.status, str(failure))
     except ExperimentError as error:
         return point, Outcome.of_mistake(error)
-    return replace(point, parameters=point.parameters | final), None
+    return replace(point, parameters=point.parameters | final, worked_out=tuple(formulas)), None
 
 
 def blank_row(point: Point, run: Run, settings: DeviceSettings, info: DeviceInfo) -> Row:
@@ -83,7 +83,7 @@ def blank_row(point: Point, run: Run, settings: DeviceSettings, info: DeviceInfo
         **{key: value for key, value in point.changed_others.items() if key not in COLUMNS},
         **dict.fromkeys(metrics),
         "xb_metrics": json.dumps(metrics),
-        "xb_derived": ",".join(name for name in point.parameters if name in definition.derived),
+        "xb_derived": ",".join(point.worked_out),
         "xb_options": options,
         "xb_settings": _hash(options, point.options.seed, device),
         "xb_chip": settings.chip if info.kind == "emu" and not settings.model else None,

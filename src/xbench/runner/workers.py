@@ -8,7 +8,7 @@ from xbench import backends
 from xbench.config.sweep import Sweep
 from xbench.devices.settings import DeviceSettings
 from xbench.errors import PointFailure, UserError
-from xbench.experiment.formulas.scope import Unavailable
+from xbench.experiment.scope import Unavailable
 from xbench.hardware.tensors import ceil_div
 from xbench.runner.precheck import plan_without_host
 

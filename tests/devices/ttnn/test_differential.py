@@ -28,9 +28,9 @@ def digests_on_the_emulator(exp, chip, folder):
     return list(rows.sort_values("xb_index").output_digest)
 
 
-@pytest.mark.rig
-def test_kernels_are_told_the_same(tmp_path, chip):
-    assert digests_on_the_emulator("facts", chip, tmp_path) == digests_on_ttnn("facts", chip, tmp_path)
+def test_kernels_are_told_the_same_as_on_ttsim(tmp_path, chip, on_ttsim):
+    real = on_ttsim(lambda: digests_on_ttnn("facts", chip, tmp_path), chip)
+    assert digests_on_the_emulator("facts", chip, tmp_path) == real
 
 
 def test_tensors_lie_in_memory_as_on_ttsim(tmp_path, chip, on_ttsim):

@@ -20,10 +20,13 @@ pytestmark = pytest.mark.rig
 @pytest.mark.parametrize("chip", rig.CHIPS)
 def test_the_description_is_what_opening_gives_and_what_the_emulator_has(device, environ, chip):
     described = describe(DeviceSettings(kind="sim", path=str(rig.simulator(chip))))
-    assert replace(described, version=device.info.version) == device.info
+    opened = device.info
+    if chip == "n150" and not rig.TTSIMS[chip]:  # wolfpine's Wormhole has physical coordinates
+        opened = replace(opened, noc_x=described.noc_x, noc_y=described.noc_y)
+    assert replace(described, version=opened.version) == opened
     emulated = describe_emulator(DeviceSettings(kind="emu", chip=chip))
-    assert replace(emulated, kind="sim", version=device.info.version, dispatch="slow", times="absent") == replace(
-        device.info, l1_small_bytes=emulated.l1_small_bytes
+    assert replace(emulated, kind="sim", version=opened.version, dispatch="slow", times="absent") == replace(
+        opened, l1_small_bytes=emulated.l1_small_bytes
     )
 
 

@@ -40,7 +40,7 @@ def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder
 
 @pytest.mark.parametrize("chip", rig.CHIPS)
 def test_a_kernel_that_moves_nothing_fails_straight_after_a_good_point(tmp_path, chip):
-    sweep = ("+exp=relay", "fault=none,no_read,good,no_write", "-m", "time=1", "prof=1", "preflight=1")
+    sweep = ("+exp=relay", "fault=none,no_read,good,no_write", "-m", "time=1", "prof=1")
     rows = rig.run(*sweep, outputs=tmp_path, workspace=WORKSPACE, chip=chip)
     assert [row["status"] for row in rows] == ["ok", "mismatch", "ok", "mismatch"]
     assert [row.get("xb_simulated_cycles") is not None for row in rows] == [True, False, True, False]

@@ -63,7 +63,9 @@ def test_dram_arrives_and_all_banks_beat_one(tmp_path, chip):
 )
 def test_a_broken_kernel_fails_its_check(tmp_path, file, old, new, values):
     edit_copy(tmp_path, f"noc/{file}", old, new)
-    status, message = failure(run(tmp_path, "noc", *SMALL, **{"mechanism": "unicast", "bytes": 64, **values}))
+    status, message = failure(
+        run(tmp_path, "noc", *SMALL, "device.unchecked=[race]", **{"mechanism": "unicast", "bytes": 64, **values})
+    )
     assert status == "mismatch"
     assert "arrived" in message
 

@@ -1,5 +1,6 @@
 """A Program in ttnn's terms."""
 
+import hashlib
 import itertools
 from collections.abc import Iterable, Mapping
 
@@ -11,7 +12,8 @@ from xbench.hardware.dtypes import FULL_TILE
 from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, DataMovement, Kernel, Program
 from xbench.hardware.tensors import Core, Sharding
 
-# ttnn's JIT builds a path once per process for each set of defines, whatever the file holds by then.
+# ttnn's JIT builds a path once per process for each set of defines, whatever the file holds by then. Its key also
+# leaves out some of the config, such as bfp8_pack_precise.
 DIGEST_DEFINE = "XBENCH_SOURCE_DIGEST"
 # ttnn's own key for its program cache leaves out much, such as the length of each core's args.
 # So each descriptor gets an entry of its own, far from the keys that a script might choose.
@@ -55,7 +57,7 @@ def _kernel(kernel: Kernel, info: DeviceInfo) -> ttnn.KernelDescriptor:
         core_ranges=core_ranges(kernel.cores),
         compile_time_args=list(kernel.compile_args),
         named_compile_time_args=list(kernel.named_args.items()),
-        defines=[*kernel.defines.items(), (DIGEST_DEFINE, kernel.digest)],
+        defines=[*kernel.defines.items(), (DIGEST_DEFINE, _build_digest(kernel))],
         runtime_args=[(ttnn.CoreCoord(*core), list(args)) for core, args in kernel.runtime_args.items() if args],
         common_runtime_args=list(kernel.common_args),
         config=_compute(kernel.config, info) if isinstance(kernel.config, Compute) else _data_movement(kernel.config),
@@ -63,6 +65,10 @@ def _kernel(kernel: Kernel, info: DeviceInfo) -> ttnn.KernelDescriptor:
         # Only when it is asked for, since earlier releases of ttnn lack it.
         **{"opt_level": _opt_level(kernel.opt_level)} if kernel.opt_level else {},
     )
+
+
+def _build_digest(kernel: Kernel) -> str:
+    return hashlib.sha256(repr((kernel.digest, kernel.config, kernel.opt_level)).encode()).hexdigest()[:16]
 
 
 def _opt_level(name: str) -> object:

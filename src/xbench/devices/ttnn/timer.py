@@ -75,6 +75,7 @@ class Timer:
         if method == "stamps":
             timing = self._by_stamps(tensors, program, baseline, request)
         elif self._info.times == "absent":
+            self._run(tensors, program)
             timing = Timing(method, ())
         else:
             # Both are built and loaded before any capture, since nothing may be allocated while a trace exists.

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from xbench.errors import ExperimentError, Invalid, suggest
-from xbench.experiment import schema, values
 from xbench.experiment.planning.plan import Plan
+from xbench.experiment.schema import sections as schema
+from xbench.experiment.schema import values
 from xbench.hardware.dtypes import tile_bytes
 from xbench.hardware.program import CircularBuffer, Semaphore
 

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from xbench.experiment import values
-from xbench.experiment.formulas.scope import Scope
-from xbench.experiment.planning.kernel_config import kernel_config
 from xbench.experiment.planning.plan import Plan
+from xbench.experiment.schema import values
+from xbench.experiment.schema.kernel_config import kernel_config
+from xbench.experiment.scope import Scope
 from xbench.experiment.sources.tree import KERNELS, KernelSource, quoted_names, snapshot_name, snapshotted
 from xbench.hardware.program import CircularBuffer, Kernel
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from xbench.errors import ExperimentError
-from xbench.experiment import values
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.planning.tensors import ATTRIBUTES, PlannedTensor
+from xbench.experiment.schema import values
 from xbench.hardware.arrays import as_bits, as_numpy, is_float, numpy_dtype, poison, round_to_blocks
 from xbench.hardware.device_info import Placement
 from xbench.hardware.dtypes import DTYPES

@@ -11,13 +11,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from xbench.errors import ExperimentError, Invalid, Skip
-from xbench.experiment import values
 from xbench.experiment.definition import Definition
-from xbench.experiment.formulas.parsing import is_formula
-from xbench.experiment.formulas.scope import Lazy, Scope
-from xbench.experiment.planning.cores import Grid, noc_coordinates
+from xbench.experiment.formulas import is_formula
 from xbench.experiment.planning.guards import guards_of
 from xbench.experiment.planning.tensors import PlannedTensor, read_tensor
+from xbench.experiment.schema import values
+from xbench.experiment.schema.cores import Grid, noc_coordinates
+from xbench.experiment.scope import Lazy, Scope
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.tensors import Core, TensorSpec
 

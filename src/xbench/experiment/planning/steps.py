@@ -8,12 +8,12 @@ from typing import Any
 
 from xbench.devices.base import Op
 from xbench.errors import ExperimentError, Invalid, PointFailure, suggest
-from xbench.experiment import values
-from xbench.experiment.formulas.scope import explained
 from xbench.experiment.planning.buffers import circular_buffers, semaphores
 from xbench.experiment.planning.kernels import bound_kernel, rebound_kernel
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.plan import Plan
+from xbench.experiment.schema import values
+from xbench.experiment.scope import explained
 from xbench.hardware.l1 import cb_addresses
 from xbench.hardware.program import Program
 

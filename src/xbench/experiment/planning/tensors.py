@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from xbench.errors import Invalid
-from xbench.experiment import values
-from xbench.experiment.formulas.scope import Scope
-from xbench.experiment.planning.cores import Grid
+from xbench.experiment.schema import values
+from xbench.experiment.schema.cores import Grid
+from xbench.experiment.scope import Scope
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.tensors import Core, Sharding, TensorSpec
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from xbench.errors import ExperimentError, PointFailure
-from xbench.experiment.formulas.scope import explained
+from xbench.experiment.scope import explained
 
 _NAME = "xb_host"
 _INSTALLED = (sys.prefix, sys.base_prefix, site.getusersitepackages(), str(Path(__file__).parents[2]))

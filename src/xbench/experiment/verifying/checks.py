@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from xbench.errors import ExperimentError, Mismatch
-from xbench.experiment import values
 from xbench.experiment.planning.launch import Launch
+from xbench.experiment.schema import values
 from xbench.experiment.verifying.comparison import Criteria, compare
 from xbench.experiment.verifying.parts import read_part
 from xbench.experiment.verifying.unwritten import Pair, Relaunch, Unwritten

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from xbench.errors import suggest
-from xbench.experiment import values
-from xbench.experiment.formulas.scope import Lazy, Unavailable
 from xbench.experiment.planning.launch import Launch
+from xbench.experiment.schema import values
+from xbench.experiment.scope import Lazy, Unavailable
 
 # What some devices and runs count, and others do not. Any other name that is missing must be a slip.
 _KNOWN = re.compile(

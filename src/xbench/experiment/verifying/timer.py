@@ -3,9 +3,9 @@
 import numpy as np
 
 from xbench.errors import Mismatch
-from xbench.experiment import values
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.plan import Plan
+from xbench.experiment.schema import values
 from xbench.hardware.arrays import as_bits
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from xbench.config.point import Point
 from xbench.errors import ExperimentError, Invalid
-from xbench.experiment import values
 from xbench.experiment.names import SCRIPT
 from xbench.experiment.planning.plan import Plan
+from xbench.experiment.schema import values
 from xbench.experiment.sources.tree import KERNELS, SourceTree, snapshot_name
 from xbench.results.catalog import Catalog, named
 from xbench.results.rounds import join_round

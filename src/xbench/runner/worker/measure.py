@@ -7,11 +7,11 @@ from pathlib import Path
 from xbench.config.point import Point
 from xbench.devices.base import Device, Observations, TimingRequest
 from xbench.errors import Mismatch
-from xbench.experiment import values
 from xbench.experiment.planning.kernels import kernel_source
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.plan import in_the_baseline
 from xbench.experiment.planning.steps import Steps, bind, rebind
+from xbench.experiment.schema import values
 from xbench.experiment.sources.defines import doubts
 from xbench.experiment.sources.tree import quoted_names, snapshotted
 from xbench.experiment.verifying.checks import run_checks

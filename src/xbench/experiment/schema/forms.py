@@ -5,10 +5,10 @@ from typing import Annotated, Any, get_args
 from pydantic import AfterValidator, WithJsonSchema
 
 from xbench.errors import PointFailure
-from xbench.experiment import values
-from xbench.experiment.formulas.parsing import has_formula
-from xbench.experiment.planning.cores import core_set_form, grid_form
-from xbench.experiment.planning.kernel_config import COMPUTE_KEYS, MOVER_KEYS, kernel_config
+from xbench.experiment.formulas import has_formula
+from xbench.experiment.schema import values
+from xbench.experiment.schema.cores import core_set_form, grid_form
+from xbench.experiment.schema.kernel_config import COMPUTE_KEYS, MOVER_KEYS, kernel_config
 from xbench.hardware import program
 from xbench.hardware.dtypes import DTYPES
 

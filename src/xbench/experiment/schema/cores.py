@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from xbench.errors import Invalid
-from xbench.experiment import values
+from xbench.experiment.schema import values
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.tensors import Core, ceil_div
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from xbench.experiment import forms, values
-from xbench.experiment.formulas.parsing import is_formula
-from xbench.experiment.validation import MissingKey, Strict, without_nulls
+from xbench.experiment.formulas import is_formula
+from xbench.experiment.schema import forms, values
+from xbench.experiment.schema.validation import MissingKey, Strict, without_nulls
 
 _REQUIRED: Any = ...
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from xbench.errors import suggest
-from xbench.experiment import values
+from xbench.experiment.schema import values
 from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, DataMovement
 
 _NAMED: dict[str, DataMovement | Compute] = {"reader": READER, "writer": WRITER, "compute": Compute()}

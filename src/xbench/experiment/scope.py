@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from xbench.errors import ExperimentError, Invalid, PointFailure, UserError
 from xbench.experiment.definition import Definition
-from xbench.experiment.formulas.parsing import is_formula, parse
+from xbench.experiment.formulas import is_formula, parse
 from xbench.experiment.names import FORMULA_NAMES
 
 T = TypeVar("T")

@@ -1,1 +1,0 @@
-"""Strings that start with `=`: parsing them, and working them out."""
