@@ -50,8 +50,9 @@ $(VENV)/.dev: $(VENV)/.runtime
 	$(PY) -m pip $(LINK) '.[dev]'
 	touch $@
 
+# The packaging test builds a wheel in the same folder, and leaves SKBUILD_STATE set.
 $(CORE): CMakeLists.txt $(shell find emulator -type f) | $(VENV)/.tools
-	$(VENV)/bin/cmake -B build/core -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+	$(VENV)/bin/cmake -B build/core -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -USKBUILD_STATE \
 		-DCMAKE_MAKE_PROGRAM="$(CURDIR)/$(VENV)/bin/ninja" -DPython_EXECUTABLE="$(CURDIR)/$(PY)" \
 		-Dnanobind_DIR="$$($(PY) -m nanobind --cmake_dir)"
 	MAKEFLAGS= $(VENV)/bin/cmake --build build/core -- --quiet

@@ -23,9 +23,6 @@ constexpr uint64_t kAdvancesPerLoopSearch = 16;
 constexpr Cycle kLeastLead = 64, kLeadShare = 64;
 constexpr Cycle kLongestSlice = 1 << 20;
 
-// A trail is followed before it grows longer than this.
-constexpr size_t kLongestTrail = 256;
-
 constexpr Check kDetectorChecks[] = {Check::ReadBarrier, Check::WriteSource, Check::Race,
                                      Check::LostSignal,  Check::PassedValue, Check::Unwritten,
                                      Check::LeftState,   Check::L1Cache,     Check::InFlight};
@@ -138,8 +135,7 @@ uint64_t Machine::run(Processor& processor) {
     const uint64_t executed_before = processor.executed;
     uint64_t work = kStepWork;
     Tensix& tensix = *processor.tensix;
-    if (world_.races && (tensix.last_to_run != &processor || tensix.trail.runs().size() > kLongestTrail))
-        world_.races->follow_trail(tensix);
+    if (world_.races && tensix.last_to_run != &processor) world_.races->follow_trail(tensix);
     tensix.last_to_run = &processor;
     processor.now.state = State::kRunning;
     while (processor.now.state == State::kRunning) {

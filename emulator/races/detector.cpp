@@ -81,14 +81,21 @@ void Detector::tell_engines(const Processor& processor, bool all) {
 void Detector::follow(Tensix& tensix) {
     Processor& processor = *tensix.last_to_run;
     Thread& thread = own_thread(processor);
-    for (const riscv::Trail::Run& run : tensix.trail.runs()) {
+    std::vector<Ref<Access>> unordered;
+    size_t count = 0;
+    for (const riscv::Run& run : tensix.trail.runs()) {
+        const bool is_in_order = count++ < riscv::Trail::kMostInOrder;
         const Place place{riscv::Image::address_of(run.index), run.ra};
-        const auto change = run.kind == riscv::Trail::kStore ? Bytes::Change::kDifferent : Bytes::Change::kSame;
-        if (run.kind == riscv::Trail::kLoad)
+        if (run.kind == riscv::Run::kLoad) {
             scalar_load(thread, place, run.range, processor.image->instructions[run.index].steers);
-        else
-            scalar_store(processor, place, run.range, {tensix.l1->bytes + run.range.start, change});
+            continue;
+        }
+        const auto change = run.kind == riscv::Run::kStore ? Bytes::Change::kDifferent : Bytes::Change::kSame;
+        Ref<Access> store = scalar_store(processor, place, run.range, {tensix.l1->bytes + run.range.start, change});
+        if (!is_in_order) unordered.push_back(std::move(store));
     }
+    // Any of these may have come last, and turn out to be a flag that tells of the rest.
+    for (const Ref<Access>& store : unordered) store->clock.set(thread.now());
     tensix.trail.clear();
     tell_engines(processor, false);
 }
@@ -149,7 +156,7 @@ void Detector::store(Processor& processor, Range range, const uint8_t* data) {
     tell_engines(processor, false);
 }
 
-void Detector::scalar_store(Processor& processor, Place place, Range range, Bytes bytes) {
+Ref<Access> Detector::scalar_store(Processor& processor, Place place, Range range, Bytes bytes) {
     Thread& thread = threads_[processor.thread];
     const Node node{false, thread.core};
     check_overrun(world_, processor, thread.site(place), range);
@@ -158,6 +165,7 @@ void Detector::scalar_store(Processor& processor, Place place, Range range, Byte
     if (signals) thread.signal(place);
     access->range = range;
     write(node, range, access, bytes);
+    return access;
 }
 
 // A tile reaches the packer through the registers, and so after all that the unpacker has done.

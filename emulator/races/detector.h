@@ -31,7 +31,7 @@ public:
 
     // Takes in the core's trail. That must come before all else that concerns the core.
     void follow_trail(Tensix& tensix) {
-        if (!tensix.trail.runs().empty()) follow(tensix);
+        if (!tensix.trail.empty()) follow(tensix);
     }
     // The processor's next instruction, which is off the fast path, is about to do this.
     void load(Processor& processor, Range range);
@@ -72,7 +72,7 @@ private:
 
     void follow(Tensix& tensix);
     void scalar_load(Thread& thread, Place place, Range range, bool steers);
-    void scalar_store(Processor& processor, Place place, Range range, Bytes bytes);
+    Ref<Access> scalar_store(Processor& processor, Place place, Range range, Bytes bytes);
     // Returns whether all of the range is bytes that nothing wrote.
     bool read(Node node, Range range, const Ref<Access>& access);
     void write(Node node, Range range, const Ref<Access>& access, Bytes bytes);

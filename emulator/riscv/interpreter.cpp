@@ -95,7 +95,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
             if (l1.access_guards[address / L1::kLineBytes]) [[unlikely]]       \
                 goto stop;                                                     \
             std::memcpy(&value, l1.bytes + address, sizeof value);             \
-            LEAVE_TRAIL(Trail::kLoad);                                         \
+            LEAVE_TRAIL(Run::kLoad);                                           \
             stalls += ip->stall;                                               \
         } else if (address - local_base < local_bytes) [[likely]] {            \
             std::memcpy(&value, local + (address - local_base), sizeof value); \
@@ -116,8 +116,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
         if (address < L1::kBytes) {                                                                                  \
             if (l1.access_guards[address / L1::kLineBytes] | l1.store_guards[address / L1::kLineBytes]) [[unlikely]] \
                 goto stop;                                                                                           \
-            const auto kind =                                                                                        \
-                std::memcmp(l1.bytes + address, &value, sizeof value) ? Trail::kStore : Trail::kSameStore;           \
+            const auto kind = std::memcmp(l1.bytes + address, &value, sizeof value) ? Run::kStore : Run::kSameStore; \
             std::memcpy(l1.bytes + address, &value, sizeof value);                                                   \
             stalls += hart.stores.add(NOW, address, sizeof value);                                                   \
             LEAVE_TRAIL(kind);                                                                                       \

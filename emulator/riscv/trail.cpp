@@ -1,6 +1,7 @@
 #include "riscv/trail.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "machine/memories.h"
 
@@ -15,7 +16,8 @@ constexpr size_t kRecentRuns = 6;
 }  // namespace
 
 void Trail::add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers) {
-    if (kind == kLoad && kArgs.contains(address)) return;
+    if (kind == Run::kLoad && kArgs.contains(address)) return;
+    if (is_scattered_) return footprint_.add(kind, address, bytes, index, ra, steers);
     uint8_t streak = 0;
     const auto oldest = runs_.rbegin() + std::min(kRecentRuns, runs_.size() - sealed_);
     for (auto run = runs_.rbegin(); run != oldest; ++run) {
@@ -35,9 +37,16 @@ void Trail::add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uin
     }
     if (steers && !streak) seal();
     runs_.push_back({{address, address + bytes}, index, ra, kind, streak});
+    if ((is_scattered_ = runs_.size() == kMostInOrder)) seal();
+}
+
+const std::deque<Run>& Trail::runs() {
+    if (std::exchange(is_scattered_, false)) footprint_.move_to(runs_);
+    return runs_;
 }
 
 void Trail::clear() {
+    runs();
     runs_.clear();
     seal();
 }

@@ -5,19 +5,15 @@
 #include <cstdint>
 #include <deque>
 
-#include "machine/l1.h"
+#include "riscv/footprint.h"
 
 namespace xbench::riscv {
 
 class Trail {
 public:
-    enum Kind : uint8_t { kLoad, kStore, kSameStore };  // the last leaves the bytes as they were
-    struct Run {
-        Range range;
-        uint32_t index, ra;  // of its first instruction
-        Kind kind;
-        uint8_t streak;  // how many runs lead up to it
-    };
+    using Kind = Run::Kind;
+    // A kernel that gathers or sorts would make a run for each access. Past this many, only its footprint is kept.
+    static constexpr size_t kMostInOrder = 256;
 
     Trail() { clear(); }
     Trail(const Trail&) : Trail() {}
@@ -30,15 +26,19 @@ public:
         return true;
     }
     // Nothing after a load that `steers` joins a run from before it, since the load may be a wait.
-    [[gnu::cold]] void add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers);
+    [[gnu::noinline]] void add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers);
 
-    const std::deque<Run>& runs() const { return runs_; }
+    bool empty() const { return runs_.empty(); }
+    // Only the first kMostInOrder are in the order in which they began. The next call must be `clear`.
+    const std::deque<Run>& runs();
     void clear();
 
 private:
     void seal();
 
     std::deque<Run> runs_;
+    Footprint footprint_;
+    bool is_scattered_ = false;
     size_t sealed_ = 0;
     uint32_t nowhere_ = ~0u;
     std::array<uint32_t*, 3> open_ends_;
