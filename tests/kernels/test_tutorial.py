@@ -15,7 +15,9 @@ from xbench.paths import BUNDLED
 # The same commands, for this interpreter and on the emulator even where there is a card.
 PRELUDE = f"""
 python() {{ {shlex.quote(sys.executable)} "$@"; }}
-xbench() {{ case $1 in +*|show) python -m xbench "$@" device=emu;; *) python -m xbench "$@";; esac; }}
+xbench() {{
+    case $1 in +*|show|script) python -m xbench "$1" device=emu "${{@:2}}";; *) python -m xbench "$@";; esac
+}}
 """
 
 
@@ -35,15 +37,17 @@ def test_the_tutorial_ends_with_a_faster_identical_round_and_a_report(tmp_path):
     workspace = tmp_path / "resize"
     experiment = workspace / "conf/exp/resize.yaml"
     page = (BUNDLED / "docs/tutorial.md").read_text()
-    printed = {}
+    printed, folder = {}, tmp_path
     for language, block in re.findall(r"^```(sh|yaml)\n(.*?)^```", page, re.M | re.S):
         if language == "sh":
-            printed[block.strip()] = shell(block, workspace if workspace.exists() else tmp_path)
+            printed[block.strip()], _, folder = shell(f"{block}echo; echo -n $PWD", folder).rpartition("\n")
         elif experiment.exists():
             OmegaConf.save(OmegaConf.merge(OmegaConf.load(experiment), OmegaConf.create(block)), experiment)
         else:
             experiment.write_text(block)
 
+    scripted = json.loads(shell("xbench compare bench --format json", tmp_path / "mine"))
+    assert [point["bit_identical"] for point in scripted] == [True] * 3 and scripted[0]["verdict"] == "faster"
     assert xbench.load(workspace / "outputs")["round"].tolist() == ["1", "1", "2", "2"]
     compared = json.loads(shell("xbench compare resize --format json", workspace))
     assert [(point["verdict"], point["bit_identical"]) for point in compared] == [("faster", True)] * 2
