@@ -218,7 +218,8 @@ void Detector::pop(Processor& processor, const CircularBuffer& buffer, Range ran
 
 void Detector::grant(Processor& processor, const CircularBuffer& buffer, uint32_t pages, bool room) {
     Thread& thread = engine(processor, room);
-    thread.start_learning();
+    const Stamp now = thread.start_learning();
+    if (!room) thread.last_wait = now.epoch;
     thread.waits.any = place_of(processor);
     handovers_.take(thread, buffer, pages, room);
 }

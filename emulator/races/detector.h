@@ -83,12 +83,14 @@ private:
     // Returns whether the thread learnt of a transfer.
     bool look(Thread& thread, Place place, Node node, Range range, std::optional<riscv::Wanted> wanted);
     const Access* still_open(const Thread& owner, int stage, Range range, const Clock& clock) const;
+    [[noreturn]] static void fail_in_flight(const Access& add);
 
     World& world_;
     const Hindsight hindsight_;
     std::vector<Thread> threads_;
     std::unordered_map<uint32_t, Route> routes_;
     std::vector<std::map<uint32_t, Flag>> core_flags_, bank_flags_;  // by address
+    std::vector<Ref<Access>> left_to_receivers_;  // increments that some wait must show before the launch is over
     Shadows shadows_;
     Handovers handovers_;
     Unwritten unwritten_;

@@ -72,6 +72,7 @@ void Detector::write(Node node, Range range, const Ref<Access>& access, Bytes by
 bool Detector::look(Thread& thread, Place place, Node node, Range range, std::optional<riscv::Wanted> wanted) {
     const Stamp now = thread.start_learning();
     thread.waits = {place, place};
+    thread.last_wait = now.epoch;
     bool over_noc = false;
     for (const Ref<Access>& write : flag(node, range).look(thread, place, wanted)) {
         thread.learn({write->begun.thread, write->clock.at(write->begun.thread)}, write->clock);
@@ -94,6 +95,8 @@ bool Detector::look(Thread& thread, Place place, Node node, Range range, std::op
 }
 
 void Detector::check_left_state() const {
+    for (const Ref<Access>& add : left_to_receivers_)
+        if (!add->seen.epoch) fail_in_flight(*add);
     for (const auto& flags : core_flags_)
         for (const auto& [address, flag] : flags) flag.check_left_state();
 }

@@ -115,6 +115,13 @@ const Access* Detector::still_open(const Thread& owner, int stage, Range range, 
     return nullptr;
 }
 
+void Detector::fail_in_flight(const Access& add) {
+    throw Fault{{site_of(add),
+                 "ends with this increment in flight, so it can land in the next launch. Call "
+                 "noc_async_atomic_barrier() first: a write barrier does not wait for it"},
+                Check::InFlight};
+}
+
 // A kernel's end has no line of its own, so these name the request's.
 void Detector::check_nothing_in_flight(const Processor& processor) {
     const Thread& thread = threads_[processor.thread];
@@ -132,11 +139,11 @@ void Detector::check_nothing_in_flight(const Processor& processor) {
             const bool answered = add->is_known(thread.clock);
             // After a later request has been there and back, only bad luck leaves the increment on its way.
             if (!answered && add->begun.epoch > thread.last_round_trip &&
-                applies(world_, Check::InFlight, site_of(*add)))
-                throw Fault{{site_of(*add),
-                             "ends with this increment in flight, so it can land in the next launch. Call "
-                             "noc_async_atomic_barrier() first: a write barrier does not wait for it"},
-                            Check::InFlight};
+                applies(world_, Check::InFlight, site_of(*add))) {
+                // The same holds in a ring, where the sender goes on to wait and the receiver needs the increment.
+                if (add->begun.epoch > thread.last_wait) fail_in_flight(*add);
+                left_to_receivers_.push_back(add);
+            }
             if (!answered || processor.now.ports[noc].pending[stage].all)
                 note(
                     world_, Check::InFlight, site_of(*add),

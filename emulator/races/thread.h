@@ -49,6 +49,7 @@ struct Thread {
     Waits waits;
     Epoch last_work = 0;
     Epoch last_round_trip = 0;  // when it issued the newest request whose answer it has waited for
+    Epoch last_wait = 0;        // when it last waited for a flag or for a CB's pages
     std::array<std::array<Open, kStages>, kNocs> open;
     std::optional<Fault> if_data_follows;  // see Shadows::raises_a_count
 

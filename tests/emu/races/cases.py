@@ -383,6 +383,16 @@ RULES = {
         """noc_semaphore_inc(on(0, get_semaphore(0)), 1);  // here
         <<noc_async_write_barrier|noc_async_atomic_barrier>>();""",
     ),
+    "an increment that no wait needs, though its sender goes on to wait": Twins(
+        "in_flight",
+        "it can land in the next launch",
+        """noc_semaphore_inc(on(1 - me, get_semaphore(0)), 1);
+        noc_async_atomic_barrier();
+        noc_semaphore_inc(on(1 - me, get_semaphore(0)), 1);  // here
+        noc_semaphore_wait_min(sem(0), 1);
+        <<|noc_async_atomic_barrier();>>""",
+        options=PAIR,
+    ),
     "the other processor's NoC": Twins(
         "own_noc",
         "this processor's is NoC 0",
@@ -423,6 +433,15 @@ RULES = {
 FAULTS = SIGNALS | BUFFERS | FLAGS | RULES
 
 NOTES = {
+    "a ring in which each core signals the next and waits for the last": Twins(
+        "in_flight",
+        "without waiting for this increment's acknowledgement",
+        """riscv_wait(3000 * me);
+        noc_semaphore_inc(on((me + 1) % 3, get_semaphore(0)), 1);  // here
+        noc_semaphore_wait_min(sem(0), 1);
+        <<|noc_async_atomic_barrier();>>""",
+        options=ROW,
+    ),
     "an empty transfer": Twins(
         "empty_transfer",
         "0 bytes",
