@@ -14,6 +14,12 @@ x = zeros(device)
 
 
 @pytest.fixture
+def capsys(capfd):
+    """For `user`: a script prints from a process of its own."""
+    return capfd
+
+
+@pytest.fixture
 def bench(user):
     """Writes bench.py, whose lines from the sixth on are those given."""
     user.write("harness.py", HARNESS)

@@ -23,6 +23,20 @@ def test_dies(device):
 def test_wrong(device):
     assert bump(zeros(device)) == 2
 """
+CONFTEST = """\
+import pytest, ttnn
+
+def pytest_addoption(parser):
+    parser.addoption("--card", default=ttnn.get_arch_name())
+
+@pytest.fixture
+def device(request):
+    before = ttnn.Config(ttnn.CONFIG)
+    with ttnn.manage_config("report_name", request.node.name):
+        yield request.config.getoption("--card")
+    ttnn.tracer.disable_tracing()
+    ttnn.CONFIG = before
+"""
 
 
 @pytest.fixture
@@ -50,9 +64,20 @@ def test_each_test_has_its_own_rows_and_verdict(user, run, wild_line):
     assert f"harness.py:{wild_line}" in done.stdout + done.stderr
 
 
-def test_a_projects_own_device_fixture_stands(user, run):
-    user.write("conftest.py", "import pytest, ttnn\n@pytest.fixture\ndef device():\n    return 'mine'\n")
-    done = run("def test_it(device):\n    assert device == 'mine'\n", "--xbench", "--xbench-set=device=emu")
+def test_a_checkout_keeps_its_own_fixtures_options_and_operations(user, run):
+    user.write("conftest.py", CONFTEST)
+    user.write("ttnn/ttnn/operations/examples/mine/__init__.py", "import ttnn\nTILE = ttnn.TILE_SIZE\n")
+    text = """\
+import random, pytest
+from ttnn.operations.examples.mine import TILE
+drawn = set()
+
+@pytest.mark.parametrize("again", range(2))
+def test_it(device, reset_seeds, again):
+    drawn.add(random.random())
+    assert (device, TILE, len(drawn)) == ("mine", 32, 1)
+"""
+    done = run(text, "--xbench", "--xbench-set=device=emu", "--card=mine")
     assert done.returncode == 0, done.stdout + done.stderr
 
 

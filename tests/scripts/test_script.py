@@ -158,10 +158,10 @@ def test_mistakes_are_explained(user, bench, words, message):
     assert (done.status, done.rows) == (2, []) and message in done.err
 
 
-def test_json_alone_is_on_standard_output(run, capfd):
+def test_json_alone_is_on_standard_output(run):
     done = run("print('chatter')\nbump(x)", "--format", "json", "verify=0")
     assert [row["program"] for row in json.loads(done.out)] == [0]
-    assert "chatter" in capfd.readouterr().err and "verify has no effect on a script" in done.err
+    assert "chatter" in done.err and "verify has no effect on a script" in done.err
 
 
 def test_bytes_that_nothing_wrote_are_named_when_the_script_fails(run):
@@ -173,7 +173,7 @@ def test_bytes_that_nothing_wrote_are_named_when_the_script_fails(run):
     assert "Bytes that nothing wrote reach 16 of the 16 values" in done.rows[0]["message"]
 
 
-def test_shaking_is_unseen_unless_the_results_depend_on_timing(run, capfd):
+def test_shaking_is_unseen_unless_the_results_depend_on_timing(run):
     done = run(
         """
         assert bump(x) == 1
@@ -182,11 +182,11 @@ def test_shaking_is_unseen_unless_the_results_depend_on_timing(run, capfd):
         """,
         "run.shake=3",
     )
-    assert done.statuses == ["mismatch"] * 2 and "so far so good" in capfd.readouterr().out
+    assert done.statuses == ["mismatch"] * 2 and "so far so good" in done.out
     assert "run.shake_seed=" in done.rows[0]["message"]
 
 
-def test_the_profiler_gives_modelled_durations_and_zones(user, run, monkeypatch, capfd):
+def test_the_profiler_gives_modelled_durations_and_zones(user, run, monkeypatch):
     monkeypatch.setenv("TT_METAL_DEVICE_PROFILER", "1")
     monkeypatch.delenv("TT_METAL_HOME", raising=False)
     done = run("""
@@ -196,7 +196,7 @@ def test_the_profiler_gives_modelled_durations_and_zones(user, run, monkeypatch,
     (program,) = ttnn.get_latest_programs_perf_data()[0]
     print(program.program_analyses_results["DEVICE KERNEL DURATION [ns]"].duration)
     """)
-    assert int(capfd.readouterr().out) == round(done.rows[0]["time_us"] * 1e3)
+    assert int(done.out.split()[0]) == round(done.rows[0]["time_us"] * 1e3)
     header, _, *lines = (user.folder / "generated/profiler/.logs/profile_log_device.csv").read_text().splitlines()
     markers = [line.split(",") for line in lines]
     assert "modelled" in header and [(m[3], m[10], m[11]) for m in markers] == [

@@ -17,7 +17,7 @@ import numpy as np
 from xbench.emu import backend
 from xbench.emu.toolchain import tt_metal
 from xbench.errors import UserError
-from xbench.scripts.files import KernelFiles, tt_metal_trees
+from xbench.scripts.files import OPERATIONS, KernelFiles, tt_metal_trees
 from xbench.scripts.messages import Order
 from xbench.scripts.recorder import Recorder
 
@@ -53,10 +53,12 @@ def seed_generators(seed: int) -> None:
     """So that rounds of a script that seeds nothing can be bit-identical. One that seeds is not affected."""
     random.seed(seed)
     np.random.seed(seed % 2**32)
-    AfterImport("torch", lambda torch: torch.default_generator.manual_seed(seed))
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(seed)
 
 
 def stand_in(order: Order, recorder: Recorder) -> AbstractContextManager[object]:
+    AfterImport("torch", lambda torch: torch.default_generator.manual_seed(order.seed))
     trees = tt_metal_trees(order.script or Path.cwd())
     settings = order.settings
     # Now, while `ttnn` is still the installed one.
@@ -64,7 +66,7 @@ def stand_in(order: Order, recorder: Recorder) -> AbstractContextManager[object]
     settings = settings.model_copy(update={"tt_metal": str(found.root) if found else "none"})
     files = KernelFiles([*trees, *([found.root] if found else [])])
     if settings.kind != "emu":
-        return _real_ttnn(replace(order, settings=settings), recorder, files)
+        return _real_ttnn(replace(order, settings=settings), recorder, files, trees)
 
     from xbench.scripts.lookalike import Session, installed
 
@@ -87,7 +89,9 @@ def _among(trees: Sequence[Path], setting: str | None) -> tt_metal.TtMetal | Non
     return None
 
 
-def _real_ttnn(order: Order, recorder: Recorder, files: KernelFiles) -> AbstractContextManager[object]:
+def _real_ttnn(
+    order: Order, recorder: Recorder, files: KernelFiles, trees: Sequence[Path]
+) -> AbstractContextManager[object]:
     from xbench.devices.ttnn.backend import prepare
 
     settings = order.settings
@@ -96,9 +100,11 @@ def _real_ttnn(order: Order, recorder: Recorder, files: KernelFiles) -> Abstract
         order = replace(order, settings=settings.model_copy(update={"dispatch": "worker"}))
     prepare(order.settings, order.request.file_stem.parent, order.request.profile)
 
-    def wrap_generic_op(_: ModuleType) -> None:
+    def wrap_generic_op(ttnn: ModuleType) -> None:
         from xbench.scripts.wrapping import wrap
 
+        # As the look-alike does, since the wheel lacks a checkout's harnesses.
+        ttnn.operations.__path__ += [str(tree / OPERATIONS) for tree in trees]
         wrap(order, recorder, files)
 
     AfterImport("ttnn", wrap_generic_op)

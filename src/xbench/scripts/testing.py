@@ -1,7 +1,7 @@
 """Runs pytest in this process, with each test as a trial and with tt-metal's fixtures."""
 
 import sys
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from typing import Any
 
 import pytest
@@ -10,13 +10,14 @@ from xbench.errors import Mismatch, Skip
 from xbench.scripts.messages import Order
 from xbench.scripts.recorder import Recorder
 from xbench.scripts.running import verdict
+from xbench.scripts.standing_in import seed_generators
 
 PLUGIN_NAME = "xbench-trials"
 
 
 def run_tests(order: Order, recorder: Recorder) -> int:
     sys.argv = ["pytest", *order.args]
-    return int(pytest.main(list(order.args), plugins=[Trials(recorder, order.tests_done)]))
+    return int(pytest.main(list(order.args), plugins=[Trials(recorder, order.tests_done, order.seed)]))
 
 
 class Trials:
@@ -24,8 +25,8 @@ class Trials:
 
     __name__ = PLUGIN_NAME
 
-    def __init__(self, recorder: Recorder, done: Collection[str]) -> None:
-        self._recorder, self._done = recorder, done
+    def __init__(self, recorder: Recorder, done: Collection[str], seed: int) -> None:
+        self._recorder, self._done, self._seed = recorder, done, seed
         self._verdict = "ok", ""
 
     @pytest.hookimpl(tryfirst=True)
@@ -43,6 +44,7 @@ class Trials:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
         self._verdict = "ok", ""
+        seed_generators(self._seed)  # so that its inputs do not depend on which tests came before
         self._recorder.begin(item.path, item.nodeid)
         if (yield).excinfo is None:
             self._recorder.end(*self._verdict)
@@ -66,6 +68,18 @@ class Trials:
             self._verdict = verdict(call.excinfo.value)
         elif report.failed:  # as a unittest case or a strict xfail does, with no exception
             self._verdict = Mismatch.status, report.longreprtext
+
+    @pytest.fixture
+    def reset_seeds(self) -> None:
+        """Every test starts from the seed."""
+
+    @pytest.fixture
+    def function_level_defaults(self) -> None:
+        """In tt-metal this only asks for `reset_seeds`."""
+
+    @pytest.fixture
+    def expect_error(self) -> Callable[..., Any]:
+        return lambda error, message: pytest.raises(error, match=message)
 
     @pytest.fixture
     def device_params(self, request: pytest.FixtureRequest) -> dict[str, Any]:

@@ -5,17 +5,23 @@ import enum
 import inspect
 import re
 
+import tracy
 import ttnn
 
 from xbench.scripts.lookalike.namespace import _modules
 from xbench.scripts.lookalike.stock import OPS, Tuning
 
+# tt-metal's own scripts use both. The wheel has the first elsewhere, and the second only beside torch.
+NOT_ON_THE_RIG = {"KernelBuildOptLevel", "tracer"}
+
 
 def overloads(function):
     """For each, the names that it takes by position and all that it takes. None for a name that it does not give."""
     function = getattr(function, "function", function)
+    if type(function).__name__.endswith("_t"):  # an op that is bound as an object
+        function = type(function).__call__
     if signatures := getattr(function, "__nb_signature__", None):
-        texts = (re.sub(r"\\=?\d+", "...", text).replace("\\", "") for text, *_ in signatures)
+        texts = (re.sub(r" = \\=?\d+", "", text).replace("\\", "") for text, *_ in signatures)
         found = [ast.parse(re.sub(r"\) -> .*", ")", text, flags=re.S) + ": ...").body[0].args for text in texts]
         return [
             (
@@ -37,10 +43,11 @@ def compare_calls(name, ours, theirs):
     if not (taken := overloads(ours)) or not (real := overloads(theirs)):
         return
     ((positions, keywords),) = taken
-    problems = []
+    # Where ttnn's overloads name one position differently, the other names are keywords here.
+    aliases, problems = keywords - set(positions) if len(real) > 1 else (), []
     for real_positions, real_keywords in real:
         in_order = len(real_positions) <= len(positions) and all(
-            wanted in (None, found) for wanted, found in zip(real_positions, positions, strict=False)
+            wanted in (None, found, *aliases) for wanted, found in zip(real_positions, positions, strict=False)
         )
         problems.append(not (in_order and real_keywords <= keywords))
     fullest = max(range(len(real)), key=lambda number: len(real[number][1]))
@@ -62,9 +69,11 @@ def compare(name, ours, theirs):
 
 
 for path, module in _modules([]).items():
-    real_module = eval(path, {"ttnn": ttnn})
+    if path.removeprefix("ttnn.") in NOT_ON_THE_RIG:
+        continue
+    real_module = eval(path, {"ttnn": ttnn, "tracy": tracy})
     for name, value in vars(module).items():
-        if not name.startswith("_"):
+        if not name.startswith("_") and name not in NOT_ON_THE_RIG:
             if not hasattr(real_module, name):
                 print(f"! {path}.{name} is not ttnn's")
             elif path == "ttnn":

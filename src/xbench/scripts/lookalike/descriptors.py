@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from xbench.hardware.dtypes import DTYPES, TILE_SIDE
-from xbench.scripts.lookalike.binding import Record, Refusal, each, named, one_of, optional, word
+from xbench.scripts.lookalike.binding import Lacking, Record, Refusal, each, named, one_of, optional, word
 from xbench.scripts.lookalike.cores import CoreRangeSet, places
 from xbench.scripts.lookalike.enums import (
     NOC,
@@ -195,7 +195,11 @@ class KernelDescriptor(Record):
         opt_level: KernelBuildOptLevel | None = None,
         config: Record | None = None,
         compiler_include_paths: Sequence[str | os.PathLike[str]] = (),
+        *,
+        blaze_named_compile_time_args: Sequence[tuple[str, int]] = (),
     ) -> None:
+        if blaze_named_compile_time_args:
+            raise Lacking("KernelDescriptor.blaze_named_compile_time_args")
         if kernel_source is None:  # an empty one, to be filled in field by field
             kernel_source, core_ranges, config = "", NO_CORES, ReaderConfigDescriptor()
         super().__init__(

@@ -146,7 +146,7 @@ class MeshDevice(Explained):
             raise Refusal(f"No core coordinate found at {core}, which is no worker's place on the NoC")
         return CoreCoord(self.info.noc_x.index(core.x), self.info.noc_y.index(core.y))
 
-    def get_optimal_dram_bank_to_logical_worker_assignment(self, noc: NOC) -> list[CoreCoord]:
+    def get_optimal_dram_bank_to_logical_worker_assignment(self, noc: NOC, coord: Any = None) -> Any:
         """For each bank, the first free core to the right of its router, in the nearest row that has cores."""
         chip = Chip.usual(self.info.arch, self.info.cols, self.info.rows, self.info.dram_banks)
         free = {chip.router(x, y): CoreCoord(x, y) for x in range(chip.cols) for y in range(chip.rows)}
@@ -155,7 +155,7 @@ class MeshDevice(Explained):
             x, y = routers[NOC(noc).value]
             distances = {(i, j): (abs(j - y), (i - x) % chip.arch.width) for i, j in free}
             chosen.append(free.pop(min(distances, key=distances.__getitem__)))
-        return chosen
+        return chosen if coord is None else dict(enumerate(chosen))
 
     def enable_program_cache(self) -> None:
         """It is always on: xbench's own cache of kernels does not go stale."""

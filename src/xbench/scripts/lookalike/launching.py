@@ -80,7 +80,10 @@ def _mentions(parts: Parts, words: Sequence[bytes]) -> bool:
     return any(word in text for text in texts for word in words)
 
 
-def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescriptor | MeshProgramDescriptor) -> Tensor:
+def generic_op(
+    io_tensors: Sequence[Tensor], program_descriptor: Any = None, *, mesh_program_descriptor: Any = None
+) -> Tensor:
+    program_descriptor = mesh_program_descriptor or program_descriptor
     if not isinstance(program_descriptor, ProgramDescriptor | MeshProgramDescriptor):
         raise TypeError(f"generic_op takes a ProgramDescriptor, not {type(program_descriptor).__name__}")
     operands = [one_of(Tensor)(tensor).stored() for tensor in io_tensors]

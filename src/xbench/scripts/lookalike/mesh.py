@@ -1,5 +1,6 @@
 """Meshes, as far as one chip has them: a script that opens a 1x1 mesh uses these."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,12 +11,16 @@ class MeshCoordinate(tuple[int, ...]):
     def __new__(cls, *values: Any) -> "MeshCoordinate":
         return super().__new__(cls, values[0] if len(values) == 1 and not isinstance(values[0], int) else values)
 
+    def dims(self) -> int:
+        return len(self)
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({list(self)})"
 
 
 class MeshShape(MeshCoordinate):
-    pass
+    def mesh_size(self) -> int:
+        return math.prod(self)
 
 
 class MeshCoordinateRange(tuple[MeshCoordinate, MeshCoordinate]):

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from xbench.hardware.dtypes import DTYPES, TILE_SIDE
 from xbench.scripts.files import OPERATIONS
 from xbench.scripts.lookalike import (
+    bookkeeping,
     cores,
     descriptors,
     enums,
@@ -32,11 +33,25 @@ from xbench.scripts.lookalike.specs import MemoryConfig
 from xbench.scripts.lookalike.stock import OPS, Tuning
 from xbench.scripts.lookalike.tensor import Tensor
 
-_TUNINGS = """
-    WormholeComputeKernelConfig DeviceComputeKernelConfig init_device_compute_kernel_config
-    MatmulMultiCoreReuseProgramConfig MatmulMultiCoreReuseMultiCastProgramConfig
+_COMPUTE_TUNINGS = "WormholeComputeKernelConfig BlackholeComputeKernelConfig DeviceComputeKernelConfig"
+_OTHER_TUNINGS = """
+    init_device_compute_kernel_config MatmulMultiCoreReuseProgramConfig MatmulMultiCoreReuseMultiCastProgramConfig
     MatmulMultiCoreReuseMultiCast1DProgramConfig MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig
 """
+# ttnn has these only in other modules, so a script that names them here would fail on a card.
+_ELSEWHERE = {
+    "ttnn": """
+        is_blackhole is_wormhole_b0 get_cluster_type ClusterType DEFAULT_L1_SMALL_SIZE DEFAULT_TRACE_REGION_SIZE
+        SourceType BlackholeComputeKernelConfig GlobalSemaphore
+    """,
+    "ttnn.device": """
+        open_mesh_device close_mesh_device get_device_ids get_arch_name get_cluster_type get_num_devices
+        get_num_pcie_devices get_pcie_device_ids
+    """,
+    "ttnn.types": """
+        Arch DispatchCoreType DispatchCoreAxis ClusterType FabricConfig FabricTensixConfig Topology SourceType
+    """,
+}
 
 
 def _own(module: ModuleType) -> dict[str, Any]:
@@ -54,6 +69,7 @@ def _module(name: str, contents: dict[str, Any], folders: Sequence[Path] = ()) -
         raise Lacking(f"{name}.{attribute}")
 
     module = ModuleType(name, "xbench's look-alike of ttnn.")
+    contents = {key: value for key, value in contents.items() if key not in _ELSEWHERE.get(name, "").split()}
     vars(module).update(contents, __getattr__=lacking, __path__=[str(folder) for folder in folders])
     module.__spec__ = ModuleSpec(name, None, is_package=True)
     return module
@@ -78,13 +94,14 @@ def _modules(trees: Sequence[Path]) -> dict[str, ModuleType]:
             f"L1_{name}_SHARDED_MEMORY_CONFIG": MemoryConfig(TensorMemoryLayout[f"{name}_SHARDED"], BufferType.L1)
             for name in ("HEIGHT", "WIDTH", "BLOCK")
         },
-        **dict.fromkeys([*_TUNINGS.split(), "BlackholeComputeKernelConfig"], Tuning),
+        **dict.fromkeys(_COMPUTE_TUNINGS.split(), Tuning),
         "Tensor": Tensor,
         "TILE_SIZE": TILE_SIDE,
         "DEVICE_STORAGE_TYPE": enums.StorageType.DEVICE,
         "QueueId": int,
     }
     inner = {
+        "tracer": _module("ttnn.tracer", {"disable_tracing": lambda: None}),
         "device": _module("ttnn.device", device),
         "types": _module("ttnn.types", types),
         "profiler": _module("ttnn.profiler", profiler),
@@ -95,17 +112,23 @@ def _modules(trees: Sequence[Path]) -> dict[str, ModuleType]:
         **device,
         **types,
         **profiler,
+        **_own(bookkeeping),
         **_own(mesh),
         **_own(work_split),
         **_own(transfers),
         **_some(specs, "create_sharded_memory_config tile_size element_size"),
         **_some(launching, "generic_op begin_trace_capture end_trace_capture execute_trace release_trace"),
         **{name: op for name, op in OPS.items() if "." not in name},
+        **dict.fromkeys(_OTHER_TUNINGS.split(), Tuning),
         **inner,
         "MeshDevice": MeshDevice,
         "MeshTraceId": int,
+        "CONFIG": bookkeeping.Config(),
+        "CONFIG_PATH": None,
+        "CONFIG_OVERRIDES": None,
     }
-    return {"ttnn": _module("ttnn", top), **{module.__name__: module for module in inner.values()}}
+    tracy = _module("tracy", {"signpost": lambda header, message=None: None})  # which ttnn's wheel installs too
+    return {module.__name__: module for module in (_module("ttnn", top), *inner.values(), tracy)}
 
 
 for _name, _op in OPS.items():

@@ -150,7 +150,7 @@ def get_max_worker_l1_unreserved_size() -> int:
 
 
 def get_optimal_dram_bank_to_logical_worker_assignment(device: MeshDevice, noc: NOC) -> list[CoreCoord]:
-    return device.get_optimal_dram_bank_to_logical_worker_assignment(noc)
+    return list(device.get_optimal_dram_bank_to_logical_worker_assignment(noc))
 
 
 def get_allocator_base_address(device: MeshDevice, buffer_type: BufferType) -> int:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, cast
 
 from xbench.hardware import dtypes, tensors
 from xbench.scripts.lookalike.binding import Explained, Lacking, Record, Refusal, each, one_of, refusing, word
-from xbench.scripts.lookalike.cores import CoreGrid, CoreRangeSet, places, rectangle
+from xbench.scripts.lookalike.cores import CoreGrid, CoreRange, CoreRangeSet, places, rectangle
 from xbench.scripts.lookalike.enums import (
     BufferType,
     DataType,
@@ -22,6 +22,8 @@ from xbench.scripts.lookalike.work_split import corerange_to_cores
 
 # Any shape can be indexed this far from its end, as if it had ones in front.
 LEAST_RANK = 4
+BLOCK_ROW_BYTES = 64  # ttnn chooses row-major blocks whose rows are a multiple of this
+_BY_ROWS = ShardOrientation.ROW_MAJOR
 
 
 class Shape(Explained):
@@ -164,13 +166,43 @@ class TensorSpec(Explained):
     def __init__(self, shape: Sequence[int] | Shape, dtype: DataType, layout: Layout, *args: Any, **keywords: Any):
         self.shape, self.dtype, self.layout = Shape(shape), one_of(DataType)(dtype), one_of(Layout)(layout)
         names_layout = "memory_layout" in keywords or (args and isinstance(args[0], TensorMemoryLayout))
-        self.memory_config, tile = (_laid_out if names_layout else _interleaved)(*args, **keywords)
+        has_config = "memory_config" in keywords or (args and isinstance(args[0], MemoryConfig))
+        overload: Any = _configured if has_config else _laid_out if names_layout else _interleaved
+        self.memory_config, tile = overload(*args, **keywords)
         self.tile = tile or Tile(dtypes.FULL_TILE.shape)
         if dtypes.DTYPES[dtype_name(dtype)].is_block and layout != Layout.TILE:
             raise Refusal(f"Only TILE layout is supported for {dtype}")
 
+    def height_sharded(self, grid: CoreRangeSet, orientation: ShardOrientation = _BY_ROWS) -> TensorSpec:
+        return self._sharded("HEIGHT", grid, orientation, (grid.num_cores(), 1))
+
+    def width_sharded(self, grid: CoreRangeSet, orientation: ShardOrientation = _BY_ROWS) -> TensorSpec:
+        return self._sharded("WIDTH", grid, orientation, (1, grid.num_cores()))
+
+    def block_sharded(self, grid: CoreRange | CoreRangeSet, orientation: ShardOrientation = _BY_ROWS) -> TensorSpec:
+        grid = CoreRangeSet([grid]) if isinstance(grid, CoreRange) else grid
+        size = grid.bounding_box().grid_size()
+        counts = (size.y, size.x) if orientation == _BY_ROWS else (size.x, size.y)
+        return self._sharded("BLOCK", grid, orientation, counts)
+
+    def _sharded(self, kind: str, grid: CoreRangeSet, by: ShardOrientation, counts: tuple[int, int]) -> TensorSpec:
+        """With the smallest shards of which `counts`, down and across, cover the tensor."""
+        *leading, width = padded_shape(self)
+        units = self.tile.tile_shape
+        if self.layout != Layout.TILE:
+            units = [1, BLOCK_ROW_BYTES // element_size(self.dtype) if kind == "BLOCK" else 1]
+        sides = zip((math.prod(leading), width), counts, units, strict=True)
+        shards = ShardSpec(grid, [tensors.round_up(-(-side // count), unit) for side, count, unit in sides], by)
+        config = MemoryConfig(TensorMemoryLayout[f"{kind}_SHARDED"], self.memory_config.buffer_type, shards)
+        return spec_of(self.shape, self.dtype, self.layout, config, self.tile)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, TensorSpec) and vars(self) == vars(other)
+
+
+def _configured(memory_config: MemoryConfig, tile: Tile | None = None) -> tuple[MemoryConfig, Tile | None]:
+    """Not in ttnn 0.81.1, but harnesses of tt-metal's own tree use it."""
+    return memory_config, tile
 
 
 def _interleaved(

@@ -48,6 +48,7 @@ def as_tensor(
     device: MeshDevice | None = None,
     memory_config: MemoryConfig | None = None,
     cache_file_name: Any = None,
+    cache_dump_mode: Any = None,
     preprocess: Any = None,
     mesh_mapper: Any = None,
 ) -> Tensor:
