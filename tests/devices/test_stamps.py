@@ -13,6 +13,8 @@ from tests.devices.stand_ins.tensor_pad import TensorPad, pad_tensor, stamp
 from xbench.devices.base import TimingRequest
 from xbench.devices.own_kernels import own_kernel
 from xbench.devices.stamps.offsets import measure_offsets
+from xbench.devices.stamps.pad import PAD_WORDS
+from xbench.devices.stamps.reading import Stamped, decode
 from xbench.devices.stamps.stopwatch import Stopwatch
 from xbench.emu.device import Emulator
 from xbench.emu.model.chip import CHIPS
@@ -100,6 +102,12 @@ def test_stamps_that_a_kernel_wrote_over_give_no_time(folder, word):
     program = Program((bench.kernel(text, WRITER, {Core(1, 0): (bench.pad.address,)}),))
     with pytest.raises(Invalid, match=r"on core \(1, 0\) are missing or were written over"):
         bench.time(bench.stamp(program))
+
+
+def test_an_end_stamp_and_its_clock_may_be_of_one_cycle():
+    pads = np.zeros((1, PAD_WORDS), np.uint32)
+    pads[0, 12:18] = 8229, 0, 8235, 8401, 8401, 0
+    assert decode(Stamped(print, {(Core(0, 0), "trisc"): "tilize"}), pads, np.zeros(1, int)).cycles == 166
 
 
 def test_clocks_that_move_apart_give_no_time(folder):

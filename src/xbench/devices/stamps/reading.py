@@ -55,7 +55,8 @@ def decode(program: Stamped, pads: np.ndarray, offsets: np.ndarray) -> Reading:
     starts = whole_clock(records[..., :2]) + lead - offsets[:, None]
     ends = whole_clock(records[..., 4:]) - lag - offsets[:, None]
     is_written = np.count_nonzero(records, axis=2) > 0
-    is_sound = (np.minimum(lead, lag) > 0) & (np.maximum(lead, lag) < MOST_GAP) & (starts <= ends)
+    # On ttsim a compute thread can read the clock twice in the cycle in which it ends.
+    is_sound = (lead > 0) & (lag >= 0) & (np.maximum(lead, lag) < MOST_GAP) & (starts <= ends)
 
     rows = {core: row for row, core in enumerate(cores)}
     spans = []
