@@ -61,6 +61,7 @@ def test_each_test_has_its_own_rows_and_verdict(user, run, wild_line):
         "test_wrong": ("mismatch", True),
     }
     assert (done.returncode, {row["exp"] for row in rows.values()}) == (1, {"test_mine"})
+    assert "with -s" in rows["test_dies"]["message"]
     assert f"harness.py:{wild_line}" in done.stdout + done.stderr
 
 

@@ -10,9 +10,10 @@ from tests import rig
 pytestmark = pytest.mark.rig
 QUESTIONS = Path(__file__).with_name("questions")
 IN_PLACE = """
+from ttnn.operations.examples.mine import STEPS
 shard = ttnn.ShardSpec(CORE, [1, 16], ttnn.ShardOrientation.ROW_MAJOR)
 count = zeros(device, ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shard))
-assert [bump(x, step, count.buffer_address()) for step in (1, 1, 5)] == [1, 2, 7]
+assert [bump(x, step, count.buffer_address()) for step in STEPS] == [1, 2, 7]
 assert first(count) == 3
 ttnn.close_device(device)
 """
@@ -32,6 +33,7 @@ def digests(rows):
 @pytest.mark.parametrize("option", ["time=0", pytest.param("time=1", marks=pytest.mark.ttsim)])
 def test_the_same_script_gives_the_same_rows(user, bench, option):
     """Neither preflight nor timing may leave more than the one launch left."""
+    user.write("ttnn/ttnn/operations/examples/mine.py", "STEPS = 1, 1, 5")
     bench(IN_PLACE)
     emulated = user.xbench("script", "bench.py", "device=emu")
     assert emulated.statuses == ["ok", "ok"]

@@ -153,7 +153,9 @@ class ScriptSupervisor:
             trials.append(replace(current, status=Hang.status, message=order.overdue))
         except Died as death:
             self._is_in_doubt = True
-            trials.append(replace(current, status="crash", message=str(death).replace("worker", "script", 1)))
+            message = str(death).replace("worker", "test's process" if current.test else "script", 1)
+            hint = " Run pytest with -s to see what it printed last." if current.test else ""
+            trials.append(replace(current, status="crash", message=message + hint))
         except Stopped:
             self._is_hung = not process.close(interrupt=True)
             if not trials:
