@@ -1,6 +1,6 @@
 """What `xbench script` adds to importing torch and launching a script's programs, with a warm kernel cache.
 
-The script is example/bench.py behind `import torch`. Its launches are timed where they happen, in the script's process.
+The script is example/bench.py behind `import torch`, with a bfloat16 tensor as most scripts have. It times its launches.
 """
 
 import json
@@ -33,6 +33,7 @@ def timed(*args):
 
 ttnn.generic_op = timed
 bench.main()
+ttnn.to_torch(ttnn.from_torch(torch.ones(1024, 1024), ttnn.bfloat16, layout=ttnn.TILE_LAYOUT))
 with open("launches.json", "w") as file:
     json.dump(seconds, file)
 """

@@ -35,10 +35,13 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
     if not config.option.xbench or config.pluginmanager.has_plugin(INNER_PLUGIN):
         return None
     from xbench.cli.main import guarded
+    from xbench.runner.scripts.process import head_start
 
     if capture := config.pluginmanager.getplugin("capturemanager"):
         capture.stop_global_capturing()
-    return guarded(lambda: _run([str(word) for word in config.invocation_params.args], config.option.xbench_set))
+    args = [str(word) for word in config.invocation_params.args]
+    with head_start():
+        return guarded(lambda: _run(args, config.option.xbench_set))
 
 
 def _run(args: list[str], words: list[str]) -> int:

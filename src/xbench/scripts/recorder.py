@@ -13,7 +13,7 @@ import numpy as np
 
 from xbench.devices.base import Timing, TimingRequest
 from xbench.errors import CompileError, Fault, Hang, Invalid, Mismatch, PointFailure
-from xbench.hardware.arrays import is_float
+from xbench.hardware.arrays import as_bits, is_float
 from xbench.hardware.device_info import DeviceInfo
 from xbench.scripts.files import own_modules
 from xbench.scripts.identity import Fingerprint
@@ -122,14 +122,14 @@ class Recorder:
         self._measured += 1
         if self._order.preflight:
             self._preflight(program, launch)
-        before = [_bytes(values) for values in launch.contents()]
+        before = launch.contents()[:-1]
         timing, program.unwritten = launch.measure(replace(request, file_stem=stem), self._order.shake_seeds)
         program.timing = timing and replace(timing, observations=replace(timing.observations, variations=None))
         self._observe(program, program.timing)
-        if after := [_bytes(values) for values in launch.contents()]:
+        if after := launch.contents():
             # The last tensor is the output by ttnn's rule, even if its memory held the same values before.
-            changed = [new for old, new in zip(before[:-1], after[:-1], strict=True) if new != old]
-            program.output_digest = hashlib.sha256(b"".join([*changed, after[-1]])).hexdigest()[:16]
+            changed = [new for old, new in zip(before, after[:-1], strict=True) if not _same_bits(old, new)]
+            program.output_digest = hashlib.sha256(b"".join(map(_digest, [*changed, after[-1]]))).hexdigest()[:16]
 
     def _preflight(self, program: Launched, launch: Launch) -> None:
         try:
@@ -166,9 +166,15 @@ class Recorder:
         signal.setitimer(signal.ITIMER_REAL, self._order.timeout_s)
 
 
-def _bytes(values: np.ndarray) -> bytes:
-    """A digest that is the same on every device."""
+def _same_bits(old: np.ndarray, new: np.ndarray) -> bool:
+    return np.array_equal(as_bits(old), as_bits(new))
+
+
+def _digest(values: np.ndarray) -> bytes:
+    """The same on every device."""
     if is_float(values.dtype):
-        wide = values.astype(np.float32)
-        values = np.where(np.isnan(wide), np.float32("nan"), wide)  # devices need not keep a NaN's bits
-    return hashlib.sha256(f"{values.dtype}{values.size}".encode() + values.tobytes()).digest()
+        values = values.astype(np.float32)
+        values[np.isnan(values)] = np.nan  # devices need not keep a NaN's bits
+    digest = hashlib.sha256(f"{values.dtype}{values.size}".encode())
+    digest.update(np.ascontiguousarray(values).data)
+    return digest.digest()

@@ -16,10 +16,11 @@ from xbench.results.snapshots import read_snapshot
 from xbench.runner.scripts.mirror import as_outside, mirrored
 from xbench.runner.scripts.outcomes import NO_LAUNCH, outcomes_of
 from xbench.runner.scripts.points import ScriptPoint, Tests
+from xbench.runner.scripts.process import script_process
 from xbench.runner.scripts.sources import command_line
 from xbench.runner.supervision.supervisor import GRACE_S, DeviceLost, Supervisor
 from xbench.runner.worker.messages import Opened, Outcome
-from xbench.runner.worker.process import Died, Overdue, Stopped, WorkerProcess
+from xbench.runner.worker.process import Died, Overdue, Stopped
 from xbench.scripts.messages import Finished, Launched, Order, Trial
 
 # A script that is out of time still has its stack to unwind and its traceback to print.
@@ -128,9 +129,7 @@ class ScriptSupervisor:
 
     def _run(self, order: Order) -> tuple[list[Trial], int | None]:
         """The trials of one process, and its exit status if it came to its own end."""
-        # Without assertions a script would have no check.
-        environment = {name: value for name, value in self._keeper.environment.items() if name != "PYTHONOPTIMIZE"}
-        process = WorkerProcess(None, self._stop, environment, "xbench.runner.scripts.main")
+        process = script_process(self._stop, self._keeper.environment)
         trials: list[Trial] = []
         current = Trial(order.script or Path("pytest"))
         try:

@@ -68,7 +68,7 @@ class WorkerProcess:
         self, log: Path | None, stop: threading.Event, env: Mapping[str, str], module: str = "xbench.runner.worker.main"
     ) -> None:
         """With no log, it has this process's folder, input and output."""
-        self._log, self._stop = log, stop
+        self._log, self.stop = log, stop
         self._connection, theirs = Pipe()
         with theirs, contextlib.ExitStack() as stack:
             output = None
@@ -97,7 +97,7 @@ class WorkerProcess:
         deadline = time.monotonic() + timeout_s
         try:
             while not self._connection.poll(POLL_S):
-                if self._stop.is_set():
+                if self.stop.is_set():
                     raise Stopped
                 if self._process.poll() is not None and not self._connection.poll():
                     raise EOFError  # a child of the worker still holds its end
@@ -138,7 +138,7 @@ class WorkerProcess:
         self.kill()
         code = self._process.returncode or 0
         # Slurm and a shutdown signal every process in turn. Then the point is not at fault, and gets no row.
-        if -code in ENDED_FROM_OUTSIDE and self._stop.wait(OWN_SIGNAL_WAIT_S):
+        if -code in ENDED_FROM_OUTSIDE and self.stop.wait(OWN_SIGNAL_WAIT_S):
             raise Stopped
         cause = (
             f"was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
