@@ -1,6 +1,6 @@
 """What `xbench script` adds to importing torch and launching a script's programs, with a warm kernel cache.
 
-The script is example/bench.py behind `import torch`, with a bfloat16 tensor as most scripts have. It times its launches.
+The script is example/bench.py behind `import torch`, and has a bfloat16 tensor as most do. It times its own launches.
 """
 
 import json
