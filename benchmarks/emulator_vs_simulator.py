@@ -13,6 +13,8 @@ from emulator_points import ROOT, Prepared, emulator, verdict
 
 sys.path.insert(0, str(ROOT))
 from tests import rig
+from tests.devices.ttnn.beside_ttnn import time_as_on_a_card
+from xbench.devices.base import TimingRequest
 
 # The kernel's self-check, and how many times as fast as the simulator the emulator must be.
 TARGETS = {"checked": ("with", 20), "timed": ("without", 1)}
@@ -34,8 +36,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder, rig.open_device(folder) as simulator:
         theirs, ours = (Prepared(device, Path(folder), "+exp=bcast2", *words) for device in (simulator, emulator()))
         for build, (label, target) in TARGETS.items():
-            tries = 1 if build == "checked" else 5
-            simulated = min(min(theirs.time(getattr(theirs, build)).samples_us) for _ in range(tries)) / 1e6
+            by_host = TimingRequest(1 if build == "checked" else 5, 0, False, Path(folder), beside_op=True)
+            simulated = min(simulator.call(time_as_on_a_card, getattr(theirs, build), None, by_host).samples_us) / 1e6
             if build == "checked":
                 ours.device.launch(ours.checked)
                 if not (self_check_passed(theirs) and self_check_passed(ours)):
