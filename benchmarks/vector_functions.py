@@ -20,6 +20,7 @@ from tests.emu.vector.bench import SHAPE, Bench, bench_for, carrier, excess
 from tests.emu.vector.wheel import CASES, PRELUDE
 from xbench.emu.toolchain import builder, tt_metal
 from xbench.errors import PointFailure
+from xbench.hardware.arrays import numpy_dtype
 
 JAL = 0x6F
 
@@ -37,7 +38,7 @@ def jump_targets(code: bytes, start: int) -> Iterator[int]:
 
 
 def sources_of_cases(bench: Bench, tree: tt_metal.TtMetal) -> dict[str, set[str]]:
-    program, _ = bench.prepare(bench.names[0], np.zeros(SHAPE, bench.dtype))
+    program, _ = bench.prepare(bench.names[0], np.zeros(SHAPE, numpy_dtype(bench.dtype)))
     binary = builder.build(program.kernels[0], bench.device.info, program.cbs, tree)
     base, lines = binary._elf.get_section_by_name(".text")["sh_addr"], binary._source_map
     symbols = [each for each in binary._elf.get_section_by_name(".symtab").iter_symbols() if each["st_size"]]

@@ -14,10 +14,15 @@ from xbench.hardware.program import Compute
 pytestmark = pytest.mark.rig
 
 # Each fails with any compiler that follows the standard, or names a file that the wheel lacks.
-BROKEN = {"experimental/face_compressed_mm.h", "experimental/sinkhorn.h", "experimental/semaphore_compute_impl.h"}
+BROKEN = {
+    "eltwise_unary/reverseops.h",
+    "experimental/face_compressed_mm.h",
+    "experimental/semaphore_compute_impl.h",
+    "experimental/sinkhorn.h",
+}
 FUNCTION = re.compile(
     r"(?:template\s*<(?P<options>[^{};]*?)>\s*)?(?:\[\[[^\]]*\]\]\s*)?"
-    r"ALWI \w+ (?P<name>\w+)\((?P<parameters>[^{};]*)\)\s*\{"
+    r"ALWI \w+\s+(?P<name>\w+)\((?P<parameters>[^{};]*)\)\s*\{"
 )
 # A value for each type whose zero will not do.
 VALUES = {

@@ -102,3 +102,11 @@ template <EltwiseBinaryType kType, MathFidelity kFidelity>
 constexpr MathFidelity get_effective_math_fidelity() {
     return kType == EltwiseBinaryType::ELWMUL ? kFidelity : MathFidelity::LoFi;
 }
+
+// Behind api/compute/experimental/2_0, whose operands are addresses and not CBs.
+XBENCH_LACKS(llk_math_eltwise_binary_impl)
+XBENCH_LACKS(llk_math_eltwise_binary_init_impl)
+XBENCH_LACKS(llk_math_eltwise_unary_datacopy_impl)
+XBENCH_LACKS(llk_math_eltwise_unary_datacopy_init_impl)
+XBENCH_LACKS(llk_math_matmul_init_impl)
+XBENCH_LACKS(llk_math_reduce_init_impl)

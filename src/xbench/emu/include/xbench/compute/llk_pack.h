@@ -90,3 +90,11 @@ XBENCH_LACKS(llk_push_to_brisc)
 XBENCH_LACKS(llk_pack_rows_init)
 XBENCH_LACKS(llk_pack_rows)
 XBENCH_LACKS(llk_pack_rows_uninit)
+
+// Behind api/compute/experimental/2_0, whose operands are addresses and not CBs.
+XBENCH_LACKS(llk_pack_impl)
+XBENCH_LACKS(llk_pack_init_impl)
+XBENCH_LACKS(llk_pack_reduce_mask_config_impl)
+XBENCH_LACKS(llk_pack_untilize_impl)
+XBENCH_LACKS(llk_pack_untilize_init_impl)
+XBENCH_LACKS(llk_pack_untilize_uninit_impl)
