@@ -41,7 +41,6 @@ public:
 
     // See Buffers::reserve_before_pop. `free` counts pops that are not yet published.
     bool reserve_before_pop(uint32_t cb, uint32_t pages, int32_t free);
-    bool owes_pop(uint32_t cb) const { return buffers_.owes_pop(cb); }
 
     // Gives when all the queued work is done.
     Cycle finish(Cycle now);

@@ -47,12 +47,12 @@ public:
     void push() {
         check_sole("pushes", buffer_.producer, buffer_.pushed_at);
         // Readers of sharded tensors push without reserving, which is right as long as there is room.
-        const bool owes_pop = processor_.compute && processor_.compute->unit().owes_pop(cb_);
-        if (!has_pages(buffer_, true, pages_) && !owes_pop && applies(world_, Check::CbCapacity, processor_))
+        const bool reserved = pages_ <= buffer_.reserved;
+        if (!reserved && !has_pages(buffer_, true, pages_) && applies(world_, Check::CbCapacity, processor_))
             reject(
                 Check::CbCapacity, "pushes",
                 text("it has room for ", buffer_.free(), " of its ", buffer_.pages, ". Call cb_reserve_back() first"));
-        if (races_ && pages_ > buffer_.reserved && !races_->knows_of_room(processor_, buffer_, pages_) &&
+        if (races_ && !reserved && !races_->knows_of_room(processor_, buffer_, pages_) &&
             applies(world_, Check::CbCapacity, processor_))
             reject(Check::CbCapacity, "pushes",
                    "has not waited for the pop that made room. Call cb_reserve_back() first");
