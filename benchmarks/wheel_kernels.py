@@ -36,17 +36,43 @@ MOST_GUESSED_DEFINES = 24
 
 # What the host passes for these defines in one of its configurations. Any other define gets the guess, a number.
 USUAL_DEFINES = {
+    "ADDCMUL_DATA_FORMAT": "DataFormat::Int32",
     "BCAST_DIM": "BroadcastType::ROW",
     "BCAST_LLKOP": "EltwiseBinaryType::ELWADD",
     "BCAST_OP": "add_tiles_bcast",
+    "BF16_ROUNDING_MODE": "ckernel::DstRoundingMode::NearestEven",
     "BINARY_OP": "add_tiles",
     "BINARY_OP_TYPE": "EltwiseBinaryType::ELWADD",
     "BINARY_SFPU_INIT": "add_binary_tile_init();",
     "BINARY_SFPU_OP": "add_binary_tile",
+    "CHAIN_BCAST_DIM": "compute_kernel_lib::BroadcastDim::Row",
+    "CHAIN_BCAST_OP": "compute_kernel_lib::BinaryFpuOp::Add",
+    "COPY_DEST_DATA_FORMAT": "DataFormat::Float32",
     "ELTWISE_OP": "add_tiles",
     "ELTWISE_OP_TYPE": "EltwiseBinaryType::ELWADD",
+    "EXP_APPROX_MODE": "false",
     "REDUCE_DIM": "ReduceDim::REDUCE_ROW",
     "REDUCE_OP": "PoolType::SUM",
+    "TERNARY_SFPU_OP_FUNC": "where_tile<DataFormat::Float16_b>",
+    "TERNARY_SFPU_OP_INIT": "where_tile_init",
+    "TYPECAST_LLK": "typecast_tile<5, 30>",
+    "TYPECAST_LLK_INIT": "typecast_tile_init<5, 30>",
+    "WHERE_DATA_FORMAT": "Float16_b",
+}
+# More of them, for the kernels whose paths hold these words.
+FAMILY_DEFINES = {
+    "binary_ng/": {
+        **{f"PROCESS_{part}_ACTIVATIONS(i)": "" for part in ("LHS", "RHS", "POST")},
+        "BCAST_INPUT": "0",
+        "SRC_BCAST": "1",
+    },
+    "eltwise_binary_sfpu_kernel": {"BINARY_SFPU_OP": "add_binary_tile(0, 1, 0);"},
+    "eltwise_where": {"BINARY_SFPU_INIT": "where_tile_init();", "BINARY_SFPU_OP": "where_tile<DataFormat::Float16_b>"},
+    "pool/generic/": {"REDUCE_DIM": "ReduceDim::REDUCE_COL", "REDUCE_OP": "PoolType::MAX"},
+    "ternary_addc_ops": {
+        "TERNARY_SFPU_OP_FUNC": "addcmul_tile<DataFormat::Float16_b>",
+        "TERNARY_SFPU_OP_INIT": "addcmul_tile_init",
+    },
 }
 
 
@@ -112,6 +138,8 @@ class Trial(NamedTuple):
         config: Compute | DataMovement = Compute() if self.kind == "compute" else READER
         cbs = [CircularBuffer(f"c{n}", n, 1, 2048, "bfloat16", CORES) for n in range(self.info.arch.max_cbs)]
         defines = {name: value for name, value in USUAL_DEFINES.items() if re.search(rf"\b{name}\b", text)}
+        for family, more in FAMILY_DEFINES.items():
+            defines |= more if family in str(source) else {}
         while True:
             kernel = Kernel("k", source, "", config, CORES, defines, args, named, root=self.tree.root)
             try:

@@ -61,9 +61,10 @@ using namespace ckernel;
 #include <llk_math_transpose_dest.h>
 // clang-format on
 
-// Math has a template of this name, which would hide the packer's function.
+// Math has a template of this name, which would hide the packer's function and the unpacker's.
 namespace ckernel {
 using ::set_dst_write_addr;
+using unpacker::set_dst_write_addr;
 }
 
 // What the firmware defines on a card. An address in Dst counts from the half in use, so the offset stays zero.
