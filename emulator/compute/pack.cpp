@@ -57,6 +57,9 @@ void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, const Layout& layou
     if (l1_accumulate_ && format != Format::kBfloat16 && format != Format::kFloat32) {
         throw Unsupported(join("accumulating ", name_of(format), " in L1"));
     }
+    // ttnn 0.81.1 gives wrong values for this on ttsim, so a pass here would mislead.
+    if (is_block_float(format) && layout.rows == kFaceSide && layout.columns == kSide)
+        throw Unsupported(join("packing 16x32 tiles of ", name_of(format)));
     if (pack_mask_ != Axis::kNone && held.written && !held.reduced && host_.enforces(Guard::kInit)) {
         throw Fault(Guard::kInit,
                     "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");

@@ -6,7 +6,7 @@ import pytest
 from tests import rig, ttsim
 from tests.emu.compute.cases import CASES, Bench, Case, Setting, corner, distance, held, section
 from tests.emu.compute.programs import ORIGIN, backed_cb, program, stored, tiles
-from xbench.errors import Fault
+from xbench.errors import Fault, PointFailure
 from xbench.hardware.dtypes import Tile
 from xbench.hardware.program import CircularBuffer, Compute
 
@@ -61,8 +61,8 @@ def reductions(height, width):
     return {name: fitted(CASES[name]) for name in ("reduce_sum_row", "reduce_max_col")}
 
 
-def small_tiles(height, width, dtype="bfloat16"):
-    return Setting(dtype, dtype, Compute(), Tile(height, width))
+def small_tiles(height, width, inputs="bfloat16", output="bfloat16"):
+    return Setting(inputs, output, Compute(), Tile(height, width))
 
 
 # Each gives a setting, its cases, and the second operand's tile where that is another.
@@ -79,7 +79,8 @@ GROUPS = {
     "16x32": (small_tiles(16, 32), SMALL_TILE_CASES | reductions(16, 32), None),
     "16x16": (small_tiles(16, 16), {name: CASES[name] for name in ("copy", "add", "matmul")}, None),
     "4x32": (small_tiles(4, 32), {name: CASES[name] for name in ("copy", "add", "pack_untilize")}, None),
-    "16x32 bfloat8_b": (small_tiles(16, 32, "bfloat8_b"), {"add": CASES["add"]}, None),
+    "16x32 bfloat8_b": (small_tiles(16, 32, inputs="bfloat8_b"), {"add": CASES["add"]}, None),
+    "to 8x32 bfloat8_b": (small_tiles(8, 32, output="bfloat8_b"), {"add": CASES["add"]}, None),
     "8x32 times 32x32": (small_tiles(8, 32), RESHAPING_MATMULS, Tile()),
     "LLK calls": (BFLOAT16, BY_LLK, None),
 }
@@ -113,8 +114,18 @@ def test_a_cb_that_is_unpacked_to_dest_cannot_reach_the_matrix_unit(emu, tmp_pat
         Bench(emu, tmp_path, EXACT, {"add": CASES["add"]}).run("add")
 
 
+def test_the_block_tile_that_ttnn_packs_wrongly_is_refused(emu, on_ttsim, tmp_path):
+    def error(device):
+        bench = Bench(device, tmp_path, small_tiles(16, 32, output="bfloat8_b"), {"copy": CASES["copy"]})
+        return distance(bench.run("copy"), bench.expect("copy"))
+
+    assert on_ttsim(lambda: round(error(rig.shared_device()), 2)) > 1
+    with pytest.raises(PointFailure, match="packing 16x32 tiles of bfloat8_b"):
+        error(emu)
+
+
 def test_a_change_of_format_alone_leaves_the_faces_as_they_were(emu, tmp_path):
-    with pytest.raises(Fault, match=r"CB 1 has faces of 16 rows, but SrcA .* have 8: call reconfig_full_operand_srca"):
+    with pytest.raises(Fault, match=r"CB 0 has faces of 8 rows, but SrcB .* have 16: call reconfig_full_operand_srcb"):
         Bench(emu, tmp_path, small_tiles(8, 32), MATMULS, second_tile=Tile()).run("matmul")
 
 

@@ -12,9 +12,8 @@ void test() {
     if (me() == 0) {
         noc_inline_dw_write_set_state<false, true>(on(1, slot(0)), 0xAAAA'BBBB, 0x3);
         noc_inline_dw_write_with_state(0);  // xbench: unchecked inline_write
-        constexpr uint32_t kNew = 0xCCCC'DDDD;
-        noc_inline_dw_write_with_state<true, true, false, false, true>(kNew,
-                                                                       slot(1));  // xbench: unchecked inline_write
+        const uint32_t v = 0xCCCC'DDDD, to = slot(1);
+        noc_inline_dw_write_with_state<true, true, false, false, true>(v, to);  // xbench: unchecked inline_write
         const uint32_t third = NOC_XY_ENCODING(x_of(2), row_y());
         noc_inline_dw_write_with_state<false, true, false, true>(0, third);  // xbench: unchecked inline_write
         noc_inline_mcast_dw_write(cores_from(1, slot(2)), 13, 0xF, noc_index, NOC_MULTICAST_WRITE_VC, 0, 2);
