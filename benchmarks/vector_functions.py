@@ -88,9 +88,11 @@ def main() -> None:
     print(f"{runs - failures} of {runs} runs pass.")
     if len(cases) == len(CASES):
         arch = device.info.arch.name
-        files = {short(str(path), arch) for path in tree.root.glob(f"tt_metal/**/*{arch}/**/ckernel_sfpu_*.h")}
+        paths = list(tree.root.glob(f"tt_metal/**/*{arch}/**/ckernel_sfpu_*.h"))
+        files = {short(str(path), arch) for path in paths if "{" in path.read_text()}
         missing = sorted(files - {short(path, arch) for path in covered})
-        print(f"They cover {len(files) - len(missing)} of {len(files)} files. The others:", *missing, sep="\n  ")
+        print(f"Of {len(paths)} files, {len(paths) - len(files)} only include another.")
+        print(f"The runs cover {len(files) - len(missing)}. The others:", *missing, sep="\n  ")
     sys.exit(failures > 0)
 
 

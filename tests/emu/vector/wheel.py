@@ -20,9 +20,9 @@ _OTHERS = """
     sub_int_sfpu topk welford xlogy
 """
 _MODELS = """add_rsqrt clamped_silu custom_add deepseek_sdpa logit_softcap sdpa_exp_unclamped sdpa_fw
-    sdpa_reduce_row silu_scaled smoothstep"""
+    sdpa_reduce_row silu_scaled smoothstep generalized_moe_gate_topk_single_face"""
 _LOW_MODELS = """csa_index_remap fill_negative_zero gated_reduce set_dst_write_addr_offset sinkhorn softmax_k
-    sparse_k_filter zero_pad"""
+    sparse_k_filter zero_pad deepseek_top32_rm generic_moe_gate_topk"""
 
 PRELUDE = f"""
 #if XBENCH_FP32_ACCUMULATION
@@ -31,7 +31,7 @@ PRELUDE = f"""
 {API}{includes(_UNARY, "api/compute/eltwise_unary/")}{includes(_OTHERS)}
 {includes("add1 cast_fp32_to_fp16a", "ckernel_sfpu_")}{includes("cdf comp tanh_derivative", "sfpu/ckernel_sfpu_")}
 #ifdef ARCH_BLACKHOLE
-{includes("triangle_solve experimental/rope_sfpu")}
+{includes("triangle_solve experimental/rope_sfpu")}{includes("reduce_custom", "sfpu/ckernel_sfpu_")}
 {includes(_MODELS, "experimental/llk_sfpu/ckernel_sfpu_")}{includes(_LOW_MODELS, "sfpu/experimental/ckernel_sfpu_")}
 // These two define names that others have taken.
 #define dst_tile_size_sfpi sampling_tile_size

@@ -271,7 +271,7 @@ ERRORS = {
     # tt-metal's files have no better version of these for float32.
     **dict.fromkeys(["cdf", "erfc", "erfinv", "logsigmoid", "xlogy"], (2**-6, 2**-7)),
     **dict.fromkeys(["gelu_derivative", "tanh_derivative"], (0, 2**-7)),
-    "recip_fast": (0.0056, 0.0056),  # the bound of SFPARECIP
+    **dict.fromkeys(["recip_fast", "erf_fast"], (0.0056, 0.0056)),  # the bound of SFPARECIP
     "softcap": (0, 0.002),
     "situ_glu": (0, 0.004),
     "i0": (0, 2e-6),

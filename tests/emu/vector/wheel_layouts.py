@@ -179,6 +179,25 @@ def rotated(x, cosines, sines):
     return at(np.s_[0], ((x[0].view(complex)) * (cosines[0, ::2] + 1j * sines[0, ::2])).view(float))
 
 
+def descending(values, axis=None):
+    return -np.sort(-values, axis)
+
+
+def best_experts(count):
+    """The third register has a score for each of 256 experts."""
+    return single(
+        f"sfpu::_generic_moe_gate_topk_<false, {count}, 256, false, true, true, false, true>(0, 0)",
+        lambda _, __, scores: at(np.s_[:count, 0], descending(scores[:16, :16])[:count]),
+        dtypes=NARROW,
+    )
+
+
+def sums_of_the_best_two(_, __, scores):
+    """Each pair of columns is a group."""
+    groups = scores[:16, :16].reshape(16, 8, 2).swapaxes(0, 1).reshape(8, 32)
+    return at(np.s_[0, :16:2], descending(groups, 1)[:, :2].sum(1))
+
+
 RECIPROCALS = "SFPU_UNARY_INIT(unused); sfpu::sfpu_reciprocal_init<false>();"
 EVEN = np.s_[:16, ::2]
 
@@ -251,6 +270,30 @@ EXPERIMENTAL = {
     ),
     "sinkhorn": single(
         "sfpu::_sinkhorn_4x4_<4, 20, 0x35890000, false, 32, 32>()", balanced, inputs=uniform((0.5, 2)), dtypes=NARROW
+    ),
+    "best_8_experts": best_experts(8),
+    "best_16_experts": best_experts(16),
+    "best_two_of_groups": single(
+        "sfpu::generalized_moe_gate_sum_top2<false, false>()", sums_of_the_best_two, dtypes=NARROW, register=3
+    ),
+    "sort_32": single(
+        "sfpu::_bitonic_top32_phases_steps_<false, false>(0)",
+        lambda x: in_rows(np.s_[:32, ::2], descending(as_rows(x)[:32, ::2], 0)),
+        "SFPU_UNARY_INIT(unused); sfpu::_top32_rm_init_();",
+        dtypes=NARROW,
+    ),
+    "max_of_block_columns": single(
+        "sfpu::_reduce_max_col_subblock_4x2_prologue_();"
+        "sfpu::_calculate_reduce_max_col_subblock_4x2_<PoolType::MAX, ReduceDim::REDUCE_COL, DataFormat::Float16_b>(2);"
+        "sfpu::_reduce_max_col_subblock_4x2_epilogue_()",
+        lambda x, _, z: at(np.s_[0], np.maximum(x, z).max(0)),
+        "SFPU_UNARY_INIT(unused); sfpu::_init_reduce_max_col_subblock_4x2_<DataFormat::Float16_b>();",
+        dtypes=NARROW,
+    ),
+    "converter": Case(
+        f"volatile uint32_t word = {bits(2.5)}; float value;"
+        "[[clang::noinline]] value = sfpu::Converter::as_float(word); fill_tile_init(); fill_tile(0, value);",
+        lambda: 2.5,
     ),
     "rope": Case("rope_sfpu_init(); rope_sfpu_inplace<1, 1>();", rotated, dtypes=NARROW, chips=BLACKHOLE),
 }
