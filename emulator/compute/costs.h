@@ -36,7 +36,7 @@ struct Costs {
     XBENCH_COST(unpack_call);
     XBENCH_COST(copy_call);
     XBENCH_COST(tilize_call);
-    XBENCH_COST(to_dest_call);
+    XBENCH_COST(to_dest);
     XBENCH_COST(fast_call);
     XBENCH_COST(unpack_latency);
     XBENCH_COST(unpack_bytes);

@@ -30,6 +30,11 @@ Cycle Unit::unpack_floats(Port port, uint32_t cb, uint32_t index, Tile& tile) {
     return layout.bytes();
 }
 
+bool Unit::goes_straight_to_dest(uint32_t cb) {
+    const Format format = buffers_.format(cb);
+    return unpacks_to_dest(cb) || (is_integer(format) && value_bits(format) == 32);
+}
+
 // From L1 to a tile register. A float that goes through a source register on the way arrives as infinity if it is NaN.
 Tile& Unit::move_in(Port port, uint32_t cb, uint64_t offset, const Layout& layout, uint32_t to) {
     const Format format = layout.format;
@@ -48,10 +53,11 @@ Tile& Unit::move_in(Port port, uint32_t cb, uint64_t offset, const Layout& layou
             value = from_bits((bits_of(value) << 24 & kSignBit) | (bits_of(value) & 0x7F));
     }
     held.reduced = false;
-    const Cycle call = is_fast()                           ? costs_.fast_call
-                       : exact && value_bits(format) == 32 ? costs_.to_dest_call
-                       : layout.row_bytes                  ? costs_.tilize_call
-                                                           : costs_.copy_call;
+    if (!is_fast() && goes_straight_to_dest(cb)) {
+        pipeline_.unpack_to_register();
+        return held.tile;
+    }
+    const Cycle call = is_fast() ? costs_.fast_call : layout.row_bytes ? costs_.tilize_call : costs_.copy_call;
     pipeline_.unpack_and_compute(unpack_work(costs_, call, layout.bytes()), elementwise_work(costs_, layout, 1, false));
     return held.tile;
 }
@@ -77,13 +83,13 @@ void Unit::load(const Operation& operation) {
     // ttnn 0.81.1 gives wrong values for this on ttsim, so a pass here would mislead.
     if (axis == Axis::kRow && registers_.wide() && value_bits(layout.format) < 32)
         throw Unsupported(join("unary_bcast<ROW> of ", name_of(layout.format), " tiles with 32-bit accumulation"));
-    const bool through_a =
-        axis == Axis::kNone || unpacks_to_dest(cb) || (is_integer(layout.format) && value_bits(layout.format) == 32);
+    const bool straight = goes_straight_to_dest(cb), through_a = axis == Axis::kNone || straight;
     Tile& tile = move_in(through_a ? Port::kSrcA : Port::kSrcB, cb, buffers_.page_offset(cb, operation.tiles[0]),
                          layout, operation.to);
     broadcast(axis, 0, tile);
     const uint32_t flags = setup_.unpacking().flags;
     transpose(tile, flags & kTransposeFaces, flags & kTransposeWithinFaces);
+    if (straight) pipeline_.run(Engine::kMath, rearranging_work(costs_, layout, axis, flags & kTransposeWithinFaces));
 }
 
 void Unit::binary(const Operation& operation) {
@@ -180,7 +186,7 @@ void Unit::reduce_tile(const Operation& operation) {
 void Unit::transpose_held(uint32_t index, bool faces) {
     setup_.require({Family::kTransposeHeld});
     transpose(registers_.write(index).tile, faces, true);
-    pipeline_.run(Engine::kMath, {costs_.math_call, faces_of({}) * costs_.turn});
+    pipeline_.run(Engine::kMath, rearranging_work(costs_, {}, Axis::kNone, true));
 }
 
 void Unit::vector(uint32_t function, uint32_t x, uint32_t y, uint32_t to, const VectorOptions& options) {

@@ -53,6 +53,14 @@ void Pipeline::unpack_and_compute(Work unpack, Work math) {
     bank_free_ = {bank_free_[1], thread(Engine::kMath).free};
 }
 
+void Pipeline::unpack_to_register() {
+    issue(Engine::kUnpack, costs.copy_call);
+    hold(Engine::kUnpack, free_at(Engine::kMath));
+    configure(Engine::kUnpack, costs.to_dest);
+    hold(Engine::kMath, free_at(Engine::kUnpack));
+    configure(Engine::kMath, 0);
+}
+
 void Pipeline::occupy(Engine engine, Cycle begin, Cycle cycles) {
     Thread& it = thread(engine);
     it.free = begin + cycles;

@@ -48,6 +48,9 @@ public:
     // Fills the source registers, and works on them. They have two banks, so unpacking runs one operation ahead.
     void unpack_and_compute(Work unpack, Work math);
 
+    // Fills a tile register directly. The unpacker waits for math to say where, and math then waits for the tile.
+    void unpack_to_register();
+
     // The vector unit's instructions since the last call. They hold up only the thread that issues them.
     void vector(Cycle cycles) { vector_cycles_ += cycles; }
     void set_vector_engine(Engine engine) { vector_engine_ = engine; }

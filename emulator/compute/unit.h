@@ -62,6 +62,7 @@ private:
     bool unpacks_to_dest(uint32_t cb) const { return to_dest_ >> cb & 1 && !is_fast(); }
     void unpack(Port port, uint32_t cb, uint64_t offset, const Layout& layout, bool exact, Tile& tile);
     Cycle unpack_floats(Port port, uint32_t cb, uint32_t index, Tile& tile);
+    bool goes_straight_to_dest(uint32_t cb);
     Tile& move_in(Port port, uint32_t cb, uint64_t offset, const Layout& layout, uint32_t to);
     void operate(const Operation& operation);
     void load(const Operation& operation);

@@ -35,6 +35,14 @@ inline Work reduce_work(const Costs& costs, const Layout& layout, Mode mode, uin
     return {costs.math_call, rows * (pass + costs.dependent + costs.turn)};
 }
 
+// Broadcasting or transposing a tile that is already in a tile register, by way of SrcB.
+inline Work rearranging_work(const Costs& costs, const Layout& layout, Axis axis, bool transposes) {
+    if (transposes) return {costs.math_call, faces_of(layout) * costs.turn};
+    if (axis == Axis::kNone) return {0, 0};
+    // Each half of a 32-bit value is moved out and back. A column moves four rows at a time, and the others eight.
+    return {costs.math_call, faces_of(layout) * 2 * costs.dependent * (axis == Axis::kColumn ? 2 : 1)};
+}
+
 // One tile's product. The matrix unit takes eight rows of the left operand at a time.
 inline Cycle matmul_cycles(const Costs& costs, const Layout& left, const Layout& right, uint32_t phases) {
     return phases * costs.matmul_phase * std::max(left.rows, 8u) * right.values() / (kSide * kValues);

@@ -16,7 +16,7 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "math_init": 45,
     "vector_init": 15,  # of a built-in function: six instructions to reset, and about three constants
     "copy_call": 42,  # the unpack thread's instructions for one operand
-    "to_dest_call": 121,  # the same, where it hands the tile to math through a mailbox
+    "to_dest": 79,  # more where it fills a tile register directly, while math waits
     "math_call": 19,  # the math thread's instructions for one operation
     "face": 3,  # a pass of the matrix unit over a face
     "dependent": 6,  # from one pass until the next that adds to its result
