@@ -104,25 +104,34 @@ uint32_t from_table16(uint32_t x) {
 
 }  // namespace
 
-void look_up(const Instruction& instruction, const RegisterFile& registers, bool wormhole, Lanes& result) {
+XBENCH_LANE_LOOPS void look_up(const Instruction& instruction, const RegisterFile& registers, bool wormhole,
+                               Lanes& result) {
     const uint32_t mode = instruction.mode;
-    const float halves[] = {0.5f, 1.5f, mode & 1 ? 4.0f : 3.0f};
     const Lanes x = registers[3].lanes;
-    Lanes slopes, sizes, intercepts;
-    for (uint32_t i = 0; i < kLanes; ++i) {
-        sizes[i] = x[i] & ~kSign;
-        const uint32_t piece = (sizes[i] >= kOne) + (sizes[i] >= kOne + kHiddenBit);
-        const uint32_t first = registers[piece].lanes[i], second = registers[4 + piece].lanes[i];
-        if (instruction.opcode == SFPLUT) {
-            slopes[i] = from_table8(first >> 8), intercepts[i] = from_table8(first);
-        } else if (!(mode & 2)) {
-            slopes[i] = first, intercepts[i] = second;
-        } else if (mode & 8) {
-            slopes[i] = from_table16(first >> 16), intercepts[i] = from_table16(first);
-        } else {
-            const uint32_t half = sizes[i] < std::bit_cast<uint32_t>(halves[piece]) ? 0 : 16;
-            slopes[i] = from_table16(first >> half), intercepts[i] = from_table16(second >> half);
-        }
+    Lanes slopes, sizes, intercepts, first, second;
+    set_lanes(sizes, [&](uint32_t i) { return x[i] & ~kSign; });
+    const auto of_piece = [&](uint32_t i, uint32_t low, uint32_t middle, uint32_t high) {
+        return sizes[i] < kOne ? low : sizes[i] < kOne + kHiddenBit ? middle : high;
+    };
+    const auto entry = [&](const Register* table, uint32_t i) {
+        return of_piece(i, table[0].lanes[i], table[1].lanes[i], table[2].lanes[i]);
+    };
+    set_lanes(first, [&](uint32_t i) { return entry(&registers[0], i); });
+    set_lanes(second, [&](uint32_t i) { return entry(&registers[4], i); });
+    if (instruction.opcode == SFPLUT) {
+        set_lanes(slopes, [&](uint32_t i) { return from_table8(first[i] >> 8); });
+        set_lanes(intercepts, [&](uint32_t i) { return from_table8(first[i]); });
+    } else if (!(mode & 2)) {
+        slopes = first, intercepts = second;
+    } else if (mode & 8) {
+        set_lanes(slopes, [&](uint32_t i) { return from_table16(first[i] >> 16); });
+        set_lanes(intercepts, [&](uint32_t i) { return from_table16(first[i]); });
+    } else {
+        const auto bits = [](float value) { return std::bit_cast<uint32_t>(value); };
+        const uint32_t last = bits(mode & 1 ? 4.0f : 3.0f);
+        const auto half = [&](uint32_t i) { return sizes[i] < of_piece(i, bits(0.5f), bits(1.5f), last) ? 0 : 16; };
+        set_lanes(slopes, [&](uint32_t i) { return from_table16(first[i] >> half(i)); });
+        set_lanes(intercepts, [&](uint32_t i) { return from_table16(second[i] >> half(i)); });
     }
     multiply_add(slopes, 0, sizes, intercepts, 0, wormhole, result);
     if (mode & 4) set_lanes(result, [&](uint32_t i) { return with_bits(result[i], kSign, x[i]); });
@@ -202,6 +211,8 @@ XBENCH_LANE_LOOPS void evaluate(const Instruction& instruction, const Lanes& ran
     }
 #undef LANES
 }
+
+XBENCH_LANE_LOOPS void fill(uint32_t bits, Lanes& result) { result.fill(bits); }
 
 XBENCH_LANE_LOOPS void blend(Mask mask, const Lanes& chosen, const Lanes& rest, Lanes& result) {
     set_lanes(result, [&](uint32_t i) { return with_bits(rest[i], -(mask >> i & 1), chosen[i]); });

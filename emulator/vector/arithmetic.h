@@ -16,6 +16,7 @@ void look_up(const Instruction& instruction, const RegisterFile& registers, bool
 void evaluate(const Instruction& instruction, const Lanes& random, Lanes& result);
 
 // `chosen` in the lanes of the mask, and `rest` in the others.
+void fill(uint32_t bits, Lanes& result);
 void blend(Mask mask, const Lanes& chosen, const Lanes& rest, Lanes& result);
 
 Mask negative_lanes(const Lanes& lanes);

@@ -40,13 +40,6 @@ void Datapath::advance_random(Mask lanes) {
     blend(lanes, next, random_, random_);
 }
 
-bool Datapath::keep_as_template(const Instruction& instruction) {
-    if (instruction.destination < kFirstTemplateRegister || settings_[kNoTemplates]) return false;
-    if (instruction.opcode == SFPCONFIG || instruction.opcode == SFPLOADMACRO) return false;
-    macros.templates[instruction.destination - kFirstTemplateRegister] = instruction.word;
-    return true;
-}
-
 void Datapath::execute_for(Cycle cycle, const Instruction& instruction) {
     due_ = cycle;
     execute(instruction);
@@ -63,8 +56,6 @@ void Datapath::deliver(Cycle cycle) {
 void Datapath::write(Register* target, const Lanes& values, Mask lanes) {
     if (due_)
         late_.push_back({due_, target, lanes, values});
-    else if (lanes == kAllLanes)
-        target->lanes = values;
     else
         blend(lanes, values, target->lanes, target->lanes);
 }
@@ -72,6 +63,11 @@ void Datapath::write(Register* target, const Lanes& values, Mask lanes) {
 void Datapath::execute(const Instruction& instruction) {
     if (instruction.opcode == SFPNOP) return;
     const Mask lanes = instruction.predicated ? enabled() : kAllLanes;
+    if (instruction.opcode == SFPMAD && lanes == kAllLanes && !due_ && instruction.mode < kIndirectSource) {
+        // Most of what kernels run, so it goes straight to its register.
+        return multiply_add(instruction.a->lanes, instruction.mode << 31, instruction.b->lanes, instruction.c->lanes,
+                            instruction.mode >> 1 << 31, wormhole, instruction.result->lanes);
+    }
     if (instruction.part == Part::kMultiplier) return multiply(instruction, lanes);
     switch (instruction.opcode) {
         case SFPLOAD:
@@ -112,7 +108,7 @@ void Datapath::multiply(const Instruction& instruction, Mask lanes) {
         look_up(instruction, registers, wormhole, result);
     } else if (opcode == SFPADDI || opcode == SFPMULI) {
         Lanes immediate;
-        immediate.fill(instruction.immediate << 16);
+        fill(instruction.immediate << 16, immediate);
         const Lanes& c = instruction.c->lanes;
         if (opcode == SFPADDI) multiply_add(immediate, 0, registers[kOneRegister].lanes, c, c_sign, wormhole, result);
         if (opcode == SFPMULI) multiply_add(immediate, c_sign, c, kZeros, 0, wormhole, result);

@@ -28,13 +28,19 @@ public:
     bool owes_results() const { return !late_.empty(); }
 
     // False if the instruction is one to run, and not one to keep for SFPLOADMACRO.
-    bool keep_as_template(const Instruction& instruction);
+    bool keep_as_template(const Instruction& instruction) {
+        if (instruction.destination < kFirstTemplateRegister || settings_[kNoTemplates]) return false;
+        if (instruction.opcode == Opcode::SFPCONFIG || instruction.opcode == Opcode::SFPLOADMACRO) return false;
+        macros.templates[instruction.destination - kFirstTemplateRegister] = instruction.word;
+        return true;
+    }
 
     void seed(uint32_t seed);
     Mask enabled() const { return flags.enabled() & ~masked_rows_; }
 
     const bool wormhole;
     RegisterFile registers;
+    Decoder decoded{registers, wormhole};
     Flags flags;
     Dst dst;
     MacroSetup macros;

@@ -38,7 +38,7 @@ XBENCH_LANE_LOOPS void gather(const float* first, Lanes& words) {
     }
 }
 
-void scatter(const Lanes& words, float* first) {
+XBENCH_LANE_LOOPS void scatter(const Lanes& words, float* first) {
     for (uint32_t lane = 0; lane < kLanes; ++lane)
         std::memcpy(first + lane / kRowLanes * compute::kSide + lane % kRowLanes * 2, &words[lane], sizeof(float));
 }

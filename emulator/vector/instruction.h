@@ -36,6 +36,26 @@ struct Instruction {
 // Throws if the chip has no such instruction, or the emulator lacks it.
 Instruction decode(uint32_t word, RegisterFile& registers, bool wormhole);
 
+// Kernels loop over a few words, so the latest ones are kept.
+class Decoder {
+public:
+    Decoder(RegisterFile& registers, bool wormhole) : registers_(registers), wormhole_(wormhole) {
+        known_.fill(decode(encode(Opcode::SFPNOP), registers, wormhole));
+    }
+
+    // The result is good until the next call.
+    const Instruction& operator()(uint32_t word) {
+        Instruction& slot = known_[word * 0x9E37'79B1 >> 25];
+        if (slot.word != word) slot = decode(word, registers_, wormhole_);
+        return slot;
+    }
+
+private:
+    RegisterFile& registers_;
+    bool wormhole_;
+    std::array<Instruction, 128> known_;
+};
+
 inline Register* writable(RegisterFile& registers, uint32_t index) {
     return &registers[index < kWritableRegisters ? index : kDiscardRegister];
 }

@@ -10,7 +10,7 @@
 // The loops over lanes are written for the compiler to vectorise, which for shifts takes AVX2. A function with this
 // attribute must not throw: GCC takes its dispatcher never to.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define XBENCH_LANE_LOOPS [[gnu::target_clones("avx2", "default"), gnu::flatten]]
+#define XBENCH_LANE_LOOPS [[gnu::target_clones("avx512f", "avx2", "default"), gnu::flatten]]
 #else
 #define XBENCH_LANE_LOOPS
 #endif
@@ -31,7 +31,7 @@ using Mask = uint32_t;  // a bit for each lane
 constexpr Mask kAllLanes = ~0u;
 
 struct Register {
-    alignas(32) Lanes lanes{};
+    alignas(64) Lanes lanes{};
     Cycle ready = 0;  // when an instruction can read it without a stall
 };
 

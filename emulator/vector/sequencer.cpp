@@ -63,7 +63,7 @@ void Sequencer::require_spacing(const Instruction& instruction) {
     unfinished_ = multiplies && is_direct && instruction.predicated ? instruction.result : nullptr;
 }
 
-void Sequencer::run(Instruction instruction) {
+void Sequencer::run(const Instruction& instruction) {
     if (datapath_.wormhole) require_spacing(instruction);
     if (instruction.part == Part::kNone) {
         datapath_.dst.control(instruction);
@@ -72,35 +72,39 @@ void Sequencer::run(Instruction instruction) {
         for (Cycle i = 0; i < cycles; ++i) pass_cycle(nullptr);
         return;
     }
-    ++instructions_;
     if (datapath_.keep_as_template(instruction))
-        instruction = decode(encode(SFPNOP), datapath_.registers, datapath_.wormhole);
-    const Cycle start = instruction.part == Part::kIdle ? 0 : std::max(unblocked_, operands_ready(instruction));
-    stalled_ = clock_ < start;
-    while (clock_ < start) pass_cycle(nullptr);
+        return run(decode(encode(SFPNOP), datapath_.registers, datapath_.wormhole));
+    ++instructions_;
+    const Cycle ready = instruction.part == Part::kIdle ? 0 : std::max(unblocked_, operands_ready(instruction));
+    stalled_ = clock_ < ready;
+    while (clock_ < ready) pass_cycle(nullptr);
     if (instruction.slow) all_ready_ = instruction.result->ready = clock_ + 2;
     if (instruction.blocks()) unblocked_ = clock_ + 2;
     if (instruction.opcode == SFPLOAD || instruction.opcode == SFPSTORE || instruction.opcode == SFPLOADMACRO)
-        instruction.immediate = datapath_.dst.take_address(instruction);
+        return transfer(instruction);
+    start(instruction);
+}
 
-    if (instruction.opcode == SFPLOADMACRO) {
-        instruction.destination = instruction.destination % 4 + (instruction.word & 1) * 4;
-        instruction.result = &datapath_.registers[instruction.destination];
-        pass_cycle(&instruction);
-        schedule(instruction);
-    } else if (overlapping()) {
-        pass_cycle(&instruction);
-    } else {
-        datapath_.execute(instruction);
-        ++clock_;
-    }
+void Sequencer::transfer(Instruction instruction) {
+    instruction.immediate = datapath_.dst.take_address(instruction);
+    if (instruction.opcode != SFPLOADMACRO) return start(instruction);
+    instruction.destination = instruction.destination % 4 + (instruction.word & 1) * 4;
+    instruction.result = &datapath_.registers[instruction.destination];
+    pass_cycle(&instruction);
+    schedule(instruction);
+}
+
+void Sequencer::start(const Instruction& instruction) {
+    if (overlapping()) return pass_cycle(&instruction);
+    datapath_.execute(instruction);
+    ++clock_;
 }
 
 // One cycle, in which the issued instruction, if any, runs beside those that are due.
 void Sequencer::pass_cycle(const Instruction* issued) {
     ++clock_;
     if (!issued && !overlapping()) return;
-    const auto start = [&](const Instruction& instruction) {
+    const auto execute = [&](const Instruction& instruction) {
         datapath_.execute_for(clock_ + instruction.slow, instruction);
     };
     const Scheduled* simple = nullptr;
@@ -112,11 +116,11 @@ void Sequencer::pass_cycle(const Instruction* issued) {
         if (waiting.part == Part::kSimple)
             simple = &waiting;
         else
-            start(waiting.instruction);
+            execute(waiting.instruction);
     }
-    if (issued && !displaced) start(*issued);
+    if (issued && !displaced) execute(*issued);
     // Last, because it alone can change which lanes are enabled.
-    if (simple) start(simple->instruction);
+    if (simple) execute(simple->instruction);
     datapath_.deliver(clock_);
 
     std::erase_if(scheduled_, [](const Scheduled& waiting) { return !waiting.delay; });

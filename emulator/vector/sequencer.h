@@ -14,6 +14,16 @@ public:
 
     void issue(const Instruction& instruction);
 
+    // The same as issuing SFPNOPs that read nothing, and false if that cannot be done at once.
+    bool skip(uint32_t count) {
+        if (to_record_ || overlapping() || unblocked_ > clock_) return false;
+        clock_ += count;
+        instructions_ += count;
+        stalled_ = false;
+        unfinished_ = nullptr;
+        return true;
+    }
+
     // Lets what SFPLOADMACRO has scheduled run out.
     void drain();
 
@@ -40,7 +50,9 @@ private:
     };
 
     void replay(uint32_t word);
-    void run(Instruction instruction);
+    void run(const Instruction& instruction);
+    void transfer(Instruction instruction);
+    void start(const Instruction& instruction);
     void require_spacing(const Instruction& instruction);
     Cycle operands_ready(const Instruction& instruction) const;
     bool overlapping() const { return !scheduled_.empty() || datapath_.owes_results(); }

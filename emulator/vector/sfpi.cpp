@@ -68,7 +68,7 @@ uint32_t Sfpi::run(const Step& step, std::span<const uint32_t> x, std::span<cons
     }
 }
 
-Value& Sfpi::emit(Instruction instruction, Value& result) {
+Value& Sfpi::emit(Instruction& instruction, Value& result) {
     instruction.predicated = false;
     instruction.result = &result;
     // Wormhole does not stall, so its compiler pads.
@@ -81,6 +81,9 @@ Value& Sfpi::emit(Instruction instruction, Value& result) {
 }
 
 void Sfpi::spend(uint32_t count, Register* b, Register* c, bool slow) {
+    if (!count) return;
+    latest_can_set_flags_ = false;
+    if (!b && !c && !slow && sequencer_.skip(count)) return;
     Instruction filler{.word = encode(SFPNOP),
                        .opcode = SFPNOP,
                        .part = slow ? Part::kMultiplier : Part::kSimple,
@@ -90,7 +93,6 @@ void Sfpi::spend(uint32_t count, Register* b, Register* c, bool slow) {
                        .c = c,
                        .result = &scratch_};
     for (uint32_t i = 0; i < count; ++i) sequencer_.issue(filler);
-    if (count) latest_can_set_flags_ = false;
 }
 
 void Sfpi::require_not_recording(const char* what) const {
@@ -125,7 +127,7 @@ Value& Sfpi::constant(const Step& step, uint32_t bits) {
     if (known && (bits & ~kSign) == kOne)
         return values_.constant_register(bits == kOne ? kOneRegister : kMinusOneRegister);
     Value& value = make();
-    value.lanes.fill(bits);
+    fill(bits, value.lanes);
     const bool is_short = step.action == Action::kShortConstant;
     const bool in_arithmetic = step.feeds == Action::kAdd || step.feeds == Action::kMultiply;
     const bool in_integers = step.feeds == Action::kOperate || step.feeds == Action::kCompare;
@@ -143,7 +145,7 @@ Value& Sfpi::negate(Value& value) {
     Value& result = make();
     if (value.form == Form::kConstant) {
         result.form = Form::kConstant;
-        result.lanes.fill(value.lanes[0] ^ kSign);
+        fill(value.lanes[0] ^ kSign, result.lanes);
     } else if (value.form == Form::kProduct && !datapath_.wormhole) {
         result.form = Form::kProduct;
         result.left = value.left, result.right = value.right, result.negated = !value.negated;

@@ -42,8 +42,8 @@ private:
     Term term(Value& value);
 
     Value& make() { return values_.make(scopes_[depth_].id); }
-    Instruction instruction(uint32_t word) { return decode(word, datapath_.registers, datapath_.wormhole); }
-    Value& emit(Instruction instruction, Value& result);
+    Instruction instruction(uint32_t word) { return datapath_.decoded(word); }
+    Value& emit(Instruction& instruction, Value& result);
     // Stands for instructions whose effect is had otherwise. The first waits for the operands.
     void spend(uint32_t count, Register* b = nullptr, Register* c = nullptr, bool slow = false);
     void require_not_recording(const char* what) const;

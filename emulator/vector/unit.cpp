@@ -8,8 +8,7 @@ void Unit::run(const Step& step, riscv::Hart& hart) {
     const uint32_t argument = step.constant + hart.x[step.argument];
     // Only an instruction that is written out in full is sure to follow the last one at once.
     if (step.action != Action::kIssue || step.argument) sequencer_.allow_gap();
-    if (step.action == Action::kIssue)
-        return sequencer_.issue(decode(argument, datapath_.registers, datapath_.wormhole));
+    if (step.action == Action::kIssue) return sequencer_.issue(datapath_.decoded(argument));
     if (step.vectors_held > kWritableRegisters) {
         throw Fault(join("SFPI holds ", uint32_t{step.vectors_held},
                          " vectors at once here, and the chip has registers for ", kWritableRegisters,
