@@ -37,6 +37,15 @@ def test_whole_programs_take_the_cards_time_and_finish_in_its_order(emu, contest
     assert modelled == sorted(modelled)
 
 
+def test_fusing_three_vector_steps_wins_as_on_the_card(emu):
+    assert timed.chain(fused=True).cycles_each(emu) < timed.chain(fused=False).cycles_each(emu)
+
+
+def test_vector_work_cannot_hide_a_tile_that_is_unpacked_straight_to_its_register(emu):
+    through_srca, straight = (timed.copy_and_exp(way).cycles_each(emu) for way in (False, True))
+    assert 40 < straight - through_srca < 121  # the card's time for such a copy alone
+
+
 def test_a_short_kernel_takes_its_start_too(emu):
     assert timed.tilize(1, 2, False).cycles(emu, 1) / CLOCK_GHZ == pytest.approx(382, rel=0.1)
 

@@ -77,3 +77,12 @@ def five_phases(m, k, n, rows):
 def tilize(high, wide, handshake):
     sizes = {"high": high, "wide": wide, "handshake": int(handshake)}
     return Timed("tilize.cpp", sizes, Compute(), bfloat16(a=high * wide, out=high * wide))
+
+
+def chain(fused):
+    return Timed("chain.cpp", {"fused": int(fused)}, Compute(), bfloat16(a=8, b=8, out=8), {3: 8, 4: 8})
+
+
+def copy_and_exp(unpack_to_dest):
+    config = replace(WIDE, unpack_to_dest=(0,) if unpack_to_dest else ())
+    return Timed("copy_and_exp.cpp", {}, config, {0: (1, "float32"), 16: (1, "float32")})
