@@ -28,6 +28,8 @@ REPLACED: dict[str, tuple[str, ...]] = {
         "internal/tt-1xx/cache.h",
         "internal/tt-1xx/risc_common.h",
         "mod_div_lib.h",
+        "noc/noc_parameters.h",
+        "noc_parameters.h",
         "risc_attribs.h",
         "risc_common.h",
     ),
@@ -48,9 +50,7 @@ REPLACED: dict[str, tuple[str, ...]] = {
         "api/remote_circular_buffer.h",  # matmul's readers include it without calling it; a call is still refused
         "internal/dataflow/dataflow_api_addrgen.h",
         "internal/dataflow/dataflow_api_common.h",
-        "noc/noc_parameters.h",
         "noc_nonblocking_api.h",
-        "noc_parameters.h",
     ),
     "api/dataflow/noc.h": ("api/tensor/noc_traits.h",),
     "api/semaphore.h": ("api/dataflow/noc_semaphore.h",),

@@ -90,5 +90,6 @@ void kernel_main() {
         pack_tile<true>(0, kOut, 0);  // no_commit
         if (mistake != no_release) tile_regs_release();
     }
+    cb_pop_front(kBacked, 4);  // which needs no wait
     if (mistake == never_committed) tile_regs_wait();
 }
