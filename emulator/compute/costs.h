@@ -20,10 +20,12 @@ struct Costs {
     XBENCH_COST(pack_startup);
     XBENCH_COST(unpack_init);
     XBENCH_COST(math_init);
+    XBENCH_COST(matmul_init);
     XBENCH_COST(pack_init);
     XBENCH_COST(fast_init);
     XBENCH_COST(vector_init);
-    XBENCH_COST(reconfig);
+    XBENCH_COST(unpack_reconfig);
+    XBENCH_COST(pack_reconfig);
     XBENCH_COST(switch_packer);
 
     XBENCH_COST(arguments);

@@ -1,6 +1,14 @@
 #include "compute/unit.h"
 
 namespace xbench::compute {
+namespace {
+
+bool is_matmul(Mode mode) {
+    const bool sums_rows = mode.family == Family::kReduce && mode.op == Operator::kAdd && mode.axis == Axis::kColumn;
+    return mode.family == Family::kMatmul || sums_rows;
+}
+
+}  // namespace
 
 Unit::Unit(Host& host, const Costs& costs, bool record)
     : host_(host),
@@ -38,7 +46,7 @@ void Unit::init(Mode mode, const Details& details) {
     setup_.init(mode, details);
     if (!(details.flags & kMathOnly)) pipeline_.configure(Engine::kUnpack, costs_.unpack_init);
     if (!(details.flags & kUnpackOnly) && mode.family != Family::kNone)
-        pipeline_.configure(Engine::kMath, costs_.math_init);
+        pipeline_.configure(Engine::kMath, costs_.math_init + (is_matmul(mode) ? costs_.matmul_init : 0));
     if (was_fast || is_fast()) {
         // These change how the tile registers are addressed, so math waits for the packer to empty them.
         pipeline_.hold(Engine::kMath, pipeline_.free_at(Engine::kPack));
@@ -82,10 +90,9 @@ void Unit::execute(uint32_t trap, const uint32_t* a, Cycle now) {
             return pipeline_.configure(Engine::kMath, costs_.math_init);
         case Trap::kSetFormat:
             if (a[3] & reconfig::kShape) setup_.set_shape(Port{a[0]}, a[2]);
-            if (!(a[3] & reconfig::kFormat) || setup_.set_format(Port{a[0]}, a[1], a[2])) {
-                pipeline_.configure(Port{a[0]} == Port::kPacker ? Engine::kPack : Engine::kUnpack, costs_.reconfig);
-            }
-            return;
+            if (a[3] & reconfig::kFormat && !setup_.set_format(Port{a[0]}, a[1], a[2])) return;
+            if (Port{a[0]} == Port::kPacker) return pipeline_.configure(Engine::kPack, costs_.pack_reconfig);
+            return pipeline_.configure(Engine::kUnpack, costs_.unpack_reconfig);
         case Trap::kSetPackLayout:
             setup_.set_pack_layout(PackLayout{a[0]});
             return pipeline_.configure(Engine::kPack, costs_.pack_init);
