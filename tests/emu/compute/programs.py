@@ -41,7 +41,8 @@ def backed_cb(index, spec, tile=None):
 def stored(values, dtype, tile=FULL_TILE):
     if DTYPES[dtype].is_block:
         return round_to_blocks(values, dtype, tile)
-    return np.asarray(values).astype(numpy_dtype(dtype))
+    # Versions of ml_dtypes round a float64 differently, and ttsim's records need the same inputs with each.
+    return np.asarray(values, np.float32 if dtype == "bfloat16" else None).astype(numpy_dtype(dtype))
 
 
 def kernel(source, config, *args):

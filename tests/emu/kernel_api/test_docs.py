@@ -16,6 +16,7 @@ PAGE = (Path(__file__).parents[3] / "docs/kernel-api.md").read_text()
 PLUMBING = re.compile(
     r"\w+_address|src_addr|dst_addr\w*|Page|Buffer|CircularBufferView|XBENCH_\w+|DEVICE_PRINT_\w+|bool"
 )
+FOR_COMPUTE = re.compile("compute|vector|sfp[iu]|lltt")
 CALLS = {
     "mailbox_write": "ckernel::mailbox_write(0, 0);",
     "malloc": "riscv_wait((uint32_t)malloc(4));",
@@ -33,7 +34,7 @@ def listed(heading):
 def declared():
     names = set()
     for path in zig.API.rglob("*.h"):
-        if "compute" not in path.relative_to(zig.API).parts and path.name != "trap.h":
+        if not FOR_COMPUTE.search(str(path.relative_to(zig.API))) and path.name != "trap.h":
             text = path.read_text()
             if path.name != "buffer.h":  # whose members CircularBuffer and DataflowBuffer inherit
                 text = re.sub(r"namespace xbench \{.*?// namespace xbench", "", text, flags=re.DOTALL)
@@ -67,7 +68,7 @@ def test_every_include_path_works(tmp_path):
     paths = [
         path
         for header, paths in [each for table in aliases.ALIASES.values() for each in table.items()]
-        if "compute" not in header
+        if not FOR_COMPUTE.search(header)
         for path in (header, *paths)
     ]
     assert build_text(tmp_path, "".join(f'#include "{path}"\n' for path in paths) + "void kernel_main() {}").code
