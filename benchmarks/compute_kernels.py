@@ -28,14 +28,16 @@ GROUPS = {
 
 
 def speed(emu):
-    specs = {0: tiles("in", 2, "bfloat16"), 16: tiles("out", 1, "bfloat16")}
+    source = KERNELS / "timed/matmul_tiles.cpp"
+    specs = {index: tiles(name, 1, "bfloat16") for index, name in ((0, "a"), (1, "b"), (16, "out"))}
     memory = emu.allocate(list(specs.values()))
-    memory.write("in", stored(np.random.default_rng(0).uniform(-1, 1, (2, 32, 32)), "bfloat16"))
+    for seed, name in enumerate("ab"):
+        memory.write(name, stored(np.random.default_rng(seed).uniform(-1, 1, (1, 32, 32)), "bfloat16"))
     cbs = [backed_cb(index, spec) for index, spec in specs.items()]
     for config in (Compute("HiFi4", fp32_accumulation=True), Compute("HiFi4"), Compute("LoFi")):
-        emu.launch(program(KERNELS / "stream.cpp", config, cbs, 1, 1, 1, 1, 0))  # builds the kernel
+        emu.launch(program(source, config, cbs, 1))  # builds the kernel
         start = time.process_time()
-        emu.launch(program(KERNELS / "stream.cpp", config, cbs, MATMULS // 10, 10, 1, 1, 0))
+        emu.launch(program(source, config, cbs, MATMULS))
         seconds = time.process_time() - start
         name = f"{config.fidelity}, {32 if config.fp32_accumulation else 16}-bit"
         verdict = "met" if seconds < TARGET_S else "MISSED"

@@ -137,7 +137,8 @@ class Trial(NamedTuple):
         named, args = dict(zip(names, guess.args(len(names)), strict=True)), tuple(guess.args(200))
         config: Compute | DataMovement = Compute() if self.kind == "compute" else READER
         cbs = [CircularBuffer(f"c{n}", n, 1, 2048, "bfloat16", CORES) for n in range(self.info.arch.max_cbs)]
-        defines = {name: value for name, value in USUAL_DEFINES.items() if re.search(rf"\b{name}\b", text)}
+        undeclared = set(re.findall(r"\w+", text)) - set(re.findall(r"constexpr \w+ (\w+)", text))
+        defines = {name: value for name, value in USUAL_DEFINES.items() if name in undeclared}
         for family, more in FAMILY_DEFINES.items():
             defines |= more if family in str(source) else {}
         while True:
