@@ -104,7 +104,8 @@ def kind_of(source: Path, tree: TtMetal) -> str:
     text = source.read_text()
     in_folder = "compute" in source.relative_to(tree.root).parts or "compute" in source.name
     moves_data = re.search("#include.*dataflow_api", text)
-    return "compute" if (in_folder or re.search("#include.*api/compute", text)) and not moves_data else "dataflow"
+    computes = re.search("#include.*(api/compute|kernel_lib/eltwise|_compute)", text)
+    return "compute" if (in_folder or computes) and not moves_data else "dataflow"
 
 
 class Trial(NamedTuple):

@@ -45,6 +45,7 @@ void shards() {
     const auto& spec = tensor.dspec();
     expect(kShardedArgs.is_sharded && kShardedArgs.get_rank() == 2 && kShardedArgs.get_num_banks() == 6);
     expect(spec.rank() == 2 && spec.num_banks() == 6 && spec.num_shards() == 6);
+    expect(spec.tensor_shape_static && spec.shard_shape_static);
     expect(spec.tensor_volume() == 18 && spec.tensor_shape()[0] == 6 && spec.tensor_strides()[0] == 3);
     expect(spec.shard_volume() == 4 && spec.shard_shape()[0] == 4 && spec.shard_strides()[0] == 1);
     expect(spec.shard_grid()[0] == 2 && spec.shard_grid_strides()[0] == 3);

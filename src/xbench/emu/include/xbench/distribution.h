@@ -11,6 +11,7 @@ template <bool Dram>
 struct Interleaved {
     static constexpr bool is_interleaved = true;
     static constexpr bool is_dram = Dram;
+    static constexpr bool tensor_shape_static = false, shard_shape_static = false;
 };
 
 template <typename Args>
@@ -21,7 +22,7 @@ public:
     using Shape = std::array<uint32_t, kRank>;
     static constexpr bool is_interleaved = false;
     static constexpr bool is_dram = Args::is_dram;
-    static constexpr bool is_static = true;
+    static constexpr bool is_static = true, tensor_shape_static = true, shard_shape_static = true;
     static constexpr uint32_t rank_ct = kRank;
     static constexpr uint32_t num_banks_ct = Args::NumBanksCT;
 

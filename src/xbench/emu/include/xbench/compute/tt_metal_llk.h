@@ -65,7 +65,7 @@ using namespace ckernel;
 namespace ckernel {
 using ::set_dst_write_addr;
 using unpacker::set_dst_write_addr;
-}
+}  // namespace ckernel
 
 // What the firmware defines on a card. An address in Dst counts from the half in use, so the offset stays zero.
 namespace ckernel {
