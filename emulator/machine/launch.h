@@ -44,6 +44,7 @@ struct Launch {
     std::optional<uint64_t> shake = {};         // the seed of its random delays
     std::vector<races::Suspect> refilled = {};  // whose bytes start with other values than usual
     bool free_compute = false;                  // tile operations take no time
+    uint32_t draw = 0;                          // chooses the random waits of multicasts that contend
 };
 
 }  // namespace xbench

@@ -51,7 +51,7 @@ void Machine::begin(races::Hindsight hindsight) {
     world_.journal = {};
     world_.journal.recording = launch_.record_timeline;
     if (launch_.record_timeline) world_.journal.path = std::make_shared<profile::Path>();
-    world_.network.reset();
+    world_.network.reset(launch_.draw);
     world_.scheduler.reset(launch_.free_compute);
     shake_ = launch_.shake ? std::optional<Shake>(*launch_.shake) : std::nullopt;
     transfers_.reset(shake_ ? &*shake_ : nullptr);

@@ -1,6 +1,12 @@
 #include "noc/multicast.h"
 
 namespace xbench::noc {
+namespace {
+
+// From neighbouring seeds, the generator would give multiples of the same numbers.
+constexpr uint32_t kSeedSpacing = 0x2545'F491;
+
+}  // namespace
 
 Multicasts::Multicasts(const Costs& costs, const Torus& torus, Links& links, Calendar& calendar, Senders& senders)
     : costs_(costs),
@@ -11,11 +17,12 @@ Multicasts::Multicasts(const Costs& costs, const Torus& torus, Links& links, Cal
       senders_(torus.nodes() * kMulticastLanes),
       claims_(torus.nodes() * kPorts * kMulticastLanes) {}
 
-void Multicasts::reset() {
+void Multicasts::reset(uint32_t draw) {
     senders_.clear();
     claims_.clear();
     trees_.clear();
-    random_.seed();
+    backed_off_ = 0;
+    random_.seed(1 + draw * kSeedSpacing);
 }
 
 const Tree& Multicasts::tree(const Transfer& t) {
@@ -59,7 +66,9 @@ void Multicasts::reserve(Id id) {
 }
 
 void Multicasts::back_off(Sender& sender) {
-    sender.retry += sender.attempt + 1 + random_() % sender.window;
+    const Cycle wait = 1 + random_() % sender.window;
+    sender.retry += sender.attempt + wait;
+    backed_off_ = std::max(backed_off_, sender.backed_off += wait);
     sender.window = std::min<Cycle>(2 * sender.window, costs_.longest_backoff);
 }
 

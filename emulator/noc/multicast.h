@@ -33,7 +33,10 @@ public:
     void reserve(Id sender);
     void stream(Id sender);
     void drain(Id sender);
-    void reset();
+    void reset(uint32_t draw);
+
+    // The most cycles that one sender has waited at random, after failing to reserve.
+    Cycle backed_off() const { return backed_off_; }
 
 private:
     // One multicast channel of one interface.
@@ -47,6 +50,7 @@ private:
         Cycle window;   // the next backoff is up to this long
         Cycle attempt;  // how long it takes to reserve the tree, or to fail to
         Cycle retry;
+        Cycle backed_off = 0;
         Queue blocked;  // senders that ran into this one's tree
         Id next;
     };
@@ -66,6 +70,7 @@ private:
     Sparse<Sender> senders_;
     Sparse<Claim> claims_;
     std::unordered_map<uint64_t, Tree> trees_;
+    Cycle backed_off_ = 0;
     std::minstd_rand random_;  // the standard fixes its sequence
 };
 

@@ -51,12 +51,12 @@ class Network::Model final : Unicasts::Tiles, Multicasts::Senders {
 public:
     explicit Model(const Chip& chip) : costs(chip), torus(chip) {}
 
-    void reset() {
+    void reset(uint32_t draw) {
         calendar.reset();
         links.clear();
         memories.reset();
         unicasts_.reset();
-        multicasts.reset();
+        multicasts.reset(draw);
         interfaces_.clear();
         calls_.clear();
         packets_.clear();
@@ -258,7 +258,9 @@ private:
 Network::Network(const Chip& chip) : model_(std::make_unique<Model>(chip)) {}
 Network::~Network() = default;
 
-void Network::reset() { model_->reset(); }
+void Network::reset(uint32_t draw) { model_->reset(draw); }
+
+Cycle Network::backed_off() const { return model_->multicasts.backed_off(); }
 
 void Network::issue(const Transfer& transfer, Cycle time) { model_->issue(transfer, time); }
 

@@ -18,8 +18,8 @@ public:
     explicit Network(const Chip& chip);
     ~Network();
 
-    // Back to cycle 0 with nothing in flight and no load counted.
-    void reset();
+    // Back to cycle 0 with nothing in flight and no load counted. `draw` chooses the random waits of multicasts.
+    void reset(uint32_t draw = 0);
 
     // A processor begins the call at `time`, which may be ahead of the network; a time before the last event counts
     // as that event's. The caller has checked that the coordinates and the bank exist.
@@ -36,6 +36,8 @@ public:
     std::vector<Coord> destinations(const Transfer& transfer) const;
 
     Loads loads() const;
+    // The most cycles that one sender of multicasts has waited at random.
+    Cycle backed_off() const;
 
 private:
     class Model;

@@ -75,6 +75,7 @@ void bind_launch(nb::module_& module) {
             nb::arg("checks_off"), nb::arg("poisons_cbs"), nb::arg("record_timeline"), nb::arg("shake").none(),
             nb::arg("refilled"))
         .def_rw("free_compute", &Launch::free_compute)
+        .def_rw("draw", &Launch::draw)
         .def(
             "add_kernel",
             [](Launch& self, std::shared_ptr<const riscv::Image> image, uint32_t processor, Words cores,
@@ -269,6 +270,7 @@ void bind_machine(nb::module_& module) {
                  });
              })
         .def("copy_tensors", copy_tensors)
+        .def("backed_off", [](Machine& self) { return self.world().network.backed_off(); })
         .def("loads", loads);
 }
 

@@ -90,7 +90,7 @@ void bind(nb::module_& module) {
         .value("done", Event::Kind::Done);
     nb::class_<Network>(module, "Network")
         .def(nb::init<const Chip&>())
-        .def("reset", &Network::reset)
+        .def("reset", &Network::reset, "draw"_a = 0)
         .def("issue", issue, "time"_a, "tag"_a, "op"_a, "issuer"_a, "peer"_a = Pair{}, "end"_a = nb::none(),
              "bank"_a = -1, "size"_a = 0, "noc"_a = 0, "channel"_a = kUnicastChannel, "loopback"_a = false,
              "linked"_a = false, "posted"_a = false)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -52,5 +53,11 @@ class _Replay:
 
     def cycles(self, device: Emulator) -> float:
         memory = device.allocate(self._specs)
-        device.launch(self._program)
-        return float(self._elapsed(memory.read("report"), span=self._in_dram))
+        variations = device.launch(self._program).variations
+        assert variations
+        cycles = []
+        for draw in range(variations.draws):
+            if draw:
+                variations.redraw(draw)
+            cycles.append(self._elapsed(memory.read("report"), span=self._in_dram))
+        return float(median_low(cycles))

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 
 
 class Variations(Protocol):
-    """Other ways that a launch could have gone. Each runs it again on the tensors as they are, and gives no time."""
+    """Other ways that a launch could have gone. Each runs it again on the tensors as they are."""
 
     unwritten_reads: int  # how many places read bytes that nothing had written
+    draws: int  # over how many launches its time must be a median, this one included
 
     def describe(self, read: int) -> str: ...
 
@@ -27,6 +28,9 @@ class Variations(Protocol):
 
     def shake(self, seed: int) -> None:
         """With random delays."""
+
+    def redraw(self, draw: int) -> None:
+        """With other values of the waits that the chip itself chooses at random."""
 
 
 @dataclass(frozen=True)

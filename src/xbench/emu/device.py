@@ -1,9 +1,12 @@
 """The emulator behind the Device protocol."""
 
 import functools
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from xbench.devices.base import Observations, Timing, TimingRequest
@@ -30,6 +33,12 @@ PROCESSORS = ("brisc", "ncrisc", "trisc")  # as abi.h numbers them
 KEPT_IMAGES = 64
 # A launch that a change makes this many times as long is taken never to end.
 ENDLESS = 10
+# Where random waits are more than this share of a launch, one draw of them says too little.
+RANDOM_SHARE, DRAWS = 0.05, 5
+RANDOM_NOTE = (
+    f"Multicasts contend for links, and retry after random waits. The time is the median of {DRAWS} draws of those, "
+    "and an unrelated change can still move it by several percent."
+)
 
 
 class _NoFigure(Exception):
@@ -41,24 +50,26 @@ class _Run(NamedTuple):
     writes: int  # how often the host had written a tensor by then
     narrator: Narrator
     cycles: int
+    draws: int
     observations: Observations
 
 
 class _Variations:
-    def __init__(
-        self, narrator: Narrator, suspects: Sequence[Any], vary: Callable[[int | None, Sequence[Any]], None]
-    ) -> None:
-        self.unwritten_reads = len(suspects)
+    def __init__(self, narrator: Narrator, suspects: Sequence[Any], draws: int, vary: Callable[..., None]) -> None:
+        self.unwritten_reads, self.draws = len(suspects), draws
         self._narrator, self._suspects, self._vary = narrator, suspects, vary
 
     def describe(self, read: int) -> str:
         return f"{self._narrator.finding(self._suspects[read].finding)} [check: unwritten]"
 
     def refill(self, reads: Sequence[int]) -> None:
-        self._vary(None, [self._suspects[read] for read in reads])
+        self._vary(refilled=[self._suspects[read] for read in reads])
 
     def shake(self, seed: int) -> None:
-        self._vary(seed, [])
+        self._vary(shake=seed)
+
+    def redraw(self, draw: int) -> None:
+        self._vary(draw=draw)
 
 
 class Emulator:
@@ -91,7 +102,7 @@ class Emulator:
 
     def time(self, program: Program, baseline: Program | None, request: TimingRequest) -> Timing:
         """One sample, since every run takes the same modelled time."""
-        baseline_samples = (self._run(baseline).cycles / self.info.clock_mhz,) if baseline else ()
+        baseline_samples = self._timing(self._run(baseline)).samples_us if baseline else ()
         run = self._last
         if request.profile:
             run = self._profiled(program, request, poisons_cbs=False)
@@ -122,7 +133,11 @@ class Emulator:
         return _core.Machine(chip.to_core(), banks, self.info.cb_base, POISON_WORD)
 
     def _timing(self, run: _Run) -> Timing:
-        return Timing("model", (run.cycles / self.info.clock_mhz,), (), run.observations)
+        cycles = [run.cycles]
+        for draw in range(1, run.draws):
+            with suppress(_NoFigure):
+                cycles.append(self._cycles_after(Change("", self._chip, run.program, draw=draw), run, self._machine))
+        return Timing("model", (median_low(cycles) / self.info.clock_mhz,), (), run.observations)
 
     def _profiled(self, program: Program, request: TimingRequest, poisons_cbs: bool) -> _Run:
         from xbench.emu.profile import profile
@@ -140,14 +155,14 @@ class Emulator:
         observed = profile(self._machine, self._chip, run.narrator, run.observations, what_if, request.file_stem)
         return run._replace(observations=observed | Observations(notes=tuple(notes)))
 
-    def _cycles_after(self, change: Change, run: _Run, before: Any, deadline: float) -> int:
+    def _cycles_after(self, change: Change, run: _Run, before: Any, deadline: float = math.inf) -> int:
         """On a machine of its own, so that the point's tensors stay as its real launch left them."""
         machine = self._new_machine(change.chip)
         machine.copy_tensors(before)
         # Kernels may have a CB's depth built in, which the checks then show.
         off = self._checks_off if change.program is not run.program else check_bits(frozenset(_core.CHECKS))
         launch = _core.Launch(off, False, False, None, [])
-        launch.free_compute = change.free_compute
+        launch.free_compute, launch.draw = change.free_compute, change.draw
         try:
             machine.start(self._describe(change.program, run.narrator.binaries, launch), run.narrator.waivers)
         except Invalid:
@@ -170,16 +185,19 @@ class Emulator:
             "dram_write_bytes": dram_write,
             **vector_counters(*machine.vector_work()),
         }
-        notes = narrator.notes(machine.notes(), machine.printed())
-        variations = _Variations(narrator, machine.suspects(), functools.partial(self._vary, narrator))
+        draws = DRAWS if machine.backed_off() > RANDOM_SHARE * machine.cycles() else 1
+        notes = (*narrator.notes(machine.notes(), machine.printed()), *([RANDOM_NOTE] if draws > 1 else []))
+        variations = _Variations(narrator, machine.suspects(), draws, functools.partial(self._vary, narrator))
         observations = Observations(counters, notes=notes, variations=variations)
-        self._last = _Run(program, self.memory.writes, narrator, machine.cycles(), observations)
+        self._last = _Run(program, self.memory.writes, narrator, machine.cycles(), draws, observations)
         return self._last
 
-    def _vary(self, narrator: Narrator, shake: int | None, refilled: Sequence[Any]) -> None:
+    def _vary(self, narrator: Narrator, shake: int | None = None, refilled: Sequence[Any] = (), draw: int = 0) -> None:
         """The last plain run stays the one that gives the time."""
         last, self._last = self._last, None
-        self._execute(narrator, _core.Launch(self._checks_off, True, False, shake, refilled), prints=False)
+        launch = _core.Launch(self._checks_off, True, False, shake, list(refilled))
+        launch.draw = draw
+        self._execute(narrator, launch, prints=False)
         self._last = last._replace(writes=self.memory.writes) if last else None
 
     def _execute(self, narrator: Narrator, launch: Any, prints: bool) -> None:

@@ -32,7 +32,7 @@ FITTED: dict[str, tuple[float, float]] = {
     "flit": (1.03, 1.02),  # of a link's time
     "packet_gap": (0.875, 0.875),  # after a packet that has data, before the next on its virtual channel
     "credit": (19, 19),  # until a link hears that a full buffer has room
-    "pool_flits": (44, 32),  # the buffer that a link's virtual channels share
+    "pool_flits": (44, 44),  # the buffer that a link's virtual channels share
     "l1_latency": (47, 44),  # from a request's arrival until its answer sets out
     "atomic_latency": (25, 22),  # the same for an increment
     "l1_read_flit": (1, 1.115),  # how long one interface takes to read a flit of an answer from L1
@@ -41,8 +41,8 @@ FITTED: dict[str, tuple[float, float]] = {
     "reserve": (5, 5),  # reserving a multicast's tree
     "reserve_hop": (16, 16),  # and that for each hop of its depth, out and back
     "reserved_hop": (7, 7),  # a hop of its data
-    "backoff": (128, 128),  # the longest first wait after a failed reservation; it doubles each time
-    "longest_backoff": (40000, 32000),
+    "backoff": (256, 128),  # the longest first wait after a failed reservation; it doubles each time
+    "longest_backoff": (32000, 40000),
     "dram_read_latency": (145, 140),
     "dram_write_latency": (46, 150),
     "dram_bytes_per_cycle": (46.5, 22.5),  # of one bank

@@ -1,8 +1,9 @@
 """One point's tensors on a device: putting values in them, launching over them, and keeping what the device saw."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-from xbench.devices.base import Device, Observations, Op, RunsOps
+from xbench.devices.base import Device, Observations, Op, RunsOps, Variations
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.planning.steps import Steps
@@ -45,6 +46,14 @@ class Bench:
 
             return run_op(self.device, step)
         return cast(RunsOps, self.device).launch(step)
+
+    def vary(self, steps: Steps, observed: Sequence[Observations], how: Callable[[Variations], None]) -> None:
+        """Launches steps again in another way. Those that have none launch as they did."""
+        for step, seen in zip(steps.values(), observed, strict=True):
+            if seen.variations:
+                how(seen.variations)
+            else:
+                self.launch(step)
 
     def observe(self, observed: Observations) -> None:
         self.counters |= observed.counters

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import methodcaller
 from pathlib import Path
-from statistics import median
+from statistics import median, median_low
 from typing import cast
 
 from xbench.devices.base import Observations, Op, RunsOps, Timing, TimingRequest
@@ -87,14 +88,25 @@ def _by_its_timer(
 
 
 def _one_sample(bench: Bench, launch: Launch, steps: Steps) -> Callable[[], float]:
-    def take() -> float:
+    def clear_timer() -> None:
         for tensor in (launch.tensors[name] for name in timer_tensors(launch.plan)):
             bench.memory.write(tensor.device_name, tensor.initial)
-        observed = together([bench.launch(step) for step in steps.values()])
-        bench.observe(observed)
+
+    def read_timer() -> float:
         again = launch.again()
         again.read_back = bench.memory.read
-        clock_mhz: float = observed.counters.get("clock_mhz") or bench.device.info.clock_mhz
-        return read_cycles(again) / clock_mhz
+        return read_cycles(again)
+
+    def take() -> float:
+        clear_timer()
+        observed = [bench.launch(step) for step in steps.values()]
+        bench.observe(whole := together(observed))
+        cycles = [read_timer()]
+        for draw in range(1, max(each.variations.draws if each.variations else 1 for each in observed)):
+            clear_timer()
+            bench.vary(steps, observed, methodcaller("redraw", draw))
+            cycles.append(read_timer())
+        clock_mhz: float = whole.counters.get("clock_mhz") or bench.device.info.clock_mhz
+        return median_low(cycles) / clock_mhz
 
     return take

@@ -23,8 +23,8 @@ class Reruns:
     """Of a launch that `bench` has just run, and whose steps it has `observed`."""
 
     def __init__(self, bench: Bench, launch: Launch, steps: Steps, observed: Sequence[Observations]) -> None:
-        self._bench, self._launch = bench, launch
-        self._steps = [(step, seen.variations) for step, seen in zip(steps.values(), observed, strict=True)]
+        self._bench, self._launch, self._steps, self._observed = bench, launch, steps, observed
+        self._variations = [seen.variations for seen in observed if seen.variations]
         self._relaunch = lambda other: bench.run(other, steps)
 
     def check(self, when: str) -> list[str]:
@@ -43,7 +43,7 @@ class Reruns:
 
     def _unwritten_cause(self) -> str | None:
         """Where bytes that nothing wrote were read, if they reach a check: if its values change when only they do."""
-        reads = [(each, n) for _, each in self._steps if each for n in range(each.unwritten_reads)]
+        reads = [(each, n) for each in self._variations for n in range(each.unwritten_reads)]
         if not reads or not (usual := compared_values(self._launch)):
             return None
         self._launch.read_all()
@@ -55,7 +55,7 @@ class Reruns:
     def shake(self, times: int, first_seed: int | None, verify: bool) -> None:
         """A seed alone replays one launch."""
         seeds = range(1, times + 1) if first_seed is None else range(first_seed, first_seed + max(times, 1))
-        if seeds and any(each for _, each in self._steps):
+        if seeds and self._variations:
             self._launch.read_all()
             for seed in seeds:
                 self._shake_once(seed, verify)
@@ -83,9 +83,5 @@ class Reruns:
 
     def _rerun(self, vary: Callable[[Variations], None]) -> Launch:
         self._bench.upload(self._launch)
-        for step, variations in self._steps:
-            if variations:
-                vary(variations)
-            else:
-                self._bench.launch(step)
+        self._bench.vary(self._steps, self._observed, vary)
         return self._launch.again()
