@@ -15,7 +15,7 @@ from pathlib import Path
 
 from emulator_points import ROOT, Prepared, cpu_seconds, emulator, verdict
 
-from xbench.hardware.program import READER, CircularBuffer, Kernel, Program
+from xbench.hardware.program import READER, CircularBuffer, Kernel, Program, Semaphore
 from xbench.hardware.tensors import Core, TensorSpec
 
 TARGET_MIPS = 200
@@ -70,7 +70,7 @@ CHECKED_LOOPS = {
 }
 
 
-def program(scratch, body, cols=1, rows=1, cb_bytes=819_200):
+def program(scratch, body, cols=1, rows=1, cb_bytes=819_200, semaphores=0):
     text = f"""#include <algorithm>
         #include "api/dataflow/dataflow_api.h"
         void kernel_main() {{
@@ -83,7 +83,8 @@ def program(scratch, body, cols=1, rows=1, cb_bytes=819_200):
     source.write_text(text)
     cores = tuple(Core(x, y) for y in range(rows) for x in range(cols))
     kernel = Kernel("kernel", source, digest, READER, cores)
-    return Program((kernel,), (CircularBuffer("words", 0, 1, cb_bytes, "uint32", cores),))
+    cb = CircularBuffer("words", 0, 1, cb_bytes, "uint32", cores)
+    return Program((kernel,), (cb,), tuple(Semaphore(number, 0, cores) for number in range(semaphores)))
 
 
 def least_seconds(action, tries=3):

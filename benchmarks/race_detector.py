@@ -82,7 +82,9 @@ def main():
             return partial(device.launch, getattr(prepared, build))
 
         def ring(turns, device):
-            return partial(device.launch, program(scratch, RING.replace("TURNS", str(turns)), 12, 10, 512))
+            return partial(
+                device.launch, program(scratch, RING.replace("TURNS", str(turns)), 12, 10, 512, semaphores=2)
+            )
 
         if only in "ring":
             short, long = (compare(f"ring, {n:,} turns", partial(ring, n), scratch, 2)[1] for n in (400, 4000))

@@ -1,5 +1,6 @@
 // The operations that end in a CB.
 #include "compute/unit.h"
+#include "compute/vectorised.h"
 #include "compute/work.h"
 
 namespace xbench::compute {
@@ -19,7 +20,7 @@ void rectify(Relu relu, float threshold, Tile& tile) {
 }
 
 // The packer rounds to the format's own precision first. Block floats are rounded again as they are encoded.
-void round_for(Format format, bool precise_block_floats, Tile& tile) {
+XBENCH_VECTORISED void round_for(Format format, bool precise_block_floats, Tile& tile) {
     if (format == Format::kUint8) {
         for (float& value : tile.values) value = from_bits(std::clamp(static_cast<int32_t>(bits_of(value)), 0, 0xFF));
     } else if (format == Format::kInt8) {
@@ -28,6 +29,13 @@ void round_for(Format format, bool precise_block_floats, Tile& tile) {
     } else if (format == Format::kBfloat16 || (is_block_float(format) && !precise_block_floats)) {
         const uint32_t places = format == Format::kBfloat16 ? kBfloat16Places : kBfloat8Places;
         for (float& value : tile.values) value = flushed(rounded(value, places));
+    }
+}
+
+XBENCH_VECTORISED void add_earlier(Format format, const Tile& earlier, Tile& tile) {
+    for (size_t i = 0; i < kValues; ++i) {
+        const float sum = tile.values[i] + earlier.values[i];
+        tile.values[i] = format == Format::kBfloat16 ? rounded_to_even(sum) : sum;
     }
 }
 
@@ -73,10 +81,7 @@ void Unit::pack(uint32_t from, uint32_t cb, uint64_t offset, const Layout& layou
     if (l1_accumulate_) {
         Tile earlier;
         decode(layout, bytes, earlier);
-        for (size_t i = 0; i < kValues; ++i) {
-            const float sum = tile.values[i] + earlier.values[i];
-            tile.values[i] = format == Format::kBfloat16 ? rounded_to_even(sum) : sum;
-        }
+        add_earlier(format, earlier, tile);
     }
     encode(layout, tile, bytes);
     pipeline_.run(Engine::kPack, pack_work(costs_, layout, l1_accumulate_, is_fast()));

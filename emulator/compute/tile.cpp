@@ -5,6 +5,8 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "compute/vectorised.h"
+
 namespace xbench::compute {
 namespace {
 
@@ -107,7 +109,7 @@ std::string_view name_of(Format format) { return kNames[static_cast<size_t>(form
 uint32_t value_bits(Format format) { return kValueBits[static_cast<size_t>(format)]; }
 uint32_t Layout::bytes() const { return values() * value_bits(format) / 8 + exponent_bytes(*this); }
 
-void decode(const Layout& layout, const uint8_t* bytes, Tile& tile) {
+XBENCH_VECTORISED void decode(const Layout& layout, const uint8_t* bytes, Tile& tile) {
     if (layout.values() < kValues) tile = {};
     switch (layout.format) {
         case Format::kBfloat8:
@@ -125,7 +127,7 @@ void decode(const Layout& layout, const uint8_t* bytes, Tile& tile) {
     }
 }
 
-void encode(const Layout& layout, const Tile& tile, uint8_t* bytes) {
+XBENCH_VECTORISED void encode(const Layout& layout, const Tile& tile, uint8_t* bytes) {
     switch (layout.format) {
         case Format::kBfloat8:
             return encode_block_floats<8>(layout, tile, bytes);

@@ -104,7 +104,7 @@ uint32_t from_table16(uint32_t x) {
 
 }  // namespace
 
-XBENCH_LANE_LOOPS void look_up(const Instruction& instruction, const RegisterFile& registers, bool wormhole,
+XBENCH_VECTORISED void look_up(const Instruction& instruction, const RegisterFile& registers, bool wormhole,
                                Lanes& result) {
     const uint32_t mode = instruction.mode;
     const Lanes x = registers[3].lanes;
@@ -137,7 +137,7 @@ XBENCH_LANE_LOOPS void look_up(const Instruction& instruction, const RegisterFil
     if (mode & 4) set_lanes(result, [&](uint32_t i) { return with_bits(result[i], kSign, x[i]); });
 }
 
-XBENCH_LANE_LOOPS void evaluate(const Instruction& instruction, const Lanes& random, Lanes& result) {
+XBENCH_VECTORISED void evaluate(const Instruction& instruction, const Lanes& random, Lanes& result) {
     const Lanes &a = instruction.a->lanes, &b = instruction.b->lanes, &c = instruction.c->lanes;
     const uint32_t mode = instruction.mode, immediate = instruction.immediate;
 #define LANES(...) return set_lanes(result, [&](uint32_t i) -> uint32_t { return __VA_ARGS__; })
@@ -212,21 +212,21 @@ XBENCH_LANE_LOOPS void evaluate(const Instruction& instruction, const Lanes& ran
 #undef LANES
 }
 
-XBENCH_LANE_LOOPS void fill(uint32_t bits, Lanes& result) { result.fill(bits); }
+XBENCH_VECTORISED void fill(uint32_t bits, Lanes& result) { result.fill(bits); }
 
-XBENCH_LANE_LOOPS void blend(Mask mask, const Lanes& chosen, const Lanes& rest, Lanes& result) {
+XBENCH_VECTORISED void blend(Mask mask, const Lanes& chosen, const Lanes& rest, Lanes& result) {
     set_lanes(result, [&](uint32_t i) { return with_bits(rest[i], -(mask >> i & 1), chosen[i]); });
 }
 
-XBENCH_LANE_LOOPS Mask negative_lanes(const Lanes& lanes) {
+XBENCH_VECTORISED Mask negative_lanes(const Lanes& lanes) {
     return lanes_where([&](uint32_t i) { return is_negative(lanes[i]); });
 }
 
-XBENCH_LANE_LOOPS Mask equal_lanes(const Lanes& left, const Lanes& right) {
+XBENCH_VECTORISED Mask equal_lanes(const Lanes& left, const Lanes& right) {
     return lanes_where([&](uint32_t i) { return left[i] == right[i]; });
 }
 
-XBENCH_LANE_LOOPS Mask lesser_lanes(const Lanes& left, const Lanes& right) {
+XBENCH_VECTORISED Mask lesser_lanes(const Lanes& left, const Lanes& right) {
     return lanes_where([&](uint32_t i) { return rank(left[i]) < rank(right[i]); });
 }
 

@@ -31,14 +31,14 @@ uint32_t to_float16(uint32_t x) {
 }
 
 // Lanes take every other column of four rows.
-XBENCH_LANE_LOOPS void gather(const float* first, Lanes& words) {
+XBENCH_VECTORISED void gather(const float* first, Lanes& words) {
     for (uint32_t row = 0; row < kLanes / kRowLanes; ++row) {
         for (uint32_t column = 0; column < kRowLanes; ++column)
             std::memcpy(&words[row * kRowLanes + column], first + row * compute::kSide + 2 * column, sizeof(float));
     }
 }
 
-XBENCH_LANE_LOOPS void scatter(const Lanes& words, float* first) {
+XBENCH_VECTORISED void scatter(const Lanes& words, float* first) {
     for (uint32_t lane = 0; lane < kLanes; ++lane)
         std::memcpy(first + lane / kRowLanes * compute::kSide + lane % kRowLanes * 2, &words[lane], sizeof(float));
 }

@@ -5,15 +5,8 @@
 #include <cstdint>
 
 #include "compute/host.h"
+#include "compute/vectorised.h"
 #include "vector_abi.h"
-
-// The loops over lanes are written for the compiler to vectorise, which for shifts takes AVX2. A function with this
-// attribute must not throw: GCC takes its dispatcher never to.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define XBENCH_LANE_LOOPS [[gnu::target_clones("avx512f", "avx2", "default"), gnu::flatten]]
-#else
-#define XBENCH_LANE_LOOPS
-#endif
 
 namespace xbench::vector {
 

@@ -108,7 +108,7 @@ void multiply_add_on(const Lanes& a, uint32_t a_sign, const Lanes& b, const Lane
 
 }  // namespace
 
-XBENCH_LANE_LOOPS void multiply_add(const Lanes& a, uint32_t a_sign, const Lanes& b, const Lanes& c, uint32_t c_sign,
+XBENCH_VECTORISED void multiply_add(const Lanes& a, uint32_t a_sign, const Lanes& b, const Lanes& c, uint32_t c_sign,
                                     bool wormhole, Lanes& result) {
     if (wormhole) return multiply_add_on<true>(a, a_sign, b, c, c_sign, result);
     multiply_add_on<false>(a, a_sign, b, c, c_sign, result);

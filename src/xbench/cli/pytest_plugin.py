@@ -35,12 +35,12 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
     if not config.option.xbench or config.pluginmanager.has_plugin(INNER_PLUGIN):
         return None
     from xbench.cli.main import guarded
-    from xbench.runner.scripts.process import head_start
+    from xbench.runner.worker.early import head_start, script_process
 
     if capture := config.pluginmanager.getplugin("capturemanager"):
         capture.stop_global_capturing()
     args = [str(word) for word in config.invocation_params.args]
-    with head_start():
+    with head_start(script_process):
         return guarded(lambda: _run(args, config.option.xbench_set))
 
 

@@ -69,10 +69,13 @@ def main(argv: list[str]) -> int:
     args = parser.parse_intermixed_args(argv)
     if args.cfg and not any(word.lstrip("+").startswith(("exp=", "campaign=")) for word in args.overrides):
         return _print_defaults(args.config_dir, args.overrides)
-    workspace, sweeps = requested(args)
     if args.cfg:
-        return _print_configs(sweeps, args.resolve)
-    return carry_out(workspace, sweeps, args.format, argv).exit_status
+        return _print_configs(requested(args)[1], args.resolve)
+
+    from xbench.runner.worker.early import head_start, worker_without_log
+
+    with head_start(worker_without_log):
+        return carry_out(*requested(args), args.format, argv).exit_status
 
 
 def carry_out(workspace: Workspace, sweeps: Sequence[Sweep], form: str, argv: list[str] | None) -> Tally:

@@ -33,11 +33,11 @@ def main(argv: list[str]) -> int:
     if strays := strays + [word for word in words if "=" not in word and not word.startswith("~")]:
         parser.error(f"{strays[0]} is no run option. The script's own arguments go after `--`")
 
-    from xbench.runner.scripts.process import head_start
+    from xbench.runner.worker.early import head_start, script_process
 
     with ExitStack() as stack:
         with only_results_on_output(args.format):
-            stack.enter_context(head_start())
+            stack.enter_context(head_start(script_process))
         return _run(args, script, words, argv[split + 1 :], argv)
 
 

@@ -17,7 +17,7 @@ _FROM_ML_DTYPES = ("bfloat16", "float8_e4m3fn")
 def numpy_dtype(dtype: DType) -> np.dtype[Any]:
     """A block format is held as the float32 values that it stands for."""
     if (name := DTYPES[dtype].host) in _FROM_ML_DTYPES:
-        import ml_dtypes  # over half a second with numpy 2, so only for those who need it
+        import ml_dtypes  # only for those who need it
 
         return np.dtype(getattr(ml_dtypes, name))
     return np.dtype(name)

@@ -25,6 +25,7 @@ def digest_of(arrays: list[np.ndarray]) -> str | None:
         flat = data.reshape(-1)
         for piece in (flat[start : start + PIECE] for start in range(0, flat.size, PIECE)):
             if is_float(data.dtype):
-                piece = np.where(np.isnan(piece), data.dtype.type("nan"), piece)  # devices need not keep a NaN's bits
+                with np.errstate(invalid="ignore"):  # devices need not keep a NaN's bits
+                    piece = np.where(np.isnan(piece), data.dtype.type("nan"), piece)
             digest.update(as_bits(piece).tobytes())
     return digest.hexdigest()[:16] if arrays else None

@@ -51,7 +51,9 @@ class Unwritten:
         # A check may expect poison, to show that a kernel left some part alone.
         is_meant = ~differ(actual, expect)
         if not expects_initial and actual.itemsize < 4:
-            is_meant &= ~np.isin(actual, [poison_value(self._launch.plan.tensors[name].dtype) for name in masks])
+            poisons = [poison_value(self._launch.plan.tensors[name].dtype) for name in masks]
+            with np.errstate(invalid="ignore"):  # some are NaNs
+                is_meant &= ~np.isin(actual, poisons)
         found = np.where(
             differ(expect, other_expect),
             differ(other_actual, other_expect),

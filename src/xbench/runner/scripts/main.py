@@ -4,7 +4,6 @@ import sys
 from contextlib import ExitStack, suppress
 
 from xbench.errors import UserError
-from xbench.hardware.arrays import numpy_dtype
 from xbench.runner.scripts.mirror import enter
 from xbench.runner.worker.parent import connect_to_parent
 from xbench.scripts.messages import Finished, Order
@@ -18,8 +17,6 @@ _until_exit = ExitStack()
 
 def main() -> None:
     parent = connect_to_parent()
-    if not parent.poll():
-        numpy_dtype("bfloat16")  # slow to load, and most scripts need it
     order: Order = parent.recv()
     sys.path[:] = order.python_path or sys.path
     if order.mirror:

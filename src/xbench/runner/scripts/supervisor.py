@@ -16,9 +16,9 @@ from xbench.results.snapshots import read_snapshot
 from xbench.runner.scripts.mirror import as_outside, mirrored
 from xbench.runner.scripts.outcomes import NO_LAUNCH, outcomes_of
 from xbench.runner.scripts.points import ScriptPoint, Tests
-from xbench.runner.scripts.process import script_process
 from xbench.runner.scripts.sources import command_line
 from xbench.runner.supervision.supervisor import GRACE_S, DeviceLost, Supervisor
+from xbench.runner.worker.early import script_process, started_early
 from xbench.runner.worker.messages import Opened, Outcome
 from xbench.runner.worker.process import Died, Overdue, Stopped
 from xbench.scripts.messages import Finished, Launched, Order, Trial
@@ -129,7 +129,8 @@ class ScriptSupervisor:
 
     def _run(self, order: Order) -> tuple[list[Trial], int | None]:
         """The trials of one process, and its exit status if it came to its own end."""
-        process = script_process(self._stop, self._keeper.environment)
+        how = self._stop, self._keeper.environment
+        process = started_early(script_process, *how) or script_process(*how)
         trials: list[Trial] = []
         current = Trial(order.script or Path("pytest"))
         try:

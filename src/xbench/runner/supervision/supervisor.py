@@ -16,6 +16,7 @@ from xbench.errors import CompileError, MachineFailure, NoDevice
 from xbench.hardware.device_info import DeviceInfo
 from xbench.runner.supervision.locks import Board, KeepWaiting, Lock
 from xbench.runner.supervision.reset import run_reset
+from xbench.runner.worker.early import started_early, worker_without_log
 from xbench.runner.worker.messages import Open, Opened, Outcome, Probe, Rehearsed
 from xbench.runner.worker.process import POLL_S, Died, Overdue, WorkerProcess
 
@@ -167,8 +168,10 @@ class Supervisor:
         return keep_waiting
 
     def _start(self, timeout_s: float) -> Opened:
-        self._worker = WorkerProcess(self._log, self._stop, self.environment)
-        opened: Opened = self._ask(Open(self._settings, self._profile), timeout_s, "opening the device")
+        early = started_early(worker_without_log, self._stop, self.environment)
+        self._worker = early or WorkerProcess(self._log, self._stop, self.environment)
+        self._worker.take_log(self._log)
+        opened: Opened = self._ask(Open(self._settings, self._profile, self._log), timeout_s, "opening the device")
         return opened
 
     def _probe(self) -> None:

@@ -1,7 +1,10 @@
 """The worker process: opens one device and serves points until told to stop. Its output is the log."""
 
+import gc
 import json
+import os
 import signal
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -115,9 +118,18 @@ def time_limit(seconds: float, outcome: Outcome) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
+def _move_to(log: Path) -> None:
+    """A worker that started early could not be told where its log is."""
+    with log.open("ab") as file:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(file.fileno(), stream.fileno())
+    os.chdir(log.parent)
+
+
 def main() -> None:
     parent = connect_to_parent()
     request: Open = parent.recv()
+    _move_to(request.log)
     try:
         device, warnings = backends.backend(request.settings).open_device(request.settings, Path.cwd(), request.profile)
         try:
@@ -133,4 +145,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # what the imports made lives to the end, so collections, the last included, need not visit it
     main()

@@ -14,6 +14,7 @@ from xbench.hardware.device_info import DeviceInfo
 class Open:
     settings: DeviceSettings
     profile: bool
+    log: Path  # for its output. It works in that folder
 
 
 @dataclass(frozen=True)

@@ -73,9 +73,8 @@ class WorkerProcess:
         with theirs, contextlib.ExitStack() as stack:
             output = None
             if log:
-                with writing_to(log.parent):
-                    log.parent.mkdir(parents=True, exist_ok=True)
-                    output = stack.enter_context(log.open("ab"))
+                self.take_log(log)
+                output = stack.enter_context(log.open("ab"))
             self._process = subprocess.Popen(
                 [sys.executable, "-u", "-m", module, str(theirs.fileno()), str(os.getpid())],
                 stdin=subprocess.DEVNULL if log else None,
@@ -86,6 +85,13 @@ class WorkerProcess:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is the parent's to handle, and a kill takes compilers along
             )
+
+    def take_log(self, log: Path) -> None:
+        """Makes the file that the worker is to write, from which its last words are read."""
+        with writing_to(log.parent):
+            log.parent.mkdir(parents=True, exist_ok=True)
+            log.open("ab").close()
+        self._log = log
 
     def send(self, message: Any) -> None:
         try:
