@@ -55,7 +55,8 @@ def test_computed_results_pass_on_both_and_are_close(on_ttsim, tmp_path, chip, n
     tensor, experiment, *overrides = COMPUTING[name]
     values = f"{tensor}.data.astype(float).ravel()"
     metrics = {
-        f"sketch{n}": {"value": f"={values} @ np.sin({n} * np.arange({tensor}.data.size) ** 2.0)"} for n in range(1, 17)
+        f"sketch{n}": {"value": f"=round({values} @ np.sin({n} * np.arange({tensor}.data.size) ** 2.0), 4)"}
+        for n in range(1, 17)
     }
     (derived := tmp_path / "conf/exp/sketched.yaml").parent.mkdir(parents=True)
     derived.write_text(yaml.safe_dump({"defaults": [experiment, "_self_"], "metrics": metrics}))

@@ -135,7 +135,8 @@ def agree(emulators, tmp_path_factory):
             bench = Bench(device, folder, values.dtype.name, {"issue": ISSUE}, '#include "ckernel_ops.h"')
             return ttsim.digest(bench.run("issue", values, *words))
 
-        return run(emulators(chip)), on_ttsim(lambda: run(rig.shared_device(chip)), chip)
+        # A device of their own: these set address modes by hand, and a chip keeps those from one program to the next.
+        return run(emulators(chip)), on_ttsim(lambda: run(rig.shared_device(chip, l1_small_size=0)), chip)
 
     return digests
 
