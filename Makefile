@@ -22,9 +22,8 @@ env: $(CORE) $(VENV)/.runtime
 demo: env
 	$(PY) -m xbench +exp=bcast2 -m sb=16384,49152
 
-# More workers than cores, since many tests wait: for Slurm, for a time limit, or for a simulator to close.
 test: env $(VENV)/.dev
-	$(PY) -m pytest -n $$(($$(nproc) + 2)) --dist loadgroup $(ARGS)
+	$(PY) -m pytest -n auto --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.dev
 	$(PY) -m ruff check .

@@ -1,7 +1,11 @@
-"""Kills a sweep with SIGKILL at 50 random moments, resuming after each, and counts rows lost or doubled."""
+"""Kills a sweep with SIGKILL at random moments, resuming after each, and counts rows lost or doubled.
+
+python benchmarks/kills.py [KILLS]
+"""
 
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -12,7 +16,7 @@ from trivial import cost_of, make_workspace, sweep
 
 from xbench.results.store import read_rows
 
-KILLS = 50
+KILLS = int(sys.argv[1]) if sys.argv[1:] else 50
 POINTS = 6000
 
 rng = random.Random(0)
