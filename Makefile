@@ -44,10 +44,12 @@ $(VENV)/.tools: pyproject.toml
 
 $(VENV)/.runtime: $(VENV)/.tools
 	$(PY) -m pip $(LINK) .
+	tools/quiet-finder $(VENV)
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.runtime
 	$(PY) -m pip $(LINK) '.[dev]'
+	tools/quiet-finder $(VENV)
 	touch $@
 
 # The packaging test builds a wheel in the same folder, and leaves SKBUILD_STATE set.

@@ -25,3 +25,5 @@ run:
   budget: 2         # seconds of sampling for each point, unless `reps` is set
   fail_fast: false  # stop at the first point that fails
   shake: 0          # on the emulator, repeat the checked launch this many times with random delays
+  shake_seed: null  # replay the shaken launch with this seed
+  expect: null      # a regular expression that a script's printed output must match

@@ -7,14 +7,20 @@ import numpy as np
 import pytest
 
 from benchmarks.synthetic_runs import row
+from xbench import compare
 from xbench.cli.main import main
-from xbench.comparing import compare
 from xbench.results.rounds import join_round
-from xbench.results.snapshots import save_snapshot
+from xbench.results.snapshots import file_hashes, save_snapshot
 from xbench.results.store import RowWriter
 
 # Thirty samples whose median is 1.
 SPREAD = np.linspace(0.99, 1.01, 30)
+
+
+def join(outputs, files, name, note):
+    """The round's name, and the files that opened it."""
+    joined = Store(outputs).join(files, name, note)
+    return joined.label, joined.changed
 
 
 class Store:
@@ -27,10 +33,10 @@ class Store:
         """A point is (parameters, time or None) and perhaps its own columns. With no round, rounds are numbered."""
         if files:
             shared["source_digest"] = save_snapshot(self.outputs, files)
-        round, _ = join_round(self.outputs, files or {}, round, shared.get("note", ""))
+        joined = self.join(files or {}, round, shared.get("note", ""))
         with RowWriter(self.outputs, run_id or os.urandom(4).hex()) as writer:
             for params, time, *own in points:
-                columns = {"round": round, **shared, **(own[0] if own else {})}
+                columns = {"round": joined.name, "xb_round_id": joined.id, **shared, **(own[0] if own else {})}
                 if time is None:
                     columns = {"timing": "none", **columns}
                 if columns.get("status", "ok") != "ok":
@@ -40,6 +46,9 @@ class Store:
                 samples = [] if time is None else [time] if columns.get("timing") == "model" else time * SPREAD
                 writer.append(row(params, samples, **columns))
         return writer.paths
+
+    def join(self, files, name=None, note=""):
+        return join_round(self.outputs, file_hashes(files), name, note, self.outputs)
 
     def compare(self, *args, **options):
         return compare("demo", *args, outputs=self.outputs, **options)

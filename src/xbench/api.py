@@ -36,4 +36,4 @@ def run(exp: str, /, *overrides: str, workspace: str | os.PathLike[str] | None =
     found = Workspace.find(None if workspace is None else os.fspath(workspace))
     sweeping = Sweeping.ALL if len(given) - len(values) < len(words) else Sweeping.GIVEN
     tally = run_sweeps(found, find_sweeps(found, given, sweeping))
-    return load(tally.outputs, run_id=tally.run_id)
+    return load(tally.outputs, run_id=tally.run_id).sort_values("xb_index", kind="stable", ignore_index=True)

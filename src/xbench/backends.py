@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 from xbench.devices import cards, tt_smi
+from xbench.emu import backend as emulated
 from xbench.errors import UserError
 
 if TYPE_CHECKING:
     from xbench.devices.base import Device
     from xbench.devices.settings import DeviceSettings
-    from xbench.hardware.device_info import DeviceInfo, Placement
-    from xbench.hardware.tensors import TensorSpec
+    from xbench.emu.device import Emulator, RunOp
+    from xbench.hardware.device_info import DeviceInfo
 
 
 class Backend(Protocol):
@@ -61,17 +62,18 @@ def chip(settings: DeviceSettings) -> cards.Chip | None:
     return cards.chip_numbered(settings.id[0])[1] if settings.kind == "ttnn" and cards.find_cards() else None
 
 
-def placeholders(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]:
-    """Where a device like this would put the tensors, for dry runs."""
-    from xbench.hardware.allocator import place
+def open_device(settings: DeviceSettings, logs: Path, profile: bool, run_op: RunOp) -> tuple[Device, Sequence[str]]:
+    """`run_op` is for the emulator, which has no stock ops of its own."""
+    if settings.kind == "emu":
+        return emulated.open_device(settings, logs, profile, run_op)
+    return backend(settings).open_device(settings, logs, profile)
 
-    return place(specs, info)
+
+def is_emulated(settings: DeviceSettings) -> bool:
+    """An emulator ends with its process, so any number can run at once, and none is ever left hung."""
+    return settings.kind == "emu"
 
 
-def rehearsal_device(settings: DeviceSettings, info: DeviceInfo) -> Device | None:
+def rehearsal_device(settings: DeviceSettings, info: DeviceInfo, run_op: RunOp | None = None) -> Emulator | None:
     """An emulator with this device's grid and banks, for preflight; None if the device is the emulator."""
-    if info.kind == "emu":
-        return None
-    from xbench.emu.backend import open_like
-
-    return open_like(settings, info)
+    return None if is_emulated(settings) else emulated.open_like(settings, info, run_op)

@@ -8,11 +8,11 @@ import pytest
 
 from benchmarks.synthetic_runs import row
 from tests import stores
+from tests.stores import join
 from xbench import load
 from xbench.cli.rounds import main
 from xbench.errors import UserError
 from xbench.results.files import StoreWarning
-from xbench.results.rounds import join_round
 from xbench.results.store import RowWriter
 
 store = stores.store
@@ -63,11 +63,11 @@ def test_a_drop_hides_a_round_frees_its_name_and_is_undone_by_the_command_it_pri
 
 def test_a_dropped_number_is_not_given_again(store, rounds):
     rounds("--drop", "2")
-    assert join_round(store.outputs, {"k": b"3"}, None, "") == ("3", ["k"])
+    assert join(store.outputs, {"k": b"3"}, None, "") == ("3", ["k"])
 
 
 def test_a_running_sweep_follows_its_round_through_a_renaming_and_cannot_lose_it_to_a_drop(store, rounds):
-    name, _ = join_round(store.outputs, {"k": b"4"}, None, "")
+    name, _ = join(store.outputs, {"k": b"4"}, None, "")
     with RowWriter(store.outputs, "sweep") as writer:
         writer.append(row(ONE, [1], round=name))
         rounds("--rename", name, "1.10")

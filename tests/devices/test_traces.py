@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from xbench.devices import traces
 from xbench.devices.base import TimingRequest
-from xbench.runner.worker.noise import summarise
+from xbench.measuring.noise import summarise
 
 REQUEST = TimingRequest(reps=20, budget_s=1, profile=False, file_stem=Path())
 GAP_US = 0.88

@@ -1,7 +1,7 @@
 """The shipped experiments: their host files as modules, and runs of them, as they are or with a file edited."""
 
 import xbench
-from xbench.experiment.sources.host import load_host
+from xbench.experiment.host import load_host
 from xbench.paths import BUNDLED
 
 

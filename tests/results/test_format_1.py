@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from xbench.comparing import compare
-from xbench.results.rounds import join_round
+from tests.stores import join
+from xbench import compare
 from xbench.results.snapshots import read_snapshot
 from xbench.results.store import load
 
@@ -39,7 +39,7 @@ def test_its_rounds_compare_and_can_be_joined(outputs):
     assert compare("demo", outputs=outputs).verdict.tolist() == ["faster", "faster"]
     files = read_snapshot(outputs, load(outputs, round="1.10").source_digest[0])
     assert files == {"kernels/demo/notes.txt": b"version 1\n"}
-    assert join_round(outputs, files, None, "") == ("1.10", [])
+    assert join(outputs, files, None, "") == ("1.10", [])
 
 
 def test_its_modelled_rounds_compare_with_todays_after_the_command_that_compare_names(user):

@@ -7,11 +7,11 @@ import subprocess
 import pyarrow.parquet as pq
 import pytest
 
-from tests.stores import Store
+from tests.stores import Store, join
 from xbench import load
 from xbench.errors import UserError
 from xbench.results.files import StoreWarning
-from xbench.results.rounds import drop_round, join_round, list_rounds, rename_round
+from xbench.results.rounds import drop_round, list_rounds, rename_round
 from xbench.results.snapshots import read_snapshot
 
 ONE = {"n": 1}
@@ -147,4 +147,4 @@ def test_a_drop_and_a_renaming_survive_another_merge(store, other):
     rename_round(store.outputs, "2", "kept")
     merge(other, store, "-r")
     assert load(store.outputs)["round"].tolist() == ["kept"]
-    assert join_round(store.outputs, {"k.cpp": b"b"}, None, "") == ("kept", [])
+    assert join(store.outputs, {"k.cpp": b"b"}, None, "") == ("kept", [])

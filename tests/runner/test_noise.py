@@ -7,7 +7,7 @@ import pytest
 from xbench.analysis.medians import MIN_SAMPLES
 from xbench.devices.base import Timing, TimingRequest
 from xbench.devices.sampling import MAX_SAMPLES, sample
-from xbench.runner.worker.noise import summarise
+from xbench.measuring.noise import summarise
 
 
 def request(reps=None, budget_s=600):

@@ -10,18 +10,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from xbench.analysis.failures import is_fixed
-from xbench.analysis.matching import Match, match
+from xbench.analysis.matching import Match, by_parameters, match
 from xbench.analysis.results import Result, modelled_times, varying
 from xbench.analysis.rows import FAILURES, MODELLED, StoredRow
 from xbench.analysis.selection import Side
 from xbench.analysis.splitting import DEVICE_KEYS
 from xbench.analysis.statistics import Repeats, Thresholds, geometric_mean, judge, pool_drift, verdict
-from xbench.analysis.text import show
+from xbench.analysis.text import listing, show
+from xbench.analysis.totals import INPUTS, PROGRAM, REGION, conditions
+from xbench.inputs.record import read_inputs
 
 JUDGED = ("faster", "slower", "same", "unsure")
 VERDICTS = (*JUDGED, "new", "gone", "newly_failing", "failing", "fixed")
 # A ratio of e^50 says as much as an infinite one, and does not overflow.
 MAX_HALF_WIDTH = 50
+BY_ORDER = "paired by launch order, as a side does not say what its programs were"
 NOT_RETESTED = "B passed with other inputs or fewer checks, which does not show that A's failure is fixed"
 COMMON_SEEDS = "the time depends on the seed, so only the seeds that both ran count"
 
@@ -49,7 +52,16 @@ class Pair:
         if self.a is None or self.b is None or self.a.key == self.b.key:
             return (self.b or self.a).params  # type: ignore[union-attr]
         a, b = self.a.params, self.b.params
-        return a | b | {name: f"{show(a[name])} -> {show(b[name])}" for name in a if b.get(name, a[name]) != a[name]}
+        changed = [
+            name for name in a if b.get(name, a[name]) != a[name] and not (name == PROGRAM and self.b.is_scripts)
+        ]
+        return a | b | {name: f"{show(a[name])} -> {show(b[name])}" for name in changed}
+
+    @property
+    def name(self) -> str | None:
+        """What a script launched."""
+        row = (self.b or self.a).rows[-1]  # type: ignore[union-attr]
+        return row.xb_name if row.xb_script and not row.is_total else None
 
     def say(self, text: str) -> None:
         self.message = f"{self.message}; {text}" if self.message else text
@@ -65,6 +77,7 @@ class Comparison:
     obstacles: list[str]  # how the sides differ, so that they are compared only if the user insists
     drift: float = 0.0  # between runs, as assumed or as the repeats show it
     notes: list[str] = field(default_factory=list)
+    totals: list[Pair] = field(default_factory=list)  # of scripts and tests, each followed by those of its regions
 
     @property
     def geometric_mean(self) -> float | None:
@@ -77,7 +90,9 @@ class Comparison:
 
     @property
     def axes(self) -> list[str]:
-        return [name for name in varying(self.b.results + self.a.results) if name != self.by]
+        names = [name for name in varying(self.b.results + self.a.results) if name != self.by]
+        # Inputs that differ only between the sides are named in the pairs' messages.
+        return [name for name in names if name != INPUTS or any(name in varying(s.results) for s in (self.a, self.b))]
 
 
 def compare_sides(
@@ -93,31 +108,57 @@ def compare_sides(
     # What a formula made of the chip or of the other parameters follows from them, so it need not match.
     followers = _derived(a) & _derived(b) - {by, *ignore} if by else set()
     unmatched = [*ignore, by, *followers] if by else ignore
-    pairs = [_pair(found, shared_runs) for found in match(a.results, b.results, unmatched)]
+    totals = by_parameters(a.totals, b.totals, {*unmatched, INPUTS})
+    if by == REGION:
+        a.results, b.results, matched, totals = a.totals, b.totals, totals, []
+    else:
+        matched = match(a.results, b.results, unmatched)
+    pairs = [_pair(found, shared_runs) for found in matched]
     key = DEVICE_KEYS.get(by or "")
     meant = (key.field, *key.implies) if key else ()
     obstacles = [text for name, text in a.setup.differences(b.setup).items() if name not in meant]
     comparison = Comparison(a, b, thresholds.on(b.setup.arch), by, pairs, obstacles)
+    comparison.totals = [_pair(found, shared_runs) for found in totals if by != PROGRAM]
     timed = [pair for pair in pairs if pair.time_a and pair.time_b]
-    any_method = force or "device" in meant
     if timed and "device" not in meant and all(pair.timing_a != pair.timing_b for pair in timed):
         methods = dict.fromkeys(f"{pair.timing_a} against {pair.timing_b}" for pair in timed)
         obstacles.append(f"timing method ({', '.join(methods)})")
-    comparable = []
-    for pair in timed:
-        if obstacles and not force:
-            pair.say(f"not compared: different {', '.join(obstacles)}")
-        elif pair.timing_a != pair.timing_b and not any_method:
-            pair.say(f"not compared: different timing method ({pair.timing_a} against {pair.timing_b})")
-        else:
-            comparable.append(pair)
-    _give_verdicts(comparison, comparable)
-    for pair in comparable if followers else ():
-        assert pair.a and pair.b
-        if differing := sorted(name for name in followers if pair.a.params.get(name) != pair.b.params.get(name)):
-            pair.verdict = pair.ratio_low = pair.ratio_high = None
-            pair.say(f"the work may differ; --ignore {','.join(differing)} gives a verdict")
+    for own in (comparison.totals, pairs):
+        comparable = []
+        for pair in (pair for pair in own if pair.time_a and pair.time_b):
+            if obstacles and not force:
+                pair.say(f"not compared: different {', '.join(obstacles)}")
+            elif pair.timing_a != pair.timing_b and not (force or "device" in meant):
+                pair.say(f"not compared: different timing method ({pair.timing_a} against {pair.timing_b})")
+            else:
+                comparable.append(pair)
+        _give_verdicts(comparison, comparable)
+        for pair in comparable:
+            if doubt := _other_work(pair, followers, by, force):
+                pair.verdict = pair.ratio_low = pair.ratio_high = None
+                pair.say(doubt)
     return comparison
+
+
+def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: bool) -> str | None:
+    """Why the two sides may not have done the same work."""
+    assert pair.a and pair.b
+    if differing := sorted(name for name in followers if pair.a.params.get(name) != pair.b.params.get(name)):
+        return f"the work may differ; --ignore {','.join(differing)} gives a verdict"
+    a, b = pair.a.rows[-1], pair.b.rows[-1]
+    if force or not (a.xb_inputs and b.xb_inputs):
+        return None
+    in_a, in_b = conditions(a), conditions(b)
+    # What only one value of `by` reads follows from that value.
+    names = in_a.keys() & in_b.keys() if by else in_a.keys() | in_b.keys()
+    differing = sorted(name for name in names if in_a.get(name) != in_b.get(name))
+    if a.is_total and not by and read_inputs(a.xb_inputs).arguments != read_inputs(b.xb_inputs).arguments:
+        differing.append("their arguments")
+    return (
+        f"the sides differ in {listing(differing)}, so their work may too; --force gives a verdict"
+        if differing
+        else None
+    )
 
 
 def _derived(side: Side) -> set[str]:
@@ -145,7 +186,12 @@ def _pair(found: Match, shared_runs: Collection[str]) -> Pair:
         for remark in remarks:
             pair.say(remark)
         if not (a.timing and b.timing):
-            pair.say("not timed" + (" in B" if a.timing else " in A" if b.timing else ""))
+            reason = (b if a.timing else a).rows[-1].message  # which only a total has
+            pair.say(
+                "not timed" + (" in B" if a.timing else " in A" if b.timing else "") + f": {reason}" * bool(reason)
+            )
+        if bool(a.rows[-1].xb_script) and not (a.rows[-1].xb_identity and b.rows[-1].xb_identity):
+            pair.say(BY_ORDER)
     else:
         pair.verdict = _fate(a.status if a else None, b.status if b else None)
         if a and b and pair.verdict == "fixed" and not is_fixed(a.rows[-1], b.rows):
@@ -184,6 +230,8 @@ def _fate(a: str | None, b: str | None) -> str | None:
 
 def _bit_identical(a: Sequence[StoredRow], b: Sequence[StoredRow]) -> tuple[bool | None, list[str]]:
     """None unless both sides recorded an output from the same inputs. Also what a reader should know of that."""
+    if a[0].xb_script and (bool(a[0].xb_identity) != bool(b[0].xb_identity) or _end_apart(a[0], b[0])):
+        return None, []
     if len(a) == len(b) == 1 and a[0].seed == b[0].seed and a[0].output_digest and b[0].output_digest:
         return a[0].output_digest == b[0].output_digest, []
     outputs = [{(row.seed, row.output_digest) for row in rows if row.output_digest} for rows in (a, b)]
@@ -196,6 +244,11 @@ def _bit_identical(a: Sequence[StoredRow], b: Sequence[StoredRow]) -> tuple[bool
     if common := seeds[0] & seeds[1]:
         return sum(seed in common for seed, _ in outputs[0] | outputs[1]) == len(common), remarks
     return None, [*remarks, "the seeds differ"] if all(seeds) else remarks
+
+
+def _end_apart(a: StoredRow, b: StoredRow) -> bool:
+    """Whether the outputs are of other inputs, or two totals end with tensors of other shapes."""
+    return conditions(a) != conditions(b) or (a.is_total and a.xb_name != b.xb_name)
 
 
 def _give_verdicts(comparison: Comparison, pairs: Sequence[Pair]) -> None:

@@ -52,16 +52,9 @@ def clears(later: StoredRow, failure: StoredRow) -> bool:
     if failure.status == "mismatch" and not later.verified:
         return False
     now = json.loads(later.xb_options or "{}")
-    if failure.xb_options is not None:
-        return _checks_as_much(now, json.loads(failure.xb_options))
-    # The first release stored no options, so its failure is taken to come from a run with the defaults. Its passes
-    # show whether they were checked and timed, but not whether the check that found a fault was on.
-    if later.xb_options is not None:
-        return _checks_as_much(now, {})
-    is_thorough = bool(later.verified) and (later.timing != "none" or later.device == "sim")
-    return failure.status in BEFORE_LAUNCH or (
-        is_thorough and not (failure.status == "fault" and later.device == "emu")
-    )
+    if now.get("unknown"):  # which of the emulator's checks were on
+        return failure.status in BEFORE_LAUNCH or (failure.status != "fault" and _checks_as_much(now, {}))
+    return _checks_as_much(now, json.loads(failure.xb_options or "{}"))
 
 
 def _checks_as_much(now: dict[str, Any], then: dict[str, Any]) -> bool:

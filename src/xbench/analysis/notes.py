@@ -8,6 +8,7 @@ from xbench.analysis.results import names_of
 from xbench.analysis.rows import FAILURES, MODELLED
 from xbench.analysis.selection import Side, setups, side
 from xbench.analysis.text import listing
+from xbench.analysis.totals import INPUTS, REGION
 from xbench.terminal import counted
 
 # Repeats are said to drift more than assumed from here on.
@@ -43,9 +44,9 @@ def _on_parameters(comparison: Comparison, ignore: Collection[str]) -> Iterator[
     if only_a or only_b:
         holder = a if only_a else b
         yield f"Only {holder.name} has {listing(only_a or only_b)}; points are matched on the other parameters."
-    if not any(pair.a and pair.b for pair in comparison.pairs):
+    if not any(pair.a and pair.b for pair in (*comparison.pairs, *comparison.totals)):
         values_a, values_b = (set().union(*(result.key for result in one.results)) for one in (a, b))
-        agreeing = {name for name, _ in values_a & values_b} | {comparison.by, *ignore, *only_b}
+        agreeing = {name for name, _ in values_a & values_b} | {comparison.by, *ignore, *only_b, INPUTS, REGION}
         apart = [name for name in names_of(b.results) if name not in agreeing]
         advice = f" They share no value of {listing(apart)}; --ignore {','.join(apart)} pairs them anyway."
         yield "No point has the same parameters on both sides." + (advice if apart else "")

@@ -11,6 +11,7 @@ from typing import Any
 from xbench.analysis.failures import clears, standing_failure
 from xbench.analysis.rows import FAILURES, MODELLED, Metric, StoredRow
 from xbench.analysis.statistics import Repeats, summarize
+from xbench.analysis.totals import PROGRAM, REGION
 
 Key = frozenset[tuple[str, Any]]
 
@@ -62,6 +63,10 @@ class Result:
         return next(iter(self.timed), None)
 
     @property
+    def is_scripts(self) -> bool:
+        return bool(self.rows[-1].xb_script)
+
+    @property
     def message(self) -> str:
         return "\n".join(filter(None, (self.rows[-1].message, self.remark)))
 
@@ -83,17 +88,18 @@ def collect(rows: Iterable[StoredRow]) -> list[Result]:
 
 
 def _without_false_starts(results: list[Result]) -> list[Result]:
-    """A script that ends before its first launch leaves a row with no `program`, which its later runs supersede."""
+    """A script or a test that ends before its first launch leaves a row with no `program`. Later runs supersede it."""
     launched: defaultdict[frozenset, list[StoredRow]] = defaultdict(list)
-    for result in (result for result in results if "program" in result.params):
-        for names in (("program",), ("program", "test")):
+    for result in (result for result in results if PROGRAM in result.params):
+        for names in ((PROGRAM, REGION), (PROGRAM, REGION, "test")):
             launched[frozenset(item for item in result.key if item[0] not in names)] += result.rows
 
     def stands(row: StoredRow, others: Sequence[StoredRow]) -> bool:
         later = [other for other in others if other.started_at > row.started_at]
         return not later or (row.status in FAILURES and not any(clears(other, row) for other in later))
 
-    return [result for result in results if stands(result.rows[-1], launched.get(result.key, ()))]
+    kept = (result for result in results if result.status != "ok" or PROGRAM in result.params or not result.is_scripts)
+    return [result for result in kept if stands(result.rows[-1], launched.get(result.key, ()))]
 
 
 def _result(rows: list[StoredRow]) -> Result:

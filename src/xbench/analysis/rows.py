@@ -18,7 +18,7 @@ class Metric(NamedTuple):
 
 
 class StoredRow(NamedTuple):
-    """One row. All but the last three fields are the columns of those names."""
+    """One row. The fields in COMPARED and SHOWN are the columns of those names."""
 
     started_at: int  # microseconds since 1970
     round: str
@@ -48,6 +48,14 @@ class StoredRow(NamedTuple):
     xb_chip: str | None
     xb_settings: str | None
     xb_options: str | None
+    xb_index: int | None
+    xb_inputs: str | None
+    xb_name: str | None
+    xb_launches: int | None
+    xb_region: str | None
+    xb_identity: str | None
+    xb_rows: int | None
+    xb_untimed: str | None
     note: str | None
     xb_command: str | None
     baseline_us: float | None
@@ -60,6 +68,7 @@ class StoredRow(NamedTuple):
     noise: float  # the relative standard error of total_us; NaN if the samples cannot tell
     metrics: tuple[Metric, ...]
     values: tuple[float | None, ...]  # of the metrics
+    is_total: bool = False  # of a script's rows, and so not stored
 
     @property
     def has_time(self) -> bool:
@@ -70,3 +79,9 @@ class StoredRow(NamedTuple):
             and self.time_us is not None
             and 0 < (self.total_us or 0) < math.inf
         )
+
+
+# Only a report needs these.
+SHOWN = ("note", "xb_command", "baseline_us", "xb_notes", "xb_bound", *(f for f in StoredRow._fields if "_file" in f))
+WORKED_OUT = ("noise", "metrics", "values", "is_total")
+COMPARED = tuple(name for name in StoredRow._fields if name not in (*SHOWN, *WORKED_OUT))

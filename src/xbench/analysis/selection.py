@@ -1,6 +1,5 @@
 """Choosing the two sets of rows to compare, so that like meets like."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,8 +14,6 @@ from xbench.errors import UserError
 # When two rounds ran on several: measured times, then modelled ones, then none.
 DEVICE_PREFERENCE = ("ttnn", "emu", "sim")
 MODELLED_DEVICE = "emu"
-# The first release did not store the emulator's chip, and had only these.
-_CHIPS_BY_GRID = {"12x10": "p150", "11x10": "p100"}
 WORDS = {
     "device": "device",
     "chip": "chip",
@@ -61,10 +58,15 @@ class Side:
     setup: Setup
     rows: list[StoredRow]
     left_out: list[StoredRow] = field(default_factory=list)  # from other setups
+    total_rows: list[StoredRow] = field(default_factory=list)
 
     @cached_property
     def results(self) -> list[Result]:
         return collect(self.rows)
+
+    @cached_property
+    def totals(self) -> list[Result]:
+        return collect(self.total_rows)
 
 
 _facts = attrgetter("device", "xb_chip", "arch", "device_grid", "dispatch", "device_version")
@@ -72,12 +74,9 @@ _facts = attrgetter("device", "xb_chip", "arch", "device_grid", "dispatch", "dev
 
 def _setup(facts: Sequence[str | None]) -> Setup:
     device, chip, arch, grid, dispatch, version = (fact or None for fact in facts)
-    if device != MODELLED_DEVICE:
-        return Setup(None if device == "auto" else device, chip, arch, grid, dispatch)
-    # The first release stored a hash of the emulator's files in place of a declared version.
-    if version and re.fullmatch("model-[0-9a-f]{12}", version):
-        chip, version = _CHIPS_BY_GRID.get(grid or ""), "model-1"
-    return Setup(device, chip, arch, grid, dispatch, version)
+    return Setup(
+        None if device == "auto" else device, chip, arch, grid, dispatch, version if device == MODELLED_DEVICE else None
+    )
 
 
 def setup_of(row: StoredRow) -> Setup:
@@ -100,9 +99,12 @@ def setups(rows: Sequence[StoredRow], wanted: Setup = ANY) -> list[Setup]:
 
 def side(name: str, rows: Sequence[StoredRow], setup: Setup) -> Side:
     others = {facts for facts in set(map(_facts, rows)) if _setup(facts).differences(setup)}
+    points = [row for row in rows if not row.is_total]
+    totals = [row for row in rows if row.is_total and _facts(row) not in others]
     if not others:
-        return Side(name, setup, list(rows))
-    return Side(name, setup, [r for r in rows if _facts(r) not in others], [r for r in rows if _facts(r) in others])
+        return Side(name, setup, points, [], totals)
+    own, left_out = ([row for row in points if (_facts(row) in others) == is_out] for is_out in (False, True))
+    return Side(name, setup, own, left_out, totals)
 
 
 def sides(names: Sequence[str], rows: Sequence[Sequence[StoredRow]], wanted: Setup) -> tuple[Side, Side]:

@@ -9,6 +9,7 @@ from xbench.analysis.results import parameters, typed, untyped
 from xbench.analysis.rows import StoredRow
 from xbench.analysis.selection import DEVICE_PREFERENCE, setup_of
 from xbench.analysis.text import listing, show
+from xbench.analysis.totals import PROGRAM, REGION
 from xbench.errors import UserError, suggest
 from xbench.terminal import counted
 
@@ -41,6 +42,8 @@ def split_by(rows: Sequence[StoredRow], name: str, a: Any, b: Any, where: str) -
         if (value := _value(row, name)) is not _ABSENT:
             values[typed(value)] = value
             groups.setdefault(typed(value), []).append(row)
+    if not values and name == REGION:
+        raise NoSuchValues(f"{where} has no regions. A script starts one with tracy.signpost(NAME).")
     if not values:
         known = {known for row in rows for known in parameters(row.xb_params)[0]}
         raise NoSuchValues(f"{where} has no parameter '{name}'.{suggest(name, [*known, *DEVICE_KEYS])}")
@@ -59,13 +62,15 @@ def split_by(rows: Sequence[StoredRow], name: str, a: Any, b: Any, where: str) -
     labels = [show(values[key]) for key in chosen]
     if labels[0] == labels[1]:  # such as 1 and "1"
         labels = [json.dumps(values[key]) for key in chosen]
-    return {f"{name}={label}": groups[key] for label, key in zip(labels, chosen, strict=True)}
+    return {f"{name.removeprefix('xb_')}={label}": groups[key] for label, key in zip(labels, chosen, strict=True)}
 
 
 def _value(row: StoredRow, name: str) -> Any:
     if name in DEVICE_KEYS:
         return getattr(setup_of(row), DEVICE_KEYS[name].field) or _ABSENT
-    return parameters(row.xb_params)[0].get(name, _ABSENT)
+    if name == REGION:
+        return row.xb_region or _ABSENT
+    return _ABSENT if row.is_total and name == PROGRAM else parameters(row.xb_params)[0].get(name, _ABSENT)
 
 
 def _find(given: Any, values: dict[Any, Any]) -> Any:

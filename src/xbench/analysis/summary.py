@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from xbench.analysis.comparison import JUDGED, Comparison, Pair
 from xbench.analysis.results import Result, names_of
 from xbench.analysis.rows import MODELLED
-from xbench.analysis.text import label, number
+from xbench.analysis.text import label, number, shortened
+from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT
 from xbench.terminal import counted
 
 FIELDS = (
@@ -29,6 +30,8 @@ FIELDS = (
     "runs_b",
     "message",
 )
+# A script's records also have these: what was launched, and the total of the script or test.
+OF_SCRIPTS = ("xb_name", "xb_total_verdict", "xb_total_ratio", "xb_total_us_a", "xb_total_us_b")
 
 
 class Best(NamedTuple):
@@ -62,8 +65,42 @@ def _fields(pair: Pair) -> tuple[Any, ...]:
 def records(comparison: Comparison) -> tuple[list[str], list[tuple[Any, ...]]]:
     """Column names, and a row for each pair: its parameters, then FIELDS."""
     names = names_of(comparison.b.results + comparison.a.results)
+    names = [name for name in names if name not in (SCRIPT, INPUTS) or name in comparison.axes]
     header = [f"params.{name}" if name in FIELDS else name for name in names]
-    return [*header, *FIELDS], [(*map(pair.params.get, names), *_fields(pair)) for pair in comparison.pairs]
+    rows = [(*map(pair.params.get, names), *_fields(pair)) for pair in comparison.pairs]
+    if not any(pair.name for pair in comparison.pairs):
+        return [*header, *FIELDS], rows
+    whole = {
+        _launcher(result): (total.verdict, total.ratio, *_fields(total)[4:6])
+        for total in comparison.totals
+        for result in (total.a, total.b)
+        if result and result.params[REGION] is None
+    }
+    own = ((pair.name, *whole.get(_launcher(pair.b or pair.a), [None] * 4)) for pair in comparison.pairs)
+    return [*header, *FIELDS, *OF_SCRIPTS], [(*row, *more) for row, more in zip(rows, own, strict=True)]
+
+
+def _launcher(result: Result | None) -> object:
+    return result and frozenset(item for item in result.key if item[0] not in (PROGRAM, REGION))
+
+
+def totals(comparison: Comparison) -> list[str]:
+    """A line for each script or test, and for each of its regions."""
+    axes = [name for name in comparison.axes if name not in (PROGRAM, REGION)]
+    lines = []
+    for pair in comparison.totals:
+        if not any(each and each.status == "ok" for each in (pair.a, pair.b)):
+            continue
+        region = {REGION: pair.params[REGION]} if pair.params[REGION] else {}
+        about = label(pair.params | region, [*axes, *region])
+        times = " -> ".join(number(time and time.time) for time in (pair.time_a, pair.time_b))
+        unit = "modelled us" if MODELLED in (pair.timing_a, pair.timing_b) else "us"
+        verdict = pair.verdict or "no verdict"
+        if pair.ratio and pair.verdict in JUDGED:
+            verdict = speed_up(pair.ratio) if pair.verdict in ("faster", "slower") else f"{verdict} ({pair.ratio:.3f})"
+        reason = f" ({shortened(pair.message, 200)})" if pair.message and pair.verdict is None else ""
+        lines.append(f"Total{' of ' * bool(about)}{about}: {times} {unit}, {verdict}{reason}.")
+    return lines
 
 
 def best_points(points: Sequence[Result]) -> list[Best]:
@@ -98,7 +135,7 @@ def heading(exp: str, comparison: Comparison) -> list[str]:
     return [
         f"{letter}: {exp}, {side.name}, on {side.setup.describe()}. Times are {nature(used)}."
         for letter, side, used in zip("AB", (comparison.a, comparison.b), methods, strict=True)
-    ]
+    ] + totals(comparison)
 
 
 def conclusions(comparison: Comparison) -> list[str]:
@@ -121,12 +158,17 @@ def conclusions(comparison: Comparison) -> list[str]:
         if unverified := sum(result.status == "ok" and not result.verified for result in side.results):
             lines.append(f"Not verified in {side.name}: {counted(unverified, 'point')}.")
         by_point: dict[Result, list[str]] = {}
-        for best in best_points(side.results):
+        for best in best_points(side.results) if comparison.by != REGION else ():
             by_point.setdefault(best.point, []).append(f"{best.quantity} {number(best.value)}")
-        found = [f"{label(p.params, axes) or 'its one point'} ({', '.join(texts)})" for p, texts in by_point.items()]
+        found = [f"{_named(p, axes)} ({', '.join(texts)})" for p, texts in by_point.items()]
         if found:
             lines.append(f"Best of {side.name}: {'; '.join(found)}.")
     return lines
+
+
+def _named(point: Result, axes: Sequence[str]) -> str:
+    name = point.rows[-1].xb_name if point.is_scripts else None
+    return " ".join(filter(None, (label(point.params, axes), name))) or "its one point"
 
 
 def model_errors(pairs: Sequence[Pair]) -> list[float]:

@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Mapping, Sequence
+from posixpath import basename, splitext
 from typing import Any
 
 MAX_LISTED = 12
@@ -17,7 +18,11 @@ def show(value: Any) -> str:
 
 
 def label(params: Mapping[str, Any], names: Sequence[str]) -> str:
-    return " ".join(f"{name}={show(params[name])}" for name in names if name in params)
+    return " ".join(f"{name.removeprefix('xb_')}={show(params[name])}" for name in names if name in params)
+
+
+def stem(file: str) -> str:
+    return splitext(basename(file))[0]
 
 
 def number(value: float | None) -> str:

@@ -1,8 +1,7 @@
 """Timings as programs that are planned once, and then run on any number of trial chips."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from statistics import median_low
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,11 @@ from xbench.config.overrides import parse_override
 from xbench.config.request import find_sweeps
 from xbench.config.sweep import Sweep
 from xbench.config.workspace import Workspace
+from xbench.devices.base import median_of_draws
 from xbench.emu import _core
 from xbench.emu.device import Emulator
 from xbench.emu.model.chip import Chip
+from xbench.experiment.host import load_host
 from xbench.experiment.planning.dry_run import dry_run
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import Program
@@ -44,7 +45,7 @@ class Replays:
 
 class _Replay:
     def __init__(self, sweep: Sweep, values: Mapping[Any, Any], info: DeviceInfo) -> None:
-        plan = replace(sweep.at(values), snapshot=BUNDLED).plan(info)
+        plan = sweep.at(values).plan(info, partial(load_host, BUNDLED / "kernels/noc/host.py"), BUNDLED)
         launch, steps = dry_run(plan)
         (program,) = steps.values()
         assert isinstance(program, Program)
@@ -55,9 +56,10 @@ class _Replay:
         memory = device.allocate(self._specs)
         variations = device.launch(self._program).variations
         assert variations
-        cycles = []
-        for draw in range(variations.draws):
+
+        def elapsed(draw: int = 0) -> float:
             if draw:
                 variations.redraw(draw)
-            cycles.append(self._elapsed(memory.read("report"), span=self._in_dram))
-        return float(median_low(cycles))
+            return float(self._elapsed(memory.read("report"), span=self._in_dram))
+
+        return median_of_draws(elapsed(), [variations], elapsed)

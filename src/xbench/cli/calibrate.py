@@ -96,7 +96,7 @@ def _check_request(workspace: Workspace, words: list[str]) -> None:
 def _measure(cases: list[Case], words: list[str], workspace: str | None) -> pd.DataFrame:
     from xbench.api import run
 
-    rows = run("noc", "-m", *words, workspace=workspace, sweep={"cases": cases}).sort_values("xb_index")
+    rows = run("noc", "-m", *words, workspace=workspace, sweep={"cases": cases})
     for row in rows[rows["status"] != "ok"].itertuples():
         raise NoDevice(f"nothing was fitted, as a microbenchmark ended as {row.status!s}: {row.message!s}")
     if len(rows) != len(cases) or "cycles" not in rows or rows["cycles"].isna().any():

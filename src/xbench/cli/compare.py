@@ -10,6 +10,7 @@ EXAMPLES = """examples:
   xbench compare bres                      the last two rounds on the same device
   xbench compare bres 1 3 --diff           round 3 against round 1, with what changed in the sources
   xbench compare bres v1 v2 --by reader    two values of a parameter, within a round
+  xbench compare bench a b --by region     the totals of two regions of a script
   xbench compare bres --by device.chip     two chips, within a round
   xbench compare bres --by device          the emulator against a card: the model's error
 """
@@ -46,14 +47,14 @@ def main(argv: list[str]) -> int:
 
     from xbench.analysis.selection import Setup
     from xbench.cli.compare_formats import print_comparison, print_diff
-    from xbench.results import gate
-    from xbench.results.request import Request, answer
+    from xbench.comparing import gate
+    from xbench.comparing.question import Request, answer
 
     given = (args.outputs, args.exp, args.a, args.b, args.by, args.round)
     request = Request(*given, Setup(args.device, args.chip), args.ignore, args.force, thresholds(args))
     with reading_store():
         found = answer(request)
-        objections = list(gate.objections(request, found)) if args.fail_on_regression else []
+        objections = list(gate.objections(found)) if args.fail_on_regression else []
         messages = print_comparison(args.exp, found.comparison, args.format)
         if args.diff:
             print_diff(args.outputs, found.comparison, args.format)

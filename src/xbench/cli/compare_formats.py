@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,12 +13,14 @@ from xbench.analysis.diffs import unified_diff
 from xbench.analysis.rows import MODELLED
 from xbench.analysis.summary import conclusions, heading, records
 from xbench.analysis.text import markdown, number, one_line, shortened, show, spreadsheet
+from xbench.cli.output import as_json
 from xbench.results.sources import read_sources
 from xbench.tables import Cell, print_table
 from xbench.terminal import printable, say
 
 # A table gives a message's first line, up to this long. CSV, JSON and the report give all of it.
 MAX_MESSAGE = 100
+NAME = "xb_name"
 COLOURS = {"faster": "green", "fixed": "green", "unsure": "yellow"} | dict.fromkeys(
     ("slower", "newly_failing", "failing"), "red"
 )
@@ -28,10 +29,11 @@ VERIFIED = {(True, True): "both", (True, False): "only A", (False, True): "only 
 
 def print_comparison(exp: str, comparison: Comparison, format: str) -> list[str]:
     """Returns what is left to say on standard error."""
+    axes = comparison.axes + [NAME] * any(pair.name for pair in comparison.pairs)
     if format == "table":
-        _print_table(exp, comparison, comparison.axes)
+        _print_table(exp, comparison, axes)
     elif format == "markdown":
-        print(_as_markdown(exp, comparison, comparison.axes), end="")
+        print(_as_markdown(exp, comparison, axes), end="")
     else:
         print(_as_json(comparison) if format == "json" else _as_csv(comparison), end="")
         return [*heading(exp, comparison), *conclusions(comparison), *comparison.notes]
@@ -51,7 +53,7 @@ def print_diff(outputs: Path, comparison: Comparison, format: str) -> None:
 
 
 def _cells(pair: Pair, axes: Sequence[str]) -> list[str]:
-    params = pair.params
+    params = pair.params | ({NAME: pair.name} if pair.name else {})
     return [
         *(show(params[name]) if name in params else "-" for name in axes),
         number(pair.time_a and pair.time_a.time),
@@ -69,7 +71,7 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
     """Each with its title first. The interval and the message are left out where no point has one."""
     pairs = comparison.pairs
     titles = [
-        *axes,
+        *(name.removeprefix("xb_") for name in axes),
         "A modelled us" if any(pair.timing_a == MODELLED for pair in pairs) else "A us",
         "B modelled us" if any(pair.timing_b == MODELLED for pair in pairs) else "B us",
         "B/A",
@@ -89,7 +91,7 @@ def _print_table(exp: str, comparison: Comparison, axes: Sequence[str]) -> None:
     verdict = headers.index("verdict", len(axes))
     cells = ([*row[:verdict], Cell(row[verdict], COLOURS.get(row[verdict])), *row[verdict + 1 :]] for row in rows)
     print(*map(one_line, heading(exp, comparison)), sep="\n")
-    print_table(headers, cells, left=range(len(axes) + 3, len(headers)))
+    print_table(headers, cells, left=["name", *range(len(axes) + 3, len(headers))])
     print(*map(one_line, conclusions(comparison)), sep="\n")
 
 
@@ -115,16 +117,6 @@ def _as_csv(comparison: Comparison) -> str:
     return text.getvalue()
 
 
-def _finite(value: Any) -> Any:
-    """JSON has no infinity, and a parameter may."""
-    if isinstance(value, list):
-        return [_finite(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _finite(item) for name, item in value.items()}
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def _as_json(comparison: Comparison) -> str:
     header, rows = records(comparison)
-    objects = [json.dumps(dict(zip(header, map(_finite, row), strict=True)), allow_nan=False) for row in rows]
-    return "[\n" + ",\n".join(objects) + "\n]\n"
+    return "[\n" + ",\n".join(json.dumps(as_json(dict(zip(header, row, strict=True)))) for row in rows) + "\n]\n"

@@ -27,17 +27,15 @@ def main(argv: list[str]) -> int:
     from xbench.config.overrides import parse_override
     from xbench.config.request import without_experiment
     from xbench.runner.launchers.rerun import rerun
-    from xbench.runner.scripts.request import from_here
     from xbench.runner.tally import Interrupted
 
     words = [*args.words, *([f"outputs={args.outputs}"] if args.outputs else [])]
     workspace = Workspace.find(args.config_dir)
     base = without_experiment(workspace, [parse_override(word) for word in words if "=" in word])
-    base.roots = tuple(from_here(workspace).roots)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with only_results_on_output(args.format):
-            tally = rerun(args.exp, [word for word in words if "=" not in word], base, args.passes)
+            tally = rerun(args.exp, [word for word in words if "=" not in word], base, args.passes, workspace)
     except Interrupted as interruption:
         print_outcome(interruption.tally, args.format)
         raise

@@ -40,7 +40,7 @@ EPILOG = """\
 run options:
   device=auto|ttnn|sim|emu   round=NAME   note=TEXT   outputs=DIR   seed=N
   verify=0   time=0   reps=N   prof=1   timeout=SECONDS   resume=1   preflight=1
-  launcher=slurm   search=METRIC   run.budget=SECONDS   run.fail_fast=1
+  launcher=slurm   search=METRIC   run.budget=SECONDS   run.fail_fast=1   run.expect=REGEX
 `--cfg job` shows them all with their values.
 
 exit status: 0 all ok or skipped, 1 a point failed, 2 bad usage or config, 3 no usable device"""
@@ -72,10 +72,7 @@ def main(argv: list[str]) -> int:
     if args.cfg:
         return _print_configs(requested(args)[1], args.resolve)
 
-    from xbench.runner.worker.early import head_start, worker_without_log
-
-    with head_start(worker_without_log):
-        return carry_out(*requested(args), args.format, argv).exit_status
+    return carry_out(*requested(args), args.format, argv).exit_status
 
 
 def carry_out(workspace: Workspace, sweeps: Sequence[Sweep], form: str, argv: list[str] | None) -> Tally:
@@ -90,11 +87,11 @@ def carry_out(workspace: Workspace, sweeps: Sequence[Sweep], form: str, argv: li
             tally = run_sweeps(workspace, sweeps)
     except Interrupted as interruption:
         print_outcome(interruption.tally, form)
-        _print_winners(interruption.tally, workspace.flags, form)
+        _print_winners(interruption.tally, form)
         say(f"Interrupted. To go on: {_resume_command(argv, interruption.tally)}" if argv else "Interrupted.")
         raise
     print_outcome(tally, form)
-    _print_winners(tally, workspace.flags, form)
+    _print_winners(tally, form)
     if argv and (tally.done < tally.total or tally.statuses["not_run"] or tally.statuses["crash"]):
         say(f"To run the rest: {_resume_command(argv, tally)}")
     return tally
@@ -113,7 +110,7 @@ def only_results_on_output(form: str) -> Iterator[None]:
         os.close(kept)
 
 
-def _print_winners(tally: Tally, flags: tuple[str, ...], form: str) -> None:
+def _print_winners(tally: Tally, form: str) -> None:
     tell = say if form == "json" else lambda text: print(printable(text))
     for winner in tally.winners:
         if winner.value is None:
@@ -121,7 +118,7 @@ def _print_winners(tally: Tally, flags: tuple[str, ...], form: str) -> None:
         else:
             label = " (modelled)" if winner.is_modelled else ""
             tell(f"\nBest {winner.metric}: {winner.value:.6g}{label}, from")
-            tell(shlex.join(["xbench", *winner.overrides, *flags]))
+            tell(winner.command)
 
 
 def _resume_command(argv: list[str], tally: Tally) -> str:

@@ -1,10 +1,7 @@
 """`xbench script FILE`: runs a ttnn script, unchanged, as an experiment."""
 
-from argparse import Namespace
-from contextlib import ExitStack
-
 from xbench.cli.arguments import Parser
-from xbench.cli.run import EPILOG, carry_out, only_results_on_output
+from xbench.cli.run import EPILOG, carry_out
 from xbench.config.workspace import Workspace
 
 DESCRIPTION = """\
@@ -33,20 +30,10 @@ def main(argv: list[str]) -> int:
     if strays := strays + [word for word in words if "=" not in word and not word.startswith("~")]:
         parser.error(f"{strays[0]} is no run option. The script's own arguments go after `--`")
 
-    from xbench.runner.worker.early import head_start, script_process
-
-    with ExitStack() as stack:
-        with only_results_on_output(args.format):
-            stack.enter_context(head_start(script_process))
-        return _run(args, script, words, argv[split + 1 :], argv)
-
-
-def _run(args: Namespace, script: str, words: list[str], own_args: list[str], argv: list[str]) -> int:
     from xbench.config.axes import Sweeping
     from xbench.config.overrides import parse_override
-    from xbench.runner.scripts.request import script_sweeps
+    from xbench.config.scripts import script_sweeps
 
-    overrides = [parse_override(word) for word in words]
-    sweeping = Sweeping.ALL if args.multirun else Sweeping.NONE
-    workspace, sweeps = script_sweeps(Workspace.find(args.config_dir), script, own_args, overrides, sweeping)
+    workspace, sweeping = Workspace.find(args.config_dir), Sweeping.ALL if args.multirun else Sweeping.NONE
+    sweeps = script_sweeps(workspace, script, argv[split + 1 :], [parse_override(word) for word in words], sweeping)
     return carry_out(workspace, sweeps, args.format, ["script", *argv]).exit_status

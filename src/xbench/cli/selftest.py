@@ -75,7 +75,7 @@ class _Record:
             frame = xbench.run(
                 *words, workspace=Path(selftest.__file__).parent, outputs=self._outputs, timeout=POINT_TIMEOUT_S
             )
-        rows: list[Row] = json.loads(frame.sort_values("xb_index").to_json(orient="records", date_format="iso"))
+        rows: list[Row] = json.loads(frame.to_json(orient="records", date_format="iso"))
         self._rows += rows
         return rows
 

@@ -3,10 +3,13 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from xbench.analysis.rows import StoredRow
+from xbench.analysis.text import label
+from xbench.analysis.totals import REGION, with_totals
 from xbench.cli.output import print_json
 from xbench.cli.profiles import path_summary
 from xbench.config.overrides import as_override_text
@@ -42,13 +45,17 @@ def print_outcome(tally: Tally, form: str = "table") -> None:
 
 def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path) -> None:
     parameters = dict.fromkeys(key for row in rows for key in json.loads(row["xb_params"]))
-    given = [*given, *(key for key in ("test", "program") if "xb_script" in rows[0] and key in parameters)]
-    candidates = [*parameters, "round", "device_id"]
+    if any(row.get("xb_script") for row in rows):
+        own = ("test", "xb_region", "program", "xb_name", "xb_launches")
+        given = [*given, *(key for key in own if any(row.get(key) is not None for row in rows))]
+    candidates = [*parameters, "xb_script", "round", "device_id"]
     keys = list(dict.fromkeys([*given, *(key for key in candidates if len({repr(row.get(key)) for row in rows}) > 1)]))
     methods = sorted({row["timing"] for row in rows} - {"none"})
     is_modelled = methods == ["model"]
 
-    columns: list[tuple[str, list[Any]]] = [(key, [_value(row.get(key)) for row in rows]) for key in keys]
+    columns: list[tuple[str, list[Any]]] = [
+        (key.removeprefix("xb_"), [_value(row.get(key, "-")) for row in rows]) for key in keys
+    ]
     columns.append(("status", [_status(row) for row in rows]))
     for name, header in _number_headers(rows, is_modelled).items():
         if any(row.get(name) is not None for row in rows):
@@ -61,7 +68,9 @@ def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path
     fixed = [f"{key}={_cut(as_override_text(rows[0].get(key)), VALUE_WIDTH)}" for key in parameters if key not in keys]
     print(printable(f"\n{title}, with {' '.join(fixed)}" if fixed else f"\n{title}"))
     headers, cells = zip(*columns, strict=True)
-    print_table(headers, list(zip(*cells, strict=True)), left=("status", "message"))
+    print_table(headers, list(zip(*cells, strict=True)), left=("status", "message", "name"))
+    for line in _totals(rows, [key for key in keys if key in parameters and key != "program"], is_modelled):
+        print(printable(line))
     if is_modelled:
         print("Times are modelled by the emulator, not measured on a card.")
         if any("xb_script" in row for row in rows):
@@ -69,10 +78,22 @@ def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path
     elif methods:
         print(f"Times are measured ({', '.join(methods)}).")
     for row in rows:
-        label = " ".join(f"{key}={as_override_text(row.get(key))}" for key in keys)
+        about = " ".join(f"{key}={as_override_text(row.get(key))}" for key in keys if not key.startswith("xb_"))
         for line in _remarks(row, outputs):
-            print(printable(f"{label}: {line}" if label else line))
+            print(printable(f"{about}: {line}" if about else line))
     sys.stdout.flush()
+
+
+def _totals(rows: list[Row], keys: Sequence[str], is_modelled: bool) -> Iterator[str]:
+    """Of each script or test, unless it made just one launch."""
+    stored = [StoredRow(*(row.get(name) for name in StoredRow._fields))._replace(noise=0) for row in rows]  # type: ignore[arg-type]
+    for total in (row for row in with_totals(rows[0]["exp"], stored) if row.is_total and row.status == "ok"):
+        if total.xb_region or total.xb_launches != 1 or total.message:
+            params = json.loads(total.xb_params or "")
+            about = label(params, [*keys, *[REGION] * bool(total.xb_region)])
+            launches = f"{total.xb_launches:,} launch" + "es" * (total.xb_launches != 1)
+            time = f"{_number(total.total_us)} {'modelled ' * is_modelled}us in {launches}"
+            yield f"Total{' of ' * bool(about)}{about}: {f'none, as {total.message}' if total.message else time}."
 
 
 def _number_headers(rows: list[Row], is_modelled: bool) -> dict[str, str]:

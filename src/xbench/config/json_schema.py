@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from xbench.config.options import RunOptions
-from xbench.experiment.names import SCRIPT, SWEEP
+from xbench.experiment.names import SWEEP
 from xbench.experiment.schema.sections import Sections
 
 _INTERPOLATION = {"type": "string", "pattern": r"\$\{"}
@@ -21,7 +21,6 @@ def experiment_schema() -> str:
         options["properties"][name] = _or(options["properties"][name], {"type": "string"})
     for name in ("round", "note"):
         options["properties"][name] = _or(options["properties"][name], {"type": "integer"})
-    script = sections["properties"].pop(SCRIPT)
     models = sections["$defs"] | options["$defs"]
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -29,8 +28,6 @@ def experiment_schema() -> str:
         "description": "Any top-level key that is not listed is a parameter.",
         "type": "object",
         "properties": _open_to_inheritance(sections["properties"] | options["properties"]) | _NOT_MODELLED,
-        "if": {"not": {"required": ["kernels"]}, "properties": {SCRIPT: {"type": "object"}}},
-        "then": {"properties": {SCRIPT: script}},
         "$defs": {name: _closed(model) for name, model in models.items()},
     }
     return json.dumps(schema, indent=1) + "\n"

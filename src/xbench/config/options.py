@@ -1,8 +1,9 @@
 """Run options: how points are run, as opposed to what they are."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
 
 from xbench.experiment.schema.validation import Strict
 
@@ -11,6 +12,15 @@ def _as_text(value: Any) -> Any:
     if isinstance(value, float):
         raise ValueError(f"YAML reads this as the number {value}. Put quotes around it.")
     return str(value) if isinstance(value, int) else value
+
+
+def _as_pattern(text: str) -> str:
+    try:
+        if re.search(text, ""):
+            raise ValueError("matches even a script that prints nothing, so it would check nothing.")
+    except re.error as error:
+        raise ValueError(f"is no regular expression: {error}.") from None
+    return text
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
@@ -29,6 +39,9 @@ class Extras(Strict):
     fail_fast: bool = _option(False, "Stop at the first point that fails.")
     shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(0, "How many checked launches get random delays.")
     shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(None, "Replays one shaken launch.")
+    expect: Annotated[Text, AfterValidator(_as_pattern)] | None = _option(
+        None, "A regular expression that a script's printed output must match."
+    )
 
     @property
     def shake_seeds(self) -> range:

@@ -3,15 +3,16 @@
 import math
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from hydra._internal.grammar import grammar_functions
 from hydra.core.override_parser.overrides_parser import OverridesParser, create_functions
-from hydra.core.override_parser.types import ChoiceSweep, Glob, IntervalSweep, QuotedString, RangeSweep
+from hydra.core.override_parser.types import ChoiceSweep, Glob, IntervalSweep, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
 from xbench.config import tree
@@ -19,7 +20,7 @@ from xbench.config.axes import MAX_POINTS, Interval, too_many
 from xbench.errors import UserError
 
 # Hydra would make `note=fix barrier, retry` a sweep and `round=1.10` a number.
-TAKEN_AS_TYPED = ("note", "round", "outputs", "device.path", "device.reset", "device.tt_metal")
+TAKEN_AS_TYPED = ("note", "round", "outputs", "device.path", "device.reset", "device.tt_metal", "run.expect")
 _SWITCHES = {"on": True, "yes": True, "off": False, "no": False}
 _NOT_TEXT = ("true", "false", "null", "inf", "nan", *_SWITCHES)
 _WORD = re.compile(r"(?P<prefix>\+\+|\+|~)?(?P<key>[\w$][\w$./@-]*)(?:=(?P<text>.*))?", re.S)
@@ -95,7 +96,7 @@ class Override:
             elif not count <= MAX_POINTS:
                 raise too_many(math.ceil(min(count, 1e30)))
             else:
-                found = list(parsed.range())
+                found = list(_steps(parsed))
         else:
             return [_plain(parsed, reads_switches)]
         if not found:
@@ -104,6 +105,8 @@ class Override:
 
 
 def parse_override(word: str) -> Override:
+    if re.search("[\ud800-\udfff]", word):
+        raise UserError(f"{word.encode(errors='replace').decode()} is not UTF-8 text. Set your terminal to UTF-8.")
     match = _WORD.fullmatch(word)
     if not match or (match["text"] is None and match["prefix"] != "~"):
         raise UserError(
@@ -128,6 +131,13 @@ def unquoted(text: str) -> str:
     return text[1:-1] if enclosed else text
 
 
+def literal(value: Any) -> Any:
+    """Safe from interpolation, to which backslashes before `${` are escapes too."""
+    if isinstance(value, list | dict):
+        return list(map(literal, value)) if isinstance(value, list) else {k: literal(v) for k, v in value.items()}
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+
+
 def as_override_text(value: Any) -> str:
     """What to type after `key=` to get this value."""
     if isinstance(value, list):
@@ -135,9 +145,18 @@ def as_override_text(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{as_override_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, str):
-        is_plain = re.fullmatch(r"[A-Za-z_/][\w./-]*", value, re.A) and value.lower() not in _NOT_TEXT
-        return value if is_plain else '"' + value.replace('"', '\\"') + '"'
+        if re.fullmatch(r"[A-Za-z_/][\w./-]*", value, re.A) and value.lower() not in (*_NOT_TEXT, "infinity"):
+            return value
+        return str(QuotedString(literal(value), Quote.double).with_quotes())
     return "null" if value is None else str(value).lower()
+
+
+def _steps(sweep: Any) -> Iterable[Any]:
+    """In decimal, so that range(0.1,0.4,0.1) holds 0.3 and stops before 0.4."""
+    if isinstance(sweep.range(), range):
+        return cast(range, sweep.range())
+    start, stop, step = (Decimal(str(bound)) for bound in (sweep.start, sweep.stop, sweep.step))
+    return (float(start + number * step) for number in range(math.ceil((stop - start) / step)))
 
 
 @cache
@@ -153,7 +172,7 @@ def _sort(*args: Any, **options: Any) -> Any:
     def listed(item: Any) -> Any:
         if not isinstance(item, RangeSweep) or not item.step:
             return item
-        values = list(islice(item.range(), MAX_POINTS + 1))
+        values = list(islice(_steps(item), MAX_POINTS + 1))
         if len(values) > MAX_POINTS:
             raise ValueError(f"a range to sort has at most {MAX_POINTS:,} values")
         return ChoiceSweep(tags=item.tags, list=values)

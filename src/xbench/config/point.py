@@ -2,17 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from xbench.config.options import RunOptions
 from xbench.devices.settings import DeviceSettings
 from xbench.experiment.definition import Definition, definition_of
+from xbench.experiment.names import SCRIPT
 from xbench.experiment.planning.plan import Plan
-from xbench.experiment.sources.host import load_host
-from xbench.experiment.sources.tree import snapshot_name
 from xbench.hardware.device_info import DeviceInfo
+
+
+@dataclass(frozen=True)
+class Script:
+    path: Path  # absolute
+    args: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Tests:
+    """A session of pytest, in which each test stands for a script."""
+
+    args: tuple[str, ...]
+    python_path: tuple[str, ...]  # which depends on how pytest was started
+    done: frozenset[str] = frozenset()  # by an earlier process, which did not survive the last of them
 
 
 @dataclass(frozen=True)
@@ -28,23 +41,20 @@ class Point:
     changed_others: dict[str, Any]  # run options, and keys inside parameters
     options: RunOptions
     device: DeviceSettings
+    work: Script | Tests | None = None  # None if the sections say what to run
+    from_environment: tuple[str, ...] = ()  # the keys whose values hold that of an environment variable
     worked_out: tuple[str, ...] = ()  # the parameters that were formulas, once a device has given them values
-    # These are known once the sweep has joined a round.
-    index: int = 0
-    round: str = ""
-    git_commit: str | None = None
-    snapshot: Path | None = None
-    roots: tuple[Path, ...] = ()  # the workspaces, for a script, which runs where it lies
-    headers: str = ""  # a digest of the files of tt-metal that its kernels include
-    command: str | None = None  # what runs this point alone
+
+    @property
+    def is_script(self) -> bool:
+        return self.work is not None or SCRIPT in self.sections
 
     @property
     def definition(self) -> Definition:
+        if self.work:
+            return definition_of({SCRIPT: {"path": self.exp}}, {})
         return definition_of(self.sections, self.parameters)
 
-    def plan(self, device: DeviceInfo, host: Callable[[], Any] | None = None) -> Plan:
-        """`host` loads the host file, by default from the snapshot."""
-        definition = self.definition
-        if host is None:
-            host = partial(load_host, (self.snapshot or Path()) / snapshot_name(definition.sections.host or ""))
-        return Plan(definition, self.parameters, device, self.options.seed, host, self.snapshot)
+    def plan(self, device: DeviceInfo, host: Callable[[], Any], snapshot: Path | None = None) -> Plan:
+        """`host` loads the host file. A dry run has no snapshot."""
+        return Plan(self.definition, self.parameters, device, self.options.seed, host, snapshot)

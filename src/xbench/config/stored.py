@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from xbench.config import tree
-from xbench.experiment.names import sections_of
+from xbench.experiment.names import SECTIONS
 
 _VARIABLE = re.compile(r"""\$\{\s*oc\.env\s*:\s*['"]?(\w+)""")
 
@@ -26,7 +26,7 @@ _Dumper.add_representer(_Code, lambda dumper, code: dumper.represent_scalar("tag
 
 def stored_files(exp: str, config: Mapping[str, Any]) -> dict[str, bytes]:
     """Comments, `sweep` and parameters are left out, so that changing them opens no round."""
-    sections = {key: config[key] for key in sections_of(config) if key in config}
+    sections = {key: config[key] for key in SECTIONS if key in config}
     variables = {name: os.environ.get(name) for _, text in tree.texts(sections) for name in _VARIABLE.findall(text)}
     for path, text in list(tree.texts(sections)):
         if len(path) == 3 and (path[0], path[2]) == ("kernels", "code"):

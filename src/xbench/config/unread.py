@@ -9,7 +9,7 @@ from xbench.config import tree
 from xbench.config.sweep import Sweep
 from xbench.errors import ExperimentError, suggest
 from xbench.experiment.formulas import is_formula, parse
-from xbench.experiment.names import RUN_OPTIONS, SCRIPT, SECTIONS, SWEEP, is_parameter, sections_of
+from xbench.experiment.names import RUN_OPTIONS, SECTIONS, SWEEP, is_parameter
 
 # How alike an unread parameter and a reserved key must be to count as a misspelling: `semaphore`, but not `cols`.
 MISSPELLING_SIMILARITY = 0.85
@@ -21,12 +21,10 @@ def check_parameters_are_meant(config: Mapping[str, Any]) -> None:
     """Any unknown top-level key is a parameter, so a misspelt section would otherwise pass in silence."""
     read, reserved = set(_names_read(dict(config))), [*SECTIONS, SWEEP, *RUN_OPTIONS]
     for name, value in config.items():
-        if not is_parameter(name, sections_of(config)) or name in read:
+        if not is_parameter(name) or name in read:
             continue
         if isinstance(value, dict) or difflib.get_close_matches(name.lower(), reserved, cutoff=MISSPELLING_SIMILARITY):
-            hint = suggest(name, [*reserved, SCRIPT]) or f" The sections are {', '.join([*SECTIONS, SWEEP])}."
-            if name == SCRIPT:
-                hint = " A file has either `script` or `kernels`."
+            hint = suggest(name, reserved) or f" The sections are {', '.join([*SECTIONS, SWEEP])}."
             raise ExperimentError(name, f"this is no section, and no formula reads it as a parameter.{hint}")
 
 
@@ -38,12 +36,12 @@ def unread_keys(sweep: Sweep) -> Iterator[str]:
     known = read & {*config, *(config.get("let") or ())}
     for name in config.keys() - read - set(sweep.keys):
         # A file that inherits, and misspells the parameter that it means to change.
-        if is_parameter(name, sections_of(config)) and difflib.get_close_matches(name, known, cutoff=SLIP_SIMILARITY):
+        if is_parameter(name) and difflib.get_close_matches(name, known, cutoff=SLIP_SIMILARITY):
             yield f"Nothing in {sweep.file} reads {name}.{suggest(name, known)}"
     for key in sweep.keys:
         top, _, rest = key.partition(".")
         name = rest.partition(".")[0] if top == "let" else top
-        if name and name not in read and (top == "let" or is_parameter(top, sections_of(config))):
+        if name and name not in read and (top == "let" or is_parameter(top)):
             yield f"Nothing in {sweep.file} reads {name}, so it only labels the rows.{suggest(name, known)}"
 
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xbench.errors import UserError
@@ -28,6 +28,10 @@ class Workspace:
     def roots(self) -> list[Path]:
         """The folders that hold kernels/."""
         return [conf.parent for conf in self.conf_dirs]
+
+    def from_here(self) -> "Workspace":
+        """With no workspace, a script's files are named from the current folder, so that rounds survive moving it."""
+        return replace(self, conf_dirs=(Path.cwd() / "conf", *self.conf_dirs)) if self.roots[0] == BUNDLED else self
 
     def is_group(self, name: str) -> bool:
         return bool(name) and "." not in name and any((conf / name).is_dir() for conf in self.conf_dirs)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median_low
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ class Variations(Protocol):
     """Other ways that a launch could have gone. Each runs it again on the tensors as they are."""
 
     unwritten_reads: int  # how many places read bytes that nothing had written
+    cycles: int  # of the launch as it did go
     draws: int  # over how many launches its time must be a median, this one included
 
     def describe(self, read: int) -> str: ...
@@ -29,8 +31,14 @@ class Variations(Protocol):
     def shake(self, seed: int) -> None:
         """With random delays."""
 
-    def redraw(self, draw: int) -> None:
-        """With other values of the waits that the chip itself chooses at random."""
+    def redraw(self, draw: int) -> int:
+        """With other values of the waits that the chip itself chooses at random. Gives its cycles."""
+
+
+def median_of_draws(first: float, variations: Sequence[Variations | None], again: Callable[[int], float]) -> float:
+    """Of a time that random waits can move. `again` gives it for another draw of them."""
+    draws = max((each.draws for each in variations if each), default=1)
+    return median_low([first, *map(again, range(1, draws))])
 
 
 @dataclass(frozen=True)
@@ -50,7 +58,7 @@ class Observations:
 
 @dataclass(frozen=True)
 class Op:
-    """A host function that launches stock ttnn ops, in place of a Program. Only devices that ttnn opens run one."""
+    """A host function that launches stock ttnn ops, in place of a Program."""
 
     name: str
     # Gets ttnn and the tensors, by name and in their true dtypes. It may return new ttnn tensors by those names.
@@ -65,6 +73,9 @@ class TimingRequest:
     file_stem: Path  # files that timing makes are named from this; its folder exists
     beside_op: bool = False  # the time will be compared with an Op's, so the method must be one that can time an Op
     what_if_s: float = 60  # how long a profile may spend on trying changes to a model
+    restore: Callable[[], object] = lambda: None  # puts back the memory that the checked launch started from
+    changed_input: Callable[[], str | None] = lambda: None  # names a buffer that the launch changes, and is no output
+    checked: Observations | None = None  # of this very program, from that memory. A model need not run it again
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,7 @@ class Timing:
     baseline_samples_us: tuple[float, ...] = ()
     observations: Observations = Observations()
     is_dispatch_bound: bool = False  # the samples then say how fast launches can follow each other, and no more
+    has_relaunched: bool = True  # so that memory holds what a timed launch of the program left
 
 
 class Memory(Protocol):
@@ -96,18 +108,16 @@ class Device(Protocol):
     def allocate(self, specs: Sequence[TensorSpec]) -> Memory:
         """Starts a point: frees the last one's tensors, and places these next to each other, in order."""
 
-    def launch(self, program: Program) -> Observations:
+    def launch(self, program: Program | Op) -> Observations:
         """Fills all CB memory that no tensor backs with `arrays.POISON_WORD`, then runs the program once."""
 
-    def time(self, program: Program, baseline: Program | None, request: TimingRequest) -> Timing:
-        """Runs `program` last, so that its outputs can be checked."""
+    def time(self, program: Program | Op, baseline: Program | Op | None, request: TimingRequest) -> Timing:
+        """Every launch that it times follows `request.restore`. A method that cannot do that gives no samples to a
+        program that changes an input. `program` runs last, so that its outputs can be checked.
+        """
 
     def close(self) -> None: ...
 
 
-class RunsOps(Protocol):
-    """A Device whose times are not modelled also takes an Op where it takes a Program."""
-
-    def launch(self, program: Program | Op) -> Observations: ...
-
-    def time(self, program: Program | Op, baseline: Program | Op | None, request: TimingRequest) -> Timing: ...
+def untimed(reason: str) -> Timing:
+    return Timing("host", (), observations=Observations(notes=(f"It has no time: {reason}",)), has_relaunched=False)

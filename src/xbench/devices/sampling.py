@@ -32,7 +32,9 @@ def sample(
     baselines: list[float] = []
     while True:
         if baseline:
+            request.restore()
             baselines.append(baseline())
+        request.restore()
         totals.append(program())
         if request.reps is not None:
             done = len(totals) >= request.reps

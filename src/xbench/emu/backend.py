@@ -12,8 +12,8 @@ from xbench.emu.toolchain import tt_metal
 from xbench.errors import NoDevice, UserError, suggest
 
 if TYPE_CHECKING:
-    from xbench.devices.base import Device
     from xbench.devices.settings import DeviceSettings
+    from xbench.emu.device import Emulator, RunOp
     from xbench.hardware.device_info import DeviceInfo
 
 
@@ -22,24 +22,31 @@ def describe(settings: DeviceSettings) -> DeviceInfo:
     return chip_of(settings).info(settings.id[0])
 
 
-def open_device(settings: DeviceSettings, logs: Path, profile: bool) -> tuple[Device, Sequence[str]]:
-    from xbench.emu.device import Emulator
-
-    tree = tt_metal.find(settings.tt_metal)
-    chip = chip_of(settings)
-    return Emulator(chip, chip.info(settings.id[0]), unchecked(settings), tt_metal=tree), ()
+def open_device(
+    settings: DeviceSettings, logs: Path, profile: bool, run_op: RunOp | None = None
+) -> tuple[Emulator, Sequence[str]]:
+    return open_chip(settings, chip_of(settings).info(settings.id[0]), run_op), ()
 
 
-def open_like(settings: DeviceSettings, info: DeviceInfo) -> Device:
+def open_chip(settings: DeviceSettings, info: DeviceInfo, run_op: RunOp | None = None) -> Emulator:
+    """`info` is the chip's, with a script's own choices such as `l1_small_size`."""
+    return _open(settings, chip_of(settings), info, run_op)
+
+
+def open_like(settings: DeviceSettings, info: DeviceInfo, run_op: RunOp | None = None) -> Emulator:
     """An emulator on which a program fits exactly when it fits on the device that `info` describes."""
-    from xbench.emu.device import Emulator
-
     try:
         chip = Chip.usual(info.arch, info.cols, info.rows, info.dram_banks)
     except ValueError as error:
         raise NoDevice(f"the emulator cannot stand in for this device: {error}") from None
     like = dataclasses.replace(chip.info(info.id), l1_small_bytes=info.l1_small_bytes, cb_base=info.cb_base)
-    return Emulator(chip, like, unchecked(settings), tt_metal=tt_metal.find(settings.tt_metal))
+    return _open(settings, chip, like, run_op)
+
+
+def _open(settings: DeviceSettings, chip: Chip, info: DeviceInfo, run_op: RunOp | None) -> Emulator:
+    from xbench.emu.device import Emulator
+
+    return Emulator(chip, info, unchecked(settings), tt_metal=tt_metal.find(settings.tt_metal), run_op=run_op)
 
 
 def chip_of(settings: DeviceSettings) -> Chip:

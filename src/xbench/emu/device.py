@@ -1,15 +1,12 @@
 """The emulator behind the Device protocol."""
 
 import functools
-import math
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from statistics import median_low
 from typing import Any, NamedTuple
 
-from xbench.devices.base import Observations, Timing, TimingRequest
+from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws, untimed
 from xbench.emu import _core
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.memory import EmulatedMemory
@@ -40,23 +37,24 @@ RANDOM_NOTE = (
     "and an unrelated change can still move it by several percent."
 )
 
+RunOp = Callable[["Emulator", Op], None]  # works out a stock op on the point's tensors
+
 
 class _NoFigure(Exception):
     """Says why a change to the model gives no time."""
 
 
 class _Run(NamedTuple):
-    program: Program
-    writes: int  # how often the host had written a tensor by then
     narrator: Narrator
     cycles: int
-    draws: int
     observations: Observations
 
 
 class _Variations:
-    def __init__(self, narrator: Narrator, suspects: Sequence[Any], draws: int, vary: Callable[..., None]) -> None:
-        self.unwritten_reads, self.draws = len(suspects), draws
+    def __init__(
+        self, narrator: Narrator, suspects: Sequence[Any], cycles: int, draws: int, vary: Callable[..., int]
+    ) -> None:
+        self.unwritten_reads, self.cycles, self.draws = len(suspects), cycles, draws
         self._narrator, self._suspects, self._vary = narrator, suspects, vary
 
     def describe(self, read: int) -> str:
@@ -68,8 +66,8 @@ class _Variations:
     def shake(self, seed: int) -> None:
         self._vary(shake=seed)
 
-    def redraw(self, draw: int) -> None:
-        self._vary(draw=draw)
+    def redraw(self, draw: int) -> int:
+        return self._vary(draw=draw)
 
 
 class Emulator:
@@ -80,11 +78,12 @@ class Emulator:
         unchecked: frozenset[str] = frozenset(),
         epochs: Mapping[Core, int] | None = None,
         tt_metal: TtMetal | None = None,
+        run_op: RunOp | None = None,
     ) -> None:
         """`epochs` gives what cores' wall clocks read as a launch starts, where that is not zero."""
         self.info = info
         self._chip = chip
-        self._tt_metal = tt_metal
+        self._tt_metal, self._run_op = tt_metal, run_op
         self._checks_off = check_bits(unchecked)
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
@@ -93,27 +92,27 @@ class Emulator:
         self.allocate([])
 
     def allocate(self, specs: Sequence[TensorSpec]) -> EmulatedMemory:
-        self._last: _Run | None = None
         self.memory = EmulatedMemory(self._machine, self.info, specs)
         return self.memory
 
-    def launch(self, program: Program) -> Observations:
-        return self._run(program, poisons_cbs=True).observations
+    def launch(self, program: Program | Op, record: bool = False) -> Observations:
+        if isinstance(program, Op):
+            assert self._run_op
+            self._run_op(self, program)
+            return Observations()
+        return self._run(program, record).observations
 
-    def time(self, program: Program, baseline: Program | None, request: TimingRequest) -> Timing:
-        """One sample, since every run takes the same modelled time."""
-        baseline_samples = self._timing(self._run(baseline)).samples_us if baseline else ()
-        run = self._last
+    def time(self, program: Program | Op, baseline: Program | Op | None, request: TimingRequest) -> Timing:
+        """One sample, since every run from the same memory takes the same modelled time."""
+        if isinstance(program, Op) or isinstance(baseline, Op):
+            return untimed("the emulator works out an op's result on the host.")
+        of_baseline = (self._time_us(self._again(baseline, request).observations, request),) if baseline else ()
         if request.profile:
-            run = self._profiled(program, request, poisons_cbs=False)
-        elif not run or run.writes != self.memory.writes or run.program != program:
-            run = self._run(program)
-        return replace(self._timing(run), baseline_samples_us=baseline_samples)
-
-    def launch_timed(self, program: Program, request: TimingRequest, record: bool = False) -> Timing:
-        """One run that serves as both `launch` and `time`."""
-        run = self._profiled(program, request, True) if request.profile else self._run(program, True, record)
-        return self._timing(run)
+            observed = self._profiled(program, request)
+        else:
+            observed = request.checked or self._again(program, request).observations
+        has_relaunched = observed is not request.checked
+        return Timing("model", (self._time_us(observed, request),), of_baseline, observed, False, has_relaunched)
 
     def recording(self) -> tuple[Sequence[Any], Sequence[Any], Sequence[bytes]]:
         """The last run's processors and, if it was recorded, its spans and their names."""
@@ -132,19 +131,27 @@ class Emulator:
         banks = self._numbers("an L1 bank", l1_banks(self.info))
         return _core.Machine(chip.to_core(), banks, self.info.cb_base, POISON_WORD)
 
-    def _timing(self, run: _Run) -> Timing:
-        cycles = [run.cycles]
-        for draw in range(1, run.draws):
-            with suppress(_NoFigure):
-                cycles.append(self._cycles_after(Change("", self._chip, run.program, draw=draw), run, self._machine))
-        return Timing("model", (median_low(cycles) / self.info.clock_mhz,), (), run.observations)
+    def _again(self, program: Program, request: TimingRequest) -> _Run:
+        request.restore()
+        return self._run(program)
 
-    def _profiled(self, program: Program, request: TimingRequest, poisons_cbs: bool) -> _Run:
+    def _time_us(self, observed: Observations, request: TimingRequest) -> float:
+        variations = observed.variations
+        assert variations
+
+        def redraw(draw: int) -> int:
+            request.restore()
+            return variations.redraw(draw)
+
+        return median_of_draws(variations.cycles, [variations], redraw) / self.info.clock_mhz
+
+    def _profiled(self, program: Program, request: TimingRequest) -> Observations:
         from xbench.emu.profile import profile
 
+        request.restore()
         before = self._new_machine(self._chip)
         before.copy_tensors(self._machine)
-        run = self._run(program, poisons_cbs, record=True)
+        run = self._run(program, record=True, prints=request.checked is None)
         deadline = time.monotonic() + request.what_if_s
         what_if, notes = {}, []
         for change in changes(self._machine, self._chip, run.narrator):
@@ -153,16 +160,16 @@ class Emulator:
             except _NoFigure as reason:
                 notes.append(f"The profile has no time with {change.name}: {reason}.")
         observed = profile(self._machine, self._chip, run.narrator, run.observations, what_if, request.file_stem)
-        return run._replace(observations=observed | Observations(notes=tuple(notes)))
+        return replace(observed | Observations(notes=tuple(notes)), variations=run.observations.variations)
 
-    def _cycles_after(self, change: Change, run: _Run, before: Any, deadline: float = math.inf) -> int:
+    def _cycles_after(self, change: Change, run: _Run, before: Any, deadline: float) -> int:
         """On a machine of its own, so that the point's tensors stay as its real launch left them."""
         machine = self._new_machine(change.chip)
         machine.copy_tensors(before)
         # Kernels may have a CB's depth built in, which the checks then show.
-        off = self._checks_off if change.program is not run.program else check_bits(frozenset(_core.CHECKS))
-        launch = _core.Launch(off, False, False, None, [])
-        launch.free_compute, launch.draw = change.free_compute, change.draw
+        off = self._checks_off if change.program is not run.narrator.program else check_bits(frozenset(_core.CHECKS))
+        launch = _core.Launch(off, True, False, None, [])
+        launch.free_compute = change.free_compute
         try:
             machine.start(self._describe(change.program, run.narrator.binaries, launch), run.narrator.waivers)
         except Invalid:
@@ -174,11 +181,11 @@ class Emulator:
             raise _NoFigure("the kernels would have to change too")
         return int(machine.cycles())
 
-    def _run(self, program: Program, poisons_cbs: bool = False, record: bool = False) -> _Run:
-        self._last = None
+    def _run(self, program: Program, record: bool = False, prints: bool = True) -> _Run:
+        program.check()
         machine = self._machine
         narrator = Narrator(program, build_all(program, self.info, self._tt_metal), self.info)
-        self._execute(narrator, _core.Launch(self._checks_off, poisons_cbs, record, None, []), prints=True)
+        self._execute(narrator, _core.Launch(self._checks_off, True, record, None, []), prints)
         dram_read, dram_write, *_ = machine.traffic()
         counters = {
             "dram_read_bytes": dram_read,
@@ -187,18 +194,15 @@ class Emulator:
         }
         draws = DRAWS if machine.backed_off() > RANDOM_SHARE * machine.cycles() else 1
         notes = (*narrator.notes(machine.notes(), machine.printed()), *([RANDOM_NOTE] if draws > 1 else []))
-        variations = _Variations(narrator, machine.suspects(), draws, functools.partial(self._vary, narrator))
-        observations = Observations(counters, notes=notes, variations=variations)
-        self._last = _Run(program, self.memory.writes, narrator, machine.cycles(), draws, observations)
-        return self._last
+        vary = functools.partial(self._vary, narrator)
+        variations = _Variations(narrator, machine.suspects(), machine.cycles(), draws, vary)
+        return _Run(narrator, machine.cycles(), Observations(counters, notes=notes, variations=variations))
 
-    def _vary(self, narrator: Narrator, shake: int | None = None, refilled: Sequence[Any] = (), draw: int = 0) -> None:
-        """The last plain run stays the one that gives the time."""
-        last, self._last = self._last, None
+    def _vary(self, narrator: Narrator, shake: int | None = None, refilled: Sequence[Any] = (), draw: int = 0) -> int:
         launch = _core.Launch(self._checks_off, True, False, shake, list(refilled))
         launch.draw = draw
         self._execute(narrator, launch, prints=False)
-        self._last = last._replace(writes=self.memory.writes) if last else None
+        return int(self._machine.cycles())
 
     def _execute(self, narrator: Narrator, launch: Any, prints: bool) -> None:
         machine = self._machine

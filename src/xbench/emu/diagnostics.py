@@ -66,8 +66,7 @@ class Narrator:
 
     def waivers(self, site: Any) -> int:
         kernel = self.program.kernels[site.kernel]
-        root = kernel.root or kernel.source.parent
-        return check_bits(frozenset(name for place in self._places(site) for name in waived_at(place, root)))
+        return check_bits(frozenset(name for place in self._places(site) for name in waived_at(place, kernel)))
 
     def finding(self, finding: Any) -> str:
         return f"{self._who(finding.site)}: {self._text(finding, with_cores=True)}"

@@ -16,7 +16,6 @@ from xbench.hardware.tensors import Core, TensorSpec, ceil_div
 
 class EmulatedMemory:
     def __init__(self, machine: Any, info: DeviceInfo, specs: Sequence[TensorSpec]) -> None:
-        self.writes = 0
         self._machine = machine
         self._info = info
         self.hold(specs, place(specs, info))
@@ -36,12 +35,11 @@ class EmulatedMemory:
         layout = spread(self.specs[name], self._info)
         self.write_image(name, np.full((len(layout.banks), layout.bank_bytes // 4), POISON_WORD, "<u4").view(np.uint8))
 
+    def is_poison(self, name: str) -> bool:
+        return bool((self.read_image(name).view("<u4") == POISON_WORD).all())
+
     def read(self, name: str) -> np.ndarray:
         return from_banks(self.specs[name], self._info, self.read_image(name))
-
-    def image_bytes(self, name: str) -> int:
-        layout = spread(self.specs[name], self._info)
-        return len(layout.banks) * layout.bank_bytes
 
     def read_image(self, name: str) -> np.ndarray:
         """Its bytes as they lie, with a row for each bank."""
@@ -51,7 +49,6 @@ class EmulatedMemory:
         return image
 
     def write_image(self, name: str, image: np.ndarray) -> None:
-        self.writes += 1
         self._machine.write(self._numbers[name], image)
 
     def _extent(self, spec: TensorSpec) -> Any:

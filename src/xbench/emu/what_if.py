@@ -32,7 +32,6 @@ class Change(NamedTuple):
     chip: Chip
     program: Program
     free_compute: bool = False
-    draw: int = 0
 
 
 def changes(machine: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:

@@ -1,9 +1,12 @@
 """An experiment's sections with its parameters' names: all that can be checked before any formula runs."""
 
 import builtins
+import threading
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from xbench.errors import ExperimentError, suggest
 from xbench.experiment.formulas import find_formulas, has_formula, is_formula, names_in
@@ -11,8 +14,6 @@ from xbench.experiment.names import FORMULA_NAMES, RESERVED_PREFIX, RUN_OPTIONS,
 from xbench.experiment.schema.sections import Sections
 from xbench.experiment.schema.validation import validated
 from xbench.results.columns import COLUMNS
-
-REMEMBERED = 64
 
 
 class Definition:
@@ -67,18 +68,15 @@ class Definition:
                     raise ExperimentError(where, f"there is no '{name}' for a formula to use.{suggest(name, known)}")
 
 
-_recent: dict[str, Definition] = {}
+def _outline(sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> str:
+    """As text, since 1 == 1.0 == True."""
+    return repr((sections, {name: value if has_formula(value) else None for name, value in parameters.items()}))
 
 
+@cached(LRUCache(64), key=_outline, lock=threading.Lock())
 def definition_of(sections: Mapping[str, Any], parameters: Mapping[str, Any]) -> Definition:
     """Most points of a sweep have the same one, which saves checking everything again."""
-    # As text, since 1 == 1.0 == True.
-    outline = repr((sections, {name: value if has_formula(value) else None for name, value in parameters.items()}))
-    if (definition := _recent.get(outline)) is None:
-        if len(_recent) >= REMEMBERED:
-            _recent.clear()
-        definition = _recent[outline] = Definition(sections, parameters)
-    return definition
+    return Definition(sections, parameters)
 
 
 def _namespace(sections: Sections, parameters: Mapping[str, Any]) -> dict[str, str]:

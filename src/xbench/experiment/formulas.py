@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any, TypeGuard
 
 from xbench.errors import ExperimentError
+from xbench.inputs.watcher import FORMULA_FILE
 
 QUOTING_ADVICE = "Inside [] or {}, YAML splits an unquoted formula at a comma or a bracket: put quotes around it."
 
@@ -60,7 +61,7 @@ def _compiled(text: str) -> Formula:
     if not text[1:].strip():
         raise SyntaxError("it is empty")
     tree = ast.parse(f"lambda: (\n{text[1:]}\n)", mode="eval")
-    code = next(c for c in compile(tree, "<formula>", "eval").co_consts if isinstance(c, CodeType))
+    code = next(c for c in compile(tree, FORMULA_FILE, "eval").co_consts if isinstance(c, CodeType))
     host_names = frozenset(
         node.attr
         for node in ast.walk(tree)

@@ -1,14 +1,11 @@
 """The top-level keys that xbench owns. The lists are closed: anything new nests under `run.` or starts with `xb_`."""
 
-from collections.abc import Collection
-
+SCRIPT = "script"
 SECTIONS = (
     *("host", "let", "require", "grid", "tensors", "cbs", "semaphores", "kernels"),
-    *("checks", "repeats", "metrics", "baseline", "timer"),
+    *("checks", "repeats", "metrics", "baseline", "timer", SCRIPT),
 )
 SWEEP = "sweep"
-# A section only in a file with no `kernels`. In any other it is a parameter, as it always was.
-SCRIPT = "script"
 RUN_OPTIONS = (
     *("exp", "campaign", "device", "round", "note", "outputs", "seed", "verify", "time", "reps", "prof"),
     *("timeout", "resume", "preflight", "launcher", "search", "run"),
@@ -28,9 +25,5 @@ FORMULA_NAMES = {
 }
 
 
-def sections_of(config: Collection[str]) -> tuple[str, ...]:
-    return (*SECTIONS, SCRIPT) if SCRIPT in config and "kernels" not in config else SECTIONS
-
-
-def is_parameter(key: str, sections: Collection[str] = SECTIONS) -> bool:
-    return key not in sections and key not in RUN_OPTIONS and key != SWEEP
+def is_parameter(key: str) -> bool:
+    return key not in SECTIONS and key not in RUN_OPTIONS and key != SWEEP

@@ -15,10 +15,7 @@ from xbench.experiment.formulas import is_formula, parse
 from xbench.experiment.names import FORMULA_NAMES
 
 T = TypeVar("T")
-SNAPSHOT_ADVICE = (
-    "Host code runs from a snapshot, in another folder. That holds only the files, up to 64 MiB each, whose names "
-    'the code spells out from its own folder, as in Path(__file__).parent / "data" / f"bias_{n}.txt"'
-)
+FOLDER_ADVICE = 'Host code runs in another folder, so name a file from its own: Path(__file__).parent / "bias.txt"'
 
 
 class Unavailable(Exception):
@@ -133,6 +130,6 @@ def explained(error: BaseException) -> str:
     """The exception, and the line of the user's own Python that led to it."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "kernels" in Path(frame.filename).parts]
     place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
-    if isinstance(error, FileNotFoundError):
-        place += f". {SNAPSHOT_ADVICE}"
+    if isinstance(error, FileNotFoundError) and not Path(str(error.filename)).is_absolute():
+        place += f". {FOLDER_ADVICE}"
     return f"{type(error).__name__}: {error}{place}"

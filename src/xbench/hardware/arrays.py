@@ -1,5 +1,6 @@
 """Tensors' values on the host: numpy arrays of the logical shape."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -72,3 +73,15 @@ def _round_rows(values: np.ndarray, dtype: DType) -> np.ndarray:
     rounded = np.clip(np.rint(blocks / step), -largest, largest) * step + 0.0  # adding 0 drops the sign of -0
     rounded[np.abs(rounded) < np.finfo(np.float32).tiny] = 0  # devices flush denormals
     return rounded.reshape(padded.shape)[..., :width].astype(np.float32)
+
+
+def differ(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """A mask, in which a NaN equals any other."""
+    with np.errstate(all="ignore"):
+        return np.asarray((a != b) & ((a == a) | (b == b)))
+
+
+def cropped(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Without the padding. `values` may have other leading dimensions, as they do under a view."""
+    *leading, rows, columns = (1, 1, *shape)
+    return values.reshape(math.prod(leading), -1, values.shape[-1])[:, :rows, :columns].reshape(shape)

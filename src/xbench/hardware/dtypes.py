@@ -15,7 +15,6 @@ class Format(NamedTuple):
     host: str  # the numpy or ml_dtypes type that holds the values on the host
     code: int  # the kernel API's DataFormat
     is_block: bool = False  # each BLOCK_VALUES values share an exponent, and a value is a sign and a mantissa
-    short_name: str | None = None
 
 
 # By ttnn's names.
@@ -25,11 +24,11 @@ DTYPES: dict[DType, Format] = {
     "uint16": Format(16, "uint16", 9),
     "uint32": Format(32, "uint32", 24),
     "int32": Format(32, "int32", 8),
-    "bfloat16": Format(16, "bfloat16", 5, short_name="bf16"),
-    "float32": Format(32, "float32", 0, short_name="fp32"),
+    "bfloat16": Format(16, "bfloat16", 5),
+    "float32": Format(32, "float32", 0),
     "fp8_e4m3": Format(8, "float8_e4m3fn", 26),
-    "bfloat8_b": Format(8, "float32", 6, is_block=True, short_name="bfp8"),
-    "bfloat4_b": Format(4, "float32", 7, is_block=True, short_name="bfp4"),
+    "bfloat8_b": Format(8, "float32", 6, is_block=True),
+    "bfloat4_b": Format(4, "float32", 7, is_block=True),
 }
 BLOCK_VALUES = 16
 TILE_SIDE = 32

@@ -1,4 +1,4 @@
-"""A program for any device. Building one validates it, since ttnn's descriptors check almost nothing."""
+"""A program for any device. It is validated here, since ttnn's descriptors check almost nothing."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -121,7 +121,8 @@ class Program:
     cbs: tuple[CircularBuffer, ...] = ()
     semaphores: tuple[Semaphore, ...] = ()
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Raises Invalid if its parts do not go together. On a card, ttnn judges that for a script."""
         if not self.kernels:
             raise Invalid("the program has no kernel")
         for semaphore in self.semaphores:

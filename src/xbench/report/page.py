@@ -11,7 +11,6 @@ from xbench.analysis import comparison, failures, notes, rows, statistics
 from xbench.report.tracks import describe_experiment
 from xbench.results.catalog import Catalog
 from xbench.results.history import History
-from xbench.results.reading import STORED
 
 ASSETS = Path(__file__).with_name("assets")
 # Each may use those before it.
@@ -47,7 +46,7 @@ def render(
     """The page, to be saved in `folder`. `caught` fills with the store's warnings meanwhile; the page repeats them."""
     catalog = Catalog(outputs)
     experiments = [
-        describe_experiment(History(catalog, name, STORED), folder, thresholds, ignore)
+        describe_experiment(History(catalog, name, (*rows.COMPARED, *rows.SHOWN)), folder, thresholds, ignore)
         for name in (catalog.experiments() if exp is None else [exp])
     ]
     environment = Environment(loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined)

@@ -11,7 +11,7 @@ from xbench.analysis.rows import StoredRow
 from xbench.errors import UserError
 from xbench.report.vocabulary import Vocabulary
 from xbench.results.files import warn
-from xbench.results.snapshots import read_snapshot
+from xbench.results.sources import shown_files
 
 # For each experiment and device, latest first. One takes about 10 kB.
 MAX_PROFILES = 300
@@ -45,7 +45,7 @@ class Profiles:
 
     def _sources(self, digest: str | None) -> dict[str, int]:
         try:
-            return self._words.sources(read_snapshot(self._outputs, digest or ""))
+            return self._words.sources(shown_files(self._outputs, digest or ""))
         except UserError:  # the page says so where it shows the round's diff
             return {}
 

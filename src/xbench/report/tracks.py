@@ -6,16 +6,17 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from xbench.analysis.rows import MODELLED
+from xbench.analysis.rows import MODELLED, StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side
 from xbench.analysis.statistics import Thresholds
 from xbench.analysis.steps import find_trend
+from xbench.comparing.question import rerun_options, round_before
 from xbench.errors import UserError
+from xbench.report.points import Secrets, name_programs
 from xbench.report.profiles import Profiles
 from xbench.report.sides import describe_side, rounded
 from xbench.report.vocabulary import Vocabulary
 from xbench.results.history import History
-from xbench.results.request import rerun_options, round_before
 from xbench.results.sources import read_sources
 
 
@@ -26,21 +27,23 @@ def describe_experiment(
     ran_on = {name: setups(history.rows(name)) for name in history.rounds}
     everywhere = setups([row for name in history.rounds for row in history.rows(name)])
     words, tracks = Vocabulary(), []
+    secrets = Secrets(row for name in history.rounds for row in history.rows(name))
     # A new version of the model continues the track, though no comparison crosses it.
     for setup in dict.fromkeys(setup._replace(model=None) for setup in everywhere):
         rounds = {
-            name: [_side(history, name, own) for own in agreeing]
+            name: [_side(name, secrets.hide(history.rows(name)), own) for own in agreeing]
             for name, found in ran_on.items()
             if (agreeing := [own for own in found if not own.differences(setup)])
         }
+        name_programs([one.results for sides in rounds.values() for one in reversed(sides)], ignore)
         profiles = Profiles(history.outputs, page_folder, words)
         tracks.append(_track(history, setup, rounds, thresholds.on(setup.arch), ignore, words, profiles))
     return {"exp": history.exp, "tracks": tracks, **words.as_data()}
 
 
-def _side(history: History, name: str, setup: Setup) -> Side:
+def _side(name: str, rows: Sequence[StoredRow], setup: Setup) -> Side:
     """Other devices' rows have tracks of their own, so they do not count as left out."""
-    return Side(f"round {name}", setup, side(name, history.rows(name), setup).rows)
+    return Side(f"round {name}", setup, side(name, rows, setup).rows)
 
 
 def _track(

@@ -61,7 +61,12 @@ COLUMNS: dict[str, Column] = {
     "xb_round_id": Column("text", "", "the round's identity, which survives renaming and merging"),
     "xb_build": Column("text", "", "a hash of everything that went into the point's build"),
     "xb_program": Column("text", "", "a hash of the defines, arguments and CBs that the formulas came to"),
-    "xb_depends_on": Column("text", "", "a hash of each module from outside the snapshot, as a JSON object"),
+    "xb_inputs": Column("text", "", "a hash of each file and variable that the point read, as a JSON object"),
+    "xb_name": Column(
+        "text", "", "what was launched: its kernels, its tensors' shapes, and what tells it from its like"
+    ),
+    "xb_launches": Column("int", "", "how often it was launched"),
+    "xb_region": Column("text", "", "the last tracy.signpost before those launches"),
     "xb_chip": Column("text", "", "the kind of chip, such as p150"),
     "xb_options": Column("text", "", "the run and device options that are not the defaults, as a JSON object"),
     "xb_command": Column("text", "", "the command that runs this one point again"),
@@ -69,7 +74,9 @@ COLUMNS: dict[str, Column] = {
     "xb_derived": Column("text", "", "the parameters whose values came from formulas, joined with commas"),
     "xb_script": Column("text", "", "the script or test file that launched the program"),
     "xb_test": Column("text", "", "the test that launched the program, as pytest names it"),
-    "xb_point_build": Column("text", "", "on the last row of a script's point, its xb_build before it ran"),
+    "xb_identity": Column("text", "", "a script's program as its kernels, shapes and traits, as a JSON object"),
+    "xb_rows": Column("int", "", "how many rows that run of the script or test has"),
+    "xb_untimed": Column("text", "", "what that run launched that has no row, by region, as a JSON object"),
     "xb_clock_mhz": Column("float", "MHz", "the card's clock during the point, as its driver gives it"),
     "xb_simulated_cycles": Column("int", "cycles", "the simulator's count from the first start to the last end"),
 }

@@ -1,12 +1,10 @@
-"""Rows as lines of JSON and as typed Arrow tables. Nothing here makes pyarrow import pandas."""
+"""Rows as lines of JSON and as typed Arrow tables."""
 
 from __future__ import annotations
 
 import json
-from array import array
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
-from datetime import datetime, timedelta, timezone
-from itertools import accumulate
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from xbench.results.columns import COLUMNS, FORMAT_VERSION, INDEXED
@@ -22,7 +20,6 @@ JSON_FIELD = {b"xbench.encoding": b"json"}
 LIST = "list of "
 # Doubles hold every integer up to here.
 EXACT_IN_FLOAT = 2**53
-EPOCH = datetime.fromtimestamp(0, timezone.utc)
 
 
 def _plain(value: Any) -> Any:
@@ -86,42 +83,13 @@ def arrow_type(name: str | None) -> pa.DataType:
     return types.get(name, pa.string())
 
 
-def _bitmap(flags: Sequence[bool]) -> bytes:
-    return sum(1 << index for index, flag in enumerate(flags) if flag).to_bytes((len(flags) + 7) // 8, "little")
-
-
-def _offsets(values: Iterable[Sized]) -> array[int]:
-    return array("i", accumulate(map(len, values), initial=0))
-
-
-def to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
-    """Built from buffers, because pyarrow's converters of Python objects import pandas, which takes half a second."""
+def _to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
     import pyarrow as pa
 
-    if kind is None or kind == "null":
-        return pa.nulls(len(values))
-    children = None
-    data: list[Any]
-    if kind.startswith(LIST):
-        lists = [value or () for value in values]
-        data = [_offsets(lists)]
-        children = [to_array([item for items in lists for item in items], kind.removeprefix(LIST))]
-    elif kind in ("text", "json"):
-        write = _ENCODER.encode if kind == "json" else str
-        texts = [b"" if value is None else write(value).encode(errors="replace") for value in values]
-        data = [_offsets(texts), b"".join(texts)]
-    elif kind == "bool":
-        data = [_bitmap(values)]
-    elif kind == "time":
-        data = [array("q", [_microseconds(value) if value else 0 for value in values])]
-    else:
-        data = [array("q" if kind == "int" else "d", [0 if value is None else value for value in values])]
-    valid = pa.py_buffer(_bitmap([value is not None for value in values])) if None in values else None
-    return pa.Array.from_buffers(arrow_type(kind), len(values), [valid, *map(pa.py_buffer, data)], children=children)
-
-
-def _microseconds(text: str) -> int:
-    return (datetime.fromisoformat(text).astimezone(timezone.utc) - EPOCH) // timedelta(microseconds=1)
+    if kind in ("json", "time"):
+        convert = _ENCODER.encode if kind == "json" else datetime.fromisoformat
+        values = [None if value is None else convert(value) for value in values]
+    return pa.array(values, arrow_type(kind))
 
 
 def to_table(rows: Sequence[Row]) -> pa.Table:
@@ -134,7 +102,7 @@ def to_table(rows: Sequence[Row]) -> pa.Table:
         values = [row.get(name) for row in rows]
         kind = _column_type(name, values) or ("float" if name in metrics else None)
         fields.append(pa.field(name, arrow_type(kind), metadata=JSON_FIELD if kind == "json" else None))
-        arrays.append(to_array(values, kind))
+        arrays.append(_to_array(values, kind))
     return pa.Table.from_arrays(arrays, schema=pa.schema(fields, metadata={VERSION_KEY: str(FORMAT_VERSION)}))
 
 

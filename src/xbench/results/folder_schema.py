@@ -1,7 +1,7 @@
 """Keeping results/ readable as one table.
 
-pandas and pyarrow read a folder with the schema of its first file, and fail if a later file's values do not fit it.
-Where they would not, a file with no rows and a schema that fits them all is put first.
+pandas and pyarrow read a folder with the schema of its first file. They drop the columns that it lacks, and fail if a
+later file's values do not fit it. Where that would happen, a file with no rows and a schema for them all is put first.
 """
 
 import os
@@ -25,7 +25,8 @@ def update_folder_schema(outputs: Path) -> None:
     sealed = [part for part in parts(outputs) if part.is_sealed]
     schemas = list({id(part.schema): part.schema for part in sealed if part.origins}.values())
     types = _common_types(schemas)
-    if not types or all(types.get(field.name, field.type) == field.type for field in sealed[0].schema):
+    first = dict(zip(sealed[0].schema.names, sealed[0].schema.types, strict=True)) if sealed else {}
+    if all(first.get(name) == kind for name, kind in types.items()):
         return
     fields = [pa.field(name, kind) for name, kind in types.items() if kind is not None]
     schema = pa.schema(fields, metadata={VERSION_KEY: str(FORMAT_VERSION)})

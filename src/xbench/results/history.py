@@ -1,13 +1,13 @@
 """One experiment's rounds. Rows are read when they are asked for."""
 
 from collections.abc import Sequence
-from functools import cache, partial
 from operator import attrgetter
 
 from xbench.analysis.rows import StoredRow
+from xbench.analysis.totals import with_totals
+from xbench.results import upgrade
 from xbench.results.catalog import Catalog
 from xbench.results.reading import RowReader
-from xbench.results.snapshots import reads_environment
 
 
 class History:
@@ -19,8 +19,6 @@ class History:
         self._names = {round: name for name, round in self._rounds.items()}
         self.rounds = list(self._rounds)  # oldest first
         self._reader = RowReader(columns)
-        # The first release left `${oc.env:...}` in its snapshots, so no two of such runs are known to be one build.
-        self._reads_environment = cache(partial(reads_environment, catalog.outputs))
         self._rows: dict[str, list[StoredRow]] = {}
 
     def find(self, typed: str) -> str:
@@ -37,7 +35,7 @@ class History:
         return line if line or name != round.name else self.rounds[: self.rounds.index(name)][::-1]
 
     def rows(self, name: str) -> list[StoredRow]:
-        """Oldest first."""
+        """Oldest first, and then the totals of scripts."""
         self.fetch([name])
         return self._rows[name]
 
@@ -46,8 +44,9 @@ class History:
         found: dict[str, list[StoredRow]] = {name: [] for name in names if name not in self._rows}
         held = {name: self._rounds[name].origins[self.exp] for name in found}
         files = dict.fromkeys(part for origins in held.values() for parts in origins.values() for part in parts)
-        for row in self._reader.read(list(files), {origin: name for name in held for origin in held[name]}):
-            if row.xb_build is None and self._reads_environment(row.source_digest):
-                row = row._replace(xb_build=row.run_id)
+        rows = self._reader.read(list(files), {origin: name for name in held for origin in held[name]})
+        for row in upgrade.stored_rows(self.outputs, rows):
             found[row.round].append(row)
-        self._rows |= {name: sorted(rows, key=attrgetter("started_at")) for name, rows in found.items()}
+        self._rows |= {
+            name: with_totals(self.exp, sorted(own, key=attrgetter("started_at"))) for name, own in found.items()
+        }

@@ -105,7 +105,7 @@ class Journal:
         return self._rows >= MAX_ROWS or self._file.tell() >= MAX_BYTES or time.time() - self._opened > MAX_AGE_S
 
     def append(self, line: bytes) -> None:
-        start = self._file.tell()
+        start, rows = self._file.tell(), line.count(b"\n")
         try:
             while line:
                 line = line[self._file.write(line) :]
@@ -113,7 +113,7 @@ class Journal:
             self._file.seek(start)
             self._file.truncate()
             raise
-        self._rows += 1
+        self._rows += rows
         if time.time() - self._synced > SYNC_INTERVAL_S:
             os.fsync(self._file.fileno())
             self._synced = time.time()

@@ -18,11 +18,12 @@ from xbench.results.columns import FORMAT_VERSION
 from xbench.results.files import LOCK, STAMP, prepare_for_git, stamp_of, warn, write_atomically, writing_to
 
 LEDGER = "rounds"
-# The first release kept all rounds in this one file, by name. It is read, and never written.
-SHARED_LEDGER = "rounds.json"
+# Among a round's files, NAME#VARIANT is something that follows from NAME in one setting: which files a kernel's
+# includes came to with some include paths, or the text of a script's inline kernel at one point.
+VARIANT = "#"
 # The lock is held for about a second at most, so a wait this long means a stopped process.
 LOCK_TIMEOUT_S = 60
-_DAMAGE = (OSError, ValueError, KeyError, TypeError)
+DAMAGE = (OSError, ValueError, KeyError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Entry:
     note: str | None = None
     dropped: bool | None = None
     files: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each file that a run used
+    user: str | None = None  # a hash of the machine and the workspace that the run came from
 
 
 @contextmanager
@@ -66,32 +68,16 @@ def read_entries(outputs: Path) -> Iterator[tuple[str, Entry]]:
     """Oldest first, each with the stamp of its time."""
     for path in _paths(outputs):
         try:
-            yield stamp_of(path), Entry(**_content(path))
-        except _DAMAGE as error:
+            yield stamp_of(path), Entry(**read_content(path))
+        except DAMAGE as error:
             warn(f"{path} is damaged or unreadable ({error}). What it says of a round is lost, but no row is.")
-
-
-def read_shared_ledger(outputs: Path) -> dict[str, tuple[str, dict[str, str]]]:
-    """For each name, the stamp of when the round opened, and its files."""
-    path = outputs / SHARED_LEDGER
-    try:
-        return {
-            known["name"]: (f"{datetime.fromisoformat(known['created_at']):{STAMP}}", dict(known["files"]))
-            for known in (_content(path)["rounds"] if path.exists() else ())
-        }
-    except _DAMAGE as error:
-        warn(
-            f"{path} is damaged or unreadable ({error}). Its rounds are taken in the order of their first rows, "
-            "and it can be removed."
-        )
-        return {}
 
 
 def _paths(outputs: Path) -> list[Path]:
     return sorted((outputs / LEDGER).glob(f"{'[0-9]' * 8}T{'[0-9]' * 6}-{'[0-9]' * 6}-*.json"), key=lambda p: p.name)
 
 
-def _content(path: Path) -> dict[str, Any]:
+def read_content(path: Path) -> dict[str, Any]:
     content = dict(json.loads(path.read_bytes()))
     if (version := content.pop("format")) > FORMAT_VERSION:
         raise ValueError(f"it has format version {version}, and this xbench reads up to {FORMAT_VERSION}")

@@ -5,15 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import groupby, pairwise, repeat
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from xbench.analysis.medians import median_errors
-from xbench.analysis.rows import Metric, StoredRow
+from xbench.analysis.rows import COMPARED, SHOWN, Metric, StoredRow
 from xbench.results.columns import COLUMNS, Origin
 from xbench.results.encoding import arrow_type, is_json, python_values
 from xbench.results.scan import Part, warn_damaged
@@ -22,12 +21,7 @@ from xbench.results.scan import Part, warn_damaged
 BATCH_FILES = 64
 # pyarrow decodes without the interpreter's lock, and a shared filesystem is slow to answer each request.
 READING_THREADS = 2
-READ_AS_BUFFERS = ("started_at", "verified", "total_us", "samples_us")
-
-
-STORED = StoredRow._fields[:-3]
-# A comparison does without the columns from `note` on.
-FOR_COMPARING = STORED[: STORED.index("note")]
+OF_FIXED_TYPE = ("started_at", "verified", "total_us", "samples_us")
 
 
 @cache
@@ -72,7 +66,7 @@ def _block(alike: Sequence[tuple[Part, pa.Table]]) -> pa.Table | None:
     """Tables of one schema as one. A file that another tool wrote again may have other types, such as wider lists."""
     block = pa.concat_tables(table for _, table in alike)
     try:
-        for name in READ_AS_BUFFERS:
+        for name in OF_FIXED_TYPE:
             expected = arrow_type(COLUMNS[name].type)
             if block.field(name).type != expected:
                 block = block.set_column(block.column_names.index(name), name, block[name].cast(expected))
@@ -84,7 +78,7 @@ def _block(alike: Sequence[tuple[Part, pa.Table]]) -> pa.Table | None:
 
 
 def _rows(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
-    columns = [_values(block, name) for name in STORED]
+    columns = {name: _values(block, name) for name in (*COMPARED, *SHOWN)}
     steps = _steps(block.column_names)
     kinds, numbers = {}, {}
     for text in set(specs):
@@ -92,7 +86,8 @@ def _rows(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
         kinds[text] = tuple(by_column.values())
         numbers[text] = list(zip(*(_numbers(block, name) for name in by_column), strict=True)) or [()] * len(block)
     metrics, values = [kinds[text] for text in specs], [numbers[text][index] for index, text in enumerate(specs)]
-    return map(tuple.__new__, repeat(StoredRow), zip(*columns, _noise(block), metrics, values, strict=True))
+    columns |= {"noise": _noise(block), "metrics": metrics, "values": values, "is_total": [False] * len(block)}
+    return map(StoredRow._make, zip(*(columns[name] for name in StoredRow._fields), strict=True))
 
 
 def _values(block: pa.Table, name: str) -> list[Any]:
@@ -102,39 +97,24 @@ def _values(block: pa.Table, name: str) -> list[Any]:
     if name == "started_at":
         return [moment or 0 for moment in column.view(pa.int64()).to_pylist()]
     if name == "verified":
-        return _joined(column)
+        return [", ".join(names or ()) for names in column.to_pylist()]
     if is_json(field) or field.type != pa.string():
         return python_values(field, column)
-    # Text repeats from row to row, so make each string once.
-    coded = pc.dictionary_encode(column, null_encoding="encode")
-    texts = coded.dictionary.to_pylist()
-    return (
-        texts * len(block) if len(texts) == 1 else [texts[index] for index in _view(coded.indices, np.int32).tolist()]
-    )
-
-
-def _joined(lists: pa.ListArray) -> list[str]:
-    names, ends = lists.values.to_pylist(), _view(lists.offsets, np.int32).tolist()
-    return [", ".join(names[start:end]) for start, end in pairwise(ends)]
+    return list(column.to_numpy(zero_copy_only=False))  # which makes each string once
 
 
 def _numbers(block: pa.Table, name: str) -> list[float | None]:
     return [value if isinstance(value, int | float) and value - value == 0 else None for value in _values(block, name)]
 
 
-def _view(array: pa.Array, dtype: type) -> np.ndarray:
-    """Nulls read as anything. pyarrow's own conversion would import pandas."""
-    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
-
-
 def _noise(block: pa.Table) -> list[float]:
     errors = np.full(len(block), np.nan)
     lists = block["samples_us"].chunk(0)
-    samples, offsets = _view(lists.values, np.float64), _view(lists.offsets, np.int32)
+    samples, offsets = lists.values.to_numpy(zero_copy_only=False), lists.offsets.to_numpy()
     counts = np.diff(offsets)
     with np.errstate(all="ignore"):
         for count in set(counts.tolist()):
             rows = np.flatnonzero(counts == count)
             errors[rows] = median_errors(samples[offsets[rows, None] + np.arange(count)])
-        errors /= np.abs(_view(block["total_us"].chunk(0), np.float64))
+        errors /= np.abs(block["total_us"].to_numpy())
     return list(errors.tolist())

@@ -4,13 +4,14 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from xbench.analysis.text import listing
+from xbench.digests import digest_of
 from xbench.errors import UserError
 from xbench.results.catalog import Catalog, named
-from xbench.results.ledger import Entry, locked, read_entries, write_entry
-from xbench.results.snapshots import file_hashes
-from xbench.results.sorting import Round, differences, round_id
+from xbench.results.ledger import VARIANT, Entry, locked, read_entries, write_entry
+from xbench.results.sorting import SHOWN_ID_LENGTH, Round, differences, round_id
 
 
 def list_rounds(outputs: Path) -> list[Round]:
@@ -19,39 +20,77 @@ def list_rounds(outputs: Path) -> list[Round]:
     return [replace(round, name=catalog.label(round)) for round in catalog.rounds]
 
 
-def join_round(outputs: Path, files: Mapping[str, bytes], name: str | None, note: str) -> tuple[str, list[str]]:
-    """The round of a run that uses `files`. If that is a new one, also the files that differ from the round before."""
+class Joined(NamedTuple):
+    id: str
+    name: str
+    label: str  # its name, with its id if it has a namesake
+    hashes: dict[str, str]  # of the files that the run has brought to it
+    changed: list[str]  # if it is new, those that differ from the round before
+
+    @classmethod
+    def of(cls, round: Round, label: str) -> "Joined":
+        return cls(round.id, label.removesuffix(f"@{round.id[:SHOWN_ID_LENGTH]}"), label, {}, [])
+
+    @property
+    def opening(self) -> str:
+        files = dict.fromkeys(name.partition(VARIANT)[0] for name in self.changed if VARIANT not in name)
+        files = files or dict.fromkeys(name.partition(VARIANT)[0] for name in self.changed)
+        return f"Round {self.label} opens, since these changed: {', '.join(files)}"
+
+
+def join_round(
+    outputs: Path, hashes: dict[str, str], name: str | None, note: str, workspace: Path, current: str | None = None
+) -> Joined:
+    """The round of a run that uses files with these hashes. `current` is the id of one that it has joined already."""
     if name is not None and not name.strip():
         raise UserError("round= needs a name. Leave it out to have rounds numbered.")
-    outputs, hashes = Path(outputs), file_hashes(files)
+    user = digest_of(os.uname().nodename, workspace)
     with locked(outputs):
         catalog = Catalog(outputs)
         kept = [round for round in catalog.all_rounds if not round.dropped]
-        joined = _to_join(catalog, kept, hashes, name)
+        before = next((round for round in catalog.all_rounds if round.id == current), None)
+        candidates = [before] if before else [] if name is None else named(name, catalog.rounds) or named(name, kept)
+        before = before or _nearest(catalog, kept, hashes, user)
+        joined = _to_join(catalog, candidates if name or not before else [before], hashes, name)
         if joined is None:
-            name = name or _next_number(catalog)
-            after = kept[-1].id if kept else None
-            id = round_id(os.urandom(16))
-            write_entry(outputs, Entry(id, opens=True, after=after, name=name, note=note, files=hashes))
-            return name, differences(catalog.sorter.files_of(kept[-1]), hashes) if kept else []
-        if added := {file: hashed for file, hashed in hashes.items() if file not in joined.files}:
-            write_entry(outputs, Entry(joined.id, files=added))
+            id, name = round_id(os.urandom(16)), name or _next_number(catalog)
+            write_entry(outputs, Entry(id, True, before.id if before else None, name, note, files=hashes, user=user))
+            return Joined(
+                id, name, name, hashes, differences(catalog.sorter.files_of(before), hashes) if before else []
+            )
+        added = {file: hashed for file, hashed in hashes.items() if file not in joined.files}
+        if added or user not in joined.users:
+            write_entry(outputs, Entry(joined.id, files=added, user=user))
     is_ambiguous = any(other is not joined for other in named(joined.name, catalog.rounds))
-    return joined.full_name if is_ambiguous else joined.name, []
+    return Joined(joined.id, joined.name, joined.full_name if is_ambiguous else joined.name, hashes, [])
 
 
-def _to_join(catalog: Catalog, kept: list[Round], hashes: Mapping[str, str], name: str | None) -> Round | None:
-    candidates = kept[-1:] if name is None else named(name, catalog.rounds) or named(name, kept)
+def _nearest(catalog: Catalog, kept: list[Round], hashes: Mapping[str, str], user: str) -> Round | None:
+    """The round that a run continues. Merged stores have several lines of rounds, and then it is the end of the line
+    that has most of its files, or else the last round that this workspace was in.
+    """
+    followed = {next((one for one in round.line if not one.dropped), None) for round in kept}
+    own = next((round for round in reversed(kept) if user in round.users), None)
+    ends = [round for round in kept if round not in followed or round is own]
+
+    def agreement(end: Round) -> int:
+        held = {name: hashed for one in reversed([end, *end.line]) for name, hashed in one.files.items()}
+        return len((held | catalog.sorter.files_of(end)).items() & hashes.items())
+
+    return max(reversed(ends), key=lambda end: (agreement(end), end is own)) if ends[1:] else next(iter(ends), None)
+
+
+def _to_join(catalog: Catalog, candidates: list[Round], hashes: Mapping[str, str], name: str | None) -> Round | None:
     for round in reversed(candidates):
         held = catalog.sorter.files_of(round)
-        conflicts = differences(held, hashes)
+        conflicts = [each.partition(VARIANT)[0] for each in differences(held, hashes)]
         # With neither entries nor snapshots, nothing shows that the last round had these sources.
         if not conflicts and (held or name is not None or not round.origins):
             return round
     # A name whose rows are all gone is free again.
     if name is not None and candidates and candidates[0].origins:
         raise UserError(
-            f"Round '{name}' holds other sources: {', '.join(conflicts)} changed since. "
+            f"Round '{name}' holds other sources: {', '.join(dict.fromkeys(conflicts))} changed since. "
             "Give a new name, or leave round= out to open the next number."
         )
     return None
@@ -61,13 +100,6 @@ def _next_number(catalog: Catalog) -> str:
     """Above those of renamed and dropped rounds too, so that a number never comes to mean other code."""
     names = {name for round in catalog.all_rounds for name in (round.name, *round.former_names)}
     return str(max((int(name) for name in names if name.isdecimal()), default=0) + 1)
-
-
-def round_for_rows(catalog: Catalog, name: str, exp: str | None) -> Round | None:
-    """The round that a run was told to write to, though it may have been renamed or dropped since."""
-    kept = [round for round in catalog.all_rounds if not round.dropped]
-    found = named(name, kept) or [round for round in kept if name in round.former_names]
-    return max(reversed(found), key=lambda round: exp in round.origins, default=None)
 
 
 def rename_round(outputs: Path, old: str, new: str) -> None:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from xbench.results import journal
 from xbench.results.columns import FORMAT_VERSION, INDEXED, Origin
-from xbench.results.encoding import VERSION_KEY, python_values, to_array, to_table
+from xbench.results.encoding import VERSION_KEY, python_values, to_table
 from xbench.results.files import warn
 
 _UNREADABLE = (OSError, ValueError, LookupError, pa.ArrowException)
@@ -107,8 +107,8 @@ class Part:
                 return table
             origins = _origin_of_each_row(self._read(INDEXED))
             kept = [index for index, origin in enumerate(origins) if origin in rounds]
-            names = to_array([rounds[origins[index]] for index in kept], "text")
-            return table.take(to_array(kept, "int")).set_column(table.column_names.index("round"), "round", names)
+            names = pa.array([rounds[origins[index]] for index in kept], pa.string())
+            return table.take(kept).set_column(table.column_names.index("round"), "round", names)
         except _UNREADABLE as error:
             warn_damaged(self.path, error)
             return None

@@ -5,23 +5,20 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from xbench.analysis.text import listing
+from xbench.digests import DIGEST_LENGTH, content_hash
 from xbench.errors import UserError
+from xbench.inputs.names import is_code
 from xbench.results.files import write_atomically, writing_to
 
-# 64 bits: no collision among any number of edits that people can make.
-DIGEST_LENGTH = 16
 # What file managers, editors and Python leave in a folder that they have opened.
 _LITTER = re.compile(r"(^|/)(\.|#|__pycache__/|Thumbs\.db$|desktop\.ini$)|(~|\.bak|\.orig|:Zone\.Identifier)$")
-# A build could take such a file in place of another.
-_CODE = (".h", ".hh", ".hpp", ".inc", ".inl", ".c", ".cc", ".cpp", ".py")
 
 
 def file_hashes(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    return {name: content_hash(content) for name, content in files.items()}
 
 
 def snapshot_digest(files: Mapping[str, bytes]) -> str:
@@ -82,20 +79,12 @@ def read_snapshot(outputs: Path, digest: str) -> dict[str, bytes]:
     return files
 
 
-def reads_environment(outputs: Path, digest: str | None) -> bool:
-    """Whether the experiment in a snapshot takes a value from the environment."""
-    with suppress(OSError, UserError):
-        experiments = snapshot_path(outputs, digest or "") / "experiments"
-        return any(b"${oc.env" in path.read_bytes() for path in experiments.rglob("*.yaml"))
-    return False
-
-
 def _names(folder: Path) -> list[str]:
     return [Path(parent, name).relative_to(folder).as_posix() for parent, _, names in os.walk(folder) for name in names]
 
 
 def _refuse_stray_code(folder: Path, present: Iterable[str], saved: Collection[str]) -> None:
-    if strays := [name for name in present if name not in saved and name.endswith(_CODE) and not _LITTER.search(name)]:
+    if strays := [name for name in present if name not in saved and is_code(name) and not _LITTER.search(name)]:
         raise UserError(
             f"The snapshot {folder} has been changed since it was saved: it has gained {listing(strays)}, "
             "which a build might use. Remove that."

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xbench.errors import UserError
+from xbench.inputs.names import GENERATED
+from xbench.results import upgrade
 from xbench.results.columns import Origin
 from xbench.results.files import stamp_of
-from xbench.results.ledger import read_entries, read_shared_ledger
+from xbench.results.ledger import read_entries
 from xbench.results.snapshots import file_hashes, read_snapshot
 
 if TYPE_CHECKING:
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
 
 ID_LENGTH = 16
 SHOWN_ID_LENGTH = 6
-# Where a snapshot has a script's inline code, which may differ between the points of one round.
-INLINE = "generated/"
 Origins = dict[Origin, list["Part"]]
 
 
@@ -39,6 +39,7 @@ class Round:
     dropped: bool = False
     former_names: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # as the ledger has them
+    users: set[str | None] = field(default_factory=set)
     origins: dict[str, Origins] = field(default_factory=dict)  # its rows, by experiment
 
     @property
@@ -86,7 +87,8 @@ class Sorter:
                 round.former_names.append(round.name)
                 round.name = entry.name
             round.dropped = round.dropped if entry.dropped is None else entry.dropped
-            round.files |= entry.files
+            round.files |= upgrade.round_files(entry.files)
+            round.users.add(entry.user)
         recorded = {round for round in self._rounds.values() if round.opened}
         runs: dict[Origin, Origins] = defaultdict(lambda: defaultdict(list))
         for part in parts:
@@ -148,12 +150,14 @@ class Sorter:
             self._hashes[digest] = {}
             with suppress(UserError):  # whoever needs its text will be told
                 hashes = file_hashes(read_snapshot(self._outputs, str(digest)))
-                self._hashes[digest] = {name: hashed for name, hashed in hashes.items() if not name.startswith(INLINE)}
+                self._hashes[digest] = {
+                    name: hashed for name, hashed in hashes.items() if not name.startswith(GENERATED)
+                }
         return self._hashes[digest]
 
     def _line_up(self, rounds: Sequence[Round]) -> None:
         """Dates and links the rounds that no entry opened. Those of rounds.json are one line, and the rest another."""
-        shared = read_shared_ledger(self._outputs)
+        shared = upgrade.shared_ledger(self._outputs)
         has_namesake = {round for round in rounds if len(self._kin[f"name {round.former_names[-1]}"]) > 1}
         listed = set()
         for round in rounds:

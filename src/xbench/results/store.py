@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import importlib
 import os
+import threading
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xbench.errors import UserError
+from xbench.results import upgrade
 from xbench.results.catalog import Catalog
 from xbench.results.encoding import Row, to_line, to_rows
 from xbench.results.files import warn, writing_to
 from xbench.results.journal import JOURNALS, RESULTS, Journal
-from xbench.results.rounds import dropped_ids, round_for_rows
-from xbench.results.sorting import round_id
+from xbench.results.rounds import dropped_ids
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +33,7 @@ class RowWriter:
         self._run_id = run_id
         # One for each experiment, so that a file has no other experiment's columns.
         self._journals: dict[str | None, Journal] = {}
-        self._rounds: dict[tuple[str, str | None], dict[str, str]] = {}
+        self._rounds: dict[str | None, str | None] = {}  # the name of each that has rows, by its id
 
     def __enter__(self) -> RowWriter:
         with writing_to(self._outputs):
@@ -39,12 +41,15 @@ class RowWriter:
                 (self._outputs / folder).mkdir(parents=True, exist_ok=True)
             # Find out now, not after the first point, that the folder is read-only.
             Journal(self._outputs).seal()
-        self._catalog = Catalog(self._outputs)
+        # Sealing needs these, and they can load while the first point runs.
+        threading.Thread(target=importlib.import_module, args=["xbench.results.frames"]).start()
         return self
 
-    def append(self, row: Mapping[str, Any]) -> None:
-        exp = row.get("exp")
-        line = to_line({"run_id": self._run_id, **row, **self._round_columns(row.get("round"), exp)})
+    def append(self, *rows: Mapping[str, Any]) -> None:
+        """Rows of one experiment and round, which are stored in one write."""
+        exp = rows[0].get("exp")
+        self._rounds[rows[0].get("xb_round_id")] = rows[0].get("round")
+        line = b"".join(to_line({"run_id": self._run_id, **row}) for row in rows)
         with writing_to(self._outputs):
             previous = self._journals.get(exp)
             if previous is not None and not previous.is_due:
@@ -68,32 +73,22 @@ class RowWriter:
         if errors and kind is None:
             raise errors[0]
         if self.paths and kind is None:
-            from xbench.results.folder_schema import update_folder_schema
-
-            with writing_to(self._outputs):
-                update_folder_schema(self._outputs)
             self._warn_of_drops()
 
     def _warn_of_drops(self) -> None:
         """A round can be dropped while a run that has joined it is still building its first point."""
         dropped = dropped_ids(self._outputs)
-        for name in {own["round"] for own in self._rounds.values() if own["xb_round_id"] in dropped}:
+        for name in (name for id, name in self._rounds.items() if id in dropped):
             warn(
                 f"Round {name} was dropped during this run, which hides these rows too. See `xbench rounds --dropped`."
             )
 
-    def _round_columns(self, name: str | None, exp: str | None) -> dict[str, str]:
-        if name is None:
-            return {}
-        if (name, exp) not in self._rounds:
-            round = round_for_rows(self._catalog, name, exp)
-            known = {"round": round.name, "xb_round_id": round.id} if round else None
-            self._rounds[name, exp] = known or {"xb_round_id": round_id(self._run_id, name)}
-        return self._rounds[name, exp]
-
     def _seal(self, journal: Journal) -> None:
+        from xbench.results.folder_schema import update_folder_schema
+
         if path := journal.seal():
             self.paths.append(path)
+            update_folder_schema(self._outputs)
 
 
 def read_rows(
@@ -104,8 +99,11 @@ def read_rows(
     run_id: str | None = None,
 ) -> Iterator[Row]:
     """The stored rows, a run's in the order it appended them. A column that was asked for and is absent is None."""
+    if columns and "xb_inputs" in columns:
+        columns = [*columns, *upgrade.OLD_INPUTS]
     for table in Catalog(Path(outputs)).tables(columns or None, exp, round, run_id):
-        yield from to_rows(table, columns or table.column_names)
+        for row in to_rows(table, columns or table.column_names):
+            yield row | {"xb_inputs": upgrade.inputs_of(row)} if columns and row.get("xb_inputs", "") is None else row
 
 
 def load(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from xbench import backends
 from xbench.config.sweep import Sweep
-from xbench.experiment.names import SCRIPT
 
 _TTNN = ("ttnn", "sim")
 _DEVICES_THAT_READ = {
@@ -36,8 +35,10 @@ def idle_options(sweep: Sweep) -> Iterator[str]:
     for key in sweep.typed:
         if kind not in _DEVICES_THAT_READ.get(key, (kind,)) and not (options.preflight and key in _READ_BY_PREFLIGHT):
             yield f"{key} has no effect on device={kind}."
-        elif key in _UP_TO_A_SCRIPT and SCRIPT in point.sections:
+        elif key in _UP_TO_A_SCRIPT and point.is_script:
             yield f"{key} has no effect on a script, which {_UP_TO_A_SCRIPT[key]}."
+        elif key == "run.expect" and not point.is_script:
+            yield f"{key} has no effect on an experiment with no script, which prints nothing."
         elif key.startswith("search.") and not options.search.metric:
             yield f"{key} has no effect without search=METRIC."
         elif key.startswith("launcher.") and options.launcher.kind == "local" and key != "launcher.kind":

@@ -15,19 +15,21 @@ from xbench.config.sweep import Sweep
 from xbench.config.unread import check_parameters_are_meant, unread_keys
 from xbench.errors import ExperimentError, PointFailure, UserError, suggest
 from xbench.experiment.formulas import is_formula
-from xbench.experiment.names import is_parameter
+from xbench.experiment.names import SCRIPT, is_parameter
 from xbench.experiment.planning.dry_run import dry_run
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.scope import Unavailable
-from xbench.experiment.sources.mentions import parse_python
-from xbench.experiment.sources.tree import SourceTree, snapshot_name
 from xbench.hardware.device_info import DeviceInfo
+from xbench.inputs.names import snapshot_name
+from xbench.inputs.tree import SourceTree, parse_python
 from xbench.runner.idle_options import idle_options
 
 # Enough to tell a formula that always fails from one that fails at some points, which get rows.
 TRIED_POINTS = 20
 # Values of one axis that are checked up front, so that checking is quick however long the axis.
 TRIED_VALUES = 200
+# Sections that describe a program or check it, as a script does itself.
+_NOT_BESIDE_A_SCRIPT = ("tensors", "cbs", "semaphores", "checks", "repeats", "baseline", "timer")
 
 
 def described(point: Point) -> DeviceInfo:
@@ -54,11 +56,23 @@ def checked(sweep: Sweep, sources: SourceTree) -> Sweep:
         ):
             for index in range(min(len(axis), TRIED_VALUES)):
                 plan_without_host(sweep.at(first | axis[index]))
-    if sweep.first().definition.sections.script is None:
+    if sweep.first().is_script:
+        _check_script(sweep.first())
+    else:
         _check_some_point_can_be_planned(sweep)
     for warning in (*unread_keys(sweep), *idle_options(sweep)):
         warnings.warn(warning, stacklevel=1)
     return sweep
+
+
+def _check_script(point: Point) -> None:
+    for section in _NOT_BESIDE_A_SCRIPT:
+        if section in point.sections:
+            raise ExperimentError(section, f"has no use beside `{SCRIPT}`, which builds and checks its own programs.")
+    if "program" in point.parameters:
+        raise ExperimentError("program", "this is the parameter that numbers a script's programs. Rename yours.")
+    if point.options.search.metric:
+        raise ExperimentError("search", "a script has a row for each program, so no one value to search on. Use -m.")
 
 
 def _check_some_point_can_be_planned(sweep: Sweep) -> None:

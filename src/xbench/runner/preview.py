@@ -13,10 +13,10 @@ from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.planning.steps import Steps
 from xbench.experiment.schema import values
-from xbench.experiment.sources.tree import SourceTree
 from xbench.hardware.l1 import cb_addresses, l1_floor
 from xbench.hardware.program import DataMovement, Kernel, Program
 from xbench.hardware.tensors import Core
+from xbench.inputs.tree import SourceTree
 from xbench.runner.precheck import checked, described
 from xbench.runner.used_files import keys_that_choose_files, live_plan, used_files
 

@@ -3,6 +3,7 @@
 import sys
 import textwrap
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -42,21 +43,19 @@ class Progress:
         if self._is_new(text):
             say(text)
 
-    def row(self, row: dict[str, Any]) -> None:
+    def rows(self, rows: Sequence[dict[str, Any]]) -> None:
+        """Those of one point or test, which all fail together."""
+        row = rows[0]
         keys = [key for key in self._tally.shown_keys.get(row["exp"], ()) if key in row]
-        keys += ["test"] if "xb_script" in row and "test" in row else []
+        keys += ["test"] if row.get("xb_test") and row.get("test") else []
         label = " ".join([row["exp"], *(f"{key}={as_override_text(row[key])}" for key in keys)])
-        is_first = "xb_script" not in row or not row.get("program")  # a script's programs all fail together
-        is_left_out = row["status"] == "not_run" and self._is_new(f"not_run {row['message']}")
-        if (row["status"] in FAILURES and is_first) or is_left_out:
+        if row["status"] in FAILURES or (row["status"] == "not_run" and self._is_new(f"not_run {row['message']}")):
             message = row["message"] if self._is_new(row["message"]) else "as above"
             first, _, rest = message.partition("\n")
             say(f"{row['status']}: {label}: {first}\n{textwrap.indent(rest, '    ')}".rstrip())
-        for note in (row.get("xb_notes") or "").splitlines():
+        for note in (note for each in rows for note in (each.get("xb_notes") or "").splitlines()):
             if self._is_new(note):
                 say(f"warning: {label}: {note}")
-        if "xb_script" not in row or "xb_point_build" in row:  # the last of its point
-            self.update()
 
     def update(self) -> None:
         if self._bar:
@@ -68,7 +67,7 @@ class Progress:
     def _state(self) -> str:
         tally = self._tally
         text = f"{tally.done:,}/{tally.total:,} points"
-        if ran := tally.statuses.total():
+        if ran := tally.done - tally.earlier.total():
             left = (time.monotonic() - self._started) / ran * (tally.total - tally.done)
             text += f": {tally.summary}; {timedelta(seconds=round(left))} left"
         return text

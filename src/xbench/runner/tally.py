@@ -1,11 +1,13 @@
 """What a run has done so far."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from xbench.analysis.rows import STATUSES
+from xbench.runner.jobs import Filing, Run
 
 # A table longer than this is not read, and memory must not grow with the sweep.
 KEPT_ROWS = 200
@@ -19,7 +21,7 @@ class Winner:
     metric: str
     value: float | None  # None if no trial gave one
     is_modelled: bool
-    overrides: list[str]
+    command: str
 
 
 @dataclass
@@ -34,17 +36,26 @@ class Tally:
     shown_keys: dict[str, list[str]] = field(default_factory=dict)  # by experiment: what the run set or swept
     has_experiment_error: bool = False
     winners: list[Winner] = field(default_factory=list)
+    done: int = 0  # points, of which a script's has several rows
+    left_out: int = 0  # points of stored rounds that cannot be run as they were
+    pytest_status: int = 0
+
+    @classmethod
+    def of(cls, run: Run, filings: Sequence[Filing], total: int) -> "Tally":
+        tally = cls(run.run_id, run.outputs, list(dict.fromkeys(filing.round.label for filing in filings)), total)
+        for sweep in (filing.sweep for filing in filings):
+            varying = {key for axis in sweep.axes if len(axis) > 1 for key in axis.columns}
+            keys = [key for key in sweep.keys if key in varying or not sweep.is_option(key)]
+            tally.shown_keys[sweep.exp] = list(dict.fromkeys([*tally.shown_keys.get(sweep.exp, ()), *keys]))
+        return tally
 
     def add(self, row: dict[str, Any]) -> None:
         self.statuses[row["status"]] += 1
-        if row["round"] not in self.rounds:  # a script turned out to use a file that had changed
+        # A point may turn out to use a file that has changed.
+        if not any(label.partition("@")[0] == row["round"].partition("@")[0] for label in self.rounds):
             self.rounds = [*(self.rounds if self.rows else ()), row["round"]]
         if len(self.rows) < KEPT_ROWS:
             self.rows.append(row)
-
-    @property
-    def done(self) -> int:
-        return self.statuses.total() + self.earlier.total()
 
     @property
     def summary(self) -> str:
@@ -52,7 +63,7 @@ class Tally:
         if self.earlier:
             failed = self.earlier.total() - self.earlier["ok"] - self.earlier["skipped"]
             parts.append(f"{self.earlier.total():,} done before" + (f" ({failed:,} of them failed)" if failed else ""))
-        return ", ".join(parts)
+        return ", ".join([*parts, *[f"{self.left_out:,} left out"] * bool(self.left_out)])
 
     @property
     def exit_status(self) -> int:
@@ -60,7 +71,7 @@ class Tally:
         return (
             2
             if self.has_experiment_error
-            else int(bool(failed) or any(winner.value is None for winner in self.winners))
+            else int(bool(failed or self.left_out) or any(winner.value is None for winner in self.winners))
         )
 
 

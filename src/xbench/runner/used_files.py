@@ -5,29 +5,40 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from xbench.config.point import Point
+from xbench.config.point import Point, Script
 from xbench.config.stored import stored_files
 from xbench.config.sweep import Sweep
+from xbench.digests import content_hash, digest_of
+from xbench.emu.toolchain import tt_metal
 from xbench.errors import ExperimentError, PointFailure
+from xbench.experiment.host import load_host
+from xbench.experiment.names import SCRIPT
 from xbench.experiment.planning.kernels import kernel_source
 from xbench.experiment.planning.plan import Plan
-from xbench.experiment.sources.host import load_host
-from xbench.experiment.sources.tree import SourceTree, quoted_names
+from xbench.experiment.schema import values as readers
+from xbench.inputs.ignored import Ignored
+from xbench.inputs.names import is_code, name_of, original, snapshot_name
+from xbench.inputs.tree import SourceTree, quoted_names
+from xbench.results.ledger import VARIANT
 from xbench.runner.precheck import described
-from xbench.runner.scripts.sources import files_beforehand
-
-_LIST_PREFIX = "the list of files"
 
 
 @dataclass
 class UsedFiles:
     files: dict[str, bytes]
     # Which files each kernel's includes came to. A new header that shadows another changes no file, but changes this.
-    lists: dict[str, bytes] = field(default_factory=dict)
+    lists: dict[str, str] = field(default_factory=dict)
 
 
-def is_a_list_of_files(name: str) -> bool:
-    return name.startswith(_LIST_PREFIX)
+def header_hashes(point: Point, files: Mapping[str, bytes]) -> dict[str, str]:
+    """Of the files of tt-metal that these include. No snapshot holds those, but they are part of what was built."""
+    tree, texts = tt_metal.find(point.device.tt_metal), (text for name, text in files.items() if is_code(name))
+    found = tree.headers(texts, described(point).arch.name) if tree and not point.is_script else {}
+    return {key: hashed for key, hashed in found.items() if hashed}
+
+
+def joint_hash(headers: Mapping[str, str]) -> str:
+    return digest_of(sorted(headers.items())) if headers else ""
 
 
 def keys_that_choose_files(sweep: Sweep) -> tuple[str, ...]:
@@ -45,15 +56,18 @@ def keys_that_choose_files(sweep: Sweep) -> tuple[str, ...]:
 
 def used_files(sweep: Sweep, values: Mapping[str, Any], sources: SourceTree) -> UsedFiles:
     point = sweep.at(values)
-    used = UsedFiles(stored_files(sweep.exp, sweep.config))
-    if host := point.definition.sections.host:
+    if isinstance(point.work, Script):
+        return UsedFiles({name_of(point.work.path, sources.roots): point.work.path.read_bytes()})
+    if point.work:
+        return UsedFiles({})
+    used, sections = UsedFiles(stored_files(sweep.exp, sweep.config)), point.definition.sections
+    if host := sections.host:
         own = sources.host_files(host)
-        used.files |= own
-        used.lists[f"{_LIST_PREFIX} that {host} reads"] = _listed(own)
-    if point.definition.sections.script:
-        script, known = files_beforehand(point, live_plan(point, sources), sources)
-        used.files |= script
-        used.lists |= known
+        modules = {original(name, sources.roots): name for name in own if name != snapshot_name(host)}
+        used.files |= {name: own[name] for name in own.keys() - map(modules.get, Ignored().among(modules))}
+    if sections.script:
+        written = live_plan(point, sources).scope.read(sections.script.path, f"{SCRIPT}.path", readers.text)
+        used.files[snapshot_name(written)] = sources.path(written, f"{SCRIPT}.path").read_bytes()
     for plan in _with_baseline(live_plan(point, sources)):
         for name in plan.sections.kernels:
             try:
@@ -91,8 +105,8 @@ def _add_kernel(used: UsedFiles, plan: Plan, name: str, sources: SourceTree) -> 
     named = (*quoted_names(kernel.defines if isinstance(kernel.defines, dict) else {}), *quoted_names(plan.parameters))
     own = sources.kernel_files(source, named, f"kernels.{name}.source")
     used.files |= own
-    given = f" with {', '.join([*source.include_paths, *named])}" if source.include_paths or named else ""
-    used.lists[f"{_LIST_PREFIX} that {source.path} includes{given}"] = _listed(own)
+    key = f"{snapshot_name(source.path)}{VARIANT}{', '.join([*source.include_paths, *named])}"
+    used.lists[key] = content_hash(repr(sorted(own)).encode())
 
 
 def _would_build(plan: Plan, name: str) -> bool:
@@ -101,7 +115,3 @@ def _would_build(plan: Plan, name: str) -> bool:
     except PointFailure:
         return False
     return name in plan.present(plan.sections.kernels, "kernels")
-
-
-def _listed(files: Mapping[str, bytes]) -> bytes:
-    return repr(sorted(files)).encode()

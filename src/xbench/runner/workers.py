@@ -21,7 +21,7 @@ SIZED_POINTS = 16
 
 
 def workers_that_fit(device: DeviceSettings, sweeps: Sequence[Sweep], points: int) -> int:
-    if "workers" in device.model_fields_set or backends.resolve(device)[0].kind != "emu":
+    if "workers" in device.model_fields_set or not backends.is_emulated(backends.resolve(device)[0]):
         return 1
     most = min(len(os.sched_getaffinity(0)), points // POINTS_FOR_EACH_WORKER)
     if most <= 1 or any(sweep.options().run.fail_fast for sweep in sweeps):

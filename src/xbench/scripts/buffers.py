@@ -9,7 +9,8 @@ import ttnn
 from xbench.devices.ttnn.chips import OWN_CHIP
 from xbench.hardware.banks import l1_banks
 from xbench.hardware.device_info import DeviceInfo, Placement
-from xbench.hardware.tensors import TensorSpec, round_up
+from xbench.hardware.program import Program
+from xbench.hardware.tensors import Sharding, TensorSpec, round_up
 from xbench.scripts.reading import Region
 
 _MEMORIES: dict[str, Any] = {"DRAM": "dram", "L1": "l1", "L1_SMALL": "l1"}
@@ -26,6 +27,17 @@ def live_regions(device: Any, info: DeviceInfo) -> list[Region]:
             spec = TensorSpec(f"at {buffer.address:#x} in {memory.upper()}", (banks, size), "uint8", memory=memory)
             regions[spec.name] = Region(spec, Placement(buffer.address, (), size))
     return list(regions.values())
+
+
+def cb_region(program: Program, info: DeviceInfo) -> list[Region]:
+    """The L1 that its CBs take, if any. A kernel may look there for what another core has left."""
+    spans = program.cb_spans(info.cb_base, info.arch.dram_alignment).values()
+    size = round_up(max((span.stop - info.cb_base for span in spans), default=0), _WORD_BYTES)
+    cores = tuple(sorted({core for cb in program.cbs for core in cb.cores}))
+    if not size:
+        return []
+    spec = TensorSpec("of CBs", (len(cores), size), "uint8", memory="l1", sharding=Sharding("height", (1, size), cores))
+    return [Region(spec, Placement(info.cb_base, (), size))]
 
 
 def read_raw(region: Region, info: DeviceInfo) -> np.ndarray:
@@ -48,5 +60,5 @@ def _places(region: Region, info: DeviceInfo) -> Iterator[tuple[int, int, int, i
         for bank in ttnn.cluster.get_dram_bank_table(OWN_CHIP):
             yield OWN_CHIP, bank["noc_x"], bank["noc_y"], bank["base_addr"] + address
     else:
-        for core in l1_banks(info):
+        for core in region.spec.sharding.cores if region.spec.sharding else l1_banks(info):
             yield OWN_CHIP, info.noc_x[core.x], info.noc_y[core.y], address

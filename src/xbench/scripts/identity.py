@@ -1,65 +1,116 @@
-"""Whether two launches are of one program: they are if they differ only in where their buffers are."""
+"""What a script's program is, by which it is found again in another round."""
 
-import itertools
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
-import numpy as np
+from xbench.analysis.programs import Identity, telling_traits
+from xbench.digests import digest_of
+from xbench.hardware.program import Kernel
+from xbench.inputs.watcher import is_users
+from xbench.scripts.files import Source
+from xbench.scripts.fingerprint import LONG_NUMBER, LOWEST_ADDRESS
+from xbench.scripts.reading import ROLES, Call
 
-from xbench.scripts.reading import Parts, Region
-
-# No buffer lies lower, on any chip.
-LOWEST_ADDRESS = 0x10000
-# What may be an address in a define, or in code that the script wrote.
-_LONG_NUMBER = re.compile(rb"\b(0[xX][0-9a-fA-F]{5,8}|[1-9][0-9]{4,9})[uUlL]*\b")
-_OUTSIDE = -1
-
-
-class Fingerprint:
-    """`outline` is all of a launch but the numbers that are large enough to be addresses."""
-
-    def __init__(self, parts: Parts, regions: Sequence[Region]) -> None:
-        outline: list[object] = [parts.semaphores, tuple(replace(cb, tensor=cb.tensor and "some") for cb in parts.cbs)]
-        numbers: list[int] = []
-        for kernel, source in zip(parts.kernels, parts.sources, strict=True):
-            args = kernel.compile_args, kernel.named_args.values(), kernel.common_args, *kernel.runtime_args.values()
-            pieces = [
-                _LONG_NUMBER.split(text)
-                for text in (*sorted(source.generated.values()), *map(str.encode, kernel.defines.values()))
-            ]
-            numbers += itertools.chain(*args, (int(number, 0) for text in pieces for number in text[1::2]))
-            outline += [
-                (kernel.config, kernel.cores, kernel.opt_level, *kernel.defines, *kernel.named_args),
-                (*kernel.runtime_args, *map(len, args)),
-                (*source.kept.items(), *(tuple(text[::2]) for text in pieces)),
-            ]
-        words = np.array(numbers, np.int64)
-        self.outline = (*outline, np.minimum(words, LOWEST_ADDRESS).tobytes())
-        self._large = words[words >= LOWEST_ADDRESS]
-        self._offsets = [self._offsets_in(regions, memory) for memory in ("dram", "l1")]
-
-    def _offsets_in(self, regions: Sequence[Region], memory: str) -> np.ndarray:
-        """How far into a buffer each large number points."""
-        offsets = np.full_like(self._large, _OUTSIDE)
-        for spec, placement in regions:
-            if spec.memory == memory:
-                into = self._large - placement.address
-                offsets = np.where((into >= 0) & (into < placement.bank_bytes), into, offsets)
-        return offsets
-
-    def matches(self, other: "Fingerprint") -> bool:
-        """For two of one outline. A size may look like an address, so a number that stays the same also matches."""
-        alike = self._large == other._large
-        for ours, theirs in zip(self._offsets, other._offsets, strict=True):
-            alike |= (ours == theirs) & (ours != _OUTSIDE)
-        return bool(alike.all())
-
-    def points_into(self, region: Region) -> bool:
-        return bool((self._offsets_in([region], region.spec.memory) != _OUTSIDE).any())
+# Each of a kernel's first args is a trait, and the rest are one more.
+SINGLE_ARGS = 32
+# Starts the name of a trait that is one line of inline code.
+_LINE = "line "
+Trait = tuple[str, object]
 
 
-def reachable(parts: Parts, regions: Sequence[Region]) -> list[Region]:
-    """The buffers that kernels are told of, whether or not generic_op was given them."""
-    fingerprint, under_cbs = Fingerprint(parts, ()), {cb.tensor for cb in parts.cbs}
-    return [region for region in regions if region.spec.name in under_cbs or fingerprint.points_into(region)]
+def identify(call: Call, name_of: Callable[[Path], str]) -> Identity:
+    """Its traits come in the order in which a person would name what tells programs apart."""
+    kernels = [
+        (name_of(source.path) if source.path in source.kept else f"inline {ROLES[kernel.config.processor]}")
+        for kernel, source in zip(call.program.kernels, call.sources, strict=True)
+    ]
+    traits = _Traits(call)
+    found = (*traits.of_builds(), *traits.of_the_program(), *traits.of_args(), *traits.of_inline_code())
+    return Identity(sorted(set(kernels)), [list(each.shape) for each in call.operands], {k: str(v) for k, v in found})
+
+
+def named(identities: Sequence[Identity]) -> Iterator[tuple[str, Identity]]:
+    """The programs of one run, each with a name that tells it from the others, and with the traits worth storing."""
+    kinds: dict[str, list[dict[str, str]]] = {}
+    for identity in identities:
+        kinds.setdefault(identity.kind, []).append(identity.traits)
+    telling = {kind: telling_traits(traits, traits) for kind, traits in kinds.items()}
+    for identity in identities:
+        own = telling[identity.kind]
+        apart = ", ".join(f"{name}={identity.traits.get(name, '-')}" for name in own)
+        kept = {name: value for name, value in identity.traits.items() if name in own or not name.startswith(_LINE)}
+        yield identity.name + (f" ({apart})" if apart else ""), identity._replace(traits=kept)
+
+
+class _Traits:
+    def __init__(self, call: Call) -> None:
+        self._call, self._kernels = call, call.program.kernels
+
+    def of_builds(self) -> Iterator[Trait]:
+        for kernel, source in zip(self._kernels, self._call.sources, strict=True):
+            for name, value in (*kernel.defines.items(), *kernel.named_args.items()):
+                yield self._own(kernel, name), self._text(str(value))
+            if source.generated:
+                yield self._own(kernel, "source"), _variable_that_holds(source) or source.path.name
+
+    def of_the_program(self) -> Iterator[Trait]:
+        yield "tensors", ", ".join(dict.fromkeys(operand.form for operand in self._call.operands))
+        for kernel in self._kernels:
+            yield self._own(kernel, "cores"), len(kernel.cores)
+            yield from ((self._own(kernel, key), value) for key, value in vars(kernel.config).items())
+            yield self._own(kernel, "opt_level"), kernel.opt_level
+        for cb in self._call.program.cbs:
+            yield from ((f"{cb.name} {key}", getattr(cb, key)) for key in ("pages", "page_bytes", "dtype"))
+        callers = (frame.f_code for frame, _ in traceback.walk_stack(None))
+        yield "caller", " < ".join(code.co_name for code in callers if is_users(code.co_filename))
+
+    def of_args(self) -> Iterator[Trait]:
+        for kernel in self._kernels:
+            by_core = list(kernel.runtime_args.values())
+            for kind, lists in (
+                ("compile", [kernel.compile_args]),
+                ("common", [kernel.common_args]),
+                ("runtime", by_core),
+            ):
+                for slot in range(min(max(map(len, lists), default=0), SINGLE_ARGS + 1)):
+                    end = slot + 1 if slot < SINGLE_ARGS else None
+                    words = [self._word(word) for args in lists for word in args[slot:end]]
+                    yield self._own(kernel, f"{kind} arg {slot}"), words[0] if len(set(words)) == 1 else _short(words)
+            yield self._own(kernel, "grid"), _short([tuple(core) for core in kernel.cores])
+        yield "semaphores", _short([(each.id, each.initial) for each in self._call.program.semaphores])
+
+    def of_inline_code(self) -> Iterator[Trait]:
+        """A line's numbers are a trait by themselves, which an edit to another line leaves alone."""
+        for kernel, source in zip(self._kernels, self._call.sources, strict=True):
+            text = self._text(b"\n".join(source.generated.values()).decode(errors="replace"))
+            for line in text.splitlines():
+                if numbers := re.findall(r"\b\d[\w.]*", line):
+                    yield _LINE + repr(" ".join(re.sub(r"\b\d[\w.]*", "#", line).split())), ",".join(numbers)
+            if text:
+                yield self._own(kernel, "code"), _short(text)
+
+    def _own(self, kernel: Kernel, name: str) -> str:
+        return f"{kernel.name} {name}" if len(self._kernels) > 1 else name
+
+    def _word(self, word: int) -> str:
+        """An address says only how far into its buffer it points."""
+        places = (at for _, at in self._call.regions) if word >= LOWEST_ADDRESS else ()
+        offsets = [word - at.address for at in places if 0 <= word - at.address < at.bank_bytes]
+        return f"@{min(offsets)}" if offsets else str(word)
+
+    def _text(self, text: str) -> str:
+        return LONG_NUMBER.sub(lambda number: self._word(int(number[1], 0)).encode(), text.encode()).decode()
+
+
+def _short(value: object) -> str:
+    return f"#{digest_of(value)[:6]}"
+
+
+def _variable_that_holds(source: Source) -> str | None:
+    text = source.generated.get(source.path.name, b"").decode(errors="replace")
+    modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    own = (names for names in modules if isinstance(file := names.get("__file__"), str) and is_users(file))
+    return next((name for names in own for name, value in names.items() if type(value) is str and value == text), None)

@@ -14,7 +14,7 @@ from xbench.hardware.tensors import Core, TensorSpec
 from xbench.scripts.files import KernelFiles, Source
 
 _DTYPES_BY_CODE = {form.code: name for name, form in DTYPES.items()}
-_ROLES = {"ncrisc": "reader", "brisc": "writer", "trisc": "compute"}
+ROLES = {"ncrisc": "reader", "brisc": "writer", "trisc": "compute"}
 
 
 class Region(NamedTuple):
@@ -23,17 +23,26 @@ class Region(NamedTuple):
     spec: TensorSpec
     placement: Placement
 
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.spec.memory, self.placement.address
 
-class Parts(NamedTuple):
-    """Not yet a Program, whose checks are stricter than ttnn's."""
 
-    kernels: tuple[Kernel, ...]
-    cbs: tuple[CircularBuffer, ...]
-    semaphores: tuple[Semaphore, ...]
+class Operand(NamedTuple):
+    """A tensor that generic_op is given."""
+
+    shape: tuple[int, ...]
+    form: str  # its dtype, layout and memory
+    place: tuple[str, int]  # "dram" or "l1", and its address
+
+
+class Call(NamedTuple):
+    """One call of generic_op."""
+
+    program: Program
     sources: tuple[Source, ...]  # one for each kernel
-
-    def program(self) -> Program:
-        return Program(self.kernels, self.cbs, self.semaphores)
+    operands: tuple[Operand, ...]
+    regions: Sequence[Region]
 
 
 class Names:
@@ -47,13 +56,13 @@ class Names:
         return f"{name}_{self._uses[name]}" if self._uses[name] > 1 else name
 
 
-def read_descriptor(descriptor: Any, regions: Sequence[Region], files: KernelFiles) -> Parts:
+def read_call(tensors: Sequence[Any], descriptor: Any, regions: Sequence[Region], files: KernelFiles) -> Call:
     """What is on no core is left out, as it is when `split_work_to_cores` gives an empty group."""
     kernels, sources, names = [], [], Names()
     for given in descriptor.kernels:
         if cores := _cores(given):
             config, is_inline = _config(given.config), given.source_type.name == "SOURCE_CODE"
-            name = names.unique(_ROLES[config.processor] if is_inline else Path(given.kernel_source).stem)
+            name = names.unique(ROLES[config.processor] if is_inline else Path(given.kernel_source).stem)
             search = [str(path) for path in given.compiler_include_paths], dict(given.defines)
             text = given.kernel_source
             sources.append(files.from_text(text, name, *search) if is_inline else files.from_file(text, *search))
@@ -65,7 +74,15 @@ def read_descriptor(descriptor: Any, regions: Sequence[Region], files: KernelFil
         for index in _indices(given, cores, regions, names)
     ]
     semaphores = [Semaphore(s.id, s.initial_value, cores) for s in descriptor.semaphores if (cores := _cores(s))]
-    return Parts(tuple(kernels), tuple(cbs), tuple(semaphores), tuple(sources))
+    program = Program(tuple(kernels), tuple(cbs), tuple(semaphores))
+    return Call(program, tuple(sources), tuple(map(_operand, tensors)), regions)
+
+
+def _operand(tensor: Any) -> Operand:
+    config = tensor.memory_config()
+    memory = "dram" if config.buffer_type.name == "DRAM" else "l1"
+    form = f"{tensor.dtype.name} {tensor.layout.name} {memory} {config.memory_layout.name}".lower()
+    return Operand(tuple(tensor.shape), form, (memory, tensor.buffer_address()))
 
 
 def only_program(descriptor: Any) -> Any:

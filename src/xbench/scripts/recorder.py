@@ -1,180 +1,203 @@
-"""Sees every launch of a script, tells its programs apart, and measures each as it is first launched."""
+"""Sees every launch of a script, tells its programs apart, and has each measured as it is first launched."""
 
-import hashlib
-import signal
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import copy
+import itertools
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import Any, TextIO
 
-import numpy as np
-
-from xbench.devices.base import Timing, TimingRequest
-from xbench.errors import CompileError, Fault, Hang, Invalid, Mismatch, PointFailure
-from xbench.hardware.arrays import as_bits, is_float
+from xbench.emu.toolchain.tt_metal import TtMetal
+from xbench.errors import Invalid, PointFailure
 from xbench.hardware.device_info import DeviceInfo
-from xbench.scripts.files import own_modules
-from xbench.scripts.identity import Fingerprint
-from xbench.scripts.messages import Launched, Order, Trial
-from xbench.scripts.reading import Parts, Region
+from xbench.inputs.names import GENERATED, name_of
+from xbench.inputs.reads import Read
+from xbench.inputs.watcher import Watcher
+from xbench.measuring.measure import Method, measure
+from xbench.scripts.assertions import Assertions
+from xbench.scripts.bench import ScriptBench
+from xbench.scripts.failures import verdict
+from xbench.scripts.fingerprint import Fingerprint
+from xbench.scripts.identity import identify
+from xbench.scripts.reading import Call
+from xbench.scripts.run import Row, ScriptRun
 
 # A script that goes past this is most likely passing a counter to its kernels, for ever.
 MAX_PROGRAMS = 10_000
-
-
-class Launch(Protocol):
-    """One call of generic_op, on either kind of device."""
-
-    @property
-    def info(self) -> DeviceInfo: ...
-
-    @property
-    def parts(self) -> Parts: ...
-
-    @property
-    def regions(self) -> Sequence[Region]: ...
-
-    def contents(self) -> list[np.ndarray]:
-        """The values of the tensors that generic_op was given."""
-
-    def rehearse(self) -> None:
-        """Tries it on an emulator, unless that is what it is about to run on."""
-
-    def run(self) -> Timing | None: ...
-
-    def measure(self, request: TimingRequest, shake_seeds: Sequence[int]) -> tuple[Timing | None, str | None]:
-        """Launches once, as far as the script can tell. Also says where bytes that nothing wrote reach a tensor."""
+IN_A_TRACE = "It has no time: it was first launched into a trace. Launch it once before the capture."
 
 
 class Recorder:
-    def __init__(self, order: Order, send: Callable[[Trial | Launched], None]) -> None:
-        self._order, self._send = order, send
-        self._measured = 0
-        self._trial = Trial(Path())
-        self._known: dict[object, list[tuple[Fingerprint, Launched]]] = defaultdict(list)
+    """`announce` hears of a run as it begins, and of each row before its launch, which the process may not survive."""
 
-    @property
-    def failure(self) -> str | None:
-        """Why the trial has failed already, even if the script caught the error."""
-        return self._trial.message if self._trial.status else None
+    def __init__(
+        self,
+        method: Method,
+        preflight: bool,
+        expect: str | None,
+        watcher: Watcher,
+        announce: Callable[[ScriptRun, Row | None], None],
+    ) -> None:
+        self.expect, self.watcher, self.limit = expect, watcher, method.limit
+        self.run = ScriptRun(Path())
+        self.beside: list[ScriptRun] = []  # the runs of shared fixtures, for which this one's checks count too
+        self.tt_metal: TtMetal | None = None
+        self.catch_up: Callable[[], None] = lambda: None  # tells of what was launched unseen
+        self._method, self._preflight, self._announce = method, preflight, announce
+        self._numbers = itertools.count()
+        self.turn, self._process = threading.RLock(), os.getpid()
+        watcher.instrument = Assertions(self._asserted).visit
+        self.limit.on_expiry = lambda hang: self.run.fail(hang.status, str(hang))
 
-    def begin(self, file: Path, test: str | None = None) -> None:
-        self._trial = Trial(file, test)
-        self._known.clear()
-        self._send(self._trial)
-        self._start_clock()
-
-    def end(self, status: str, message: str = "") -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        self._fail(status, message)
-        self._trial.modules = own_modules()
-        self._send(self._trial)
-        self._trial = Trial(Path())
-        self._known.clear()
+    def switch_to(self, run: ScriptRun) -> None:
+        self.catch_up()
+        self.run, self.watcher.reads = run, run.reads
+        self._announce(run, None)
+        self.limit.restart()
 
     def note(self, text: str) -> None:
-        if text not in self._trial.notes:
-            self._trial.notes.append(text)
+        self.run.notes[text] = None
+
+    def signpost(self, header: object) -> None:
+        self.run.region = str(header)
+
+    def untimed(self, what: str) -> None:
+        """Something was launched that gets no row, so a total would leave it out."""
+        if what not in (names := self.run.untimed.setdefault(self.run.region or "", [])):
+            names.append(what)
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """What a kernel did wrong fails the trial. What ttnn would refuse to launch is the script's to handle."""
+        """What a kernel did wrong fails the run. What ttnn would refuse to launch is the script's to handle."""
+        if os.getpid() != self._process:
+            raise RuntimeError("xbench sees only the launches of the script's own process, and this is a child's.")
         try:
-            yield
+            with self.turn:
+                yield
         except Invalid as refusal:
             self.note(f"A launch was refused, and has no row: {refusal}")
             raise
         except PointFailure as failure:
-            self._fail(failure.status, str(failure))
+            self.run.fail(failure.status, str(failure))
             raise
 
-    def launch(self, launch: Launch) -> None:
-        self._trial.info = launch.info
-        fingerprint = Fingerprint(launch.parts, launch.regions)
-        alike = self._known[fingerprint.outline]
-        if program := next((program for known, program in alike if known.matches(fingerprint)), None):
-            self._observe(program, launch.run())
-            return
-        program = self._announce(launch.parts)
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """To what is printed, and to threads that fail."""
+
+        def thread_failed(failure: Any) -> None:
+            if not isinstance(failure.exc_value, SystemExit):
+                self.run.fail(*verdict(failure.exc_value))
+            earlier[2](failure)
+
+        earlier = sys.stdout, sys.stderr, threading.excepthook
+        threading.excepthook = thread_failed
+        if self.expect:
+            sys.stdout, sys.stderr = (_Tee(stream, self._printed) for stream in earlier[:2])
         try:
-            self._measure(program, launch)
-        except Invalid:
-            self._trial.programs.pop()
-            raise
-        alike.append((fingerprint, program))
+            yield
+        finally:
+            sys.stdout, sys.stderr, threading.excepthook = earlier
 
-    def _announce(self, parts: Parts) -> Launched:
-        if len(self._trial.programs) == MAX_PROGRAMS:
-            self._fail(Invalid.status, f"it launched more than {MAX_PROGRAMS:,} distinct programs")
+    def launch(self, bench: ScriptBench) -> None:
+        row, _ = self._row_of(bench.call, bench.device.info)
+        try:
+            if row.launches:
+                for note in bench.launch(bench.call.program).notes:
+                    row.outcome.note(note)
+            else:
+                self._measure(bench, row)
+        except Invalid:
+            if not row.launches:
+                self._forget(row)
+            raise
+        row.launches += 1
+
+    def replayed(self, call: Call, info: DeviceInfo) -> None:
+        """A device ran it from a trace, where it cannot be measured."""
+        row, first = self._row_of(call, info)
+        if not row.launches:
+            row.outcome = copy.deepcopy(first.outcome)
+            row.outcome.notes += [IN_A_TRACE] if first is row else []
+        row.launches += 1
+
+    def _row_of(self, call: Call, info: DeviceInfo) -> tuple[Row, Row]:
+        """In this region, and the program's first."""
+        run, fingerprint = self.run, Fingerprint(call)
+        alike = run.programs[fingerprint.outline]
+        first = next((row for known, row in alike if known.matches(fingerprint)), None)
+        if first and (row := run.rows.get((first.number, run.region))):
+            return row, first
+        if first:
+            row = Row(first.number, run.region, first.identity, len(run.printed))
+        elif run.program_count == MAX_PROGRAMS:
+            run.fail(Invalid.status, f"it launched more than {MAX_PROGRAMS:,} distinct programs")
             raise SystemExit(1)
-        kept = {path: content for source in parts.sources for path, content in source.kept.items()}
-        generated = {name: content for source in parts.sources for name, content in source.generated.items()}
-        self._trial.programs.append(program := Launched(len(self._trial.programs), kept, generated))
-        self._send(program)
-        self._start_clock()
-        return program
+        else:
+            row = Row(run.program_count, run.region, identify(call, self._name_of), len(run.printed))
+            run.program_count += 1
+            alike.append((fingerprint, row))
+            self._keep_sources(call, info)
+        run.rows[row.number, row.region] = row
+        run.columns["device_grid"] = f"{info.cols}x{info.rows}"
+        return row, first or row
 
-    def _measure(self, program: Launched, launch: Launch) -> None:
-        request = self._order.request
-        stem = request.file_stem.with_name(f"{request.file_stem.name}-{self._measured}")
-        self._measured += 1
-        if self._order.preflight:
-            self._preflight(program, launch)
-        before = launch.contents()[:-1]
-        timing, program.unwritten = launch.measure(replace(request, file_stem=stem), self._order.shake_seeds)
-        program.timing = timing and replace(timing, observations=replace(timing.observations, variations=None))
-        self._observe(program, program.timing)
-        if after := launch.contents():
-            # The last tensor is the output by ttnn's rule, even if its memory held the same values before.
-            changed = [new for old, new in zip(before, after[:-1], strict=True) if not _same_bits(old, new)]
-            program.output_digest = hashlib.sha256(b"".join(map(_digest, [*changed, after[-1]]))).hexdigest()[:16]
+    def _forget(self, row: Row) -> None:
+        del self.run.rows[row.number, row.region]
+        for alike in self.run.programs.values():
+            if alike and alike[-1][1] is row:
+                alike.pop()
+                self.run.program_count -= 1
 
-    def _preflight(self, program: Launched, launch: Launch) -> None:
-        try:
-            launch.rehearse()
-        except (Hang, Fault, Mismatch) as failure:
-            self._trial.status, self._trial.timed_out = None, False  # the device is none the worse
-            raise type(failure)(f"preflight on the emulator kept this from the device: {failure}") from None
-        except CompileError as failure:
-            reason = " ".join(str(failure).splitlines()[:2])
-            program.notes.append(f"No preflight, as the emulator cannot build this program: {reason}")
-        except Invalid:
-            pass  # the device has the last word on what fits
-        self._start_clock()
+    def _measure(self, bench: ScriptBench, row: Row) -> None:
+        self._announce(self.run, row)
+        method = self._method
+        if request := method.timing:
+            stem = request.file_stem.with_name(f"{request.file_stem.name}-{next(self._numbers)}")
+            method = method._replace(timing=replace(request, file_stem=stem))
+        measure([bench], bench.rehearsals() if self._preflight else None, method, row.outcome)
+        bench.put_back()
 
-    @staticmethod
-    def _observe(program: Launched, timing: Timing | None) -> None:
-        program.notes += [note for note in (timing.observations.notes if timing else ()) if note not in program.notes]
+    def _keep_sources(self, call: Call, info: DeviceInfo) -> None:
+        reads = self.run.reads
+        for source in call.sources:
+            reads.files |= {self.watcher.outside(path): Read.of("named", text) for path, text in source.kept.items()}
+            for name, text in source.generated.items():
+                file = Path(GENERATED, self.run.file.stem, name)
+                names = (str(file.with_stem(f"{file.stem}-{n}") if n > 1 else file) for n in itertools.count(1))
+                reads.generated[next(each for each in names if reads.generated.get(each, text) == text)] = text
+            if self.tt_metal:
+                reads.headers |= self.tt_metal.headers(source.texts, info.arch.name)
 
-    def _fail(self, status: str, message: str) -> None:
-        """The first cause stands. The emulator only adds to a timeout's, to say where the kernels were."""
-        if self._trial.status is None or (self._trial.timed_out and message.startswith(self._trial.message)):
-            self._trial.status, self._trial.message = self._trial.status or status, message
+    def _name_of(self, path: Path) -> str:
+        return name_of(self.watcher.outside(path), self.watcher.roots)
 
-    def _start_clock(self) -> None:
-        """Each program gets the time that a point gets. What blocks in native code is killed by the parent."""
+    def _asserted(self, error: BaseException | None) -> None:
+        for run in (self.run, *self.beside):
+            if error is None:
+                run.asserted_rows = len(run.rows)
+            elif isinstance(error, AssertionError):
+                run.has_caught_a_failure = True
+                # A pool keeps a thread's failure for whoever asks, and nobody may.
+                if threading.current_thread() is not threading.main_thread():
+                    run.fail(*verdict(error))
 
-        def expire(*_: object) -> None:
-            hang = Hang(self._order.overdue)
-            self._fail(hang.status, str(hang))
-            self._trial.timed_out = True
-            raise hang
-
-        signal.signal(signal.SIGALRM, expire)
-        signal.setitimer(signal.ITIMER_REAL, self._order.timeout_s)
+    def _printed(self, text: str) -> None:
+        for run in (self.run, *self.beside):
+            run.printed += text
 
 
-def _same_bits(old: np.ndarray, new: np.ndarray) -> bool:
-    return np.array_equal(as_bits(old), as_bits(new))
+class _Tee:
+    def __init__(self, stream: TextIO, keep: Callable[[str], None]) -> None:
+        self._stream, self._keep = stream, keep
 
+    def write(self, text: str) -> int:
+        self._keep(text)
+        return self._stream.write(text)
 
-def _digest(values: np.ndarray) -> bytes:
-    """The same on every device."""
-    if is_float(values.dtype):
-        values = values.astype(np.float32)
-        values[np.isnan(values)] = np.nan  # devices need not keep a NaN's bits
-    digest = hashlib.sha256(f"{values.dtype}{values.size}".encode())
-    digest.update(np.ascontiguousarray(values).data)
-    return digest.digest()
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

@@ -1,141 +1,133 @@
-"""Real ttnn with generic_op wrapped, for a script on a card or a simulator."""
+"""Real ttnn, with the calls wrapped by which a script launches, captures traces and marks regions."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import cache, partial, wraps
+from types import ModuleType
 from typing import Any
 
-import numpy as np
 import ttnn
+from wrapt import register_post_import_hook
 
 from xbench import backends
-from xbench.devices.base import Observations, Timing, TimingRequest
+from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn import backend
 from xbench.devices.ttnn.device import TtnnDevice
-from xbench.devices.ttnn.failures import TTNN_ERRORS, point_failure
-from xbench.errors import Invalid, PointFailure
-from xbench.hardware.device_info import DeviceInfo
-from xbench.scripts.buffers import live_regions, read_raw, write_raw
+from xbench.errors import PointFailure
+from xbench.scripts.buffers import live_regions
 from xbench.scripts.files import KernelFiles
-from xbench.scripts.identity import reachable
-from xbench.scripts.messages import Order
-from xbench.scripts.reading import Parts, Region, only_program, read_descriptor
+from xbench.scripts.reading import only_program, read_call
+from xbench.scripts.real_bench import Given, RealBench
 from xbench.scripts.recorder import Recorder
-from xbench.scripts.reruns import Reruns
 
-IN_A_TRACE = "It was first launched into a trace, where it cannot be timed. Launch it once before the capture."
+STOCK, UNREAD = "a stock op", "a program that xbench cannot read"
+Original = Callable[..., Any]
 
 
-@dataclass
-class RealLaunch:
-    order: Order
-    device: TtnnDevice
-    tensors: Sequence[Any]
-    descriptor: Any
-    parts: Parts
-    regions: Sequence[Region]
-    call: Callable[[], object]
-    error: Exception | None = None  # ttnn's own, which is what the script must see
+class Wrapper:
+    def __init__(self, settings: DeviceSettings, profile: bool, recorder: Recorder, files: KernelFiles) -> None:
+        self._settings, self._profile, self._recorder, self._files = settings, profile, recorder, files
+        self._adopted: tuple[int, TtnnDevice] | None = None
+        self._emulator = cache(partial(backends.rehearsal_device, settings))
+        self._blank: set[int] = set()
+        self._capturing: list[Callable[[], None]] | None = None
+        self._traces: dict[str, list[Callable[[], None]]] = {}
+        self._launched = ttnn._ttnn.get_device_operation_id()
+        self._is_inside = False
 
-    @property
-    def info(self) -> DeviceInfo:
-        return self.device.info
+    def install(self) -> None:
+        for name in ("generic_op", "begin_trace_capture", "end_trace_capture", "execute_trace"):
+            self._wrap(ttnn, name, getattr(self, f"_{name}"))
+        for name in ("allocate_tensor_on_device", "empty", "empty_like"):
+            self._wrap(ttnn, name, self._allocate)
+        register_post_import_hook(lambda tracy: self._wrap(tracy, "signpost", self._signpost), "tracy")
+        self._recorder.catch_up = self._count_stock_ops
 
-    @property
-    def _is_captured(self) -> bool:
-        return bool(ttnn.is_trace_capture_active(self.tensors[0].device()))
+    def _wrap(self, module: ModuleType, name: str, wrapper: Callable[..., Any]) -> None:
+        original = getattr(module, name)
 
-    def contents(self) -> list[np.ndarray]:
-        return [] if self._is_captured else [_values(tensor.cpu()) for tensor in self.tensors]
+        @wraps(original, updated=())
+        def call(*args: Any, **keywords: Any) -> Any:
+            if self._is_inside:  # timing makes these calls too
+                return original(*args, **keywords)
+            with self._inside():
+                return wrapper(original, *args, **keywords)
 
-    def rehearse(self) -> None:
-        if self._is_captured:
-            return
-        ttnn.synchronize_device(self.tensors[0].device())
-        emulator: Any = backends.rehearsal_device(self.order.settings, self.info)
-        emulator.memory.hold([spec for spec, _ in self.regions], {spec.name: at for spec, at in self.regions})
-        memory, reached = emulator.memory, reachable(self.parts, self.regions)
-        for region in reached:
-            memory.write(region.spec.name, read_raw(region, self.info))
-        names = [spec.name for spec, _ in reached]
-        reruns = Reruns(memory, names, lambda: {name: memory.read(name) for name in names})
-        reruns.examine(emulator.launch(self.parts.program()).variations, self.order.shake_seeds)
-
-    def measure(self, request: TimingRequest, shake_seeds: Sequence[int]) -> tuple[Timing | None, None]:
-        self.run()
-        return self._time(request) if self.order.time else None, None
-
-    def run(self) -> None:
-        try:
-            self.call()
-        except TTNN_ERRORS as error:
-            self.error = error
-            raise point_failure(error, "launch the program", self.parts.kernels) from None
-
-    def _time(self, request: TimingRequest) -> Timing:
-        if self._is_captured:
-            return Timing("host", (), observations=Observations(notes=(IN_A_TRACE,)))
-        ttnn.synchronize_device(self.tensors[0].device())
-        with self._keeping_memory():
-            try:
-                return self.device.time_descriptor(self.tensors, self.descriptor, request)
-            except Invalid as refusal:
-                return Timing("host", (), observations=Observations(notes=(f"It has no time: {refusal}",)))
+        setattr(module, name, call)
 
     @contextmanager
-    def _keeping_memory(self) -> Iterator[None]:
-        """Timing launches the program many times more. The script must find what the one launch left."""
-        given = {
-            (tensor.memory_config().buffer_type.name == "DRAM", tensor.buffer_address()) for tensor in self.tensors
-        }
-        others = [
-            r
-            for r in reachable(self.parts, self.regions)
-            if (r.spec.memory == "dram", r.placement.address) not in given
-        ]
-        copies, images = [tensor.cpu() for tensor in self.tensors], [read_raw(r, self.info) for r in others]
-        yield
-        for tensor, copy in zip(self.tensors, copies, strict=True):
-            ttnn.copy_host_to_device_tensor(copy, tensor)
-        ttnn.synchronize_device(self.tensors[0].device())
-        for region, image in zip(others, images, strict=True):
-            write_raw(region, self.info, image)
+    def _inside(self) -> Iterator[None]:
+        with self._recorder.turn:
+            self._count_stock_ops()
+            self._is_inside = True
+            try:
+                yield
+            finally:
+                self._is_inside, self._launched = False, ttnn._ttnn.get_device_operation_id()
 
+    def _count_stock_ops(self) -> None:
+        """ttnn numbers all that it launches."""
+        if (launched := ttnn._ttnn.get_device_operation_id()) != self._launched:
+            self._launched = launched
+            self._now_or_in_trace(partial(self._recorder.untimed, STOCK))
 
-def wrap(order: Order, recorder: Recorder, files: KernelFiles) -> None:
-    original = ttnn.generic_op
-    adopted: dict[int, TtnnDevice] = {}
+    def _now_or_in_trace(self, record: Callable[[], None]) -> None:
+        if self._capturing is None:
+            record()
+        else:
+            self._capturing.append(record)
 
-    def generic_op(io_tensors: Sequence[Any], program_descriptor: Any = None, **mesh: Any) -> Any:
-        given = program_descriptor or mesh.get("mesh_program_descriptor")
-        results: list[Any] = []
-
-        def call() -> None:
-            results.append(original(io_tensors, given))
-
+    def _generic_op(self, original: Original, io_tensors: Sequence[Any], *args: Any, **keywords: Any) -> Any:
+        given = args[0] if args else keywords.get("program_descriptor") or keywords.get("mesh_program_descriptor")
+        launch, results = partial(original, io_tensors, *args, **keywords), list[Any]()
         if not _is_launchable(io_tensors, given):
-            return original(io_tensors, given)  # ttnn says what is wrong
+            return launch()  # ttnn says what is wrong
         opened = io_tensors[0].device()
-        if opened.id() not in adopted:
-            adopted.clear()
-            adopted[opened.id()] = backend.adopt(opened, order.settings, order.request.profile)
-        device = adopted[opened.id()]
-        regions = live_regions(opened, device.info)
+        if not self._adopted or self._adopted[0] != opened.id():
+            self._adopted = opened.id(), backend.adopt(opened, self._settings, self._profile)
+        device = self._adopted[1]
         try:
-            with recorder.watching():
+            with self._recorder.watching():
                 descriptor = only_program(given)
-                parts = read_descriptor(descriptor, regions, files)
+                call = read_call(io_tensors, descriptor, live_regions(opened, device.info), self._files)
         except PointFailure:
-            return original(io_tensors, given)
-        launch = RealLaunch(order, device, io_tensors, descriptor, parts, regions, call)
+            result = launch()
+            self._now_or_in_trace(partial(self._recorder.untimed, UNREAD))
+            return result
+        own = Given(io_tensors, descriptor, lambda: results.append(launch()), self._blank)
+        bench = RealBench(device, call, own, partial(self._emulator, device.info))
+        if self._capturing is not None:
+            self._capturing.append(partial(self._recorder.replayed, call, device.info))
+            return launch()
         try:
-            with recorder.watching():
-                recorder.launch(launch)
+            with self._recorder.watching():
+                self._recorder.launch(bench)
         except PointFailure as failure:
-            raise (launch.error or RuntimeError(str(failure))) from None
+            raise (bench.error or RuntimeError(str(failure))) from None
         return results.pop()
 
-    ttnn.generic_op = generic_op
+    def _begin_trace_capture(self, original: Original, *args: Any, **keywords: Any) -> Any:
+        trace = original(*args, **keywords)
+        self._capturing = self._traces[repr(trace)] = []
+        return trace
+
+    def _end_trace_capture(self, original: Original, *args: Any, **keywords: Any) -> None:
+        self._capturing = None
+        original(*args, **keywords)
+
+    def _execute_trace(self, original: Original, *args: Any, **keywords: Any) -> None:
+        original(*args, **keywords)
+        for record in self._traces.get(repr(args[1] if args[1:] else keywords.get("trace_id")), ()):
+            record()
+
+    def _allocate(self, original: Original, *args: Any, **keywords: Any) -> Any:
+        tensor = original(*args, **keywords)
+        self._blank.add(tensor.tensor_id)
+        return tensor
+
+    def _signpost(self, original: Original, header: object, *args: Any, **keywords: Any) -> None:
+        self._recorder.signpost(header)
+        original(header, *args, **keywords)
 
 
 def _is_launchable(tensors: Any, descriptor: Any) -> bool:
@@ -144,7 +136,3 @@ def _is_launchable(tensors: Any, descriptor: Any) -> bool:
         and len(tensors) > 1
         and all(isinstance(each, ttnn.Tensor) and each.is_allocated() and each.device() for each in tensors)
     )
-
-
-def _values(host: Any) -> np.ndarray:
-    return np.array((host if "INT" in host.dtype.name else ttnn.to_dtype(host, ttnn.float32)).to_numpy())

@@ -5,10 +5,10 @@ import pytest
 
 from tests.devices.ttnn.programs import ORIGIN, reporting, start
 from xbench.errors import CompileError, Invalid
-from xbench.experiment.sources.tree import KernelSource, snapshotted
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.program import CircularBuffer
 from xbench.hardware.tensors import Core, Sharding, TensorSpec
+from xbench.inputs.tree import KernelSource, snapshotted
 
 pytestmark = pytest.mark.rig
 

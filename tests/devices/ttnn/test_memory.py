@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from tests import rig
 from tests.hardware.tensor_specs import random_values, specs
-from xbench.backends import placeholders
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn.backend import describe
 from xbench.emu.backend import describe as describe_emulator
 from xbench.errors import Invalid
+from xbench.hardware.allocator import place
 from xbench.hardware.arrays import poison
 from xbench.hardware.tensors import TensorSpec
 
@@ -34,7 +34,7 @@ def test_the_description_is_what_opening_gives_and_what_the_emulator_has(device,
 @given(tensors=st.tuples(specs("a"), specs("b")))
 def test_tensors_are_placed_as_dry_runs_and_the_emulator_place_them(tensors):
     device = rig.shared_device()
-    assert device.allocate(tensors).placements == placeholders(tensors, device.info)
+    assert device.allocate(tensors).placements == place(tensors, device.info)
 
 
 # wolfpine builds each core that it is asked to write to, which takes a while.

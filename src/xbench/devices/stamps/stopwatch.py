@@ -39,8 +39,8 @@ class Stopwatch:
         self, program: Stamped, baseline: Stamped | None, request: TimingRequest, clock_mhz: Callable[[], float]
     ) -> Timing:
         """The clock is asked after each launch."""
-        own = _Launches(self, program)
-        baselines = _Launches(self, baseline) if baseline else None
+        own = _Launches(self, program, request.restore)
+        baselines = _Launches(self, baseline, request.restore) if baseline else None
         samples, baseline_samples = sample(
             lambda: own.take().cycles / clock_mhz(),
             (lambda: baselines.take().cycles / clock_mhz()) if baselines else None,
@@ -57,15 +57,17 @@ class Stopwatch:
 
     def count(self, program: Stamped, request: TimingRequest) -> Timing:
         """For a simulator, whose cycles are not a chip's."""
-        reading = _Launches(self, program).take()
+        launches = _Launches(self, program, request.restore)
+        request.restore()
+        reading = launches.take()
         stem, mhz = request.file_stem, self.info.clock_mhz
         files = {"timeline": write_timeline(reading, stem, mhz, "simulated")} if request.profile else {}
         return Timing("stamps", (), observations=Observations({"simulated_cycles": reading.cycles}, files))
 
 
 class _Launches:
-    def __init__(self, stopwatch: Stopwatch, program: Stamped) -> None:
-        self._pad, self._program = stopwatch.pad, program
+    def __init__(self, stopwatch: Stopwatch, program: Stamped, restore: Callable[[], object]) -> None:
+        self._pad, self._program, self._restore = stopwatch.pad, program, restore
         self.cores = program.cores
         self.offsets = measure_offsets(self.cores, self._pad, stopwatch.info, stopwatch.launch)
         self.readings: list[Reading] = []
@@ -82,6 +84,7 @@ class _Launches:
             reading = self._launch()
             if reading.last_start <= self._together(reading):
                 return reading
+            self._restore()
             if not self._window:
                 enough = 2 ** (WINDOW_FACTOR * reading.last_start).bit_length()
                 self._window = min(max(enough, SHORTEST_WINDOW), LONGEST_WINDOW)

@@ -72,8 +72,18 @@ class TtnnDevice:
 
     def time(self, program: Program | Op, baseline: Program | Op | None, request: TimingRequest) -> Timing:
         has_op = isinstance(program, Op) or isinstance(baseline, Op)
-        request = replace(request, beside_op=request.beside_op or has_op)
-        kernels = [kernel for each in (program, baseline) if isinstance(each, Program) for kernel in each.kernels]
+        programs = [each for each in (program, baseline) if isinstance(each, Program)]
+        kernels, restore_tensors = [kernel for each in programs for kernel in each.kernels], request.restore
+
+        def restore() -> None:
+            restore_tensors()
+            for each in programs:
+                self._poison_cbs(each)
+
+        request = replace(request, beside_op=request.beside_op or has_op, restore=restore)
+        if refusal := self._timer.refusal(request):
+            return refusal
+        restore()
         with (
             ending_the_point(f"time the program (timing={self._timer.method(request)})", kernels),
             self._memory.in_true_dtypes() if has_op else nullcontext(self._memory.tensors) as tensors,
@@ -81,6 +91,7 @@ class TtnnDevice:
             other = self._work(baseline, tensors) if baseline else None
             timing = self._timer.time(list(tensors.values()), self._work(program, tensors), other, request)
         if isinstance(program, Op):
+            restore()
             self._launch_op(program)  # the timed launches dropped what it returned
         return timing
 
@@ -88,6 +99,9 @@ class TtnnDevice:
         self, tensors: Sequence[ttnn.Tensor], descriptor: ttnn.ProgramDescriptor, request: TimingRequest
     ) -> Timing:
         """Of a program that a script built. It is launched many times on `tensors`, and nothing else is touched."""
+        if refusal := self._timer.refusal(request):
+            return refusal
+        request.restore()
         self._timer.start_point()
         with ending_the_point(f"time the program (timing={self._timer.method(request)})"):
             return self._timer.time(tensors, descriptor, None, request)

@@ -22,6 +22,7 @@ class TtnnMemory:
         self.specs: dict[str, TensorSpec] = {}
         self.placements: dict[str, Placement] = {}
         self.tensors: dict[str, ttnn.Tensor] = {}
+        self._written: dict[str, tuple[np.ndarray, ttnn.Tensor]] = {}
 
     def allocate(self, specs: Sequence[TensorSpec]) -> None:
         for spec in specs:
@@ -41,21 +42,17 @@ class TtnnMemory:
         self.tensors.clear()
 
     def write(self, name: str, values: np.ndarray) -> None:
-        spec = self.specs[name]
-        carried = np.array(values, numpy_dtype(spec.dtype), order="C")  # ttnn wants an array that it may write to
-        if not DTYPES[spec.dtype].is_block:
-            carried = carried.view(_unsigned(spec))
         with ending_the_point(f"write tensor '{name}'"):
-            # Only rows are cut into pages by their shards. Told of shards, ttnn fails to convert to a block format.
-            config = _memory_config(spec) if spec.layout == "row_major" else None
-            host = ttnn.Tensor(carried, _carrier(spec), layout=_layout(spec), mem_config=config, tile=_tile(spec))
-            ttnn.copy_host_to_device_tensor(host, self.tensors[name])
+            # Timing writes the same frozen values before each launch, and laying them out is the slow part.
+            if values.flags.writeable or self._written.get(name, (None,))[0] is not values:
+                self._written[name] = values, _on_the_host(self.specs[name], values)
+            ttnn.copy_host_to_device_tensor(self._written[name][1], self.tensors[name])
             ttnn.synchronize_device(self._device)
 
     def read(self, name: str) -> np.ndarray:
         spec = self.specs[name]
         with ending_the_point(f"read tensor '{name}'"):
-            return _values(self.tensors[name]).view(numpy_dtype(spec.dtype)).reshape(spec.shape)
+            return values_of(self.tensors[name]).view(numpy_dtype(spec.dtype)).reshape(spec.shape)
 
     @contextmanager
     def in_true_dtypes(self) -> Iterator[Mapping[str, ttnn.Tensor]]:
@@ -78,7 +75,7 @@ class TtnnMemory:
                 raise Invalid(f"op '{op}' returned '{name}', which is no tensor.{suggest(str(name), self.specs)}")
             if tuple(tensor.shape) != (shape := self.specs[name].shape):
                 raise Invalid(f"op '{op}' returned '{name}' with shape {list(tensor.shape)}, not {list(shape)}")
-            results[name] = _values(tensor).reshape(shape)
+            results[name] = values_of(tensor).reshape(shape)
         return results
 
     def _allocate_again(self, dtype_of: Callable[[TensorSpec], ttnn.DataType]) -> None:
@@ -110,8 +107,17 @@ class TtnnMemory:
         return ceil_div(spec.pages, banks)
 
 
-def _values(tensor: ttnn.Tensor) -> np.ndarray:
-    host = tensor.cpu()
+def _on_the_host(spec: TensorSpec, values: np.ndarray) -> ttnn.Tensor:
+    carried = np.array(values, numpy_dtype(spec.dtype), order="C")  # ttnn wants an array that it may write to
+    if not DTYPES[spec.dtype].is_block:
+        carried = carried.view(_unsigned(spec))
+    # Only rows are cut into pages by their shards. Told of shards, ttnn fails to convert to a block format.
+    config = _memory_config(spec) if spec.layout == "row_major" else None
+    return ttnn.Tensor(carried, _carrier(spec), layout=_layout(spec), mem_config=config, tile=_tile(spec))
+
+
+def values_of(tensor: ttnn.Tensor) -> np.ndarray:
+    host = tensor.cpu() if tensor.device() else tensor
     if host.dtype in (ttnn.bfloat16, ttnn.bfloat8_b, ttnn.bfloat4_b):  # which numpy lacks
         host = ttnn.to_dtype(host, ttnn.float32)
     return np.array(host.to_numpy())

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import ttnn
 
-from xbench.devices.base import Observations, Timing, TimingRequest
+from xbench.devices.base import Observations, Timing, TimingRequest, untimed
 from xbench.devices.cards import Chip
 from xbench.devices.clock import ClockLog
 from xbench.devices.own_kernels import spinning
@@ -58,6 +58,16 @@ class Timer:
                 return "stamps"
         return "host" if self._info.dispatch == "slow" else "trace"
 
+    def restores(self, request: TimingRequest) -> bool:
+        """A trace's launches follow each other on the device, and beside an op the tensors have other dtypes."""
+        return self.method(request) != "trace" and not request.beside_op
+
+    def refusal(self, request: TimingRequest) -> Timing | None:
+        if self.restores(request) or not (changed := request.changed_input()):
+            return None
+        advice = "Give it a separate output." if request.beside_op else "Use device.timing=stamps."
+        return untimed(f"it changes {changed}, and timing={self.method(request)} would time it on that. {advice}")
+
     def launch(self, tensors: Tensors, descriptor: ttnn.ProgramDescriptor) -> None:
         """With stamps if they will time it, so that one build serves and what is timed is what was checked."""
         if self._wants_stamps and not self._has_profiler:
@@ -71,15 +81,20 @@ class Timer:
 
     def time(self, tensors: Tensors, program: Work, baseline: Work | None, request: TimingRequest) -> Timing:
         method = self.method(request)
+        if not self.restores(request):
+            request = replace(request, restore=lambda: None)
         self._clock.read()
         if method == "stamps":
             timing = self._by_stamps(tensors, program, baseline, request)
         elif self._info.times == "absent":
+            request.restore()
             self._run(tensors, program)
             timing = Timing(method, ())
         else:
+            request.restore()
             # Both are built and loaded before any capture, since nothing may be allocated while a trace exists.
             other = self._run(tensors, baseline) if baseline else None
+            request.restore()
             own = self._run(tensors, program)
             if method == "trace":
                 queue = samplers.TraceQueue(self._device, lambda cycles: self._run_own(tensors, spinning(cycles)))

@@ -2,13 +2,15 @@
 
 import functools
 import importlib.util
-import re
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from xbench.digests import digest_of
 from xbench.emu.toolchain import aliases, cache
 from xbench.errors import UserError
+from xbench.inputs.names import INCLUDE
 
 HOW_TO_GET = (
     "On any Python, `pip download ttnn==0.81.1 --no-deps --only-binary=:all: --python-version 3.12 "
@@ -27,7 +29,7 @@ _INCLUDE_FOLDERS = """
     tt_metal/tt-llk/tt_llk_{arch}/llk_lib/hal
 """
 _LANDMARK = "tt_metal/hw/inc"
-_INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">\n]+)[">]', re.MULTILINE)
+KEY_PREFIX = "tt-metal:"
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,18 @@ class TtMetal:
             waiting += found
         return cache.digest(*sorted(map(cache.file_digest, used))) if used else ""
 
+    def headers(self, texts: Iterable[bytes], arch: str) -> dict[str, str | None]:
+        """A hash of each file of this tree that the texts include, under a key that `header_hash` takes."""
+        paths = {path for text in texts for path in _named_in(text, self, arch, ())}
+        keys = sorted(f"{KEY_PREFIX}{arch}:{path.relative_to(self.root)}" for path in paths)
+        return {key: self.header_hash(key) for key in keys}
+
+    def header_hash(self, key: str) -> str | None:
+        """Of the file and all that it includes."""
+        arch, _, name = key.removeprefix(KEY_PREFIX).partition(":")
+        path = self.root / name
+        return digest_of(cache.file_digest(path), self.digest([path], arch)) if path.is_file() else None
+
 
 def find(setting: str | Path | None) -> TtMetal | None:
     """What `device.tt_metal` names. By default that is the installed ttnn's tree, if there is one."""
@@ -82,10 +96,14 @@ def _first_root(*folders: Path) -> Path | None:
 
 @functools.cache
 def _included(tree: TtMetal, arch: str, source: Path, _content: str) -> frozenset[Path]:
-    """The tree's files that one file names. Those that the emulator replaces with its own do not count."""
+    return _named_in(source.read_bytes(), tree, arch, [source.parent])
+
+
+def _named_in(text: bytes, tree: TtMetal, arch: str, beside: Iterable[Path]) -> frozenset[Path]:
+    """The tree's files that a text names. Those that the emulator replaces with its own do not count."""
     found = set()
-    for name in (each.decode(errors="replace") for each in _INCLUDE.findall(source.read_bytes())):
+    for name in (each.decode(errors="replace") for each in INCLUDE.findall(text)):
         if not aliases.is_replaced(name):
-            candidates = (folder / name for folder in (source.parent, *tree.include_folders(arch)))
-            found.add(next((path.resolve() for path in candidates if path.is_file()), None))
+            candidates = (folder / name for folder in (*beside, *tree.include_folders(arch)))
+            found.add(next((path.resolve() for path in candidates if os.path.isfile(path)), None))
     return frozenset(path for path in found if path and path.is_relative_to(tree.root))

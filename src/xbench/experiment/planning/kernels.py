@@ -10,8 +10,9 @@ from xbench.experiment.planning.plan import Plan
 from xbench.experiment.schema import values
 from xbench.experiment.schema.kernel_config import kernel_config
 from xbench.experiment.scope import Scope
-from xbench.experiment.sources.tree import KERNELS, KernelSource, quoted_names, snapshot_name, snapshotted
 from xbench.hardware.program import CircularBuffer, Kernel
+from xbench.inputs.names import KERNELS, snapshot_name
+from xbench.inputs.tree import KernelSource, quoted_names, snapshotted
 
 
 def kernel_source(plan: Plan, name: str) -> KernelSource:

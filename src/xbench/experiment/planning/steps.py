@@ -55,6 +55,7 @@ def _step(launch: Launch, number: int, names: list[str], checking: bool) -> Prog
     cbs = circular_buffers(plan, number)
     kernels = tuple(bound_kernel(plan, name, launch.scope, cbs, checking) for name in names)
     program = Program(kernels, cbs, semaphores(plan))
+    program.check()
     cb_addresses(program, plan.device, launch.specs, launch.placements)
     return program
 

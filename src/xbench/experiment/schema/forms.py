@@ -51,7 +51,6 @@ def _not_text(value: Any) -> None:
         raise ValueError(f"is the text {value!r}. A formula starts with `=`.")
 
 
-_DTYPE_NAMES = (*DTYPES, *filter(None, (form.short_name for form in DTYPES.values())))
 _CONFIGS = {"enum": ["reader", "writer", "compute"]}, _mapping(*MOVER_KEYS), _mapping(*COMPUTE_KEYS)
 
 Integer = Annotated[Any, _read_by(values.integer), _written_as("integer")]
@@ -68,7 +67,7 @@ Integers = Annotated[Any, _read_by(values.integers), _written_as("array")]
 Pair = Annotated[Any, _read_by(values.pair), _written_as({"type": "array", "minItems": 2, "maxItems": 2})]
 Data = Annotated[Any, _read_by(_not_text), _written_as("number", "boolean", "array")]
 Init = Annotated[Any, _read_by(_init), _written_as({"enum": ["random", "zeros"]}, "number", "array")]
-DType = Annotated[Any, _read_by(values.dtype), _words(*_DTYPE_NAMES)]
+DType = Annotated[Any, _read_by(values.dtype), _words(*DTYPES)]
 Layout = Annotated[Any, _read_by(values.layout), _words(*values.LAYOUTS)]
 Memory = Annotated[Any, _read_by(values.memory), _words(*values.MEMORIES)]
 Strategy = Annotated[Any, _read_by(values.strategy), _words(*values.STRATEGIES)]

@@ -9,7 +9,7 @@ from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, Dat
 
 _NAMED: dict[str, DataMovement | Compute] = {"reader": READER, "writer": WRITER, "compute": Compute()}
 _read_name = values.one_of(_NAMED)
-_read_unpack_mode = values.one_of(["Default", "UnpackToDestFp32"], fp32="UnpackToDestFp32")
+_read_unpack_mode = values.one_of(["Default", "UnpackToDestFp32"])
 
 
 def _noc(value: Any) -> int:
@@ -21,8 +21,6 @@ def _noc(value: Any) -> int:
 def _unpacked_to_dest(value: Any) -> list[int | str]:
     """The CBs, by name or index, that a list names or that a mapping gives ttnn's mode UnpackToDestFp32."""
     value = values.plain(value)
-    if isinstance(value, list) and value and all(item in ("Default", "UnpackToDestFp32") for item in value):
-        value = dict(enumerate(value))
     if isinstance(value, dict):
         value = [cb for cb, mode in value.items() if _read_unpack_mode(mode) != "Default"]
     return list(values.listed(lambda cb: cb if isinstance(cb, str) else values.natural(cb))(value))
@@ -31,7 +29,7 @@ def _unpacked_to_dest(value: Any) -> list[int | str]:
 MOVER_KEYS = {
     "processor": values.one_of(["brisc", "ncrisc"]),
     "noc": _noc,
-    "noc_mode": values.one_of(["dedicated", "dynamic"], dm_dedicated_noc="dedicated", dm_dynamic_noc="dynamic"),
+    "noc_mode": values.one_of(["dedicated", "dynamic"]),
 }
 COMPUTE_KEYS = {
     "fidelity": values.one_of(["LoFi", "HiFi2", "HiFi3", "HiFi4"]),

@@ -152,6 +152,8 @@ class Sections(Strict):
 
     @model_validator(mode="after")
     def _describes_something_to_run(self) -> "Sections":
+        if self.script and self.kernels:
+            raise ValueError("A file has either `script` or `kernels`.")
         if self.script is None:
             for key in ("grid", "kernels"):
                 if getattr(self, key) in (None, {}):

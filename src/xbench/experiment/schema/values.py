@@ -104,9 +104,9 @@ def listed(reader: Reader, length: int | None = None) -> Reader:
     return read
 
 
-def one_of(choices: Iterable[str], **aliases: str) -> Reader:
+def one_of(choices: Iterable[str]) -> Reader:
     names = list(choices)
-    known = {name.lower(): name for name in names} | aliases
+    known = {name.lower(): name for name in names}
 
     def read(value: Any) -> str:
         if not isinstance(value, str) or value.lower() not in known:
@@ -116,7 +116,7 @@ def one_of(choices: Iterable[str], **aliases: str) -> Reader:
     return read
 
 
-dtype = one_of(DTYPES, **{form.short_name: name for name, form in DTYPES.items() if form.short_name})
+dtype = one_of(DTYPES)
 layout = one_of(LAYOUTS)
 memory = one_of(MEMORIES)
 strategy = one_of(STRATEGIES)

@@ -7,9 +7,8 @@ from functools import partial
 from typing import Any
 
 from xbench.errors import suggest
-from xbench.experiment.planning.launch import Launch
 from xbench.experiment.schema import values
-from xbench.experiment.scope import Lazy, Unavailable
+from xbench.experiment.scope import Lazy, Scope, Unavailable
 
 # What some devices and runs count, and others do not. Any other name that is missing must be a slip.
 _KNOWN = re.compile(
@@ -34,10 +33,10 @@ class Counters:
 
 
 def work_out_metrics(
-    launch: Launch, time_us: float | None, counters: Mapping[str, Any], warn: Callable[[str], None]
+    outer: Scope, time_us: float | None, counters: Mapping[str, Any], warn: Callable[[str], None]
 ) -> dict[str, float | None]:
     """A metric is None if its `when` is false, or if it needs a time, a counter or a metric that there is not."""
-    metrics = launch.plan.sections.metrics
+    metrics = outer.definition.sections.metrics
 
     def time() -> float:
         if time_us is None:
@@ -55,7 +54,7 @@ def work_out_metrics(
         return result
 
     provided = {"time_us": Lazy(time), "counters": Counters(counters, warn)}
-    scope = launch.scope.within(provided, own={name: Lazy(partial(value, name)) for name in metrics})
+    scope = outer.within(provided, own={name: Lazy(partial(value, name)) for name in metrics})
     results: dict[str, float | None] = dict.fromkeys(metrics)
     for name in metrics:
         try:

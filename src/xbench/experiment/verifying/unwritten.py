@@ -11,7 +11,7 @@ import numpy as np
 
 from xbench.errors import ExperimentError
 from xbench.experiment.planning.launch import Launch
-from xbench.hardware.arrays import as_bits, is_float, poison_value
+from xbench.hardware.arrays import as_bits, differ, is_float, poison_value
 
 Pair = tuple[np.ndarray, np.ndarray]  # a check's `actual` and `expect`
 Relaunch = Callable[[Launch], object]
@@ -82,8 +82,3 @@ class Unwritten:
             second.tensors[name].initial = (~as_bits(initial)).view(initial.dtype)
         self._relaunch(second)
         return {name: as_bits(second.tensors[name].data) == as_bits(second.tensors[name].initial) for name in narrow}
-
-
-def differ(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        return np.asarray((a != b) & ((a == a) | (b == b)))

@@ -11,8 +11,7 @@ import optuna
 
 from xbench.config.axes import Axis, count_points
 from xbench.config.options import Search
-from xbench.config.point import Point
-from xbench.config.sweep import Sweep
+from xbench.runner.jobs import Filing, Job
 from xbench.runner.precheck import described
 from xbench.runner.rows import Row
 from xbench.runner.tally import Winner
@@ -25,7 +24,8 @@ PATIENCE = 3
 class Explorer:
     """One sweep's search. A position is a step on each axis, then a number for each interval."""
 
-    def __init__(self, sweep: Sweep, search: Search, seed: int) -> None:
+    def __init__(self, filing: Filing, search: Search, seed: int) -> None:
+        self._filing, sweep = filing, filing.sweep
         self.sweep, self._search, self._metric = sweep, search, str(search.metric)
         self.budget = search.trials if sweep.intervals else min(search.trials, count_points(sweep.axes))
         declared = sweep.first().definition.sections.metrics.get(self._metric)
@@ -40,9 +40,9 @@ class Explorer:
         }
         self._scores: dict[tuple[Any, ...], float | None] = {}
         self._running: dict[int, tuple[optuna.Trial, tuple[Any, ...]]] = {}
-        self._best: tuple[float, Point] | None = None
+        self._best: tuple[float, Job] | None = None
 
-    def points(self, indices: Iterator[int], earlier: Sequence[Row]) -> Iterator[Point]:
+    def jobs(self, indices: Iterator[int], earlier: Sequence[Row]) -> Iterator[Job]:
         """The points of the `earlier` rows come first, so that a search goes on from all that it knows."""
         for position in self._positions_of(earlier)[: self.budget]:
             self._study.enqueue_trial(dict(zip(self._space, position, strict=True)))
@@ -52,22 +52,22 @@ class Explorer:
             index = next(indices)
             self._running[index] = trial, position
             self._scores[position] = None
-            yield self.sweep.at(self._values(position), index)
+            yield self._filing.job(self._values(position), index)
 
-    def tell(self, point: Point, row: Row) -> None:
-        trial, position = self._running.pop(point.index)
+    def tell(self, job: Job, row: Row) -> None:
+        trial, position = self._running.pop(job.filed.index)
         score = self._scores[position] = self._score(row)
         self._finish(trial, score)
         if score is not None and (self._best is None or score < self._best[0]):
-            self._best = score, point
+            self._best = score, job
 
     def winner(self) -> Winner:
         if self._best is None:
-            return Winner(self.sweep.exp, self._metric, None, False, [])
-        score, point = self._best
+            return Winner(self.sweep.exp, self._metric, None, False, "")
+        score, (point, filed) = self._best
         is_timed = self._metric in TIMES or "time_us" in point.definition.reach[self._metric]
         is_modelled = is_timed and described(point).times == "modelled"
-        return Winner(point.exp, self._metric, self._sign * score, is_modelled, self.sweep.words(point.values))
+        return Winner(point.exp, self._metric, self._sign * score, is_modelled, filed.command)
 
     def _score(self, row: Row) -> float | None:
         """Lower is better."""
@@ -84,8 +84,7 @@ class Explorer:
 
     def _positions_of(self, rows: Sequence[Row]) -> list[tuple[Any, ...]]:
         """Of those rows that lie in the space, the best first."""
-        snapshots = {sources.snapshot.name for sources in self.sweep.sources.values()}
-        own = [row for row in rows if row["exp"] == self.sweep.exp and row["source_digest"] in snapshots]
+        own = [row for row in rows if row["exp"] == self.sweep.exp]
         positions = []
         for row in sorted(own, key=lambda row: math.inf if (score := self._score(row)) is None else score):
             steps = [_step_of(axis, row) for axis in self._axes]

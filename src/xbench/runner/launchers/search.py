@@ -10,11 +10,11 @@ from xbench.config.options import RunOptions
 from xbench.config.sweep import Sweep
 from xbench.errors import UserError, suggest
 from xbench.results.store import RowWriter
+from xbench.runner.jobs import Filing, Run
 from xbench.runner.launchers.explorer import TIMES, Explorer
 from xbench.runner.precheck import described
 from xbench.runner.progress import Progress
 from xbench.runner.resume import EarlierRows
-from xbench.runner.rows import Run
 from xbench.runner.supervision.pool import Opening, Pool
 from xbench.runner.tally import Tally
 from xbench.terminal import counted, say
@@ -41,20 +41,21 @@ def check_search(sweeps: Sequence[Sweep], options: RunOptions) -> None:
             raise UserError(f"search={metric} has nothing to choose. Give values, as in 'key=range(1,65)'.")
 
 
-def run_searches(run: Run, sweeps: Sequence[Sweep], options: RunOptions, tally: Tally) -> None:
+def run_searches(run: Run, filings: Sequence[Filing], options: RunOptions, tally: Tally) -> None:
     metric = str(options.search.metric)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    searches = [Explorer(sweep, options.search, options.seed) for sweep in sweeps]
+    searches = [Explorer(filing, options.search, options.seed) for filing in filings]
     tally.total = sum(search.budget for search in searches)
-    say(f"Round {sweeps[0].round}: searching for the best {metric} in up to {counted(tally.total, 'trial')}.")
-    also = {metric, "xb_within_noise", "source_digest", *(key for sweep in sweeps for key in sweep.keys)}
-    earlier = EarlierRows(run.outputs, sweeps[0].round, also=also) if options.resume else None
+    say(f"Round {filings[0].round.label}: searching for the best {metric} in up to {counted(tally.total, 'trial')}.")
+    also = {metric, "xb_within_noise", *(key for filing in filings for key in filing.sweep.keys)}
+    earlier = EarlierRows(filings[0], also) if options.resume else None
     indices = count()
     with RowWriter(run.outputs, run.run_id) as writer, Progress(tally) as progress:
         pool = Pool(run, writer, tally, progress, earlier)
         for search in searches:
             try:
-                pool.drain(search.points(indices, list(earlier or ())), Opening.of(search.sweep.first()), search.tell)
+                jobs = search.jobs(indices, list(earlier or ()))
+                pool.drain(jobs, Opening.of(search.sweep.first()), on_row=search.tell)
             finally:
                 tally.winners.append(search.winner())
     if not pool.has_failed_fast:

@@ -5,22 +5,22 @@ import shutil
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import submitit
 
 from xbench import backends
 from xbench.config.options import RunOptions
-from xbench.config.sweep import Sweep
 from xbench.errors import NoDevice, UserError
+from xbench.measuring.outcome import Outcome
 from xbench.results.store import RowWriter, read_rows
+from xbench.runner.jobs import Filing, Run
 from xbench.runner.launchers.slurm_job import Ending, Share
 from xbench.runner.precheck import described
 from xbench.runner.progress import Progress
-from xbench.runner.rows import Run, blank_row, filled_row, with_final_parameters
+from xbench.runner.rows import blank_row, declared_inputs, filled_row, with_final_parameters
 from xbench.runner.tally import Tally
-from xbench.runner.worker.messages import Outcome
 from xbench.terminal import counted, say
 
 # The pause between looks at the queue grows, so that a short run ends promptly and a long one spares the controller.
@@ -34,9 +34,9 @@ def check_slurm() -> None:
         raise UserError(f"launcher=slurm needs Slurm's commands, and {missing[0]} is not on the PATH.")
 
 
-def run_on_slurm(run: Run, sweeps: Sequence[Sweep], options: RunOptions, tally: Tally) -> None:
+def run_on_slurm(run: Run, filings: Sequence[Filing], options: RunOptions, tally: Tally) -> None:
     jobs = min(options.launcher.jobs, tally.total)
-    shares = [Share(run, tuple(sweeps), number, jobs, options.resume) for number in range(jobs)]
+    shares = [Share(run, tuple(filings), number, jobs, options.resume) for number in range(jobs)]
     with Progress(tally) as progress:
         Submitter(run, options, tally, progress).see_through(shares)
 
@@ -67,6 +67,7 @@ class Submitter:
                     ending = share.ending() or Ending(problem=f"Slurm job {job} ended early; see {self._folder}")
                     if not ending.problem:
                         self._tally.earlier.update(ending.earlier)
+                        self._tally.done += sum(ending.earlier.values())
                         self._tally.has_experiment_error |= ending.has_experiment_error
                         if ending.has_failed_fast:
                             return
@@ -112,11 +113,16 @@ class Submitter:
         return [job for job in self._jobs if job not in queue.stdout.split()]
 
     def _collect(self) -> None:
+        by_point = defaultdict(list)
         for row in read_rows(self._run.outputs, run_id=self._run.run_id):
-            if row["xb_index"] not in self._seen:
-                self._seen.add(row["xb_index"])
+            by_point[row["xb_index"]].append(row)
+        for rows in (rows for index, rows in by_point.items() if index not in self._seen):
+            for row in rows:
                 self._tally.add(row)
-                self._progress.row(row)
+            self._tally.done += 1
+            self._progress.rows(rows)
+            self._progress.update()
+        self._seen |= by_point.keys()
 
     def _give_up(self, share: Share, ending: Ending) -> None:
         self._collect()
@@ -126,8 +132,8 @@ class Submitter:
         say(outcome.message)
         earlier = share.earlier_rows()
         with RowWriter(self._run.outputs, self._run.run_id) as writer:
-            for given in share.points_left():
-                point, _ = with_final_parameters(given, info := described(given))
-                blank = blank_row(point, self._run, backends.resolve(point.device)[0], info)
-                if not (earlier and earlier.claim(blank)):
-                    writer.append(filled_row(blank, point, outcome, self._run.outputs))
+            for given in share.jobs_left():
+                job, _ = with_final_parameters(given, info := described(given.point))
+                blank = blank_row(job, backends.resolve(job.point.device)[0], info)
+                if not (earlier and earlier.claim(job, blank)):
+                    writer.append(filled_row(blank, job, outcome, declared_inputs(job)))

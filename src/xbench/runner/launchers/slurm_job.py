@@ -8,14 +8,13 @@ from pathlib import Path
 
 import submitit
 
-from xbench.config.point import Point
-from xbench.config.sweep import Sweep
 from xbench.errors import UserError
 from xbench.results.files import write_atomically
 from xbench.results.store import read_rows
-from xbench.runner.launchers.local import new_tally, points_of, run_here
+from xbench.runner.jobs import Filing, Job, Run
+from xbench.runner.launchers.local import jobs_of, run_here
 from xbench.runner.resume import EarlierRows
-from xbench.runner.rows import Run
+from xbench.runner.tally import Tally
 
 
 @dataclass
@@ -34,17 +33,19 @@ class Share:
     """Every `jobs`-th point, so that each job gets quick and slow ones alike."""
 
     run: Run
-    sweeps: tuple[Sweep, ...]
+    filings: tuple[Filing, ...]
     number: int
     jobs: int
     resume: bool
 
     def __call__(self) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # submitit would ignore a cancel
-        tally = new_tally(self.run, self.sweeps, sum(1 for _ in self.points_left()))
+        tally = Tally.of(self.run, self.filings, sum(1 for _ in self.jobs_left()))
         try:
             if tally.total:
-                run_here(self.run, self.sweeps, self.points_left, tally, self.earlier_rows())
+                run_here(
+                    self.run, [filing.sweep for filing in self.filings], self.jobs_left, tally, self.earlier_rows()
+                )
             ending = Ending("", 0, dict(tally.earlier), tally.has_experiment_error, tally.done < tally.total)
         except UserError as error:
             ending = Ending(str(error), error.exit_status)
@@ -54,12 +55,12 @@ class Share:
         """submitit requeues a job that has this, when it is preempted or out of time."""
         return submitit.helpers.DelayedSubmission(self)
 
-    def points_left(self) -> Iterator[Point]:
+    def jobs_left(self) -> Iterator[Job]:
         done = {row["xb_index"] for row in read_rows(self.run.outputs, run_id=self.run.run_id, columns=["xb_index"])}
-        return points_of(self.sweeps, lambda index: index % self.jobs == self.number and index not in done)
+        return jobs_of(self.filings, lambda index: index % self.jobs == self.number and index not in done)
 
     def earlier_rows(self) -> EarlierRows | None:
-        return EarlierRows(self.run.outputs, self.sweeps[0].round, but_run=self.run.run_id) if self.resume else None
+        return EarlierRows(self.filings[0], but_run=self.run.run_id) if self.resume else None
 
     def ending(self) -> Ending | None:
         return Ending(**json.loads(self._ending_path.read_bytes())) if self._ending_path.exists() else None

@@ -3,23 +3,25 @@
 import os
 import socket
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from xbench import backends
 from xbench.analysis.rows import FAILURES
 from xbench.config.point import Point
 from xbench.devices.settings import DeviceSettings
-from xbench.experiment.names import SCRIPT
 from xbench.hardware.device_info import DeviceInfo
+from xbench.measuring.outcome import Outcome
 from xbench.results.store import RowWriter
+from xbench.runner.jobs import Job, Run
+from xbench.runner.keeping import Keeper, NotAsStored
 from xbench.runner.progress import Progress
 from xbench.runner.resume import EarlierRows
-from xbench.runner.rows import Row, Run, blank_row, filled_row, with_final_parameters
+from xbench.runner.rows import Row, blank_row, filled_row, with_final_parameters
 from xbench.runner.supervision.supervisor import DeviceLost, Supervisor
 from xbench.runner.tally import Tally
-from xbench.runner.worker.messages import Outcome
+from xbench.runner.worker.messages import Result
 from xbench.runner.worker.process import Stopped
 from xbench.terminal import say
 
@@ -33,7 +35,7 @@ class Opening(NamedTuple):
 
     @classmethod
     def of(cls, point: Point) -> "Opening":
-        return cls(point.device, point.options.prof, SCRIPT in point.sections)
+        return cls(point.device, point.options.prof, point.is_script)
 
 
 class Pool:
@@ -41,27 +43,26 @@ class Pool:
         self, run: Run, writer: RowWriter, tally: Tally, progress: Progress, earlier: EarlierRows | None
     ) -> None:
         self._run, self._writer, self._tally, self._progress, self._earlier = run, writer, tally, progress, earlier
+        self._keeper = Keeper(run)
         self._lock = threading.RLock()
         self._stop = threading.Event()
         self.has_failed_fast = False
 
     def drain(
         self,
-        points: Iterator[Point],
+        jobs: Iterator[Job],
         opening: Opening,
-        on_row: Callable[[Point, Row], None] = lambda point, row: None,
         spread: int = 1,
-        supervisor: Callable[..., Any] = Supervisor,
+        on_row: Callable[[Job, Row], None] = lambda job, row: None,
     ) -> None:
         """Returns when every point has a row, or at the first failure if `run.fail_fast` is set.
 
-        `spread` workers share each device, which only an emulator allows. Scripts have a `supervisor` of their own.
+        `spread` workers share each device, which only an emulator allows.
         """
         settings, choice = backends.resolve(opening.device)
         if choice:
             self._progress.once(choice)
-        self._points, self._opening, self._on_row = points, opening, on_row
-        self._new_supervisor = supervisor
+        self._jobs, self._opening, self._on_row = jobs, opening, on_row
         self._is_drained = False
         self._errors: list[BaseException] = []
         self._lost: tuple[DeviceSettings, DeviceInfo, str] | None = None
@@ -84,12 +85,12 @@ class Pool:
         if self._lost:
             lost_settings, info, reason = self._lost
             while taken := self._next(lost_settings, info):
-                self._record(*taken[:2], [Outcome("not_run", reason)])
+                self._record(*taken[:2], [Result([Outcome("not_run", reason)])])
 
     def _work(self, settings: DeviceSettings, number: int, ended: threading.Event) -> None:
         log = self._run.logs / f"worker-{socket.gethostname()}-{os.getpid()}-{number}.log"
         try:
-            with closing(self._new_supervisor(settings, self._opening.profile, log, self._stop, say)) as supervisor:
+            with closing(Supervisor(settings, self._opening.profile, log, self._stop, say)) as supervisor:
                 self._serve(supervisor, settings)
         except Stopped:
             pass
@@ -100,42 +101,61 @@ class Pool:
             ended.set()
 
     def _serve(self, supervisor: Supervisor, settings: DeviceSettings) -> None:
-        opened = supervisor.open(lambda: not self._is_drained)
+        opened = supervisor.open(lambda: not self._is_drained, self._opening.for_script)
         for warning in opened.warnings:
             self._progress.once(f"warning: {warning}")
         try:
             while taken := self._next(settings, opened.info):
-                point, blank, early = taken
-                measured = early or supervisor.measure(point)
-                self._record(point, blank, measured if isinstance(measured, list) else [measured])
+                job, blank, early = taken
+                self._record(job, blank, [Result([early])] if early else supervisor.measure(job))
                 # Also after the last point, so that the card is not left hung for the next user.
-                supervisor.recover(opened.info)
+                supervisor.recover()
         except DeviceLost as loss:
             say(str(loss))
             self._lost = settings, opened.info, str(loss)
 
-    def _next(self, settings: DeviceSettings, info: DeviceInfo) -> tuple[Point, Row, Outcome | None] | None:
+    def _next(self, settings: DeviceSettings, info: DeviceInfo) -> tuple[Job, Row, Outcome | None] | None:
         """A point that has no row yet, the start of its row, and its outcome if that is already plain."""
         with self._lock:
-            while not (self._stop.is_set() or self.has_failed_fast) and (given := next(self._points, None)):
-                point, early = with_final_parameters(given, info)
-                blank = blank_row(point, self._run, settings, info)
-                if not (self._earlier and (row := self._earlier.claim(blank))):
-                    return point, blank, early
+            while not (self._stop.is_set() or self.has_failed_fast) and (given := next(self._jobs, None)):
+                job, early = with_final_parameters(given, info)
+                blank = blank_row(job, settings, info)
+                if not (self._earlier and (row := self._earlier.claim(job, blank))):
+                    return job, blank, early
                 self._tally.earlier[row["status"]] += 1
-                self._on_row(point, row)
-                self._progress.update()
+                self._on_row(job, row)
+                self._count_a_point()
             self._is_drained = True
             return None
 
-    def _record(self, point: Point, blank: Row, outcomes: Sequence[Outcome]) -> None:
+    def _record(self, job: Job, blank: Row, results: Iterable[Result]) -> None:
+        """Each result is stored as it comes, so that a kill loses only the test that is running."""
+        for result in results:
+            with self._lock:
+                self._tally.pytest_status = self._tally.pytest_status or result.pytest_status
+                try:
+                    if result.outcomes:
+                        self._store(job, blank, result)
+                except NotAsStored as reason:
+                    self._progress.once(f"Left out of round {job.filed.round.label}: {reason}.")
+                    self._tally.left_out += 1
         with self._lock:
-            self._tally.total += len(outcomes) - 1
-            for outcome in outcomes:
-                row = filled_row(blank, point, outcome, self._run.outputs)
-                self._writer.append(row)
-                self._tally.add(row)
-                self._tally.has_experiment_error |= outcome.is_experiment_error
-                self._progress.row(row)
-                self.has_failed_fast |= outcome.status in FAILURES and point.options.run.fail_fast
-                self._on_row(point, row)
+            self._count_a_point()
+
+    def _store(self, job: Job, blank: Row, result: Result) -> None:
+        first = result.outcomes[0]
+        setting = first.parameters.get("test"), first.columns.get("xb_script"), blank["arch"], blank["device_grid"]
+        inputs, source_digest, round = self._keeper.keep(job, result.reads, setting)
+        blank = blank | {"source_digest": source_digest, "round": round.name, "xb_round_id": round.id}
+        rows = [filled_row(blank, job, outcome, inputs) for outcome in result.outcomes]
+        self._writer.append(*rows)
+        self._progress.rows(rows)
+        for row, outcome in zip(rows, result.outcomes, strict=True):
+            self._tally.add(row)
+            self._tally.has_experiment_error |= outcome.is_experiment_error
+            self.has_failed_fast |= outcome.status in FAILURES and job.point.options.run.fail_fast
+            self._on_row(job, row)
+
+    def _count_a_point(self) -> None:
+        self._tally.done += 1
+        self._progress.update()

@@ -2,22 +2,24 @@
 
 import shlex
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from xbench import backends
-from xbench.config.point import Point
+from xbench.config.point import Tests
 from xbench.devices import tt_smi
 from xbench.devices.cards import CardFailure
 from xbench.devices.settings import DeviceSettings
-from xbench.errors import CompileError, MachineFailure, NoDevice
+from xbench.errors import CompileError, Hang, MachineFailure, NoDevice
 from xbench.hardware.device_info import DeviceInfo
+from xbench.measuring.time_limit import overdue
+from xbench.runner.jobs import Job
 from xbench.runner.supervision.locks import Board, KeepWaiting, Lock
 from xbench.runner.supervision.reset import run_reset
-from xbench.runner.worker.early import started_early, worker_without_log
-from xbench.runner.worker.messages import Open, Opened, Outcome, Probe, Rehearsed
+from xbench.runner.worker.messages import Checkpoint, Open, Opened, Order, Probe, Result
 from xbench.runner.worker.process import POLL_S, Died, Overdue, WorkerProcess
 
 # The first open builds the firmware.
@@ -26,6 +28,8 @@ OPEN_TIMEOUT_S = 600
 PROBE_TIMEOUT_S = 120
 # The worker gets this long past `timeout` to say where the point is stuck.
 GRACE_S = 1.0
+# A script that is out of time still has its stack to unwind and its traceback to print.
+UNWINDING_S = 4.0
 
 
 class DeviceLost(Exception):
@@ -48,9 +52,17 @@ class Supervisor:
         self._worker: WorkerProcess | None = None
         self._is_hung = False
         self._is_busy = False
+        self._is_in_doubt = False
 
-    def open(self, is_wanted: Callable[[], bool] = lambda: True) -> Opened:
-        """Waits for the card for as long as it is wanted, and holds it until `close`."""
+    def open(self, is_wanted: Callable[[], bool], for_scripts: bool) -> Opened:
+        """Waits for the card for as long as it is wanted, and holds it until `close`.
+
+        A script opens the device itself. A card is still opened once beforehand, which says what is wrong with it.
+        """
+        self._for_scripts = for_scripts
+        if for_scripts and backends.is_emulated(self._settings):
+            self._info = backends.backend(self._settings).describe(self._settings)
+            return Opened(self._info, ())
         if self._chip:
             waiting = self._waiting(f"for card {self._chip.address}, which another xbench process is using")
             lock = self._locks.enter_context(closing(Lock(f"card-{self._chip.address}")))
@@ -67,35 +79,59 @@ class Supervisor:
                 f"\nIf the card is hung, reset it with: {self._reset_line()}" if self._chip and self._can_reset else ""
             )
             raise NoDevice(f"{failure}{advice}") from None
+        self._info = opened.info
         return opened
 
-    def measure(self, point: Point) -> Outcome:
+    def measure(self, job: Job) -> Iterator[Result]:
+        """If a test takes its process down, the rest get a new one."""
+        tests, done = job.point.work, set[str]()
+        while True:
+            for result in self._results(job):
+                done |= {result.test} if result.test else set()
+                yield result
+            if not (isinstance(tests, Tests) and result.is_cut_short and result.test):
+                return
+            self.recover()
+            job = job._replace(point=replace(job.point, work=replace(tests, done=frozenset(done))))
+
+    def _results(self, job: Job) -> Iterator[Result]:
+        """Of one process."""
+        if self._for_scripts:
+            self.end_worker()
+            self._worker = WorkerProcess(self._log, self._stop, self.environment, has_terminal=True)
         assert self._worker
-        on_device = not point.options.preflight
-        self._is_busy = True
+        timeout = job.point.options.timeout
+        latest, self._is_busy = Checkpoint(not job.point.options.preflight), True
         try:
-            self._worker.send(point)
-            while isinstance(outcome := self._worker.receive(point.options.timeout + GRACE_S), Rehearsed):
-                on_device = True
+            self._worker.send(Order(job, self._settings, self._info))
+            while True:
+                message = self._worker.receive(timeout + GRACE_S + UNWINDING_S * self._for_scripts)
+                if isinstance(message, Checkpoint):
+                    latest.go_on(message)
+                elif message.is_last:
+                    break
+                else:
+                    yield message
         except Died as death:
-            outcome = Outcome("crash", str(death))
+            hint = " Run pytest with -s to see what it printed last." if latest.test else ""
+            message = latest.cut_short("crash", f"{death}{hint}", has_timed_out=False)
         except Overdue:
-            outcome = Outcome("hang", f"not finished after timeout={point.options.timeout:g} seconds", timed_out=True)
+            message = latest.cut_short(Hang.status, overdue(timeout), has_timed_out=latest.is_on_device)
         self._is_busy = False
-        if outcome.timed_out or outcome.status == "crash":
+        if message.is_cut_short:
             self._kill()
-            self._is_hung = outcome.timed_out and on_device
-        return outcome
+            self._is_hung, self._is_in_doubt = message.has_timed_out, True
+        yield message
+        if self._for_scripts:
+            self.end_worker()
 
-    def recover(self, info: DeviceInfo, hung: bool = False) -> None:
-        """Makes sure that there is a worker, on a device that works. Raises DeviceLost.
-
-        `hung` says that another process of this run has left the device so.
-        """
-        self._is_hung |= hung
+    def recover(self) -> None:
+        """Makes sure that the device works, and has a worker if it needs one. Raises DeviceLost."""
         self.make_way()
-        if self._worker:
+        is_in_doubt, self._is_in_doubt = self._is_in_doubt or self._is_hung, False
+        if self._worker or (self._for_scripts and (not is_in_doubt or backends.is_emulated(self._settings))):
             return
+        info = self._info
         problem = "it hung" if self._is_hung and self._can_reset else self._restart(info)
         while problem:
             if not self._can_reset:
@@ -124,8 +160,7 @@ class Supervisor:
             self._is_hung = True
         self._worker = None
 
-    def close(self, hung: bool = False) -> None:
-        self._is_hung |= hung
+    def close(self) -> None:
         with self._locks:
             self.end_worker()
         if self._is_hung and self._can_reset:
@@ -168,10 +203,8 @@ class Supervisor:
         return keep_waiting
 
     def _start(self, timeout_s: float) -> Opened:
-        early = started_early(worker_without_log, self._stop, self.environment)
-        self._worker = early or WorkerProcess(self._log, self._stop, self.environment)
-        self._worker.take_log(self._log)
-        opened: Opened = self._ask(Open(self._settings, self._profile, self._log), timeout_s, "opening the device")
+        self._worker = WorkerProcess(self._log, self._stop, self.environment)
+        opened: Opened = self._ask(Open(self._settings, self._profile), timeout_s, "opening the device")
         return opened
 
     def _probe(self) -> None:

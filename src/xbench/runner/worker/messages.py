@@ -1,20 +1,18 @@
 """What the parent and a worker send each other."""
 
-import json
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from xbench.devices.settings import DeviceSettings
-from xbench.errors import ExperimentError
 from xbench.hardware.device_info import DeviceInfo
+from xbench.inputs.reads import Reads
+from xbench.measuring.outcome import Outcome
+from xbench.runner.jobs import Job
 
 
 @dataclass(frozen=True)
 class Open:
     settings: DeviceSettings
     profile: bool
-    log: Path  # for its output. It works in that folder
 
 
 @dataclass(frozen=True)
@@ -31,32 +29,43 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Rehearsed:
-    """Preflight is over: the point's time limit starts again, and from now on it can harm the device."""
+class Order:
+    job: Job
+    settings: DeviceSettings  # as resolved
+    info: DeviceInfo
 
 
 @dataclass
-class Outcome:
-    """What becomes one row. Most points have one; a script has one for each of its programs."""
+class Result:
+    """Of a point, or of one of its tests."""
 
-    status: str
-    message: str = ""
-    columns: dict[str, Any] = field(default_factory=dict)
-    files: dict[str, Path] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    parameters: dict[str, Any] = field(default_factory=dict)  # those that tell it from the point's other rows
-    stands_for_the_point: bool = False  # for resume, if the point has other rows or its sources were found late
-    is_experiment_error: bool = False
-    timed_out: bool = False
+    outcomes: list[Outcome]
+    reads: Reads = field(default_factory=Reads)
+    test: str | None = None
+    is_last: bool = True
+    is_cut_short: bool = False  # the process is of no further use
+    has_timed_out: bool = False  # on the device, which may be hung
+    pytest_status: int = 0
 
-    @classmethod
-    def of_mistake(cls, error: ExperimentError) -> "Outcome":
-        outcome = cls("invalid", str(error), is_experiment_error=True)
-        if isinstance(cause := error.__cause__, ImportError | OSError):
-            missing = getattr(cause, "filename", None) or getattr(cause, "name", None) or "this machine"
-            outcome.columns["xb_depends_on"] = json.dumps({str(missing): None})
-        return outcome
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
+@dataclass
+class Checkpoint:
+    """The time limit starts again. It also adds to what is stored if the process does not survive."""
+
+    is_on_device: bool
+    begun: Outcome | None = None  # the row of a script or test that has launched nothing yet
+    launching: list[Outcome] = field(default_factory=list)
+    reads: Reads = field(default_factory=Reads)
+    test: str | None = None
+
+    def go_on(self, later: "Checkpoint") -> None:
+        self.is_on_device = later.is_on_device
+        if later.begun:
+            self.begun, self.launching, self.test, self.reads.generated = later.begun, [], later.test, {}
+        self.launching += later.launching
+        self.reads.add(later.reads)
+
+    def cut_short(self, status: str, message: str, has_timed_out: bool) -> Result:
+        rows = self.launching or [self.begun or Outcome()]
+        outcomes = [replace(row, status=status, message=message) for row in rows]
+        return Result(outcomes, self.reads, self.test, True, True, has_timed_out, pytest_status=1)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xbench.hardware.arrays import is_float
-from xbench.runner.worker.messages import Outcome
+from xbench.measuring.outcome import Outcome
 
 # A long sweep of a broken kernel must not fill the disk that its rows go to.
 MAX_RUN_BYTES = 2**30

@@ -64,34 +64,24 @@ def _with_absolute_paths(env: Mapping[str, str]) -> dict[str, str]:
 class WorkerProcess:
     """The worker is killed when the thread that made this ends, or the parent does."""
 
-    def __init__(
-        self, log: Path | None, stop: threading.Event, env: Mapping[str, str], module: str = "xbench.runner.worker.main"
-    ) -> None:
-        """With no log, it has this process's folder, input and output."""
-        self._log, self.stop = log, stop
+    def __init__(self, log: Path, stop: threading.Event, env: Mapping[str, str], has_terminal: bool = False) -> None:
+        """It works in the folder of its log. One that `has_terminal` has this process's folder, input and output."""
+        self._log, self.stop = None if has_terminal else log, stop
         self._connection, theirs = Pipe()
         with theirs, contextlib.ExitStack() as stack:
-            output = None
-            if log:
-                self.take_log(log)
-                output = stack.enter_context(log.open("ab"))
+            with writing_to(log.parent):
+                log.parent.mkdir(parents=True, exist_ok=True)
+                output = None if has_terminal else stack.enter_context(log.open("ab"))
             self._process = subprocess.Popen(
-                [sys.executable, "-u", "-m", module, str(theirs.fileno()), str(os.getpid())],
-                stdin=subprocess.DEVNULL if log else None,
+                [sys.executable, "-u", "-m", "xbench.runner.worker.main", str(theirs.fileno()), str(os.getpid())],
+                stdin=None if has_terminal else subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                cwd=log.parent if log else None,
+                cwd=None if has_terminal else log.parent,
                 env=_with_absolute_paths(env),
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is the parent's to handle, and a kill takes compilers along
             )
-
-    def take_log(self, log: Path) -> None:
-        """Makes the file that the worker is to write, from which its last words are read."""
-        with writing_to(log.parent):
-            log.parent.mkdir(parents=True, exist_ok=True)
-            log.open("ab").close()
-        self._log = log
 
     def send(self, message: Any) -> None:
         try:
@@ -149,7 +139,8 @@ class WorkerProcess:
         cause = (
             f"was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
         )
-        return Died(f"the worker {cause}.{_last_words(self._log) if self._log else ''}", by_exception=code == 1)
+        said = f"the worker {cause}.{_last_words(self._log)}" if self._log else f"its process {cause}."
+        return Died(said, by_exception=code == 1)
 
 
 def _last_words(log: Path) -> str:

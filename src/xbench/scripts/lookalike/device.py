@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from xbench.devices.base import Timing
 from xbench.emu.device import Emulator
 from xbench.emu.model.chip import Chip
 from xbench.hardware.allocator import empty_heaps
@@ -19,8 +18,7 @@ from xbench.scripts.lookalike.binding import Explained, Refusal, refusing
 from xbench.scripts.lookalike.cores import CoreCoord, CoreGrid
 from xbench.scripts.lookalike.enums import NOC, Arch, BufferType
 from xbench.scripts.lookalike.mesh import MeshShape
-from xbench.scripts.lookalike.profiler import Profiled, Profiler
-from xbench.scripts.lookalike.replays import Replays
+from xbench.scripts.lookalike.profiler import Profiler
 from xbench.scripts.lookalike.specs import TensorSpec, to_hardware
 from xbench.scripts.reading import Region
 
@@ -54,7 +52,6 @@ class MeshDevice(Explained):
         self.capturing: list[Command] | None = None
         self.cached_programs: set[int] = set()
         self.profiler = Profiler(self.info)
-        self.replays: Replays[tuple[Timing, Profiled | None]] = Replays()
         self._held: Sequence[Region] = ()
 
     def allocate(self, spec: TensorSpec) -> Buffer:

@@ -2,82 +2,38 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from xbench.devices.base import Timing, TimingRequest
-from xbench.hardware.device_info import DeviceInfo
-from xbench.scripts.identity import reachable
+from xbench.devices.base import Observations, Op
+from xbench.hardware.program import Program
+from xbench.scripts.bench import EmulatedBench
 from xbench.scripts.lookalike import profiler
 from xbench.scripts.lookalike.binding import Refusal, one_of, refusing
 from xbench.scripts.lookalike.descriptors import ProgramDescriptor, compute_program_descriptor_hash
 from xbench.scripts.lookalike.device import MeshDevice
 from xbench.scripts.lookalike.mesh import MeshProgramDescriptor
 from xbench.scripts.lookalike.session import current
-from xbench.scripts.lookalike.tensor import Stored, Tensor, cropped
-from xbench.scripts.reading import Parts, Region, only_program, read_descriptor
-from xbench.scripts.reruns import Reruns
+from xbench.scripts.lookalike.tensor import Tensor
+from xbench.scripts.reading import Call, only_program, read_call
 
 _ZONES = (b"DeviceZoneScoped", b"DeviceTimestampedData")
-_PRINTS = (b"DPRINT", b"DEVICE_PRINT")
-_UNPROFILED = TimingRequest(reps=1, budget_s=0, profile=False, file_stem=Path())
 _trace_ids = itertools.count()
 
 
-@dataclass(frozen=True)
-class EmulatedLaunch:
-    device: MeshDevice
-    parts: Parts
-    regions: Sequence[Region]
-    operands: Sequence[Stored]
-    key: int  # in the program cache
+class _Bench(EmulatedBench):
+    def __init__(self, device: MeshDevice, call: Call) -> None:
+        super().__init__(device.emulator, call)
+        device.hold(call.regions)
+        self._profiler = device.profiler
 
-    @property
-    def info(self) -> DeviceInfo:
-        return self.device.info
-
-    def contents(self) -> list[np.ndarray]:
-        return [operand.values() for operand in self.operands]
-
-    def rehearse(self) -> None:
-        """This is the emulator already."""
-
-    def run(self) -> Timing:
-        memory, emulate = self.device.hold(self.regions), lambda: self._emulate(_UNPROFILED)
-        if _mentions(self.parts, _PRINTS):
-            return self._finish(*emulate())
-        return self._finish(*self.device.replays.launch(self.key, self.parts, self.regions, memory, emulate))
-
-    def measure(self, request: TimingRequest, shake_seeds: Sequence[int]) -> tuple[Timing, str | None]:
-        memory = self.device.hold(self.regions)
-
-        def results() -> dict[str, np.ndarray]:
-            return {
-                each.region.spec.name: cropped(memory.read(each.region.spec.name), each.shape) for each in self.operands
-            }
-
-        reached = [*reachable(self.parts, self.regions), *(operand.region for operand in self.operands)]
-        reruns = Reruns(memory, {spec.name for spec, _ in reached}, results)
-        timing = self._finish(*self._emulate(request))
-        return timing, reruns.examine(timing.observations.variations, shake_seeds)
-
-    def _emulate(self, request: TimingRequest) -> tuple[Timing, profiler.Profiled | None]:
-        emulator, is_profiled = self.device.emulator, profiler.is_on()
-        timing = emulator.launch_timed(self.parts.program(), request, is_profiled and _mentions(self.parts, _ZONES))
-        return timing, profiler.profiled(emulator, self.parts, timing.samples_us[0]) if is_profiled else None
-
-    def _finish(self, timing: Timing, profiled: profiler.Profiled | None) -> Timing:
-        if profiled:
-            self.device.profiler.unread.append(profiled)
-        return timing
-
-
-def _mentions(parts: Parts, words: Sequence[bytes]) -> bool:
-    texts = (text for source in parts.sources for text in (*source.kept.values(), *source.generated.values()))
-    return any(word in text for text in texts for word in words)
+    def launch(self, step: Program | Op) -> Observations:
+        if not profiler.is_on():
+            return self.device.launch(step)
+        texts = (text for source in self.call.sources for text in source.texts)
+        observed = self.device.launch(step, record=any(word in text for text in texts for word in _ZONES))
+        assert observed.variations
+        self._profiler.unread.append(profiler.profiled(self.device, self.call.program, observed.variations.cycles))
+        return observed
 
 
 def generic_op(
@@ -91,16 +47,16 @@ def generic_op(
         raise Refusal(f"io_tensors must contain at least one input tensor and one output tensor, got {len(operands)}")
     session, device = current(), operands[0].device
     regions = list(device.regions.values())
-    with refusing(), session.watching():
+    with refusing(), session.observer.watching():
         descriptor = only_program(program_descriptor)
-        parts, key = read_descriptor(descriptor, regions, session.files), compute_program_descriptor_hash(descriptor)
-    launch = EmulatedLaunch(device, parts, regions, operands, key)
+        call = read_call(io_tensors, descriptor, regions, session.files)
+    key = compute_program_descriptor_hash(descriptor)
     if key not in device.cached_programs:
         device.refuse_in_capture("Loading a program that has not run before is")
 
     def command() -> None:
-        with refusing(), session.watching():
-            session.launch(launch)
+        with refusing(), session.observer.watching():
+            session.observer.launch(_Bench(device, call))
 
     device.enqueue(command)
     device.cached_programs.add(key)
@@ -138,7 +94,9 @@ def is_trace_capture_active(device: MeshDevice) -> bool:
 
 def ReadDeviceProfiler(device: MeshDevice) -> None:
     if profiler.is_on():
-        current().note("The durations that the script read from ttnn's profiler are modelled, not measured on a card.")
+        current().observer.note(
+            "The durations that the script read from ttnn's profiler are modelled, not measured on a card."
+        )
         device.profiler.read()
 
 

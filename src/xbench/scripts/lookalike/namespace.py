@@ -28,7 +28,7 @@ from xbench.scripts.lookalike import (
 from xbench.scripts.lookalike.binding import Lacking
 from xbench.scripts.lookalike.device import MeshDevice
 from xbench.scripts.lookalike.enums import BufferType, DataType, Layout, TensorMemoryLayout
-from xbench.scripts.lookalike.session import Session, within
+from xbench.scripts.lookalike.session import Session, current, within
 from xbench.scripts.lookalike.specs import MemoryConfig
 from xbench.scripts.lookalike.stock import OPS, Tuning
 from xbench.scripts.lookalike.tensor import Tensor
@@ -75,7 +75,11 @@ def _module(name: str, contents: dict[str, Any], folders: Sequence[Path] = ()) -
     return module
 
 
-def _modules(trees: Sequence[Path]) -> dict[str, ModuleType]:
+def _signpost(header: object, message: object = None) -> None:
+    current().observer.signpost(header)
+
+
+def modules(trees: Sequence[Path]) -> dict[str, ModuleType]:
     """By their full names. A checkout's own operations are imported from where they lie."""
     device = _own(opening) | _some(enums, "Arch DispatchCoreType DispatchCoreAxis")
     device |= {"Device": MeshDevice, "DEFAULT_L1_SMALL_SIZE": 0, "DEFAULT_TRACE_REGION_SIZE": 0}
@@ -127,7 +131,7 @@ def _modules(trees: Sequence[Path]) -> dict[str, ModuleType]:
         "CONFIG_PATH": None,
         "CONFIG_OVERRIDES": None,
     }
-    tracy = _module("tracy", {"signpost": lambda header, message=None: None})  # which ttnn's wheel installs too
+    tracy = _module("tracy", {"signpost": _signpost})  # which ttnn's wheel installs too
     return {module.__name__: module for module in (_module("ttnn", top), *inner.values(), tracy)}
 
 
@@ -139,13 +143,13 @@ for _name, _op in OPS.items():
 @contextmanager
 def installed(session: Session, trees: Sequence[Path]) -> Iterator[ModuleType]:
     """Meanwhile `import ttnn` gives the look-alike, even where the real one is installed."""
-    modules = _modules(trees)
-    earlier = {name: sys.modules[name] for name in modules if name in sys.modules}
-    sys.modules.update(modules)
+    ours = modules(trees)
+    earlier = {name: sys.modules[name] for name in ours if name in sys.modules}
+    sys.modules.update(ours)
     try:
         with within(session):
-            yield modules["ttnn"]
+            yield ours["ttnn"]
     finally:
-        for name in modules:
+        for name in ours:
             sys.modules.pop(name, None)
         sys.modules.update(earlier)

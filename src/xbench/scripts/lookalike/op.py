@@ -3,22 +3,22 @@
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import Any
 
-from xbench.devices.base import Observations, Op
+from xbench.devices.base import Op
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.backend import open_like
+from xbench.emu.device import Emulator
 from xbench.errors import Invalid
 from xbench.scripts.files import KernelFiles
 from xbench.scripts.lookalike.device import MeshDevice
 from xbench.scripts.lookalike.namespace import installed
-from xbench.scripts.lookalike.session import Session
+from xbench.scripts.lookalike.session import Session, Unobserved
 from xbench.scripts.lookalike.specs import from_hardware, padded_shape
 from xbench.scripts.lookalike.tensor import Tensor, padded
 from xbench.scripts.reading import Region
 
 
-def run_op(emulator: Any, op: Op) -> Observations:
+def run_op(emulator: Emulator, op: Op) -> None:
     """What the op returns is copied to the tensors of those names. Others that it makes are gone afterwards."""
     memory, device = emulator.memory, MeshDevice(emulator)
     held, placements = list(memory.specs.values()), memory.placements
@@ -27,8 +27,8 @@ def run_op(emulator: Any, op: Op) -> Observations:
         seen = from_hardware(spec)
         region = Region(dataclasses.replace(spec, shape=padded_shape(seen)), placements[spec.name])
         tensors[spec.name] = Tensor.of(seen, device.adopt(region, spec.memory))
-    open_spare: Any = functools.partial(open_like, DeviceSettings(kind="emu"))
-    session = Session(emulator.info, open_spare, KernelFiles([]), lambda each: each.run(), lambda _: None)
+    open_spare = functools.partial(open_like, DeviceSettings(kind="emu"))
+    session = Session(emulator.info, open_spare, KernelFiles([]), Unobserved())
     session.device = session.default_device = device
     try:
         with installed(session, []) as ttnn:
@@ -36,7 +36,6 @@ def run_op(emulator: Any, op: Op) -> Observations:
     finally:
         device.is_open = False
         memory.hold(held, placements)
-    return Observations()
 
 
 def _keep(op: str, returned: object, tensors: Mapping[str, Tensor]) -> None:

@@ -10,7 +10,7 @@ from xbench.emu.device import Emulator
 from xbench.emu.diagnostics import decode
 from xbench.emu.timeline import Kind
 from xbench.hardware.device_info import DeviceInfo
-from xbench.scripts.reading import Parts
+from xbench.hardware.program import Program
 
 # The emulator has one timeline for a compute kernel, which is given as the math thread's.
 _RISCS = {"brisc": "BRISC", "ncrisc": "NCRISC", "trisc": "TRISC_1"}
@@ -42,10 +42,10 @@ def is_on() -> bool:
     return os.environ.get("TT_METAL_DEVICE_PROFILER") == "1"
 
 
-def profiled(emulator: Emulator, parts: Parts, time_us: float) -> Profiled:
+def profiled(emulator: Emulator, program: Program, cycles: int) -> Profiled:
     """Of the launch that the emulator has just run."""
     processors, spans, names = emulator.recording()
-    kinds = [kernel.config.processor for kernel in parts.kernels]
+    kinds = [kernel.config.processor for kernel in program.kernels]
     ends: dict[str, int] = {}
     zones = []
     for kernel, core, end, *_ in processors:
@@ -62,7 +62,6 @@ def profiled(emulator: Emulator, parts: Parts, time_us: float) -> Profiled:
         risc = _RISCS[kinds[kernel]]
         markers += [Marker(core, risc, begin, name, "ZONE_START"), Marker(core, risc, end, name, "ZONE_END")]
     markers.sort(key=lambda marker: (marker.core, marker.risc, marker.cycle))
-    cycles = round(time_us * emulator.info.clock_mhz)
     return Profiled(cycles, ends, len({core for _, core, *_ in processors}), markers)
 
 

@@ -5,14 +5,40 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from xbench.emu.device import Emulator
     from xbench.hardware.device_info import DeviceInfo
+    from xbench.scripts.bench import ScriptBench
     from xbench.scripts.files import KernelFiles
     from xbench.scripts.lookalike.device import MeshDevice
-    from xbench.scripts.recorder import Launch
+
+
+class Observer(Protocol):
+    def launch(self, bench: ScriptBench) -> None: ...
+
+    def watching(self) -> AbstractContextManager[None]: ...
+
+    def note(self, text: str) -> None: ...
+
+    def untimed(self, what: str) -> None: ...
+
+    def signpost(self, header: object) -> None: ...
+
+
+class Unobserved:
+    """For an experiment's `op`, which is measured as a whole."""
+
+    watching = staticmethod(nullcontext)
+
+    def launch(self, bench: ScriptBench) -> None:
+        bench.launch(bench.call.program)
+
+    def note(self, text: object) -> None:
+        pass
+
+    untimed = signpost = note
 
 
 @dataclass
@@ -20,9 +46,7 @@ class Session:
     info: DeviceInfo  # before a script's choices, such as `l1_small_size`
     open_emulator: Callable[[DeviceInfo], Emulator]
     files: KernelFiles
-    launch: Callable[[Launch], object]
-    note: Callable[[str], None]
-    watching: Callable[[], AbstractContextManager[None]] = nullcontext
+    observer: Observer
     device: MeshDevice | None = None
     default_device: MeshDevice | None = None
 
@@ -31,6 +55,8 @@ _sessions: list[Session] = []
 
 
 def current() -> Session:
+    if not _sessions:
+        raise RuntimeError("xbench's look-alike of ttnn has a device only in the script's own process, not in a child.")
     return _sessions[-1]
 
 

@@ -51,7 +51,7 @@ def _noted(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         except ValueError as error:
             raise Refusal(f"ttnn.{name}: {error}") from None
         if isinstance(result, Tensor) and result.device() and all(result is not arg for arg in args):
-            current().note(f"ttnn.{name} was worked out on the host, and is not timed.")
+            current().observer.note(f"ttnn.{name} was worked out on the host, and is not timed.")
         return result
 
     return op
@@ -89,10 +89,13 @@ def work_out(
     elif output_tensor.shape != values.shape:
         raise Refusal(f"the output tensor has {output_tensor.shape}, and the result {list(values.shape)}")
     spec, (target, region, _) = output_tensor.spec, output_tensor.stored()
-    if target.capturing is None:
-        target.write(region, padded(values, spec, pad_value))
-    else:
-        target.enqueue(lambda: target.write(region, padded(compute(), spec, pad_value)))
+    is_captured = target.capturing is not None
+
+    def command() -> None:
+        current().observer.untimed("a stock op")
+        target.write(region, padded(compute() if is_captured else values, spec, pad_value))
+
+    target.enqueue(command)
     return output_tensor
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from xbench.scripts.lookalike.enums import DataType
 from xbench.scripts.lookalike.stock import stock_op, work_out
 from xbench.scripts.lookalike.stock_vector import CALLS, look_up
 from xbench.scripts.lookalike.tensor import Tensor
@@ -16,6 +17,10 @@ _erf = np.vectorize(math.erf, otypes=[np.float32])
 
 def _sigmoid(x: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-x))
+
+
+def _rdiv(a: Any, b: Any) -> Any:
+    return b / a
 
 
 def _from_numpy(names: str) -> dict[str, Function]:
@@ -43,7 +48,7 @@ BINARY: dict[str, Function] = {
     "rsub Tensor.__rsub__": lambda a, b: b - a,
     "multiply mul Tensor.__mul__ Tensor.__rmul__": np.multiply,
     "divide div Tensor.__truediv__": np.divide,
-    "rdiv Tensor.__rtruediv__": lambda a, b: b / a,
+    "rdiv Tensor.__rtruediv__": _rdiv,
     "pow": np.power,
     "squared_difference": lambda a, b: (a - b) ** 2,
     "eq Tensor.__eq__": np.equal,
@@ -73,7 +78,11 @@ def _unary(name: str, function: Function) -> Function:
 
 
 def _binary(function: Function) -> Function:
+    divides = function in (np.divide, _rdiv)
+
     def op(input_tensor_a: Any, input_tensor_b: Any, **options: Any) -> Tensor:
+        if divides and "INT" in input_tensor_a.dtype.name:
+            options.setdefault("dtype", DataType.FLOAT32)
         return work_out(function, [input_tensor_a, input_tensor_b], **options)
 
     return op

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xbench.hardware.arrays import as_numpy, is_float, numpy_dtype, round_to_blocks
+from xbench.hardware.arrays import as_numpy, cropped, is_float, numpy_dtype, round_to_blocks
 from xbench.hardware.banks import spread
 from xbench.hardware.dtypes import DTYPES
 from xbench.scripts.lookalike.binding import Explained, Lacking, Refusal, refusing
@@ -39,7 +39,7 @@ class Stored(NamedTuple):
     shape: Shape
 
     def values(self) -> np.ndarray:
-        return cropped(self.device.read(self.region), self.shape)
+        return cropped(self.device.read(self.region), tuple(self.shape))
 
 
 class Tensor(Explained):
@@ -88,7 +88,7 @@ class Tensor(Explained):
         return device.read(region).reshape(tuple(self.padded_shape))
 
     def values(self) -> np.ndarray:
-        return cropped(self.padded_values(), self.shape)
+        return cropped(self.padded_values(), tuple(self.shape))
 
     def viewed_as(self, spec: TensorSpec) -> Tensor:
         """Another shape for the same pages."""
@@ -236,13 +236,6 @@ def padded(values: np.ndarray, spec: TensorSpec, pad_value: float = 0) -> np.nda
         return whole
     with refusing():
         return round_to_blocks(whole, name, to_hardware(spec, "on the host").tile)
-
-
-def cropped(values: np.ndarray, shape: Shape) -> np.ndarray:
-    """Without the padding. `values` may have other leading dimensions, as they do under a view."""
-    *leading, rows, _ = shape.to_rank(max(shape.rank, 2))
-    planes = values.reshape(math.prod(leading), -1, values.shape[-1])
-    return planes[:, :rows, : shape[-1]].reshape(tuple(shape))
 
 
 def _corner(padded_sides: Sequence[int], shape: Shape) -> tuple[slice, ...]:

@@ -1,0 +1,187 @@
+"""From what the user asked for to a comparison, or to the reason why there is none."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xbench.analysis.comparison import Comparison, compare_sides
+from xbench.analysis.notes import notes
+from xbench.analysis.results import names_of, parameters
+from xbench.analysis.rows import COMPARED, StoredRow
+from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
+from xbench.analysis.splitting import DEVICE_KEYS, NoSuchValues, split_by
+from xbench.analysis.statistics import Thresholds
+from xbench.analysis.text import listing
+from xbench.analysis.totals import REGION
+from xbench.errors import UserError, suggest
+from xbench.results.catalog import Catalog
+from xbench.results.history import History
+
+_DEVICE_OPTIONS = ("device.model", "device.dispatch", "device.timing", "device.path", "device.tt_metal")
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `compare`."""
+
+    outputs: Path
+    exp: str
+    a: Any
+    b: Any
+    by: str | None
+    round: str | None
+    wanted: Setup
+    ignore: Sequence[str]
+    force: bool
+    thresholds: Thresholds
+
+
+class Answer(NamedTuple):
+    comparison: Comparison
+    history: History
+    rounds: list[str]  # A and B, or the one round of `by`
+    rows: list[list[StoredRow]]  # of A and of B, on all devices
+    request: Request  # with xbench's own names in full
+    passed_over: list[str]  # later rounds than B, which the user did not name
+
+
+def answer(request: Request) -> Answer:
+    history = History(Catalog(request.outputs), request.exp, COMPARED)
+    request = _with_own_names(request, history)
+    remarks, later, wanted = [], [], request.wanted
+    if request.by is not None:
+        round, split = _split(history, request, request.by)
+        rounds, names, rows = [round], [f"{name} in round {round}" for name in split], list(split.values())
+    elif request.round is not None:
+        raise UserError("--round goes with --by. To compare two rounds, name them after the experiment.")
+    else:
+        a, b = (None if name is None else history.find(str(name)) for name in (request.a, request.b))
+        first, last, wanted = _choose_rounds(request, history, a, b)
+        rounds, names, rows = [first, last], [f"round {first}", f"round {last}"], [*map(history.rows, (first, last))]
+        if b is None:
+            later = [name for name in history.rounds[history.rounds.index(last) + 1 :] if name != first]
+            later = [name for name in later if setups(history.rows(name), request.wanted)]
+        if later:
+            remarks.append(
+                f"Later rounds are passed over, as they continue no round on their device: {listing(later)}."
+            )
+        earlier = history.before(last) if a is None else []
+        between = earlier[: earlier.index(first)] if first in earlier else []
+        if broken := [name for name in between if setups(history.rows(name), wanted)]:
+            remarks.append(f"Rounds in which no point is ok are passed over: {listing(broken)}.")
+    comparison = compare(request, *sides(names, rows, wanted))
+    known = names_of(comparison.a.results + comparison.b.results)
+    for name in request.ignore:
+        if name not in (*known, REGION):
+            raise UserError(f"Cannot ignore '{name}': neither side has such a parameter.{suggest(name, known)}")
+    if comparison.obstacles:
+        differences = f"{names[0]} and {names[1]} differ in {' and '.join(comparison.obstacles)}"
+        if not request.force:
+            # Running them again on one device would leave nothing to compare by device.
+            advice = "" if request.by in DEVICE_KEYS else f" {how_to_make_alike(request, rounds, comparison.b)}"
+            raise UserError(f"Not compared: {differences}.{advice} --force compares them as they are.")
+        remarks.append(f"Compared although {differences}.")
+    comparison.notes = [*remarks, *notes(comparison, request.ignore)]
+    if request.by is None:
+        comparison.notes += _within_round(request, history, rounds[1])
+    return Answer(comparison, history, rounds, rows, request, later)
+
+
+def _with_own_names(request: Request, history: History) -> Request:
+    """`region` and `script` stand for xb_region and xb_script, unless a parameter has that name."""
+    if {"region", "script"}.isdisjoint([request.by, *request.ignore]):
+        return request
+    taken = {name for row in history.rows(history.rounds[-1]) for name in parameters(row.xb_params)[0]}
+    full = {name: f"xb_{name}" for name in ("region", "script") if name not in taken}
+    return replace(request, by=full.get(request.by or "", request.by), ignore=[full.get(n, n) for n in request.ignore])
+
+
+def _within_round(request: Request, history: History, name: str) -> Iterator[str]:
+    """What else a round that ran on several devices can tell."""
+    found = setups(history.rows(name))
+    if {"ttnn", MODELLED_DEVICE} <= {setup.device for setup in found}:
+        command = _command(request, "compare", "--by", "device", "--round", name)
+        yield f"Round {name} ran on a card and on the emulator. For the model's error: {command}"
+    if len(chips := sorted({setup.chip for setup in found if setup.chip})) > 1:
+        command = _command(request, "compare", *chips[:2], "--by", "device.chip", "--round", name)
+        yield f"Round {name} ran on {listing(chips)}. To set two side by side: {command}"
+
+
+def compare(request: Request, a: Side, b: Side) -> Comparison:
+    return compare_sides(a, b, request.thresholds, force=request.force, ignore=request.ignore, by=request.by)
+
+
+def rerun_options(like: Side) -> list[str]:
+    """What makes `xbench rerun` use this side's device."""
+    setup, last = like.setup, like.rows[-1]
+    stored = json.loads(last.xb_options or "{}")
+    options = {"device": setup.device} | {key: stored.get(key) for key in _DEVICE_OPTIONS}
+    is_modelled = setup.device == MODELLED_DEVICE
+    options |= {"device.chip": setup.chip or stored.get("device.chip")} if is_modelled else {"prof": stored.get("prof")}
+    words = [f"{key}={value}" for key, value in options.items() if value is not None]
+    return [*words, "--passes", "1"] if is_modelled else words  # modelled times have no noise
+
+
+def how_to_make_alike(request: Request, rounds: Sequence[str], like: Side) -> str:
+    return f"`{_command(request, 'rerun', *rounds, *rerun_options(like))}` runs both again, alike."
+
+
+def _command(request: Request, verb: str, *words: str) -> str:
+    outputs = [] if request.outputs == Path("outputs") else [f"outputs={request.outputs}"]
+    return shlex.join(["xbench", verb, request.exp, *words, *outputs])
+
+
+def round_before(history: History, name: str, hardware: Setup) -> str | None:
+    """The nearest earlier round that ran on this hardware. One in which nothing worked would hide a slowdown."""
+    nearest = None
+    for earlier in history.before(name):
+        if rows := side("", history.rows(earlier), hardware).rows:
+            if any(row.status == "ok" for row in rows):
+                return earlier
+            nearest = nearest or earlier
+    return nearest
+
+
+def _choose_rounds(request: Request, history: History, a: str | None, b: str | None) -> tuple[str, str, Setup]:
+    """The rounds A and B, and the hardware if that decided. B defaults to the last round, and A to the one before."""
+    wanted = request.wanted
+    if a is not None and b is not None:
+        if a == b:
+            raise UserError(f"Both rounds are '{a}'. To compare two values within a round, use --by PARAMETER.")
+        return a, b, wanted
+    for last, hardware in _candidates(history, b, wanted):
+        first = round_before(history, last, hardware) if a is None else a
+        if first not in (None, last) and setups(history.rows(first), hardware):
+            return first, last, hardware
+    others = [name for name in history.rounds if name not in (a, b)]
+    if len(history.rounds) < 2:
+        raise UserError(
+            f"'{history.exp}' has only one round, '{history.rounds[0]}'. Change a kernel and run it again, "
+            "or compare two values of a parameter with --by PARAMETER."
+            + "".join(f"\n{hint}" for hint in _within_round(request, history, history.rounds[0]))
+        )
+    # No round continues another on one device. If the last two are not alike, comparing them will say how.
+    b = others.pop() if b is None else b
+    return others.pop() if a is None else a, b, wanted
+
+
+def _candidates(history: History, b: str | None, wanted: Setup) -> Iterator[tuple[str, Setup]]:
+    for name in reversed(history.rounds) if b is None else [b]:
+        for setup in setups(history.rows(name), wanted):
+            yield name, setup.hardware
+
+
+def _split(history: History, request: Request, by: str) -> tuple[str, dict[str, list[StoredRow]]]:
+    """The round, by default the last that has both values, and its two sides' rows."""
+    if (request.a is None) != (request.b is None):
+        raise UserError(f"Give two values of '{by}', or none if it has just two.")
+    problems = []
+    for name in history.rounds[::-1] if request.round is None else [history.find(request.round)]:
+        try:
+            return name, split_by(history.rows(name), by, request.a, request.b, f"Round '{name}' of '{history.exp}'")
+        except NoSuchValues as problem:
+            problems.append(problem)
+    raise problems[0]

@@ -1,1 +1,0 @@
-"""The files that a point is built from."""

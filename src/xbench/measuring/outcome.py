@@ -1,0 +1,50 @@
+"""How one row's program ended."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from xbench.devices.base import Observations
+from xbench.errors import ExperimentError, Invalid, PointFailure
+from xbench.measuring.noise import Times
+
+
+@dataclass
+class Outcome:
+    """Most points have one. A script has one for each of its programs, in each region."""
+
+    status: str = "ok"
+    message: str = ""
+    columns: dict[str, Any] = field(default_factory=dict)  # those that hold whatever the status
+    parameters: dict[str, Any] = field(default_factory=dict)  # those that tell it from the point's other rows
+    notes: list[str] = field(default_factory=list)
+    files: dict[str, Path] = field(default_factory=dict)
+    unwritten: str | None = None  # where bytes that nothing wrote reach results that are yet to be checked
+    is_experiment_error: bool = False
+    # A row gets these only if it is ok.
+    verified: list[str] = field(default_factory=list)
+    counters: dict[str, Any] = field(default_factory=dict)
+    times: Times | None = None
+    metrics: dict[str, float | None] = field(default_factory=dict)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def observe(self, observed: Observations) -> None:
+        self.counters |= observed.counters
+        self.files |= observed.files
+        for note in observed.notes:
+            self.note(note)
+
+    def fail(self, error: PointFailure | ExperimentError) -> "Outcome":
+        self.is_experiment_error = isinstance(error, ExperimentError)
+        self.status, self.message = getattr(error, "status", Invalid.status), str(error)
+        return self
+
+    def results(self) -> dict[str, Any]:
+        """The columns that only a pass earns."""
+        if self.status != "ok":
+            return {}
+        counters = {f"xb_{name}": value for name, value in self.counters.items()}
+        return {"verified": self.verified} | self.metrics | counters | (self.times.columns() if self.times else {})

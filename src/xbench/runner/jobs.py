@@ -1,0 +1,106 @@
+"""A point with its place in a run."""
+
+import secrets
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xbench import backends
+from xbench.config.commands import command_of
+from xbench.config.options import RunOptions
+from xbench.config.point import Point
+from xbench.config.sweep import Sweep
+from xbench.experiment.host import load_host
+from xbench.experiment.planning.plan import Plan
+from xbench.hardware.device_info import DeviceInfo
+from xbench.inputs.mirror import Mirror
+from xbench.inputs.names import original, snapshot_name
+from xbench.inputs.record import Inputs
+from xbench.results.rounds import Joined
+
+
+@dataclass(frozen=True)
+class Run:
+    """One command's."""
+
+    run_id: str
+    outputs: Path
+
+    @classmethod
+    def new(cls, options: RunOptions) -> "Run":
+        run_id = f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        return cls(run_id, Path(options.outputs).expanduser().resolve())
+
+    @property
+    def logs(self) -> Path:
+        return self.outputs / "logs" / self.run_id
+
+
+class Stored(NamedTuple):
+    """What a point of an earlier round was, and must be again."""
+
+    inputs: Mapping[str | None, Inputs]  # by test, where they are whole
+    files: Mapping[str, str]  # the hash of each that its snapshots hold. Inline code goes by its hash
+    mirror: Mirror | None
+
+
+@dataclass(frozen=True)
+class Filed:
+    """Where a point's rows go, and what is known of its sources before it runs."""
+
+    run: Run
+    round: Joined
+    roots: tuple[Path, ...]  # the workspaces
+    snapshot: Path
+    headers: str  # a digest of the files of tt-metal that its kernels include
+    git_commit: str | None
+    command: str = ""  # what runs this point alone
+    index: int = 0
+    stored: Stored | None = None
+    failed_before: frozenset[tuple[str, str | None]] = frozenset()  # the round's tests that failed with no launch
+
+
+class Job(NamedTuple):
+    point: Point
+    filed: Filed
+
+    def where_it_lies(self, written: str) -> Path:
+        """A file that the experiment names."""
+        path = original(snapshot_name(written), self.filed.roots)
+        return self.mirror.inside(path) if self.mirror else path
+
+    @property
+    def mirror(self) -> Mirror | None:
+        return self.filed.stored.mirror if self.filed.stored else None
+
+    def plan(self, device: DeviceInfo) -> Plan:
+        host, snapshot = self.point.definition.sections.host or "", self.filed.snapshot
+        copy = snapshot / snapshot_name(host)
+        return self.point.plan(device, partial(load_host, self.where_it_lies(host), copy), snapshot)
+
+
+@dataclass
+class Filing:
+    """A sweep that has joined a round."""
+
+    sweep: Sweep
+    file_keys: tuple[str, ...] = ()  # the swept keys that choose files
+    flags: tuple[str, ...] = ()  # what makes another command find the workspace
+    filed: dict[str, Filed] = field(default_factory=dict)  # by `choice`
+
+    def choice(self, values: Mapping[str, Any]) -> str:
+        """Points with the same choice are built from the same files."""
+        return repr([values[key] for key in self.file_keys])
+
+    @property
+    def round(self) -> Joined:
+        return next(iter(self.filed.values())).round
+
+    def job(self, values: Mapping[str, Any], index: int) -> Job:
+        point, filed = self.sweep.at(values), self.filed[self.choice(values)]
+        command = shlex.join(command_of(self.sweep, point, backends.resolve(point.device)[0], self.flags))
+        return Job(point, replace(filed, index=index, command=command))

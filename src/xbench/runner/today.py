@@ -1,0 +1,40 @@
+"""A point's stored inputs against what is there now."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from xbench.devices.settings import DeviceSettings
+from xbench.digests import digest_of, file_hash
+from xbench.emu.toolchain import tt_metal
+from xbench.inputs.names import original
+from xbench.inputs.reads import listing_hash
+from xbench.inputs.record import Inputs
+
+
+def variable_hash(name: str) -> str | None:
+    return digest_of(name, os.environ[name]) if name in os.environ else None
+
+
+class Today:
+    def __init__(self, roots: Sequence[Path], settings: DeviceSettings) -> None:
+        self._roots, self._tree = roots, tt_metal.find(settings.tt_metal)
+        self.hash_of = cache(self._hash_of)
+
+    def changes(self, inputs: Inputs) -> list[str]:
+        """All that may make the point come out otherwise now."""
+        folders = (name for name, then in inputs.folders.items() if listing_hash(original(name, self._roots)) != then)
+        headers = (name for name, then in inputs.headers.items() if self.hash_of(name) != then)
+        return [*self.lost(inputs, ()), *folders, *headers, *filter(None, [inputs.lacks])]
+
+    def lost(self, inputs: Inputs, copied: Collection[str]) -> Iterator[str]:
+        """The files and variables that are not as they were, and of which there is no copy."""
+        files = (inputs.code | inputs.data).items()
+        yield from (name for name, then in files if name not in copied and self.hash_of(name) != then)
+        yield from (f"${name}" for name, then in inputs.environment.items() if variable_hash(name) != then)
+
+    def _hash_of(self, name: str) -> str | None:
+        if name.startswith(tt_metal.KEY_PREFIX):
+            return self._tree.header_hash(name) if self._tree else None
+        return file_hash(original(name, self._roots))

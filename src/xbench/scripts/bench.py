@@ -1,0 +1,96 @@
+"""A script's launch as a Bench. However often it is launched, the script finds in memory what one launch left."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from xbench.emu.device import Emulator
+from xbench.hardware.arrays import cropped
+from xbench.measuring.bench import Bench
+from xbench.scripts.fingerprint import reachable
+from xbench.scripts.reading import Call, Operand
+
+
+class ScriptBench(Bench):
+    """What it saves and loads is whatever its device copies fastest."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.steps = self.timed = {0: call.program}
+        self._before: Any = None
+        self._after: Any = None
+
+    @abstractmethod
+    def save(self) -> Any:
+        """The buffers that the program can reach."""
+
+    @abstractmethod
+    def load(self, saved: Any) -> None: ...
+
+    @abstractmethod
+    def values(self, operand: Operand) -> np.ndarray: ...
+
+    @abstractmethod
+    def has_changed(self, operand: Operand) -> bool:
+        """Since before the checked launch."""
+
+    def rehearsals(self) -> Iterable[Bench] | None:
+        return None
+
+    def is_blank(self, operand: Operand) -> bool:
+        """Whether it is known that nothing has written to it."""
+        return False
+
+    def restore(self) -> None:
+        if self._before is None:
+            self._before = self.save()
+        else:
+            self._after = self._after or self.save()
+            self.load(self._before)
+
+    def put_back(self) -> None:
+        if self._after:
+            self.load(self._after)
+
+    def outputs(self) -> list[np.ndarray]:
+        """The last operand is the output by ttnn's rule, even if its memory held the same values before."""
+        last = self.call.operands[-1]
+        distinct = {operand.place: operand for operand in self.call.operands}.values()
+        wanted = [each for each in distinct if self.has_changed(each) or (each == last and not self.is_blank(last))]
+        return [self.values(operand) for operand in wanted]
+
+
+class EmulatedBench(ScriptBench):
+    """Over an emulator's memory, which holds the call's regions. With no operands it only rehearses."""
+
+    device: Emulator
+
+    def __init__(self, emulator: Emulator, call: Call) -> None:
+        super().__init__(call)
+        self.device = emulator
+        self._names = {region.place: region.spec.name for region in call.regions}
+
+    def save(self) -> dict[str, np.ndarray]:
+        return {spec.name: self.device.memory.read_image(spec.name) for spec, _ in reachable(self.call)}
+
+    def load(self, saved: dict[str, np.ndarray]) -> None:
+        for name, image in saved.items():
+            self.device.memory.write_image(name, image)
+
+    def values(self, operand: Operand) -> np.ndarray:
+        return cropped(self.device.memory.read(self._names[operand.place]), operand.shape)
+
+    def has_changed(self, operand: Operand) -> bool:
+        name = self._names[operand.place]
+        return not np.array_equal(self._before[name], self.device.memory.read_image(name))
+
+    def is_blank(self, operand: Operand) -> bool:
+        return self.device.memory.is_poison(self._names[operand.place])
+
+    def compared(self) -> dict[str, np.ndarray]:
+        return {f"the tensor '{self._names[each.place]}'": self.values(each) for each in self.call.operands}
+
+    def changed_input(self) -> None:
+        """The emulator restores memory before every launch that it times."""

@@ -1,0 +1,96 @@
+"""One run of a script, or of one test: its rows, and what vouches for them."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from xbench.analysis.programs import Identity
+from xbench.digests import digest_of
+from xbench.errors import Fault, Mismatch
+from xbench.inputs.reads import Reads
+from xbench.measuring.outcome import Outcome
+from xbench.scripts.fingerprint import Fingerprint
+from xbench.scripts.identity import named
+
+BY_ASSERTION, BY_OUTPUT = "script", "run.expect"
+UNVERIFIED = (
+    "No assertion ran after this launch, so its row is not verified. "
+    "If the script prints its verdict, make that the check, as in run.expect=PASS."
+)
+CAUGHT = "An assertion failed, and the script went on. So its rows are not verified."
+
+
+@dataclass
+class Row:
+    """One program in one region."""
+
+    number: int
+    region: str | None
+    identity: Identity
+    printed_before: int  # how many characters the script had printed at its first launch
+    outcome: Outcome = field(default_factory=Outcome)
+    launches: int = 0
+
+
+@dataclass
+class ScriptRun:
+    file: Path
+    test: str | None = None  # its name within the file
+    columns: dict[str, Any] = field(default_factory=dict)  # that all its rows have
+    status: str | None = None  # of its first failure
+    message: str = ""
+    reads: Reads = field(default_factory=Reads)
+    region: str | None = None
+    rows: dict[tuple[int, str | None], Row] = field(default_factory=dict)
+    programs: dict[object, list[tuple[Fingerprint, Row]]] = field(default_factory=lambda: defaultdict(list))
+    program_count: int = 0
+    untimed: dict[str, list[str]] = field(default_factory=dict)  # by region: what was launched and has no row
+    notes: dict[str, None] = field(default_factory=dict)
+    printed: str = ""
+    asserted_rows: int = 0  # how many rows it had at the last assertion that passed
+    has_caught_a_failure: bool = False
+
+    def fail(self, status: str, message: str) -> None:
+        """The first cause stands. The emulator only adds to a timeout's, to say where the kernels were."""
+        if self.status is None or (self.status == status and message.startswith(self.message)):
+            self.status, self.message = status, message
+
+    def conclude(self, expect: str | None) -> None:
+        """Gives each row the checks that came after its first launch. It may be called again."""
+        matched = max((match.end() for match in re.finditer(expect, self.printed, re.M)), default=0) if expect else 0
+        if expect and self.rows and not matched:
+            self.fail(Mismatch.status, f"nothing that it printed matches run.expect={expect}")
+        for position, row in enumerate(self.rows.values()):
+            passed = {BY_ASSERTION: position < self.asserted_rows, BY_OUTPUT: row.printed_before < matched}
+            row.outcome.verified = [name for name in passed if passed[name] and not self.has_caught_a_failure]
+            if row.outcome.verified and row.outcome.unwritten:
+                self.fail(Fault.status, row.outcome.unwritten)
+
+    def outcomes(self) -> list[Outcome]:
+        """A run that launched nothing has one, which holds only its status."""
+        rows, status, message = list(self.rows.values()), self.status or "ok", self.message
+        if status == Mismatch.status and (cause := next(filter(None, (r.outcome.unwritten for r in rows)), None)):
+            message = f"{message}\n{cause}"
+        programs = {row.number: row.identity for row in reversed(rows)}
+        names = dict(zip(programs, named(list(programs.values())), strict=True))
+        outcomes = [self.described(row, *names[row.number]) for row in rows] or [self.described()]
+        shared = {"xb_rows": len(outcomes), "xb_untimed": json.dumps(self.untimed) if self.untimed else None}
+        for outcome in outcomes:
+            outcome.status, outcome.message = status, message
+            outcome.columns |= shared
+            if status == "ok" and rows and not outcome.verified:
+                outcome.notes += filter(None, (CAUGHT if self.has_caught_a_failure else UNVERIFIED, outcome.unwritten))
+        return outcomes
+
+    def described(self, row: Row | None = None, name: str = "", identity: Identity | None = None) -> Outcome:
+        outcome = row.outcome if row else Outcome()
+        columns, parameters = self.columns | outcome.columns, dict[str, Any]({"test": self.test} if self.test else {})
+        if row:
+            stored = (identity or row.identity).to_json()
+            columns |= {"xb_name": name or row.identity.name, "xb_launches": row.launches, "xb_region": row.region}
+            columns |= {"xb_identity": stored, "xb_program": digest_of(stored)}
+            parameters["program"] = row.number
+        return replace(outcome, columns=columns, parameters=parameters, notes=[*self.notes, *outcome.notes])
