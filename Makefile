@@ -25,7 +25,8 @@ demo: env
 test: env $(VENV)/.dev
 	$(PY) -m pytest -n auto --dist loadgroup $(ARGS)
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev $(CORE)
+	$(PY) -m nanobind.stubgen -q -m xbench.emu._core -o src/xbench/emu/_core.pyi
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy

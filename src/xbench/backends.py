@@ -57,7 +57,7 @@ def one_for_each_worker(settings: DeviceSettings) -> list[DeviceSettings]:
     return [settings.model_copy(update={"id": (number,)}) for number in ids]
 
 
-def chip(settings: DeviceSettings) -> cards.Chip | None:
+def chip(settings: DeviceSettings) -> cards.PciChip | None:
     """The chip that one worker's settings name. None unless the device is a card that this machine has."""
     return cards.chip_numbered(settings.id[0])[1] if settings.kind == "ttnn" and cards.find_cards() else None
 

@@ -71,7 +71,8 @@ def test_repeated_runs_narrow_the_interval_but_repeats_within_a_run_do_not(store
 def test_interleaved_runs_are_preferred_and_named(store):
     store.run("1", ({"n": 1}, 100), ({"n": 2}, 100))
     store.run("2", ({"n": 1}, 70), ({"n": 2}, 70))
-    store.run("1", *[(ONE, 80, {"round": name}) for name in "1212"])
+    for name in "1212":
+        store.run(name, (ONE, 80), run_id="interleaved")
     frame = store.compare()
     assert frame[["verdict", "runs_a"]].values.tolist() == [["same", 2], ["faster", 1]]
     assert "interleaved: only those runs are used for 1 point" in frame.attrs["notes"][0]

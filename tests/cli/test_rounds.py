@@ -67,23 +67,24 @@ def test_a_dropped_number_is_not_given_again(store, rounds):
 
 
 def test_a_running_sweep_follows_its_round_through_a_renaming_and_cannot_lose_it_to_a_drop(store, rounds):
-    name, _ = join(store.outputs, {"k": b"4"}, None, "")
+    id, name, *_ = store.join({"k": b"4"})
     with RowWriter(store.outputs, "sweep") as writer:
-        writer.append(row(ONE, [1], round=name))
+        writer.append(row(ONE, [1], round=name, xb_round_id=id))
         rounds("--rename", name, "1.10")
         with RowWriter(store.outputs, "sweep") as late_job:
-            late_job.append(row({"n": 2}, [2], round=name))
+            late_job.append(row({"n": 2}, [2], round=name, xb_round_id=id))
         with pytest.raises(UserError, match=r"still storing rows in round '1\.10'"):
             rounds("--drop", "1.10")
         rounds("--drop", "1")
-        writer.append(row({"n": 3}, [3], round=name))
+        writer.append(row({"n": 3}, [3], round=name, xb_round_id=id))
     assert sorted(load(store.outputs, round="1.10").n) == [1, 2, 3] and names(rounds) == ["my try", "2", "1.10"]
 
 
 def test_a_run_says_when_its_round_was_dropped_before_its_first_row(store, rounds):
+    id = store.join({}, "2").id
     with pytest.warns(StoreWarning, match="Round 2 was dropped"), RowWriter(store.outputs, "sweep") as writer:
         rounds("--drop", "2")
-        writer.append(row({"n": 9}, [1], round="2"))
+        writer.append(row({"n": 9}, [1], round="2", xb_round_id=id))
     rounds("--restore", "2")
     assert 9 in load(store.outputs, round="2").n.tolist()
 

@@ -69,22 +69,18 @@ def test_each_launch_starts_afresh(tmp_path):
     assert run.reported() == run.reported() == [POISON_WORD, 77, 6]
 
 
-def test_timing_reuses_only_a_launch_of_the_same_program_on_the_same_data(tmp_path):
+def test_every_timed_launch_follows_a_restoring_and_a_checked_one_is_not_repeated(tmp_path):
     run = Snippets(tmp_path, reader=COUNT_LAUNCHES)
-
-    def launches():
-        return run.memory.read("src")[0, 0] - 1000
-
-    run.launch()
-    timing = run.time()
-    assert launches() == 1 and timing.method == "model" and len(timing.samples_us) == 1
+    start = run.memory.read("src")
+    checked = run.device.launch(run.program)
+    request = TimingRequest(None, 1, False, tmp_path, checked=checked)
+    timing = run.device.time(run.program, None, request)
+    assert (run.memory.read("src")[0, 0], timing.has_relaunched, len(timing.samples_us)) == (1001, False, 1)
     assert timing.observations.counters == {"dram_read_bytes": 64, "dram_write_bytes": 64}
-    run.memory.write("dst", run.memory.read("dst"))
-    assert run.time() == timing and launches() == 2
 
-    baseline = dataclasses.replace(run.program, semaphores=())
-    both = run.device.time(run.program, baseline, TimingRequest(None, 1, False, tmp_path))
-    assert both.samples_us == both.baseline_samples_us == timing.samples_us and launches() == 4
+    request = dataclasses.replace(request, checked=None, restore=lambda: run.memory.write("src", start))
+    both = run.device.time(run.program, dataclasses.replace(run.program, semaphores=()), request)
+    assert both.samples_us == both.baseline_samples_us == timing.samples_us and run.memory.read("src")[0, 0] == 1001
 
 
 def test_times_do_not_depend_on_earlier_launches_or_on_checks(tmp_path):

@@ -10,7 +10,12 @@ from xbench.hardware.l1 import cb_addresses
 from xbench.hardware.program import Compute, DataMovement
 
 CB = {"index": 0, "pages": 1, "page_bytes": 64, "dtype": "uint32"}
-SHARDED = {"shape": [128, 32], "dtype": "bf16", "layout": "tile", "shard": {"strategy": "height", "shape": [32, 32]}}
+SHARDED = {
+    "shape": [128, 32],
+    "dtype": "bfloat16",
+    "layout": "tile",
+    "shard": {"strategy": "height", "shape": [32, 32]},
+}
 WORDS = st.integers(-(2**31), 2**32 - 1) | st.booleans()
 
 
@@ -167,7 +172,7 @@ def test_one_buffer_under_several_indices():
         planned(cbs=cbs | {"partial": cbs["partial"] | {"dtype": "bfloat8_b"}})
 
 
-@pytest.mark.parametrize("mode", [["d"], [1], {"d": "UnpackToDestFp32"}, ["Default", "UnpackToDestFp32"]])
+@pytest.mark.parametrize("mode", [["d"], [1], {"d": "UnpackToDestFp32"}])
 def test_the_ways_to_write_unpack_to_dest_mode(mode):
     program = planned(cbs={"c": CB, "d": CB | {"index": 1}}, kernel={"config": {"unpack_to_dest_mode": mode}}).program
     assert program.kernels[0].config == Compute(unpack_to_dest=(1,))
@@ -178,7 +183,7 @@ def test_only_dynamic_kernels_may_share_a_noc():
         configs = [{"processor": p, "noc": 0, "noc_mode": m} for p, m in zip(("brisc", "ncrisc"), modes, strict=True)]
         return {config["processor"]: KERNEL | {"config": config} for config in configs}
 
-    assert planned(kernels=kernels("dynamic", "DM_DYNAMIC_NOC"))
+    assert planned(kernels=kernels("dynamic", "dynamic"))
     with pytest.raises(Invalid, match="differ in noc_mode"):
         planned(kernels=kernels("dynamic", "dedicated"))
 

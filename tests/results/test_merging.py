@@ -148,3 +148,20 @@ def test_a_drop_and_a_renaming_survive_another_merge(store, other):
     merge(other, store, "-r")
     assert load(store.outputs)["round"].tolist() == ["kept"]
     assert join(store.outputs, {"k.cpp": b"b"}, None, "") == ("kept", [])
+
+
+@pytest.mark.parametrize("their_exp", ["demo", "other"])
+def test_after_a_merge_your_next_round_follows_your_own(store, other, their_exp):
+    run(store, "mine", 100)
+    other.run(None, (ONE, 400), files={"k.cpp" if their_exp == "demo" else "j.cpp": b"theirs"}, exp=their_exp)
+    merge(other, store, "-rn")
+    run(store, "mine, with a comment", 100)
+    assert times(store.compare()) == [[100, 100]]
+
+
+def test_a_round_follows_a_colleagues_whose_sources_it_has_taken(store, other):
+    store.run(None, (ONE, 100), files={"k.cpp": b"1", "k.h": b"1"})
+    other.run(None, (ONE, 400), files={"k.cpp": b"2", "k.h": b"2"})
+    merge(other, store, "-rn")
+    store.run(None, (ONE, 300), files={"k.cpp": b"3", "k.h": b"2"})
+    assert times(store.compare()) == [[400, 300]]

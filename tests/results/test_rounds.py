@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.stores import join
+from tests.stores import Store, join
 from xbench.errors import UserError
 from xbench.results.files import StoreWarning
 from xbench.results.rounds import list_rounds
@@ -15,8 +15,9 @@ from xbench.results.store import RowWriter
 
 
 def add_row(outputs, round):
+    id = Store(outputs).join({}, round).id
     with RowWriter(outputs, f"run of {round}") as writer:
-        writer.append({"exp": "e", "round": round})
+        writer.append({"exp": "e", "round": round, "xb_round_id": id})
     return writer.paths[0]
 
 

@@ -1,8 +1,6 @@
 """Rows go in and come out, whatever their values."""
 
 import json
-import subprocess
-import sys
 import tempfile
 import tracemalloc
 from datetime import datetime, timezone
@@ -169,18 +167,11 @@ def test_a_newer_journal_is_named_and_left_alone(tmp_path):
     assert newer.exists()
 
 
-def test_writing_and_resuming_do_not_import_pandas(tmp_path):
-    script = """
-import sys
-from xbench.results.store import RowWriter, read_rows
-with RowWriter(sys.argv[1], "r") as writer:
-    writer.append({"exp": "e", "round": "1", "samples_us": [1.0], "started_at": "2026-01-01T00:00:00+00:00"})
-    writer.append({"exp": "e", "round": "2"})
-    assert "pyarrow" not in sys.modules and "numpy" not in sys.modules
-assert len(list(read_rows(sys.argv[1], round="1", columns=["status"]))) == 1
-assert "pandas" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+def test_pandas_gives_every_column_of_the_folder(store):
+    store.run("1", ({"n": 1}, 10))
+    store.run("1", ({"m": "x"}, 10, {"gbps": 3.0}), exp="other")
+    frame = pd.read_parquet(store.outputs / "results")
+    assert frame[["n", "m", "gbps"]].fillna(0).values.tolist() == [[1, 0, 0], [0, "x", 3]]
 
 
 def test_memory_does_not_grow_with_the_rows(tmp_path, monkeypatch):

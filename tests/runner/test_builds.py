@@ -30,7 +30,7 @@ def test_a_header_that_shadows_another_opens_a_round(user):
     user.xbench("+exp=fill")
     user.write("kernels/fill/tune.h", "")
     done = user.xbench("+exp=fill")
-    assert done.rows[0]["round"] == "2" and "that fill/fill.cpp includes" in done.err
+    assert done.rows[0]["round"] == "2" and "that kernels/fill/fill.cpp includes" in done.err
 
 
 def test_resume_runs_again_what_a_module_outside_the_snapshot_may_change(user, monkeypatch):
@@ -84,7 +84,7 @@ def expected(value, trouble):
     )
     found, lost = user.xbench("+exp=fill", "-m", "trouble=none,lost").rows
     assert found["status"] == "ok", found["message"]
-    assert "snapshot" in lost["message"]
+    assert "Path(__file__).parent" in lost["message"]
 
 
 def test_all_sources_may_be_absolute(user):

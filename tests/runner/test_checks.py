@@ -94,10 +94,9 @@ def test_a_kernel_that_works_in_place_passes_after_timing(user):
     assert user.xbench("+exp=copy", "add=1", "tensors.src.init=zeros", "+baseline.add=5").statuses == ["ok"]
 
 
-def test_outputs_are_checked_again_after_timing(user):
-    """The baseline spoils the input, so the timed launch that follows it is wrong."""
-    (row,) = user.xbench("+exp=copy", "+baseline.stray=3").rows
-    assert row["message"].startswith("after timing: ") and row["time_us"] is None
+def test_a_baseline_that_spoils_an_input_does_not_reach_the_timed_launch(user):
+    (row,) = user.xbench("+exp=copy", "+baseline.stray=3", "prof=1").rows
+    assert row["status"] == "ok"
 
 
 def test_a_timer_is_read_from_a_tensor_but_never_from_poison(user):

@@ -25,7 +25,7 @@ def test_a_search_of_a_huge_space_closes_in_and_prints_a_command_that_runs_the_w
 def test_a_small_space_is_tried_once_through_despite_failures(user):
     done = user.xbench("+exp=bowl", "search=rate", "trouble=crash,mismatch,none", "spin=900,0,300", "device.workers=2")
     assert sorted(done.statuses) == ["crash"] * 3 + ["mismatch"] * 3 + ["ok"] * 3
-    assert "trouble=none spin=0" in done.out.splitlines()[-1] and "(modelled)" in done.out
+    assert {"trouble=none", "spin=0"} <= set(done.out.splitlines()[-1].split()) and "(modelled)" in done.out
 
 
 def test_an_interval_and_resuming(user):

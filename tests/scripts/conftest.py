@@ -27,5 +27,15 @@ def bench(user):
 
 
 @pytest.fixture
+def run(user, bench):
+    def script(body, *words):
+        if body:
+            bench(body)
+        return user.xbench("script", "bench.py", "device=emu", *words)
+
+    return script
+
+
+@pytest.fixture
 def wild_line():
     return next(number for number, line in enumerate(HARNESS.splitlines(), 1) if "the wild write" in line)

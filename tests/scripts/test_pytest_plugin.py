@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -95,10 +96,60 @@ def test_fixture(device):
     assert not user.outputs.exists()
 
 
-def test_rerun_runs_the_tests_as_they_were(user, run):
+def test_rerun_runs_the_tests_as_they_were(user, run, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     run(TESTS.partition("def test_wild")[0], "--xbench", "--xbench-set=device=emu")
     before = user.rows()
     user.write("test_mine.py", "broken")
     again = user.xbench("rerun", "test_mine", "device=emu", "--passes", "1").rows
     assert len(again) == 2
     assert {(r["point_id"], r["time_us"]) for r in again} == {(r["point_id"], r["time_us"]) for r in before}
+
+
+SHARED = """\
+import os, pytest
+from harness import *
+
+@pytest.fixture(scope="module")
+def result():
+    return bump(zeros(ttnn.open_device(device_id=0)))
+
+def test_runs(result):
+    assert result
+
+def test_value(result):
+    assert result == 1
+
+def test_without_a_launch():
+    assert not os.path.exists("broken")
+"""
+
+
+def test_failures_of_shared_fixtures_and_of_tests_with_no_launch_reach_the_store(user, run):
+    def verdicts():
+        before = len(user.rows())
+        run(SHARED, "--xbench", "--xbench-set=device=emu", "-W", "error")
+        return {row["test"]: (row["status"], row["verified"]) for row in user.rows()[before:]}
+
+    assert verdicts() == {"fixture result": ("ok", ["script"])}
+    user.write("broken", "")
+    user.edit("harness.py", "words[i] + step", "step + 1")
+    assert verdicts() == dict.fromkeys(("fixture result", "test_value", "test_without_a_launch"), ("mismatch", []))
+    assert "3 points newly failing" in user.xbench("compare", "test_mine", "--fail-on-regression").err
+    (user.folder / "broken").unlink()
+    assert verdicts()["test_without_a_launch"] == ("ok", [])
+    assert "2 points newly failing" in user.xbench("compare", "test_mine", "--fail-on-regression").err
+
+
+def test_a_kill_loses_no_finished_test_and_a_rows_command_runs_its_own_test(user, run):
+    user.write("conftest.py", "def pytest_addoption(parser): parser.addoption('--size')")
+    killer = "def test_kill():\n    import os, time\n    while not os.listdir('outputs/journals'): time.sleep(0.05)\n"
+    killer += "    time.sleep(0.5)\n    os.kill(os.getppid(), 9)\n"
+    run(TESTS.partition("def test_wild")[0] + killer, "--xbench", "--xbench-set", "device=emu", "--size", "4")
+    _, second = user.rows()
+    assert "--size 4" in second["xb_command"]
+    command = [sys.executable, "-m", *shlex.split(second["xb_command"])]
+    subprocess.run(command, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, check=True, capture_output=True)
+    assert [row["test"] for row in user.rows()] == ["test_bump[1]", "test_bump[2]", "test_bump[2]"]
+    collected = subprocess.run([sys.executable, "-m", "pytest", "-q", "--collect-only"], capture_output=True, text=True)
+    assert "test_mine.py" in collected.stdout and "snapshots" not in collected.stdout

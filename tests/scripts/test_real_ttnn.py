@@ -64,3 +64,27 @@ def test_the_look_alike_gives_ttnns_addresses_bytes_and_errors(user, bench):
 
     real = answers("device=sim", f"device.path={rig.simulator()}")
     assert answers("device=emu") == real and len(real) > 150
+
+
+@pytest.mark.ttsim
+def test_traces_regions_and_stock_ops_count_as_on_the_emulator(user, bench):
+    bench("""
+    import tracy
+    bump(x)
+    trace = ttnn.begin_trace_capture(device, cq_id=0)
+    bump(x), bump(x)
+    ttnn.end_trace_capture(device, trace, cq_id=0)
+    tracy.signpost("replays")
+    for _ in range(2):
+        ttnn.execute_trace(device, trace, cq_id=0, blocking=True)
+    tracy.signpost("stock")
+    assert first(ttnn.clone(x)) == 5
+    ttnn.close_device(device)
+    """)
+
+    def counts(rows):
+        return [[row[name] for name in ("xb_name", "xb_region", "xb_launches", "xb_untimed")] for row in rows]
+
+    emulated = counts(user.xbench("script", "bench.py", "device=emu").rows)
+    assert counts(on_the_rig(user, "device.dispatch=worker")) == emulated
+    assert emulated[1][1:] == ["replays", 4, '{"stock": ["a stock op"]}']

@@ -7,16 +7,6 @@ import pytest
 from xbench.results.snapshots import read_snapshot
 
 
-@pytest.fixture
-def run(user, bench):
-    def script(body, *words):
-        if body:
-            bench(body)
-        return user.xbench("script", "bench.py", "device=emu", *words)
-
-    return script
-
-
 def parameters(done):
     return sorted((json.loads(row["xb_params"]) for row in done.rows), key=repr)
 
@@ -170,7 +160,7 @@ def test_bytes_that_nothing_wrote_are_named_when_the_script_fails(run):
     assert bump(x, source=lazy) == 1
     """)
     assert done.statuses == ["mismatch"]
-    assert "Bytes that nothing wrote reach 16 of the 16 values" in done.rows[0]["message"]
+    assert "bytes that nothing wrote reach 16 of the 16 values" in done.rows[0]["message"]
 
 
 def test_shaking_is_unseen_unless_the_results_depend_on_timing(run):
@@ -232,4 +222,4 @@ def test_rerun_refuses_a_kernel_that_it_cannot_bring_back(user, run):
     run(f"bump(x, source=open({str(kernel)!r}).read() + KERNEL)")
     kernel.write_text("// two\n")
     done = user.xbench("rerun", "bench", "device=emu", "--passes", "1")
-    assert done.statuses == ["invalid"] and "is not as in round 1" in done.rows[0]["message"]
+    assert (done.status, done.rows) == (1, []) and "kernel.txt" in done.err

@@ -9,6 +9,7 @@ from torch.nn import functional
 from tests.emu.snippets import open_emulator
 from xbench.scripts.files import KernelFiles
 from xbench.scripts.lookalike import Session, installed
+from xbench.scripts.lookalike.session import Unobserved
 
 QUESTIONS = Path(__file__).with_name("questions")
 # The same expression for ttnn's tensors and for torch's, unless there are two.
@@ -34,7 +35,7 @@ OPS = [
 def ttnn():
     emulator = open_emulator()
     emulator.allocate([])
-    with installed(Session(emulator.info, lambda _: emulator, KernelFiles([]), print, print), []) as module:
+    with installed(Session(emulator.info, lambda _: emulator, KernelFiles([]), Unobserved()), []) as module:
         yield module
 
 

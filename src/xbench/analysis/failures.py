@@ -8,6 +8,8 @@ from xbench.analysis.rows import FAILURES, StoredRow
 
 # These come before anything is launched, so any pass has got past them.
 BEFORE_LAUNCH = ("invalid", "compile_error")
+# Among a pass's options: the failures that it is not known to have looked for.
+UNKNOWN = "unknown"
 
 
 class Scrutiny(NamedTuple):
@@ -52,8 +54,8 @@ def clears(later: StoredRow, failure: StoredRow) -> bool:
     if failure.status == "mismatch" and not later.verified:
         return False
     now = json.loads(later.xb_options or "{}")
-    if now.get("unknown"):  # which of the emulator's checks were on
-        return failure.status in BEFORE_LAUNCH or (failure.status != "fault" and _checks_as_much(now, {}))
+    if failure.status in now.get(UNKNOWN, ()) and failure.status not in BEFORE_LAUNCH:
+        return False
     return _checks_as_much(now, json.loads(failure.xb_options or "{}"))
 
 

@@ -12,12 +12,12 @@ from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT
 Match = tuple[Result | None, Result | None]
 
 
-class Point(Protocol):
+class Keyed(Protocol):
     key: Key
     params: dict[str, Any]
 
 
-P = TypeVar("P", bound=Point)
+P = TypeVar("P", bound=Keyed)
 
 
 @dataclass(eq=False)
@@ -63,10 +63,10 @@ def _is_known(result: Result) -> bool:
 
 def _identities(results: Sequence[Result], by_order: bool) -> Mapping[Result, Identity]:
     """Where a side's rows do not say what their programs are, order counts, but only if there are as many."""
-    found = {}
+    found, count = {}, sum(PROGRAM in result.params for result in results) * by_order
     for result in results:
         if by_order or not (stored := result.rows[-1].xb_identity):
-            found[result] = Identity([f"{result.params.get(PROGRAM)} of {len(results) * by_order}"], [], {})
+            found[result] = Identity([f"{result.params.get(PROGRAM)} of {count}"], [], {})
         else:
             identity = read_identity(stored)
             found[result] = identity._replace(traits={REGION: result.params.get(REGION, ""), **identity.traits})
@@ -100,7 +100,7 @@ def by_parameters(a: Sequence[P], b: Sequence[P], ignore: Collection[str]) -> li
     return pairs + [(result, None) for result in unpaired.values()]
 
 
-def exclusive_names(a: Sequence[Point], b: Sequence[Point], ignore: Collection[str]) -> tuple[list[str], list[str]]:
+def exclusive_names(a: Sequence[Keyed], b: Sequence[Keyed], ignore: Collection[str]) -> tuple[list[str], list[str]]:
     """The parameters that only A has, and those that only B has."""
     in_a, in_b = ([*dict.fromkeys(name for each in side for name in each.params)] for side in (a, b))
     ignore = {*ignore, SCRIPT, REGION, INPUTS}

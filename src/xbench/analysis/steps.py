@@ -23,7 +23,7 @@ from xbench.analysis.statistics import Drift, Thresholds, errors
 MIN_ROUNDS_FOR_NOISE = 8
 
 
-class Reading(NamedTuple):
+class TimeInRound(NamedTuple):
     round: int  # its position in the history
     result: Result
     time: float
@@ -31,8 +31,8 @@ class Reading(NamedTuple):
 
 
 class Step(NamedTuple):
-    before: Reading  # the last of the old level
-    after: Reading  # the first of the new one
+    before: TimeInRound  # the last of the old level
+    after: TimeInRound  # the first of the new one
     ratio: float  # of the two levels
 
 
@@ -71,9 +71,9 @@ def find_trend(rounds: Sequence[Side], thresholds: Thresholds, ignore: Sequence[
     return Trend(steps, slowdowns)
 
 
-def _histories(rounds: Sequence[Side], thresholds: Thresholds, ignore: Sequence[str]) -> list[list[Reading]]:
+def _histories(rounds: Sequence[Side], thresholds: Thresholds, ignore: Sequence[str]) -> list[list[TimeInRound]]:
     """One for each point, model and timing method. A point that gains or loses a parameter keeps its history."""
-    found: dict[tuple[Key, str | None, str | None], list[Reading]] = {}
+    found: dict[tuple[Key, str | None, str | None], list[TimeInRound]] = {}
     drift, earlier = Drift(thresholds.drift**2), None
     for index, side in enumerate(rounds):
         keys = {result: (result.key, side.setup.model, result.timing) for result in side.results if result.time}
@@ -84,13 +84,13 @@ def _histories(rounds: Sequence[Side], thresholds: Thresholds, ignore: Sequence[
         for result, key in keys.items():
             assert result.time
             error = 0.0 if result.timing == MODELLED else max(errors([result.time], drift, thresholds)).size
-            found.setdefault(key, []).append(Reading(index, result, result.time.time, error))
+            found.setdefault(key, []).append(TimeInRound(index, result, result.time.time, error))
         earlier = side if keys else earlier
     return list(found.values())
 
 
 class _Fit:
-    def __init__(self, history: Sequence[Reading], reach: float, thresholds: Thresholds) -> None:
+    def __init__(self, history: Sequence[TimeInRound], reach: float, thresholds: Thresholds) -> None:
         self._logs = [math.log(reading.time) for reading in history]
         self._thresholds = thresholds
         noise = median(reading.error for reading in history)

@@ -9,7 +9,7 @@ from xbench.cli.arguments import Parser, requested
 from xbench.cli.output import print_json
 from xbench.config.overrides import as_override_text
 from xbench.config.request import in_file
-from xbench.experiment.sources.host import forget_host
+from xbench.experiment.host import forget_host
 from xbench.inputs.tree import SourceTree
 from xbench.runner.preview import preview
 from xbench.tables import print_table

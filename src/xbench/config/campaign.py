@@ -11,13 +11,13 @@ ENTRIES = "experiments"
 
 
 @dataclass(frozen=True)
-class Entry:
+class Member:
     exp: str
     values: dict[str, Any]
     sweep: Any  # None keeps the experiment's own
 
 
-def read_entries(config: Mapping[str, Any]) -> list[Entry]:
+def read_entries(config: Mapping[str, Any]) -> list[Member]:
     for key in config:
         if key not in (ENTRIES, *RUN_OPTIONS):
             hint = suggest(key, [ENTRIES, *RUN_OPTIONS]) or " Put an experiment's values in its entry."
@@ -31,5 +31,5 @@ def read_entries(config: Mapping[str, Any]) -> list[Entry]:
         if not isinstance(values.get("exp"), str):
             raise ExperimentError(f"{ENTRIES}[{number}]", "needs `exp: NAME`.")
         exp, sweep = values.pop("exp"), values.pop(SWEEP, None)
-        entries.append(Entry(exp, values, sweep))
+        entries.append(Member(exp, values, sweep))
     return entries

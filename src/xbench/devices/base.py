@@ -65,6 +65,10 @@ class Op:
     call: Callable[[Any, Mapping[str, Any]], Mapping[str, Any] | None]
 
 
+def nothing() -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class TimingRequest:
     reps: int | None  # how many samples; None samples until the median is steady or the budget ends
@@ -73,8 +77,8 @@ class TimingRequest:
     file_stem: Path  # files that timing makes are named from this; its folder exists
     beside_op: bool = False  # the time will be compared with an Op's, so the method must be one that can time an Op
     what_if_s: float = 60  # how long a profile may spend on trying changes to a model
-    restore: Callable[[], object] = lambda: None  # puts back the memory that the checked launch started from
-    changed_input: Callable[[], str | None] = lambda: None  # names a buffer that the launch changes, and is no output
+    restore: Callable[[], object] = nothing  # puts back the memory that the checked launch started from
+    changed_input: Callable[[], str | None] = nothing  # names a buffer that the launch changes, and is no output
     checked: Observations | None = None  # of this very program, from that memory. A model need not run it again
 
 

@@ -21,7 +21,7 @@ class CardFailure(NoDevice):
 
 
 @dataclass(frozen=True)
-class Chip:
+class PciChip:
     address: str  # such as 0000:01:00.0
     ordinal: int  # the driver's number for it, which need not follow the addresses
     arch: str
@@ -72,18 +72,18 @@ def find_cards() -> list[str]:
     return list(map(str, device_nodes())) or [f"PCI device {address}" for address in addresses_on_the_bus()]
 
 
-def all_chips() -> list[Chip]:
+def all_chips() -> list[PciChip]:
     """Those that the driver has, whoever may use them, in the order of their addresses."""
     chips = []
     for folder in sorted(ROOT.glob("sys/bus/pci/devices/*/tenstorrent/tenstorrent!*")):
         address = folder.parents[1].name
         arch = arch_of_pci_device(int(attribute(pci_folder(address) / "device") or "0", 16))
         card_type, serial = (attribute(folder / name) for name in ("tt_card_type", "tt_serial"))
-        chips.append(Chip(address, int(folder.name.partition("!")[2]), arch, card_type, serial or address))
+        chips.append(PciChip(address, int(folder.name.partition("!")[2]), arch, card_type, serial or address))
     return chips
 
 
-def numbered_chips() -> list[Chip]:
+def numbered_chips() -> list[PciChip]:
     """As ttnn numbers them. It leaves out those that this process may not open, as in a Slurm job or a container."""
     ordinals = {_ordinal(node) for node in device_nodes() if os.access(node, os.R_OK | os.W_OK)}
     return [chip for chip in all_chips() if chip.ordinal in ordinals]
@@ -94,7 +94,7 @@ def _ordinal(node: Path) -> int:
     return os.minor(node.stat().st_rdev) if node.is_char_device() else int(node.name)
 
 
-def visible_chips() -> dict[int, Chip]:
+def visible_chips() -> dict[int, PciChip]:
     """By their numbers, those that TT_VISIBLE_DEVICES leaves. It lists numbers, and addresses or parts of them."""
     chips = dict(enumerate(numbered_chips()))
     if (listed := os.environ.get(VISIBLE_VARIABLE)) is None:
@@ -111,7 +111,7 @@ def visible_chips() -> dict[int, Chip]:
     return {number: chips[number] for number in sorted(numbers)}
 
 
-def chip_numbered(number: int | None) -> tuple[int, Chip]:
+def chip_numbered(number: int | None) -> tuple[int, PciChip]:
     """With no number, the first that is visible."""
     chips = visible_chips()
     if number is None and chips:
@@ -124,6 +124,6 @@ def chip_numbered(number: int | None) -> tuple[int, Chip]:
     raise NoDevice(f"This process cannot use {wanted}. {_these_are(chips)} `xbench doctor` may say why.")
 
 
-def _these_are(chips: dict[int, Chip]) -> str:
+def _these_are(chips: dict[int, PciChip]) -> str:
     listing = ", ".join(f"{number} ({chip.address})" for number, chip in chips.items())
     return f"device.id can be: {listing}." if chips else "No chip is left to open."

@@ -3,11 +3,11 @@
 from statistics import median_low
 
 from xbench.devices.base import Observations
-from xbench.devices.cards import Chip
+from xbench.devices.cards import PciChip
 
 
 class ClockLog:
-    def __init__(self, chip: Chip | None, usual_mhz: float) -> None:
+    def __init__(self, chip: PciChip | None, usual_mhz: float) -> None:
         """A simulator has no chip."""
         self._chip, self._usual_mhz = chip, usual_mhz
         self._readings: list[float] = []

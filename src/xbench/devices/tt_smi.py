@@ -4,7 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from xbench.devices.cards import VISIBLE_VARIABLE, Chip, all_chips, visible_chips
+from xbench.devices.cards import VISIBLE_VARIABLE, PciChip, all_chips, visible_chips
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.versions import release, said_version
 from xbench.errors import UserError
@@ -23,7 +23,7 @@ def reset_template(settings: DeviceSettings) -> list[str]:
         raise UserError(f"device.reset is not a command: {error}.") from None
 
 
-def reset_command(settings: DeviceSettings, chip: Chip | None) -> list[str]:
+def reset_command(settings: DeviceSettings, chip: PciChip | None) -> list[str]:
     words = reset_template(settings)
     number = str(settings.id[0])
     address = chip.address if chip else number
@@ -33,12 +33,12 @@ def reset_command(settings: DeviceSettings, chip: Chip | None) -> list[str]:
     return [word.replace("{id}", number).replace("{address}", address) for word in words]
 
 
-def seeing_only(chip: Chip | None) -> dict[str, str]:
+def seeing_only(chip: PciChip | None) -> dict[str, str]:
     """The environment for a worker or a reset."""
     return {**os.environ, VISIBLE_VARIABLE: chip.address} if chip else dict(os.environ)
 
 
-def bystander(chip: Chip) -> str | None:
+def bystander(chip: PciChip) -> str | None:
     """Why a reset would reach what this run was not given. A p300's is reported to take both its chips."""
     if not chip.card_type.startswith("p300"):
         return None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from xbench.analysis.text import listing
 from xbench.digests import digest_of
 from xbench.errors import UserError
+from xbench.inputs.names import GENERATED
 from xbench.results.catalog import Catalog, named
 from xbench.results.ledger import VARIANT, Entry, locked, read_entries, write_entry
 from xbench.results.sorting import SHOWN_ID_LENGTH, Round, differences, round_id
@@ -34,8 +35,12 @@ class Joined(NamedTuple):
     @property
     def opening(self) -> str:
         files = dict.fromkeys(name.partition(VARIANT)[0] for name in self.changed if VARIANT not in name)
-        files = files or dict.fromkeys(name.partition(VARIANT)[0] for name in self.changed)
+        files = files or dict.fromkeys(_variant(name.partition(VARIANT)[0]) for name in self.changed)
         return f"Round {self.label} opens, since these changed: {', '.join(files)}"
+
+
+def _variant(name: str) -> str:
+    return name if name.startswith(GENERATED) else f"the files that {name} includes"
 
 
 def join_round(

@@ -14,7 +14,7 @@ from xbench.results import upgrade
 from xbench.results.catalog import Catalog
 from xbench.results.encoding import Row, to_line, to_rows
 from xbench.results.files import warn, writing_to
-from xbench.results.journal import JOURNALS, RESULTS, Journal
+from xbench.results.journal import JOURNALS, RESULTS, Journal, recover
 from xbench.results.rounds import dropped_ids
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class RowWriter:
                 (self._outputs / folder).mkdir(parents=True, exist_ok=True)
             # Find out now, not after the first point, that the folder is read-only.
             Journal(self._outputs).seal()
+            recover(self._outputs)
         # Sealing needs these, and they can load while the first point runs.
         threading.Thread(target=importlib.import_module, args=["xbench.results.frames"]).start()
         return self

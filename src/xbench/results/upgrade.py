@@ -13,7 +13,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from xbench.analysis.rows import StoredRow
+from xbench.analysis.failures import UNKNOWN
+from xbench.analysis.rows import FAILURES, StoredRow
 from xbench.inputs.names import snapshot_name
 from xbench.inputs.record import Inputs
 from xbench.results.files import STAMP, warn
@@ -71,8 +72,10 @@ def _of_first_release(row: StoredRow, reads_environment: Callable[[str | None], 
     # It stored no options. A failure is taken to come from the defaults. A pass shows whether it was checked and
     # timed, but not whether the check that found a fault was on.
     if row.xb_options is None and row.status == "ok":
-        options = {"verify": bool(row.verified), "time": row.timing != "none" or row.device == "sim"}
-        row = row._replace(xb_options=json.dumps(options | {"unknown": row.device == "emu"}))
+        is_thorough = bool(row.verified) and (row.timing != "none" or row.device == "sim")
+        row = row._replace(
+            xb_options=json.dumps({UNKNOWN: ["fault"] * (row.device == "emu") if is_thorough else FAILURES})
+        )
     return row
 
 

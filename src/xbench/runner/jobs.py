@@ -1,19 +1,15 @@
 """A point with its place in a run."""
 
 import secrets
-import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from xbench import backends
-from xbench.config.commands import command_of
 from xbench.config.options import RunOptions
 from xbench.config.point import Point
-from xbench.config.sweep import Sweep
 from xbench.experiment.host import load_host
 from xbench.experiment.planning.plan import Plan
 from xbench.hardware.device_info import DeviceInfo
@@ -40,7 +36,7 @@ class Run:
         return self.outputs / "logs" / self.run_id
 
 
-class Stored(NamedTuple):
+class AsStored(NamedTuple):
     """What a point of an earlier round was, and must be again."""
 
     inputs: Mapping[str | None, Inputs]  # by test, where they are whole
@@ -60,7 +56,7 @@ class Filed:
     git_commit: str | None
     command: str = ""  # what runs this point alone
     index: int = 0
-    stored: Stored | None = None
+    stored: AsStored | None = None
     failed_before: frozenset[tuple[str, str | None]] = frozenset()  # the round's tests that failed with no launch
 
 
@@ -81,26 +77,3 @@ class Job(NamedTuple):
         host, snapshot = self.point.definition.sections.host or "", self.filed.snapshot
         copy = snapshot / snapshot_name(host)
         return self.point.plan(device, partial(load_host, self.where_it_lies(host), copy), snapshot)
-
-
-@dataclass
-class Filing:
-    """A sweep that has joined a round."""
-
-    sweep: Sweep
-    file_keys: tuple[str, ...] = ()  # the swept keys that choose files
-    flags: tuple[str, ...] = ()  # what makes another command find the workspace
-    filed: dict[str, Filed] = field(default_factory=dict)  # by `choice`
-
-    def choice(self, values: Mapping[str, Any]) -> str:
-        """Points with the same choice are built from the same files."""
-        return repr([values[key] for key in self.file_keys])
-
-    @property
-    def round(self) -> Joined:
-        return next(iter(self.filed.values())).round
-
-    def job(self, values: Mapping[str, Any], index: int) -> Job:
-        point, filed = self.sweep.at(values), self.filed[self.choice(values)]
-        command = shlex.join(command_of(self.sweep, point, backends.resolve(point.device)[0], self.flags))
-        return Job(point, replace(filed, index=index, command=command))

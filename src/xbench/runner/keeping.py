@@ -13,7 +13,7 @@ from xbench.inputs.record import Inputs
 from xbench.results.ledger import VARIANT
 from xbench.results.rounds import Joined, join_round
 from xbench.results.snapshots import read_snapshot, save_snapshot
-from xbench.runner.jobs import Job, Run, Stored
+from xbench.runner.jobs import AsStored, Job, Run
 from xbench.runner.rows import declared_inputs
 from xbench.runner.today import variable_hash
 from xbench.terminal import say
@@ -85,7 +85,7 @@ class Keeper:
         return self._round
 
 
-def _foreign(now: Inputs, generated: Mapping[str, str], stored: Stored, test: object) -> Iterator[str]:
+def _foreign(now: Inputs, generated: Mapping[str, str], stored: AsStored, test: object) -> Iterator[str]:
     then = stored.inputs.get(test)  # type: ignore[call-overload]
     known = {**stored.files, **(then.code | then.data if then else {})}
     # Other modules may be loaded when tests run by themselves, but no other kernels.

@@ -6,7 +6,8 @@ from functools import cache
 
 from xbench.inputs.record import read_inputs
 from xbench.results.store import read_rows
-from xbench.runner.jobs import Filing, Job
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Job
 from xbench.runner.rows import Row, declared_inputs
 from xbench.runner.today import Today
 from xbench.terminal import say

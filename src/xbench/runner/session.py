@@ -20,7 +20,8 @@ from xbench.results.catalog import Catalog
 from xbench.results.encoding import Row, to_rows
 from xbench.results.rounds import join_round
 from xbench.results.snapshots import file_hashes, save_snapshot, snapshot_path
-from xbench.runner.jobs import Filed, Filing, Run
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Filed, Run
 from xbench.runner.launchers.local import jobs_of, run_here
 from xbench.runner.precheck import checked
 from xbench.runner.resume import EarlierRows

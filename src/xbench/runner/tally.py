@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from xbench.analysis.rows import STATUSES
-from xbench.runner.jobs import Filing, Run
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Run
 
 # A table longer than this is not read, and memory must not grow with the sweep.
 KEPT_ROWS = 200

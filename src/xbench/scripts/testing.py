@@ -56,7 +56,9 @@ class Runs:
         AssertionRewritingHook.exec_module = load  # type: ignore[method-assign, assignment]
         sys.argv = ["pytest", *args]
         self.recorder.switch_to(self._session)
-        return int(pytest.main(list(args), plugins=[self, Fixtures()]))
+        # xbench has imported packages that are plugins too.
+        quiet = ["-W", "ignore:Module already imported:pytest.PytestAssertRewriteWarning"]
+        return int(pytest.main([*quiet, *args], plugins=[self, Fixtures()]))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> None:

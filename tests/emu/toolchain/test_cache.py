@@ -134,7 +134,7 @@ def test_past_its_limit_the_cache_drops_what_was_used_longest_ago(tmp_path, monk
     for key in ("first", "second", "third"):
         cache.load("first", tmp_path)
         with cache.scratch() as work:
-            cache.store(key, cache.Entry(bytes(400_000), ()), tmp_path, [], work)
+            cache.store(key, cache.Cached(bytes(400_000), ()), tmp_path, [], work)
         time.sleep(0.02)  # longer than a tick of the file system's clock
     assert [key for key in ("first", "second", "third") if cache.load(key, tmp_path)] == ["first", "third"]
     assert in_use.exists()

@@ -8,7 +8,7 @@ import re
 import tracy
 import ttnn
 
-from xbench.scripts.lookalike.namespace import _modules
+from xbench.scripts.lookalike.namespace import modules as _modules
 from xbench.scripts.lookalike.stock import OPS, Tuning
 
 # tt-metal's own scripts use both. The wheel has the first elsewhere, and the second only beside torch.

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from xbench.devices.cards import CardFailure, Chip
+from xbench.devices.cards import CardFailure, PciChip
 from xbench.devices.ttnn import chips, installation, profiler, simulators, trial
 from xbench.devices.ttnn import dispatch as dispatching
 from xbench.devices.ttnn.failures import BUILD_FAILURE, MACHINE_TROUBLE, TTNN_ERRORS, reason
@@ -45,7 +45,7 @@ SOFTWARE_FAILURE = re.compile(
 
 class _Target(NamedTuple):
     simulator: simulators.Simulator | None
-    chip: Chip | None
+    chip: PciChip | None
     board: dispatching.Board
     dispatch: dispatching.Dispatch
 

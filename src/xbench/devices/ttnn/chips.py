@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from xbench.devices.cards import VISIBLE_VARIABLE, Chip, chip_numbered, find_cards, visible_chips
+from xbench.devices.cards import VISIBLE_VARIABLE, PciChip, chip_numbered, find_cards, visible_chips
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn import installation
 
@@ -14,7 +14,7 @@ CACHE_VARIABLE = "TT_METAL_CACHE"
 OWN_CHIP = 0
 
 
-def own_chip(settings: DeviceSettings) -> Chip | None:
+def own_chip(settings: DeviceSettings) -> PciChip | None:
     """None on a machine with no card. A worker's parent has named its chip by address, since numbers can shift."""
     if not find_cards():
         return None
@@ -22,7 +22,7 @@ def own_chip(settings: DeviceSettings) -> Chip | None:
     return chip_numbered(None if is_confined else settings.id[0])[1]
 
 
-def confine_to(chip: Chip) -> None:
+def confine_to(chip: PciChip) -> None:
     os.environ[VISIBLE_VARIABLE] = chip.address
     if chip.card_type.startswith("p300") and (tree := installation.runtime_tree()):
         # One chip of a p300 is no system that ttnn knows, and it opens only when told that it is like a p150.

@@ -8,7 +8,7 @@ from functools import partial
 import ttnn
 
 from xbench.devices.base import Observations, Op, Timing, TimingRequest
-from xbench.devices.cards import Chip
+from xbench.devices.cards import PciChip
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn import installation
 from xbench.devices.ttnn.chips import OWN_CHIP
@@ -16,7 +16,7 @@ from xbench.devices.ttnn.descriptors import describe_program
 from xbench.devices.ttnn.failures import ending_the_point
 from xbench.devices.ttnn.l1 import WORD_BYTES, write_l1
 from xbench.devices.ttnn.memory import TtnnMemory
-from xbench.devices.ttnn.timer import Timer, Work
+from xbench.devices.ttnn.timer import DeviceTimer, Work
 from xbench.hardware.arch import arch_named
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.device_info import DeviceInfo
@@ -44,12 +44,12 @@ def open_mesh(settings: DeviceSettings, dispatch: str) -> ttnn.MeshDevice:
 
 class TtnnDevice:
     def __init__(
-        self, device: ttnn.MeshDevice, settings: DeviceSettings, dispatch: str, chip: Chip | None, has_profiler: bool
+        self, device: ttnn.MeshDevice, settings: DeviceSettings, dispatch: str, chip: PciChip | None, has_profiler: bool
     ) -> None:
         self._device = device
         self.info = _read_info(device, settings, dispatch)
         self._memory = TtnnMemory(device, self.info)
-        self._timer = Timer(device, self.info, chip, settings.timing == "stamps", has_profiler)
+        self._timer = DeviceTimer(device, self.info, chip, settings.timing == "stamps", has_profiler)
 
     def allocate(self, specs: Sequence[TensorSpec]) -> TtnnMemory:
         self._device.clear_program_cache()  # its programs hold DRAM, and point into the tensors

@@ -7,7 +7,7 @@ import shutil
 from typing import NamedTuple
 
 from xbench.devices import cards, tt_smi
-from xbench.devices.cards import Chip
+from xbench.devices.cards import PciChip
 from xbench.devices.ttnn import dispatch, installation, trial
 from xbench.devices.versions import release, said_version
 from xbench.errors import NoDevice
@@ -58,8 +58,8 @@ def _no_chip() -> Finding:
     return Finding("cards", found, f"Give this user read and write access to {found}.", True)
 
 
-def _chips(chips: dict[int, Chip]) -> Finding:
-    def about(number: int, chip: Chip) -> str:
+def _chips(chips: dict[int, PciChip]) -> Finding:
+    def about(number: int, chip: PciChip) -> str:
         return f"{number}: {chip.card_type or 'a card'} ({chip.arch}) at {chip.address}"
 
     found = "; ".join(about(*each) for each in chips.items())
@@ -77,7 +77,7 @@ def _driver() -> Finding:
     return Finding("driver", f"tt-kmd {version or 'of no known version'}", advice, True)
 
 
-def _host_memory(chips: list[Chip]) -> Finding:
+def _host_memory(chips: list[PciChip]) -> Finding:
     """ttnn maps host memory for each chip through an IOMMU, or else as a 1 GiB page."""
     kinds = [cards.attribute(cards.pci_folder(chip.address) / "iommu_group/type") for chip in chips]
     if not (needed := sum(not kind.startswith("DMA") for kind in kinds)):
@@ -90,7 +90,7 @@ def _host_memory(chips: list[Chip]) -> Finding:
     return Finding("memory", found, "" if is_mounted and pages >= needed else advice, not (is_mounted and pages))
 
 
-def _software(chips: list[Chip]) -> list[Finding]:
+def _software(chips: list[PciChip]) -> list[Finding]:
     if (folder := installation.package_folder()) is None:
         unknown = [Finding(topic, "unknown", "Install ttnn first.") for topic in ("compiler", "patch", "profiler")]
         return [Finding("ttnn", "not installed", installation.INSTALL_ADVICE, True), *unknown, _tt_smi()]
@@ -130,7 +130,7 @@ def _compiler() -> Finding:
     )
 
 
-def _patch(chips: list[Chip]) -> Finding:
+def _patch(chips: list[PciChip]) -> Finding:
     boards = [dispatch.board_of(ARCHS[chip.arch], chip.card_type) for chip in chips if chip.arch in ARCHS]
     if not any(map(dispatch.needs_eth_patch, boards or [dispatch.board_of(BLACKHOLE)])):
         return Finding("patch", "these cards have no use for the Ethernet-dispatch patch")

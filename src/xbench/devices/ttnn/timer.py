@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 import ttnn
 
-from xbench.devices.base import Observations, Timing, TimingRequest, untimed
-from xbench.devices.cards import Chip
+from xbench.devices.base import Observations, Timing, TimingRequest, nothing, untimed
+from xbench.devices.cards import PciChip
 from xbench.devices.clock import ClockLog
 from xbench.devices.own_kernels import spinning
 from xbench.devices.sampling import sample
@@ -34,9 +34,9 @@ Work: TypeAlias = ttnn.ProgramDescriptor | Enqueue  # the second for stock ops
 generic_op = ttnn.generic_op
 
 
-class Timer:
+class DeviceTimer:
     def __init__(
-        self, device: ttnn.MeshDevice, info: DeviceInfo, chip: Chip | None, wants_stamps: bool, has_profiler: bool
+        self, device: ttnn.MeshDevice, info: DeviceInfo, chip: PciChip | None, wants_stamps: bool, has_profiler: bool
     ) -> None:
         self._device, self._info, self._chip = device, info, chip
         self._wants_stamps, self._has_profiler = wants_stamps, has_profiler
@@ -82,7 +82,7 @@ class Timer:
     def time(self, tensors: Tensors, program: Work, baseline: Work | None, request: TimingRequest) -> Timing:
         method = self.method(request)
         if not self.restores(request):
-            request = replace(request, restore=lambda: None)
+            request = replace(request, restore=nothing)
         self._clock.read()
         if method == "stamps":
             timing = self._by_stamps(tensors, program, baseline, request)

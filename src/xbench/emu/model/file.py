@@ -48,12 +48,12 @@ def model_text(chip: Chip, fit: Mapping[str, Any]) -> str:
 
 
 def read_model(path: Path) -> Chip:
-    from omegaconf import OmegaConf  # which refuses a key that is given twice
+    from omegaconf._utils import get_yaml_loader  # which refuses a key that is given twice
 
     try:
-        return _chip(_Contents.model_validate(OmegaConf.to_container(OmegaConf.load(path))))
+        return _chip(_Contents.model_validate(yaml.load(path.read_bytes(), get_yaml_loader())))
     except OSError as error:
-        problem = f"{error.strerror or error}. `xbench calibrate` writes such a file"
+        problem = f"{error.strerror}. `xbench calibrate` writes such a file"
     except yaml.YAMLError as error:
         problem = f"it is not YAML: {' '.join(str(error).split())}"
     except ValidationError as error:

@@ -72,7 +72,7 @@ def _build(recipe: Recipe) -> Binary:
     return Binary(entry.elf, source, entry.notes)
 
 
-def _load_or_compile(recipe: Recipe) -> cache.Entry:
+def _load_or_compile(recipe: Recipe) -> cache.Cached:
     source = recipe.portable(recipe.source)
     inputs = [*recipe.optimisation, *(f"-I{recipe.portable(path)}" for path in recipe.include_paths)]
     prologue = recipe.prologue()
@@ -86,7 +86,7 @@ def _load_or_compile(recipe: Recipe) -> cache.Entry:
             outputs = ["-MD", "-MT", "kernel", "-MF", work / "kernel.d", "-o", work / "kernel.o"]
             warnings = zig.clang(["-c", *inputs, *headers, *sources, *outputs], recipe.root)
             zig.link(work / "kernel.o", work / "kernel.elf")
-            entry = cache.Entry((work / "kernel.elf").read_bytes(), messages.dropped_names(warnings, recipe))
+            entry = cache.Cached((work / "kernel.elf").read_bytes(), messages.dropped_names(warnings, recipe))
             cache.store(key, entry, recipe.root, _sources(work / "kernel.d"), work)
     return entry
 

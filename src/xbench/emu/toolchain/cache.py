@@ -20,7 +20,7 @@ _DEFAULT_MEGABYTES = 500
 _IN_USE_SECONDS = 600
 
 
-class Entry(NamedTuple):
+class Cached(NamedTuple):
     elf: bytes
     notes: tuple[str, ...]
 
@@ -75,12 +75,12 @@ def shared(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
-def load(key: str, root: Path) -> Entry | None:
+def load(key: str, root: Path) -> Cached | None:
     """What is stored under `key`, if it is whole and every file that went into it is still the same."""
     try:
         header, _, elf = _path(key).read_bytes().partition(b"\n")
         record = json.loads(header)
-        entry = Entry(elf, tuple(record["notes"]))
+        entry = Cached(elf, tuple(record["notes"]))
         if record != _record(entry, root, record["sources"]):
             return None
     except (OSError, ValueError, TypeError, KeyError):
@@ -89,7 +89,7 @@ def load(key: str, root: Path) -> Entry | None:
     return entry
 
 
-def store(key: str, entry: Entry, root: Path, sources: Iterable[str], work: Path) -> None:
+def store(key: str, entry: Cached, root: Path, sources: Iterable[str], work: Path) -> None:
     partial = work / key
     partial.write_bytes(json.dumps(_record(entry, root, sources)).encode() + b"\n" + entry.elf)
     _path(key).parent.mkdir(parents=True, exist_ok=True)
@@ -130,6 +130,6 @@ def _path(key: str) -> Path:
     return folder() / "kernels" / key[:2] / key
 
 
-def _record(entry: Entry, root: Path, sources: Iterable[str]) -> dict[str, object]:
+def _record(entry: Cached, root: Path, sources: Iterable[str]) -> dict[str, object]:
     contents = {name: file_digest(root / name) for name in sources}
     return {"elf": digest(entry.elf), "notes": list(entry.notes), "sources": contents}

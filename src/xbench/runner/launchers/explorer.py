@@ -11,7 +11,8 @@ import optuna
 
 from xbench.config.axes import Axis, count_points
 from xbench.config.options import Search
-from xbench.runner.jobs import Filing, Job
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Job
 from xbench.runner.precheck import described
 from xbench.runner.rows import Row
 from xbench.runner.tally import Winner

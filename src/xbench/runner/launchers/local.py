@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from xbench.config.sweep import Sweep
 from xbench.results.store import RowWriter
-from xbench.runner.jobs import Filing, Job, Run
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Job, Run
 from xbench.runner.progress import Progress
 from xbench.runner.resume import EarlierRows
 from xbench.runner.supervision.pool import Opening, Pool

@@ -26,7 +26,8 @@ from xbench.inputs.record import read_inputs
 from xbench.results.rounds import Joined, list_rounds
 from xbench.results.snapshots import file_hashes, read_snapshot, snapshot_path
 from xbench.results.store import read_rows
-from xbench.runner.jobs import Filed, Filing, Job, Run, Stored
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import AsStored, Filed, Job, Run
 from xbench.runner.launchers.local import run_here
 from xbench.runner.rows import Row
 from xbench.runner.tally import Interrupted, Tally
@@ -131,7 +132,7 @@ class _Reviver:
                 continue
             snapshot = snapshot_path(self._run.outputs, row["source_digest"])
             headers = joint_hash(header_hashes(sweep.first(), self._snapshot(row["source_digest"])))
-            stored = Stored(inputs, hashes, mirror)
+            stored = AsStored(inputs, hashes, mirror)
             filed = Filed(self._run, round, roots, snapshot, headers, row["git_commit"], stored=stored)
             yield Filing(sweep, flags=self._workspace.flags, filed={repr([]): filed})
 
@@ -152,7 +153,8 @@ class _Reviver:
             literals.setdefault("run.expect", expect)
         if row["xb_test"]:
             own = command[1:-1] if read_inputs(row["xb_inputs"]).is_whole else []
-            tests = dict.fromkeys(each["xb_test"] for each in rows)
+            named = dict.fromkeys(each["xb_test"] for each in rows)
+            tests = (node for node in named if "::" not in node or node.partition("::")[0] not in named)
             args = ("-q", *(word for word in own if not word.startswith("--xbench")), *tests)
             return replace(sweep, work=Tests(args, ("", *sys.path[1:])))
         if (

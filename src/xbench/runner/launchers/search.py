@@ -10,7 +10,8 @@ from xbench.config.options import RunOptions
 from xbench.config.sweep import Sweep
 from xbench.errors import UserError, suggest
 from xbench.results.store import RowWriter
-from xbench.runner.jobs import Filing, Run
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Run
 from xbench.runner.launchers.explorer import TIMES, Explorer
 from xbench.runner.precheck import described
 from xbench.runner.progress import Progress

@@ -15,8 +15,9 @@ from xbench.config.options import RunOptions
 from xbench.errors import NoDevice, UserError
 from xbench.measuring.outcome import Outcome
 from xbench.results.store import RowWriter, read_rows
-from xbench.runner.jobs import Filing, Run
-from xbench.runner.launchers.slurm_job import Ending, Share
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Run
+from xbench.runner.launchers.slurm_job import Ending, SlurmShare
 from xbench.runner.precheck import described
 from xbench.runner.progress import Progress
 from xbench.runner.rows import blank_row, declared_inputs, filled_row, with_final_parameters
@@ -36,7 +37,7 @@ def check_slurm() -> None:
 
 def run_on_slurm(run: Run, filings: Sequence[Filing], options: RunOptions, tally: Tally) -> None:
     jobs = min(options.launcher.jobs, tally.total)
-    shares = [Share(run, tuple(filings), number, jobs, options.resume) for number in range(jobs)]
+    shares = [SlurmShare(run, tuple(filings), number, jobs, options.resume) for number in range(jobs)]
     with Progress(tally) as progress:
         Submitter(run, options, tally, progress).see_through(shares)
 
@@ -47,9 +48,9 @@ class Submitter:
         self._name = f"xbench-{run.run_id}"
         self._folder = run.logs / "slurm"
         self._seen: set[int] = set()
-        self._jobs: dict[str, Share] = {}
+        self._jobs: dict[str, SlurmShare] = {}
 
-    def see_through(self, shares: Sequence[Share]) -> None:
+    def see_through(self, shares: Sequence[SlurmShare]) -> None:
         submissions = Counter(share.number for share in shares)
         pause = FIRST_PAUSE_S
         try:
@@ -84,7 +85,7 @@ class Submitter:
                 subprocess.run(["scancel", *self._jobs], check=False)
             self._collect()
 
-    def _submit(self, share: Share) -> str:
+    def _submit(self, share: SlurmShare) -> str:
         share.forget_ending()
         launcher = self._launcher
         executor = submitit.SlurmExecutor(
@@ -124,7 +125,7 @@ class Submitter:
             self._progress.update()
         self._seen |= by_point.keys()
 
-    def _give_up(self, share: Share, ending: Ending) -> None:
+    def _give_up(self, share: SlurmShare, ending: Ending) -> None:
         self._collect()
         if ending.exit_status == NoDevice.exit_status and not self._seen and not self._jobs:
             raise NoDevice(ending.problem)

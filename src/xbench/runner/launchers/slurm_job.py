@@ -11,7 +11,8 @@ import submitit
 from xbench.errors import UserError
 from xbench.results.files import write_atomically
 from xbench.results.store import read_rows
-from xbench.runner.jobs import Filing, Job, Run
+from xbench.runner.filing import Filing
+from xbench.runner.jobs import Job, Run
 from xbench.runner.launchers.local import jobs_of, run_here
 from xbench.runner.resume import EarlierRows
 from xbench.runner.tally import Tally
@@ -29,7 +30,7 @@ class Ending:
 
 
 @dataclass(frozen=True)
-class Share:
+class SlurmShare:
     """Every `jobs`-th point, so that each job gets quick and slow ones alike."""
 
     run: Run

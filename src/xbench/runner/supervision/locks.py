@@ -42,7 +42,7 @@ class Lock:
         os.close(self._descriptor)
 
 
-class Board:
+class BoardLock:
     """Workers whose chips are on one board share it, and all leave it for a reset.
 
     A reset first shuts the door, so that no worker comes in while it waits for the others to end their points.

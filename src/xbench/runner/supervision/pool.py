@@ -21,7 +21,7 @@ from xbench.runner.resume import EarlierRows
 from xbench.runner.rows import Row, blank_row, filled_row, with_final_parameters
 from xbench.runner.supervision.supervisor import DeviceLost, Supervisor
 from xbench.runner.tally import Tally
-from xbench.runner.worker.messages import Result
+from xbench.runner.worker.messages import Reply
 from xbench.runner.worker.process import Stopped
 from xbench.terminal import say
 
@@ -85,7 +85,7 @@ class Pool:
         if self._lost:
             lost_settings, info, reason = self._lost
             while taken := self._next(lost_settings, info):
-                self._record(*taken[:2], [Result([Outcome("not_run", reason)])])
+                self._record(*taken[:2], [Reply([Outcome("not_run", reason)])])
 
     def _work(self, settings: DeviceSettings, number: int, ended: threading.Event) -> None:
         log = self._run.logs / f"worker-{socket.gethostname()}-{os.getpid()}-{number}.log"
@@ -107,7 +107,7 @@ class Pool:
         try:
             while taken := self._next(settings, opened.info):
                 job, blank, early = taken
-                self._record(job, blank, [Result([early])] if early else supervisor.measure(job))
+                self._record(job, blank, [Reply([early])] if early else supervisor.measure(job))
                 # Also after the last point, so that the card is not left hung for the next user.
                 supervisor.recover()
         except DeviceLost as loss:
@@ -128,7 +128,7 @@ class Pool:
             self._is_drained = True
             return None
 
-    def _record(self, job: Job, blank: Row, results: Iterable[Result]) -> None:
+    def _record(self, job: Job, blank: Row, results: Iterable[Reply]) -> None:
         """Each result is stored as it comes, so that a kill loses only the test that is running."""
         for result in results:
             with self._lock:
@@ -142,7 +142,7 @@ class Pool:
         with self._lock:
             self._count_a_point()
 
-    def _store(self, job: Job, blank: Row, result: Result) -> None:
+    def _store(self, job: Job, blank: Row, result: Reply) -> None:
         first = result.outcomes[0]
         setting = first.parameters.get("test"), first.columns.get("xb_script"), blank["arch"], blank["device_grid"]
         inputs, source_digest, round = self._keeper.keep(job, result.reads, setting)

@@ -17,9 +17,9 @@ from xbench.errors import CompileError, Hang, MachineFailure, NoDevice
 from xbench.hardware.device_info import DeviceInfo
 from xbench.measuring.time_limit import overdue
 from xbench.runner.jobs import Job
-from xbench.runner.supervision.locks import Board, KeepWaiting, Lock
+from xbench.runner.supervision.locks import BoardLock, KeepWaiting, Lock
 from xbench.runner.supervision.reset import run_reset
-from xbench.runner.worker.messages import Checkpoint, Open, Opened, Order, Probe, Result
+from xbench.runner.worker.messages import Checkpoint, Open, Opened, Order, Probe, Reply
 from xbench.runner.worker.process import POLL_S, Died, Overdue, WorkerProcess
 
 # The first open builds the firmware.
@@ -48,7 +48,7 @@ class Supervisor:
         self._can_reset = bool(tt_smi.reset_template(settings))
         self._resets = 0
         self._locks = ExitStack()
-        self._board: Board | None = None
+        self._board: BoardLock | None = None
         self._worker: WorkerProcess | None = None
         self._is_hung = False
         self._is_busy = False
@@ -67,7 +67,7 @@ class Supervisor:
             waiting = self._waiting(f"for card {self._chip.address}, which another xbench process is using")
             lock = self._locks.enter_context(closing(Lock(f"card-{self._chip.address}")))
             lock.take(lambda: waiting() and is_wanted())
-            self._board = self._locks.enter_context(closing(Board(self._chip.board)))
+            self._board = self._locks.enter_context(closing(BoardLock(self._chip.board)))
             self._enter_board()
         try:
             opened = self._start(OPEN_TIMEOUT_S)
@@ -82,7 +82,7 @@ class Supervisor:
         self._info = opened.info
         return opened
 
-    def measure(self, job: Job) -> Iterator[Result]:
+    def measure(self, job: Job) -> Iterator[Reply]:
         """If a test takes its process down, the rest get a new one."""
         tests, done = job.point.work, set[str]()
         while True:
@@ -94,7 +94,7 @@ class Supervisor:
             self.recover()
             job = job._replace(point=replace(job.point, work=replace(tests, done=frozenset(done))))
 
-    def _results(self, job: Job) -> Iterator[Result]:
+    def _results(self, job: Job) -> Iterator[Reply]:
         """Of one process."""
         if self._for_scripts:
             self.end_worker()

@@ -36,7 +36,7 @@ class Order:
 
 
 @dataclass
-class Result:
+class Reply:
     """Of a point, or of one of its tests."""
 
     outcomes: list[Outcome]
@@ -65,7 +65,7 @@ class Checkpoint:
         self.launching += later.launching
         self.reads.add(later.reads)
 
-    def cut_short(self, status: str, message: str, has_timed_out: bool) -> Result:
+    def cut_short(self, status: str, message: str, has_timed_out: bool) -> Reply:
         rows = self.launching or [self.begun or Outcome()]
         outcomes = [replace(row, status=status, message=message) for row in rows]
-        return Result(outcomes, self.reads, self.test, True, True, has_timed_out, pytest_status=1)
+        return Reply(outcomes, self.reads, self.test, True, True, has_timed_out, pytest_status=1)

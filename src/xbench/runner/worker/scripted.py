@@ -17,7 +17,7 @@ from xbench.experiment.verifying.metrics import work_out_metrics
 from xbench.inputs.reads import Reads
 from xbench.inputs.watcher import Watcher
 from xbench.measuring.outcome import Outcome
-from xbench.runner.worker.messages import Checkpoint, Order, Result
+from xbench.runner.worker.messages import Checkpoint, Order, Reply
 from xbench.runner.worker.method import method_of, watch
 from xbench.scripts.recorder import Recorder
 from xbench.scripts.run import Row, ScriptRun
@@ -30,7 +30,7 @@ _until_exit = ExitStack()
 
 
 class Scripted:
-    def __init__(self, order: Order, send: Callable[[Result | Checkpoint], object]) -> None:
+    def __init__(self, order: Order, send: Callable[[Reply | Checkpoint], object]) -> None:
         self._order, self._send, self._job = order, send, order.job
         point, work = order.job.point, order.job.point.work
         self._watcher, self._announced = Watcher(), Reads()
@@ -54,7 +54,7 @@ class Scripted:
         try:
             script = self._script(self._plan)
         except (ExperimentError, PointFailure) as error:
-            self._send(Result([Outcome().fail(error)], self._reads(self._watcher.reads)))
+            self._send(Reply([Outcome().fail(error)], self._reads(self._watcher.reads)))
             return
         self._stand_in(script.path)
         self._finish(run_script(script.path, script.args, self._recorder), is_last=True)
@@ -76,7 +76,7 @@ class Scripted:
             # A pass with no launch is worth a row only to clear the failure that the round holds.
             is_stored = run.rows or has_failed or (run.columns["xb_test"], run.test) in self._job.filed.failed_before
             self._has_launched |= bool(run.rows)
-            self._finish(run, is_last=False) if is_stored else self._send(Result([], test=_test(run), is_last=False))
+            self._finish(run, is_last=False) if is_stored else self._send(Reply([], test=_test(run), is_last=False))
 
         def command(words: Sequence[str]) -> str:
             return f"{self._job.filed.command} {shlex.join(words)}"
@@ -85,7 +85,7 @@ class Scripted:
         status = Runs(self._recorder, tests.done, self._job.point.options.seed, finish, command).run(tests.args)
         if not (self._has_launched or tests.done):
             say(f"The tests {NO_LAUNCH}")
-        self._send(Result([], pytest_status=status))
+        self._send(Reply([], pytest_status=status))
 
     def _stand_in(self, script: Path) -> None:
         order, options = self._order, self._job.point.options
@@ -119,7 +119,7 @@ class Scripted:
                 outcome.fail(error)
         sys.stdout.flush()
         ending = (is_last or has_struck, has_struck, has_struck, int(has_struck))
-        self._send(Result(outcomes, self._reads(run.reads), _test(run), *ending))
+        self._send(Reply(outcomes, self._reads(run.reads), _test(run), *ending))
         if has_struck:  # the device may be hung, and then closing it would be too
             os._exit(1)
 

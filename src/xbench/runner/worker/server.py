@@ -19,7 +19,7 @@ from xbench.measuring.outcome import Outcome
 from xbench.measuring.time_limit import TimeLimit
 from xbench.runner.jobs import Job
 from xbench.runner.worker.described import measure_described
-from xbench.runner.worker.messages import Checkpoint, Probe, Result
+from xbench.runner.worker.messages import Checkpoint, Probe, Reply
 from xbench.runner.worker.method import method_of, watch
 from xbench.runner.worker.mismatches import save_mismatch
 
@@ -48,7 +48,7 @@ class Server:
             limit.stop()
         return Outcome()
 
-    def measure(self, job: Job) -> Result:
+    def measure(self, job: Job) -> Reply:
         method, outcome, lacks = method_of(job, self._send), Outcome(), ""
         self._watch(job)
         try:
@@ -70,7 +70,7 @@ class Server:
         except MemoryError:
             outcome.fail(MachineFailure("its tensors do not fit in this machine's memory"))
         has_struck = method.limit.has_struck_the_device
-        return Result([outcome], self._reads(job, lacks), is_cut_short=has_struck, has_timed_out=has_struck)
+        return Reply([outcome], self._reads(job, lacks), is_cut_short=has_struck, has_timed_out=has_struck)
 
     @cached_property
     def _rehearsal(self) -> Device | None:

@@ -1,19 +1,16 @@
 """The first release's experiments still run, and a store that it wrote from them still compares.
 
-format_1/ holds its rows and its ledger. Never write them again. Its snapshots are left out, as they are copies of that
-commit's files: a run of the same files must make them again under the same names.
+store_of_0_1/ holds its rows and its ledger. Never write them again. Its snapshots are left out, as they are copies
+of that commit's files: a run of the same files must make them again under the same names.
 """
 
-import io
 import shlex
 import shutil
-import subprocess
-import tarfile
 from pathlib import Path
 
 import pytest
 
-from xbench.paths import BUNDLED
+from tests.releases.workspaces import check_out
 
 COMMIT = "d259011"
 RUNS = (
@@ -29,12 +26,8 @@ RUNS = (
 @pytest.fixture
 def released(user):
     """Someone who has that release's workspace, and the store that it wrote."""
-    archive = subprocess.run(["git", "archive", COMMIT, "conf", "kernels", "example"], cwd=BUNDLED, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"needs a clone that has commit {COMMIT}")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(user.folder, filter="data")
-    shutil.copytree(Path(__file__).with_name("format_1"), user.outputs)
+    check_out(COMMIT, user.folder)
+    shutil.copytree(Path(__file__).with_name("store_of_0_1"), user.outputs)
     return user
 
 
