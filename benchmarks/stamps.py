@@ -12,6 +12,7 @@ import numpy as np
 from tests.devices.stand_ins.emulated_card import skewed_epochs
 from tests.devices.stand_ins.tensor_pad import TensorPad, pad_tensor, stamp
 from xbench.devices.base import TimingRequest
+from xbench.devices.clock import ClockLog
 from xbench.devices.own_kernels import spinning
 from xbench.devices.stamps.offsets import measure_offsets
 from xbench.devices.stamps.stopwatch import Stopwatch
@@ -31,10 +32,12 @@ def measure(chip: str, folder: Path) -> None:
     errors = np.abs(measure_offsets(cores, pad, info, device.launch) - true_offsets)
     print(f"{chip}: offsets are off by at most {errors.max()} cycles")
     for cycles, used in [(0, cores[:1]), (5000, cores[:1]), (5000, cores)]:
-        program = spinning(cycles)
+        program = spinning(cores[0], cycles)
         program = replace(program, kernels=(replace(program.kernels[0], cores=tuple(used)),))
         true = device.time(program, None, REQUEST).samples_us[0] * info.clock_mhz
-        timing = Stopwatch(pad, info, device.launch).time(stamp(program, device, pad, folder), None, REQUEST, lambda: 1)
+        timing = Stopwatch(pad, info, device.launch).time(
+            stamp(program, device, pad, folder), None, REQUEST, ClockLog(None, 1)
+        )
         print(
             f"  {len(used)} cores waiting {cycles}: {true:.0f} cycles unstamped, {timing.samples_us[0]:.0f} by stamps"
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.rig import pytest_collection_modifyitems, pytest_runtest_setup, ttnn_device  # noqa: F401
+from tests.rig import pytest_collection_modifyitems, pytest_runtest_setup, ttnn_device, version  # noqa: F401
 from tests.ttsim import on_ttsim  # noqa: F401
 from tests.user import User
 

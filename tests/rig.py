@@ -19,6 +19,7 @@ TTSIM = os.environ.get("XBENCH_TTSIM")
 TTSIMS = {"p150": TTSIM, "n150": os.environ.get("XBENCH_TTSIM_WORMHOLE")}
 WOLFPINE_FOLDERS = {"p150": "blackhole", "n150": "wormhole"}
 CHIPS = tuple(TTSIMS)
+PINNED, OLDEST = "0.81.1", "0.68.0"
 # A first open builds ttnn's firmware, perhaps on a busy machine.
 TIMEOUT_S = 400
 
@@ -41,8 +42,23 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def ttnn_device(request):
-    """Real ttnn, on the test's `chip` if it has that parameter."""
-    return shared_device(request.getfixturevalue("chip") if "chip" in request.fixturenames else "p150")
+    """Real ttnn, on the test's `chip` and `version` if it has those."""
+    given = {name: request.getfixturevalue(name) for name in ("chip", "version") if name in request.fixturenames}
+    if given == {"chip": "n150", "version": OLDEST}:
+        pytest.skip("the rig's GCC makes that release's firmware too large for a Wormhole")
+    return shared_device(**given)
+
+
+@pytest.fixture(params=[PINNED, OLDEST])
+def version(request):
+    """Runs a test on the newest ttnn and on the oldest."""
+    return request.param
+
+
+def on_version(version, *path):
+    """The variables that choose it. `path` goes on PYTHONPATH too."""
+    older = [] if version == PINNED else [RIG / f"ttnn-{version}/site-packages"]
+    return {"PYTHONPATH": os.pathsep.join(map(str, [*older, *path]))}
 
 
 def wolfpine(chip="p150"):
@@ -104,12 +120,12 @@ _closing = ExitStack()
 atexit.register(_closing.close)
 
 
-def shared_device(chip="p150", **settings):
+def shared_device(chip="p150", version=PINNED, **settings):
     """Opened once in this process for each way of asking, and again only if it has died."""
-    key = chip, *sorted(settings.items())
+    key = chip, version, *sorted(settings.items())
     if key not in _shared or _shared[key].process.poll() is not None:
         logs = _closing.enter_context(tempfile.TemporaryDirectory(prefix="rig-"))
-        _shared[key] = _closing.enter_context(open_device(logs, chip=chip, **settings))
+        _shared[key] = _closing.enter_context(open_device(logs, on_version(version), chip, **settings))
     return _shared[key]
 
 

@@ -105,7 +105,7 @@ checks:
     actual: =report.data[:, host.NUMBER]
     expect: =np.arange(len(plan.issuers))
 timer:
-  cycles: =host.elapsed(report.data, span=in_dram)
+  cycles: =host.span(report.data, device.clock_offsets(plan.issuers)) if in_dram else host.typical(report.data)
 metrics:
   cycles: {value: "=round(time_us * device.clock_mhz, 1)", unit: cycles, better: lower}
   bytes_per_cycle: {value: =plan.issued_bytes / cycles, unit: B/cycle, better: higher}  # of one issuer

@@ -70,7 +70,7 @@ void send(const Rectangle& line, uint32_t shard, uint32_t address, uint32_t byte
         } else {
             noc_async_write_multicast(address, line.multicast_address(address), bytes, line.cores - 1, kLinked);
         }
-        // Data and flags use different command buffers, which Blackhole may drain in either order.
+        // The flag must not leave before the data, which has a command buffer of its own.
         noc_async_writes_flushed();
     }
     const uint32_t flag = get_semaphore(kArrived + shard);

@@ -89,9 +89,12 @@ class Plan:
         return moved if self.reads else moved.any(axis=0, keepdims=True)
 
 
-def elapsed(report: np.ndarray, span: bool) -> float:
-    """Cycles from the first start to the last end, or else of the median issuer. The 32-bit clock may wrap."""
-    start, end = report[:, START], report[:, END]
-    if span:
-        start = start[[np.argmin((start - start[0]).view(np.int32))]]
-    return float((np.max if span else np.median)(end - start))
+def typical(report: np.ndarray) -> float:
+    """The cycles of the median issuer. The 32-bit clock may wrap."""
+    return float(np.median(report[:, END] - report[:, START]))
+
+
+def span(report: np.ndarray, offsets: np.ndarray) -> float:
+    """Cycles from the first start to the last end. Each issuer's clock is ahead of the first one's by its offset."""
+    start, end = (report[:, word] - offsets.astype(np.uint32) for word in (START, END))
+    return float(np.max(end - start[[np.argmin((start - start[0]).view(np.int32))]]))

@@ -71,6 +71,10 @@ class Hang(PointFailure):
     status = "hang"
 
 
+class DeviceTimeout(Hang):
+    """ttnn gave up waiting for the device, and runs nothing more in this process."""
+
+
 class MachineFailure(PointFailure):
     """This machine let the point down, as a full disk or a missing compiler does. It says nothing of the kernel."""
 

@@ -2,8 +2,13 @@
 
 import json
 import os
+import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+
+from tests.devices.stand_ins.holder import listed
+from tests.user import wait_until
 
 STAND_INS = Path(__file__).with_name("stand_ins")
 PCI_DEVICES = {"p": "0xb140", "n": "0x401e", "e": "0xfaca"}
@@ -12,7 +17,7 @@ PCI_DEVICES = {"p": "0xb140", "n": "0x401e", "e": "0xfaca"}
 class Machine:
     def __init__(self, root):
         self.root = Path(root)
-        self.write("sys/module/tenstorrent/version", "2.4.1")
+        self.write("sys/module/tenstorrent/version", "2.7.0")
         (self.root / "locks").mkdir()
         self.install_tt_smi()
 
@@ -31,16 +36,30 @@ class Machine:
         facts = {"tt_card_type": card_type, "tt_serial": serial or f"{bus:016X}", "tt_aiclk": 1350}
         for name, value in facts.items():
             self.write(f"{pci}/tenstorrent/tenstorrent!{ordinal}/{name}", value)
+        self.write(f"proc/driver/tenstorrent/{ordinal}/pids", "")
         if node:
             self.write(f"dev/tenstorrent/{ordinal}", "")
         return address
+
+    @contextmanager
+    def colleague(self, ordinal=0):
+        """A plain ttnn job, which has the chip open and may still be waiting for its lock."""
+        command = [sys.executable, STAND_INS / "holder.py", self.root, str(ordinal)]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as job:
+            wait_until(lambda: job.pid in listed(self.root, ordinal))
+            try:
+                yield job
+            finally:
+                job.kill()
 
     def set_clock(self, mhz):
         for file in self.root.glob("sys/bus/pci/devices/*/tenstorrent/*/tt_aiclk"):
             file.write_text(f"{mhz}\n")
 
-    def install_tt_smi(self, version="6.1.0", status=0, works=True):
-        options = json.dumps({"root": str(self.root), "version": version, "status": status, "works": works})
+    def install_tt_smi(self, version="6.1.0", status=0, works=True, seconds=0.3):
+        options = json.dumps(
+            {"root": str(self.root), "version": version, "status": status, "works": works, "seconds": seconds}
+        )
         program = f"#!/bin/sh\nexec {sys.executable} -I -S {STAND_INS / 'tt_smi.py'} '{options}' \"$@\""
         self.write("bin/tt-smi", program).chmod(0o755)
 

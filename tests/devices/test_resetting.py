@@ -42,10 +42,10 @@ def test_a_reset_that_exits_0_in_vain_is_capped(machine, sweep):
     machine.install_tt_smi(works=False)
     done = sweep([HANG, FINE], "device.max_resets=2")
     assert done.statuses == ["hang", "not_run"] and len(machine.resets()) == 2
-    assert f"Reset it with: tt-smi -r {address}" in done.err
+    assert f"reset it with: TT_VISIBLE_DEVICES={address} tt-smi -r {address}" in done.err
     # The next run finds it hung, and leaves the reset to whoever knows why.
     again = sweep([FINE])
-    assert again.status == 3 and f"reset it with: tt-smi -r {address}" in again.err and len(machine.resets()) == 2
+    assert again.status == 3 and f"tt-smi -r {address}" in again.err and len(machine.resets()) == 2
 
 
 def test_cards_that_hang_together_are_reset_one_at_a_time(machine, sweep):
@@ -72,6 +72,11 @@ def test_a_p300_is_not_reset_under_whoever_has_its_other_chip(machine, environ, 
     done = sweep([HANG, FINE])
     assert done.statuses == ["hang", "not_run"] and not machine.resets()
     assert other in done.rows[1]["message"] and why in done.rows[1]["message"]
+
+
+def test_a_timeout_of_ttnns_own_is_a_hang(machine, sweep):
+    machine.add(1, 0)
+    assert sweep([{"defs": ["TIMEOUT"]}, FINE]).statuses == ["hang", "ok"] and len(machine.resets()) == 1
 
 
 def test_a_fault_in_the_software_is_no_reason_to_reset(machine, sweep):

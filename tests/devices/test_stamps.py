@@ -11,6 +11,7 @@ from tests import rig
 from tests.devices.stand_ins.emulated_card import skewed_epochs
 from tests.devices.stand_ins.tensor_pad import TensorPad, pad_tensor, stamp
 from xbench.devices.base import TimingRequest
+from xbench.devices.clock import ClockLog, Tick
 from xbench.devices.own_kernels import own_kernel
 from xbench.devices.stamps.offsets import measure_offsets
 from xbench.devices.stamps.pad import PAD_WORDS
@@ -44,7 +45,7 @@ class Bench:
 
     def time(self, stamped, launch=None, mhz=1.0, **request):
         stopwatch = Stopwatch(self.pad, self.info, launch or self.device.launch)
-        return stopwatch.time(stamped, None, replace(self.request, **request), lambda: mhz)
+        return stopwatch.time(stamped, None, replace(self.request, **request), ClockLog(None, mhz))
 
     def true_cycles(self, program):
         return self.device.time(program, None, self.request).samples_us[0] * self.info.clock_mhz
@@ -89,7 +90,10 @@ def test_under_slow_dispatch_the_time_leaves_out_the_hosts_starting_of_core_afte
         text = program.kernels[0].source.read_text().replace("void kernel_main() {\n", "void on_time() {\n")
         late = text + "void kernel_main() { riscv_wait(get_arg_val<uint32_t>(2)); on_time(); }"
         staggered = Program((bench.kernel(late, READER, cores),))
-        times[dispatch] = bench.time(stamped._replace(launch=partial(bench.device.launch, staggered))).samples_us[0]
+        timing = bench.time(stamped._replace(launch=partial(bench.device.launch, staggered)))
+        times[dispatch], seen = timing.samples_us[0], timing.observations
+        assert seen.counters["start_skew_cycles"] == pytest.approx(15_000 * (dispatch == "worker"), abs=CYCLES)
+        assert bool(seen.notes) == (dispatch == "worker")
     assert times == pytest.approx({"worker": 17_000, "slow": 2000}, abs=2 * CYCLES)
 
 
@@ -143,3 +147,53 @@ def test_a_run_on_a_card_with_skewed_clocks_gives_the_emulators_time(machine, us
     [modelled], [measured] = (user.xbench(*point, "reps=1", f"device={kind}").rows for kind in ("emu", "ttnn"))
     assert (measured["status"], measured["timing"], measured["xb_clock_mhz"]) == ("ok", "stamps", 675)
     assert measured["time_us"] == pytest.approx(2 * modelled["time_us"], rel=0.01)
+
+
+@pytest.mark.parametrize("memory", ["dram_sharded", "l1"])
+def test_a_timer_is_right_on_a_slow_card_with_skewed_clocks(machine, user, memory):
+    machine.add(1, 0)
+    machine.set_clock(800)
+    point = "+exp=noc", f"memory={memory}", "issuer_w=4", "issuer_h=2", "reps=1"
+    [modelled], [measured] = (user.xbench(*point, f"device={kind}").rows for kind in ("emu", "ttnn"))
+    assert measured["cycles"] == pytest.approx(modelled["cycles"], abs=6)
+    assert measured["time_us"] == pytest.approx(measured["cycles"] / 800, rel=0.001)
+
+
+def test_a_metric_gets_the_cards_clock_through_a_let_too(machine, user):
+    machine.add(1, 0)
+    machine.set_clock(800)
+    user.derive("peak", let={"hz": "=device.clock_mhz * 1e6"}, metrics={"peak": {"value": "=hz"}})
+    assert user.xbench("+exp=peak", "device=ttnn", "reps=1").rows[0]["peak"] == 800e6
+
+
+def test_a_clock_that_the_driver_gives_wrongly_is_counted(machine, user):
+    machine.add(1, 0)
+    [told] = user.xbench("+exp=fill", "device=ttnn", "reps=300").rows
+    machine.write("true-mhz", 900)
+    [throttled] = user.xbench("+exp=fill", "device=ttnn", "reps=300").rows
+    assert (told["xb_clock_mhz"], told["xb_notes"]) == (1350, "") and "own count" in throttled["xb_notes"]
+    assert throttled["xb_clock_mhz"] == pytest.approx(900, rel=0.1)
+    assert throttled["time_us"] * throttled["xb_clock_mhz"] == pytest.approx(told["time_us"] * 1350)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_count_never_overrules_a_driver_that_is_right(seed):
+    rng, now, ticks = np.random.default_rng(seed), 0.0, []
+    for _ in range(rng.integers(1, 30)):
+        before, start, end, after = now + np.cumsum(rng.exponential(10.0 ** rng.integers(-6, 0), 4))
+        ticks.append(Tick(before, round(start * 1e9), round(end * 1e9), now := after))
+    assert ClockLog(None, 1000).count(ticks) is None
+    if len(ticks) > 9:
+        assert 1000 / 1.05 < ClockLog(None, 1e6).count(ticks) < 1e6
+
+
+def test_debugging_code_in_the_kernels_gets_no_verdict_against_none(machine, environ, user):
+    machine.add(1, 0)
+    user.xbench("+exp=fill", "device=ttnn", "round=plain")
+    environ["TT_METAL_WATCHER"] = "1"
+    [row] = user.xbench("+exp=fill", "device=ttnn", "round=watched").rows
+    assert row["xb_instruments"] == "TT_METAL_WATCHER"
+    refused = user.xbench("compare", "fill", "plain", "watched")
+    assert refused.status == 2 and "debugging code" in refused.err
+    [pair] = json.loads(user.xbench("compare", "fill", "plain", "watched", "--format", "json", "--force").out)
+    assert pair["verdict"] is None and "debugging code" in pair["message"]

@@ -53,4 +53,5 @@ def bump(tensor, step=1, counter=0, source=KERNEL):
 
 
 def first_or_none(tensor):
-    return None if ttnn.is_trace_capture_active(tensor.device()) else first(tensor)
+    is_capturing = getattr(ttnn, "is_trace_capture_active", lambda device: False)
+    return None if is_capturing(tensor.device()) else first(tensor)

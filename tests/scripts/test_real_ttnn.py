@@ -19,10 +19,18 @@ ttnn.close_device(device)
 """
 
 
-def on_the_rig(user, *words):
+def on_the_rig(user, *words, version=rig.PINNED):
     before = len(user.rows())
-    done = rig.xbench("script", "bench.py", "device=sim", f"device.path={rig.simulator()}", *words, cwd=user.folder)
-    assert done.returncode in (0, 1), done.stdout + done.stderr
+    done = rig.xbench(
+        "script",
+        "bench.py",
+        "device=sim",
+        f"device.path={rig.simulator()}",
+        *words,
+        cwd=user.folder,
+        env=rig.on_version(version),
+    )
+    assert done.returncode in (0, 1) and "leaked" not in done.stderr, done.stdout + done.stderr
     return sorted(user.rows(), key=lambda row: row["started_at"])[before:]
 
 
@@ -31,13 +39,13 @@ def digests(rows):
 
 
 @pytest.mark.parametrize("option", ["time=0", pytest.param("time=1", marks=pytest.mark.ttsim)])
-def test_the_same_script_gives_the_same_rows(user, bench, option):
+def test_the_same_script_gives_the_same_rows(user, bench, option, version):
     """Neither preflight nor timing may leave more than the one launch left."""
     user.write("ttnn/ttnn/operations/examples/mine.py", "STEPS = 1, 1, 5")
     bench(IN_PLACE)
     emulated = user.xbench("script", "bench.py", "device=emu")
     assert emulated.statuses == ["ok", "ok"]
-    rows = on_the_rig(user, "preflight=1", option)
+    rows = on_the_rig(user, "preflight=1", option, version=version)
     assert digests(rows) == digests(emulated.rows)
 
 
@@ -88,3 +96,37 @@ def test_traces_regions_and_stock_ops_count_as_on_the_emulator(user, bench):
     emulated = counts(user.xbench("script", "bench.py", "device=emu").rows)
     assert counts(on_the_rig(user, "device.dispatch=worker")) == emulated
     assert emulated[1][1:] == ["replays", 4, '{"stock": ["a stock op"]}']
+
+
+def test_a_script_sees_its_rewritten_kernel_run_and_nothing_of_xbenchs_launches(user, bench, version, tmp_path):
+    bench(f"""
+    from pathlib import Path
+    header = Path("{tmp_path}/step.h")
+    source = f'#include "{{header}}"\\n' + KERNEL.replace("+ step", "+ kStep")
+    device.enable_program_cache()
+    for step, expected in [(1, 1), (10, 11), (1, 12)]:
+        header.write_text(f"constexpr unsigned kStep = {{step}};")
+        assert bump(x, source=source) == expected
+    assert device.num_program_cache_entries() == 2
+    device.clear_program_cache()
+    assert device.num_program_cache_entries() == 0
+    ttnn.close_device(device)
+    """)
+    rows = on_the_rig(user, version=version)
+    assert [(row["status"], row["xb_launches"]) for row in rows] == [("ok", 2), ("ok", 1)]
+    assert all(row["xb_simulated_cycles"] for row in rows)
+
+
+@pytest.mark.ttsim
+def test_with_several_sub_devices_no_program_is_run_alone(user, bench):
+    bench("""
+    other = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(1, 0), ttnn.CoreCoord(1, 0))])
+    manager = device.create_sub_device_manager([ttnn.SubDevice([CORE]), ttnn.SubDevice([other])], 0)
+    device.load_sub_device_manager(manager)
+    assert bump(x) == 1
+    device.clear_loaded_sub_device_manager()
+    assert bump(x, 2) == 3
+    ttnn.close_device(device)
+    """)
+    beside, alone = on_the_rig(user, "device.dispatch=worker")
+    assert "sub-devices" in beside["xb_notes"] and not beside["xb_simulated_cycles"] and alone["xb_simulated_cycles"]

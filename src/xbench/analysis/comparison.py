@@ -257,7 +257,9 @@ def _give_verdicts(comparison: Comparison, pairs: Sequence[Pair]) -> None:
     for pair in pairs:
         assert pair.time_a and pair.time_b
         pair.ratio = pair.time_b.time / pair.time_a.time
-        if MODELLED not in (pair.timing_a, pair.timing_b):
+        if "instruments" in comparison.a.setup.differences(comparison.b.setup):
+            pair.say("times with and without debugging code get no verdict")
+        elif MODELLED not in (pair.timing_a, pair.timing_b):
             measured.append(pair)
             times.append((pair.time_a, pair.time_b))
         elif pair.timing_a != pair.timing_b:

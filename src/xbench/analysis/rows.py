@@ -46,6 +46,7 @@ class StoredRow(NamedTuple):
     xb_script: str | None
     xb_vector: str | None
     xb_chip: str | None
+    xb_instruments: str | None
     xb_settings: str | None
     xb_options: str | None
     xb_index: int | None

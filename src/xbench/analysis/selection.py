@@ -21,6 +21,7 @@ WORDS = {
     "grid": "device grid",
     "dispatch": "dispatch",
     "model": "emulator's model",
+    "instruments": "debugging code in the kernels",
 }
 
 
@@ -33,6 +34,7 @@ class Setup(NamedTuple):
     grid: str | None = None
     dispatch: str | None = None
     model: str | None = None
+    instruments: str | None = None
 
     def differences(self, other: "Setup") -> dict[str, str]:
         """In words, by field."""
@@ -41,7 +43,8 @@ class Setup(NamedTuple):
 
     def describe(self) -> str:
         dispatch = f"{self.dispatch} dispatch" if self.dispatch not in (None, "none") else None
-        details = ", ".join(filter(None, (self.chip, self.grid, dispatch, self.model and f"version {self.model}")))
+        extras = self.model and f"version {self.model}", None if self.instruments == "none" else self.instruments
+        details = ", ".join(filter(None, (self.chip, self.grid, dispatch, *extras)))
         return f"{self.device or 'an unknown device'}{f' ({details})' if details else ''}"
 
     @property
@@ -69,13 +72,14 @@ class Side:
         return collect(self.total_rows)
 
 
-_facts = attrgetter("device", "xb_chip", "arch", "device_grid", "dispatch", "device_version")
+_facts = attrgetter("device", "xb_chip", "arch", "device_grid", "dispatch", "device_version", "xb_instruments")
 
 
 def _setup(facts: Sequence[str | None]) -> Setup:
-    device, chip, arch, grid, dispatch, version = (fact or None for fact in facts)
+    device, chip, arch, grid, dispatch, version, instruments = (fact or None for fact in facts)
+    model = version if device == MODELLED_DEVICE else None
     return Setup(
-        None if device == "auto" else device, chip, arch, grid, dispatch, version if device == MODELLED_DEVICE else None
+        None if device == "auto" else device, chip, arch, grid, dispatch, model, instruments or (dispatch and "none")
     )
 
 

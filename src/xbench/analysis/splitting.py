@@ -19,7 +19,7 @@ class DeviceKey(NamedTuple):
     implies: tuple[str, ...]  # the other fields that may differ along with it
 
 
-_DEVICE = DeviceKey("device", ("dispatch", "model"))
+_DEVICE = DeviceKey("device", ("dispatch", "model", "instruments"))
 DEVICE_KEYS = {
     "device": _DEVICE,
     "device.kind": _DEVICE,

@@ -47,6 +47,8 @@ def main(argv: list[str]) -> int:
 
     # Only an open device knows its grid and banks.
     first = _measure([{"peer_w": 2, "peer_h": 1}], args.overrides, args.config_dir).iloc[0]
+    if first["dispatch"] == "slow":
+        raise UserError("slow dispatch starts cores one by one, so they would not contend. Add device.dispatch=worker.")
     usual = _usual_chip(first)
     fitted, held_out = cases_to_fit(usual), cases_to_hold_out(usual)
     rows = _measure([*fitted, *held_out], args.overrides, args.config_dir)

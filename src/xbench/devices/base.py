@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from xbench.hardware.device_info import DeviceInfo, Placement
     from xbench.hardware.program import Program
-    from xbench.hardware.tensors import TensorSpec
+    from xbench.hardware.tensors import Core, TensorSpec
 
 
 class Variations(Protocol):
@@ -119,6 +119,9 @@ class Device(Protocol):
         """Every launch that it times follows `request.restore`. A method that cannot do that gives no samples to a
         program that changes an input. `program` runs last, so that its outputs can be checked.
         """
+
+    def clock_offsets(self, cores: Sequence[Core]) -> np.ndarray:
+        """By how many cycles each one's wall clock is ahead of the first one's."""
 
     def close(self) -> None: ...
 

@@ -34,9 +34,11 @@ class PciChip:
         return float(text) if text.isdigit() and int(text) > 0 else None
 
     @property
-    def is_open(self) -> bool:
-        """Whether any process holds it."""
-        return bool(attribute(ROOT / f"proc/driver/tenstorrent/{self.ordinal}/pids"))
+    def holders(self) -> set[int] | None:
+        """The processes that have it open, with 0 for any in another container. None if the driver does not say."""
+        with suppress(OSError):
+            return set(map(int, (ROOT / f"proc/driver/tenstorrent/{self.ordinal}/pids").read_text().split()))
+        return None
 
 
 def attribute(path: Path) -> str:

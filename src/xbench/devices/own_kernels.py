@@ -17,5 +17,5 @@ def own_kernel(source: Path, config: DataMovement | Compute, cores: tuple[Core, 
     return Kernel(source.stem, source, digest, config, cores, **fields)
 
 
-def spinning(cycles: int) -> Program:
-    return Program((own_kernel(Path(__file__).with_name("spin.cpp"), READER, ORIGIN, common_args=(cycles,)),))
+def spinning(core: Core, cycles: int) -> Program:
+    return Program((own_kernel(Path(__file__).with_name("spin.cpp"), READER, (core,), common_args=(cycles,)),))

@@ -4,7 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
-from xbench.devices.cards import VISIBLE_VARIABLE, PciChip, all_chips, visible_chips
+from xbench.devices.cards import VISIBLE_VARIABLE, PciChip, all_chips
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.versions import release, said_version
 from xbench.errors import UserError
@@ -33,20 +33,18 @@ def reset_command(settings: DeviceSettings, chip: PciChip | None) -> list[str]:
     return [word.replace("{id}", number).replace("{address}", address) for word in words]
 
 
+def reset_line(settings: DeviceSettings, chip: PciChip | None) -> str:
+    """For a person to run. It is confined to the chip, as xbench's own reset is."""
+    confined = f"{VISIBLE_VARIABLE}={chip.address} " if chip else ""
+    return confined + shlex.join(reset_command(settings, chip))
+
+
 def seeing_only(chip: PciChip | None) -> dict[str, str]:
     """The environment for a worker or a reset."""
     return {**os.environ, VISIBLE_VARIABLE: chip.address} if chip else dict(os.environ)
 
 
-def bystander(chip: PciChip) -> str | None:
-    """Why a reset would reach what this run was not given. A p300's is reported to take both its chips."""
-    if not chip.card_type.startswith("p300"):
-        return None
-    given = {each.address for each in visible_chips().values()}
-    for other in all_chips():
-        if other.board == chip.board and other.address != chip.address:
-            if other.address not in given:
-                return f"it would also reset {other.address}, the card's other chip, which this run was not given"
-            if other.is_open:
-                return f"it would also reset {other.address}, the card's other chip, which another program has open"
-    return None
+def reset_with(chip: PciChip) -> list[PciChip]:
+    """The other chips that its reset reaches. A p300's is reported to take both."""
+    is_pair = chip.card_type.startswith("p300")
+    return [other for other in all_chips() if is_pair and other.board == chip.board and other.address != chip.address]

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws, untimed
 from xbench.emu import _core
 from xbench.emu.diagnostics import Narrator
@@ -87,9 +89,16 @@ class Emulator:
         self._checks_off = check_bits(unchecked)
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
-        for core, epoch in (epochs or {}).items():
-            self._machine.set_clock_epoch(*self._numbers("a clock", [core]), epoch)
+        self.set_clocks(epochs or {})
         self.allocate([])
+
+    def set_clocks(self, epochs: Mapping[Core, int]) -> None:
+        self._epochs = epochs
+        for core, epoch in epochs.items():
+            self._machine.set_clock_epoch(*self._numbers("a clock", [core]), epoch)
+
+    def clock_offsets(self, cores: Sequence[Core]) -> np.ndarray:
+        return np.array([self._epochs.get(core, 0) - self._epochs.get(cores[0], 0) for core in cores], np.int64)
 
     def allocate(self, specs: Sequence[TensorSpec]) -> EmulatedMemory:
         self.memory = EmulatedMemory(self._machine, self.info, specs)

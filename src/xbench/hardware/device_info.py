@@ -24,6 +24,7 @@ class DeviceInfo:
     cb_base: int = 0
     l1_bytes: int = 0
     l1_small_bytes: int = 0  # set aside at the top of L1; tensors are allocated below it
+    instruments: tuple[str, ...] = ()  # the variables that build extra code into its kernels
 
     def __post_init__(self) -> None:
         for name in ("dram_banks", "clock_mhz", "cb_base", "l1_bytes"):
@@ -36,6 +37,14 @@ class DeviceInfo:
     @property
     def rows(self) -> int:
         return len(self.noc_y)
+
+    def as_opened(self) -> dict[str, str | None]:
+        """The columns that depend on how it was opened, which a script decides for itself."""
+        return {
+            "device_grid": f"{self.cols}x{self.rows}",
+            "dispatch": self.dispatch,
+            "xb_instruments": ", ".join(self.instruments) or None,
+        }
 
 
 @dataclass(frozen=True)

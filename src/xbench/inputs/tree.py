@@ -35,7 +35,9 @@ class Snapshotted(NamedTuple):
 class SourceTree:
     """Files by snapshot name, from workspaces or from one snapshot. Each is read once, so all users see one version."""
 
-    def __init__(self, roots: Sequence[Path], is_snapshot: bool = False) -> None:
+    def __init__(self, roots: Sequence[Path], is_snapshot: bool = False, is_built_in_place: bool = False) -> None:
+        """Only a kernel that is built where it lies, and not from a snapshot, can include an absolute path."""
+        self._is_built_in_place = is_built_in_place
         self.roots = roots
         self._is_snapshot = is_snapshot
         self._read: dict[str, bytes] = {}
@@ -84,6 +86,8 @@ class SourceTree:
         return [posixpath.normpath(f"{folder}/{path}") for path in found if "/." not in f"/{path}"]
 
     def _included(self, written: str, by: str, folders: Sequence[str]) -> list[str]:
+        if self._is_built_in_place and posixpath.isabs(written):
+            return [name] if self._path(name := snapshot_name(written)) else []
         for folder in (posixpath.dirname(by), *folders):
             name = posixpath.normpath(posixpath.join(folder, written))
             if posixpath.isabs(name) or name.startswith("../"):

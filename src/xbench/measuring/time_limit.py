@@ -18,23 +18,25 @@ class TimeLimit:
 
     def __init__(self, seconds: float, tell_parent: Callable[[bool], object]) -> None:
         self._seconds, self._tell_parent = seconds, tell_parent
-        self._is_on_device = False
+        self.is_on_device = False
+        # A process that may be queued for a card is timed by the parent alone, which can see whom it waits for.
+        self.may_be_queued = False
         self.has_struck_the_device = False
         self.on_expiry: Callable[[Hang], object] = lambda hang: None
         signal.signal(signal.SIGALRM, self._expire)
 
     def restart(self, on_device: bool = True) -> None:
         """A rehearsal is not `on_device`, and cannot leave it hung."""
-        self._is_on_device = on_device
-        self._tell_parent(on_device)
-        signal.setitimer(signal.ITIMER_REAL, self._seconds)
+        self.is_on_device = on_device and not self.may_be_queued
+        self._tell_parent(self.is_on_device)
+        signal.setitimer(signal.ITIMER_REAL, 0 if self.may_be_queued else self._seconds)
 
     def stop(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _expire(self, *_: object) -> None:
         hang = Hang(overdue(self._seconds))
-        if self._is_on_device:
+        if self.is_on_device:
             self.has_struck_the_device = True
             self.on_expiry(hang)
         raise hang

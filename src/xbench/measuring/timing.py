@@ -6,11 +6,16 @@ from functools import cache, partial
 from operator import methodcaller
 from statistics import median
 
-from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
+from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws, untimed
 from xbench.devices.sampling import sample
+from xbench.hardware.program import Program
 from xbench.measuring.bench import Bench, Steps, together
 from xbench.measuring.noise import summarise
 from xbench.measuring.outcome import Outcome
+
+NOT_TOGETHER = (
+    "slow dispatch starts cores one by one, so a timer would not see them contend. Use device.dispatch=worker."
+)
 
 
 def time_bench(bench: Bench, checked: Sequence[Observations], request: TimingRequest, outcome: Outcome) -> bool:
@@ -84,6 +89,12 @@ def _by_its_timer(bench: Bench, request: TimingRequest, outcome: Outcome) -> Tim
         cycles = median_of_draws(read_cycles(), [seen.variations for seen in observed], redraw)
         return cycles / float(whole.counters.get("clock_mhz") or bench.device.info.clock_mhz)
 
+    cores = {
+        core for step in bench.timed.values() if isinstance(step, Program) for k in step.kernels for core in k.cores
+    }
+    if bench.device.info.dispatch == "slow" and len(cores) > 1:
+        outcome.observe((refusal := untimed(NOT_TOGETHER)).observations)
+        return refusal
     is_modelled = bench.device.info.times == "modelled"
     own = partial(one_sample, bench.timed, bench.own_timer(False))
     of_baseline = partial(one_sample, bench.baseline, bench.own_timer(True)) if bench.baseline else None

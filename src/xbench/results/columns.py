@@ -77,6 +77,11 @@ COLUMNS: dict[str, Column] = {
     "xb_identity": Column("text", "", "a script's program as its kernels, shapes and traits, as a JSON object"),
     "xb_rows": Column("int", "", "how many rows that run of the script or test has"),
     "xb_untimed": Column("text", "", "what that run launched that has no row, by region, as a JSON object"),
-    "xb_clock_mhz": Column("float", "MHz", "the card's clock during the point, as its driver gives it"),
+    "xb_clock_mhz": Column(
+        "float", "MHz", "the card's clock during the point, at which its cycles became microseconds"
+    ),
+    "xb_counted_mhz": Column("float", "MHz", "the card's clock by its own count of cycles, against the host's time"),
+    "xb_start_skew_cycles": Column("int", "cycles", "from the first core's start to the last one's"),
+    "xb_instruments": Column("text", "", "the variables that built extra code into the kernels"),
     "xb_simulated_cycles": Column("int", "cycles", "the simulator's count from the first start to the last end"),
 }

@@ -44,7 +44,7 @@ def blank_row(job: Job, settings: DeviceSettings, info: DeviceInfo) -> Row:
         for name, metric in definition.sections.metrics.items()
     }
     options = json.dumps(options_with_effect(point.options, settings))
-    device = info.kind, info.arch.name, info.version, info.dispatch, info.cols, info.rows
+    device = info.kind, info.arch.name, info.version, info.dispatch, info.cols, info.rows, *info.instruments
     return {
         "exp": point.exp,
         "round": filed.round.name,
@@ -55,9 +55,8 @@ def blank_row(job: Job, settings: DeviceSettings, info: DeviceInfo) -> Row:
         "source_digest": filed.snapshot.name,
         "device": info.kind,
         "device_id": info.id,
-        "device_grid": f"{info.cols}x{info.rows}",
         "arch": info.arch.name,
-        "dispatch": info.dispatch,
+        **info.as_opened(),
         "device_version": info.version,
         "seed": point.options.seed,
         "hostname": socket.gethostname(),

@@ -1,12 +1,10 @@
 """A real device's buffers by address, for those whose tensors generic_op is not given, global semaphores too."""
 
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import ttnn
 
-from xbench.devices.ttnn.chips import OWN_CHIP
+from xbench.devices.ttnn.raw import WORD_BYTES, Places
 from xbench.hardware.banks import l1_banks
 from xbench.hardware.device_info import DeviceInfo, Placement
 from xbench.hardware.program import Program
@@ -14,7 +12,6 @@ from xbench.hardware.tensors import Sharding, TensorSpec, round_up
 from xbench.scripts.reading import Region
 
 _MEMORIES: dict[str, Any] = {"DRAM": "dram", "L1": "l1", "L1_SMALL": "l1"}
-_WORD_BYTES = 4
 
 
 def live_regions(device: Any, info: DeviceInfo) -> list[Region]:
@@ -32,7 +29,7 @@ def live_regions(device: Any, info: DeviceInfo) -> list[Region]:
 def cb_region(program: Program, info: DeviceInfo) -> list[Region]:
     """The L1 that its CBs take, if any. A kernel may look there for what another core has left."""
     spans = program.cb_spans(info.cb_base, info.arch.dram_alignment).values()
-    size = round_up(max((span.stop - info.cb_base for span in spans), default=0), _WORD_BYTES)
+    size = round_up(max((span.stop - info.cb_base for span in spans), default=0), WORD_BYTES)
     cores = tuple(sorted({core for cb in program.cbs for core in cb.cores}))
     if not size:
         return []
@@ -40,25 +37,7 @@ def cb_region(program: Program, info: DeviceInfo) -> list[Region]:
     return [Region(spec, Placement(info.cb_base, (), size))]
 
 
-def read_raw(region: Region, info: DeviceInfo) -> np.ndarray:
-    size = region.placement.bank_bytes
-    rows = b"".join(ttnn.cluster.read_from_core(*place, size) for place in _places(region, info))
-    return np.frombuffer(rows, np.uint8).reshape(region.spec.shape)
-
-
-def write_raw(region: Region, info: DeviceInfo, image: np.ndarray) -> None:
-    for (*node, address), row in zip(_places(region, info), image, strict=True):
-        ttnn.cluster.write_to_core(*node, address, row.tobytes())
-        # Writes are posted: a read returns only once they have landed.
-        ttnn.cluster.read_from_core(*node, address + len(row) - _WORD_BYTES, _WORD_BYTES)
-
-
-def _places(region: Region, info: DeviceInfo) -> Iterator[tuple[int, int, int, int]]:
-    """The chip, the NoC coordinates and the address of each row."""
-    address = region.placement.address
-    if region.spec.memory == "dram":
-        for bank in ttnn.cluster.get_dram_bank_table(OWN_CHIP):
-            yield OWN_CHIP, bank["noc_x"], bank["noc_y"], bank["base_addr"] + address
-    else:
-        for core in region.spec.sharding.cores if region.spec.sharding else l1_banks(info):
-            yield OWN_CHIP, info.noc_x[core.x], info.noc_y[core.y], address
+def places_of(region: Region, info: DeviceInfo) -> tuple[Places, int]:
+    """Where its rows are, and their address."""
+    cores = region.spec.sharding.cores if region.spec.sharding else l1_banks(info)
+    return None if region.spec.memory == "dram" else cores, region.placement.address

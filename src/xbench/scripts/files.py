@@ -84,7 +84,9 @@ class KernelFiles:
         folders = [os.path.abspath(folder) for folder in include_paths]
         source = KernelSource(str(path), tuple(folders))
         try:
-            found = SourceTree([Path("/")]).kernel_files(source, quoted_names(defines), shown(path))
+            found = SourceTree([Path("/")], is_built_in_place=True).kernel_files(
+                source, quoted_names(defines), shown(path)
+            )
         except ExperimentError as error:
             raise CompileError(str(error)) from None
         named = {Path("/", name.removeprefix("external/")): content for name, content in found.items()}

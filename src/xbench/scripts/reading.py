@@ -1,4 +1,4 @@
-"""A ProgramDescriptor in xbench's terms. It may be ttnn's or the look-alike's, so only what both offer is read."""
+"""A ProgramDescriptor in xbench's terms. It may be the look-alike's, or that of an old ttnn, which lacks fields."""
 
 import contextlib
 from collections import Counter
@@ -63,7 +63,7 @@ def read_call(tensors: Sequence[Any], descriptor: Any, regions: Sequence[Region]
         if cores := _cores(given):
             config, is_inline = _config(given.config), given.source_type.name == "SOURCE_CODE"
             name = names.unique(ROLES[config.processor] if is_inline else Path(given.kernel_source).stem)
-            search = [str(path) for path in given.compiler_include_paths], dict(given.defines)
+            search = [str(path) for path in getattr(given, "compiler_include_paths", ())], dict(given.defines)
             text = given.kernel_source
             sources.append(files.from_text(text, name, *search) if is_inline else files.from_file(text, *search))
             kernels.append(_kernel(given, name, config, cores, sources[-1]))
@@ -131,7 +131,7 @@ def _config(given: Any) -> DataMovement | Compute:
             full_sync=given.dst_full_sync_en,
             approximate=given.math_approx_mode,
             bfp8_pack_precise=given.bfp8_pack_precise,
-            enable_trisc2_rvv=given.enable_trisc2_rvv,
+            enable_trisc2_rvv=getattr(given, "enable_trisc2_rvv", False),
             unpack_to_dest=tuple(cb for cb, mode in enumerate(given.unpack_to_dest_mode) if mode.name != "Default"),
         )
     if kind == "DataMovementConfigDescriptor":
@@ -149,7 +149,7 @@ def _indices(given: Any, cores: tuple[Core, ...], regions: Sequence[Region], nam
         name = names.unique(f"c_{pages.buffer_index}")
         if not pages.page_size or given.total_size % pages.page_size:
             raise Invalid(f"CB '{name}': its total size, {given.total_size}, is no multiple of {pages.page_size} bytes")
-        tile, faces = pages.tile, pages.face_geometry
+        tile, faces = pages.tile, getattr(pages, "face_geometry", None)
         yield CircularBuffer(
             name=name,
             index=pages.buffer_index,

@@ -16,7 +16,7 @@ from xbench.hardware.arrays import as_bits, numpy_dtype
 from xbench.hardware.program import Program
 from xbench.measuring.bench import Bench
 from xbench.scripts.bench import EmulatedBench, ScriptBench
-from xbench.scripts.buffers import cb_region, read_raw, write_raw
+from xbench.scripts.buffers import cb_region, places_of
 from xbench.scripts.fingerprint import reachable
 from xbench.scripts.reading import Call, Operand, Region
 
@@ -63,14 +63,14 @@ class RealBench(ScriptBench):
         others = [region for region in reachable(self.call) if region.place not in self._tensors]
         others += cb_region(self.call.program, self.device.info)
         tensors = {place: tensor.cpu() for place, tensor in self._tensors.items()}
-        return Saved(tensors, [(region, read_raw(region, self.device.info)) for region in others])
+        return Saved(tensors, [(region, self._read(region)) for region in others])
 
     def load(self, saved: Saved) -> None:
         for place, copy in saved.tensors.items():
             ttnn.copy_host_to_device_tensor(copy, self._tensors[place])
         self._synchronize()
         for region, image in self._changed_others(saved):
-            write_raw(region, self.device.info, image)
+            self.device.raw.write(*places_of(region, self.device.info), image)
 
     def values(self, operand: Operand) -> np.ndarray:
         return _values(self._tensors[operand.place])
@@ -98,7 +98,7 @@ class RealBench(ScriptBench):
         self._synchronize()
         emulator.memory.hold([spec for spec, _ in self.call.regions], {s.name: at for s, at in self.call.regions})
         for region in reachable(self.call):
-            emulator.memory.write(region.spec.name, read_raw(region, self.device.info))
+            emulator.memory.write(region.spec.name, self._read(region))
         yield EmulatedBench(emulator, self.call._replace(operands=()))
 
     def _is_output(self, position: int) -> bool:
@@ -114,6 +114,9 @@ class RealBench(ScriptBench):
         """Of `saved`, those that the one launch changed. Every launch from that memory changes the same."""
         pairs = zip(saved.others, self._before.others, self._after.others, strict=True)
         return [own for own, (_, before), (_, after) in pairs if not np.array_equal(before, after)]
+
+    def _read(self, region: Region) -> np.ndarray:
+        return self.device.raw.read(*places_of(region, self.device.info), region.placement.bank_bytes)
 
     def _synchronize(self) -> None:
         ttnn.synchronize_device(self._given.tensors[0].device())

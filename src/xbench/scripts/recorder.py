@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from xbench.emu.toolchain.tt_metal import TtMetal
-from xbench.errors import Invalid, PointFailure
+from xbench.errors import DeviceTimeout, Invalid, PointFailure
 from xbench.hardware.device_info import DeviceInfo
 from xbench.inputs.names import GENERATED, name_of
 from xbench.inputs.reads import Read
@@ -28,7 +28,6 @@ from xbench.scripts.run import Row, ScriptRun
 
 # A script that goes past this is most likely passing a counter to its kernels, for ever.
 MAX_PROGRAMS = 10_000
-IN_A_TRACE = "It has no time: it was first launched into a trace. Launch it once before the capture."
 
 
 class Recorder:
@@ -83,6 +82,7 @@ class Recorder:
             raise
         except PointFailure as failure:
             self.run.fail(failure.status, str(failure))
+            self.limit.has_struck_the_device |= isinstance(failure, DeviceTimeout)
             raise
 
     @contextmanager
@@ -117,12 +117,12 @@ class Recorder:
             raise
         row.launches += 1
 
-    def replayed(self, call: Call, info: DeviceInfo) -> None:
-        """A device ran it from a trace, where it cannot be measured."""
+    def unmeasured(self, call: Call, info: DeviceInfo, why: str) -> None:
+        """A device ran it where it cannot be measured. It has a time only if it was launched before."""
         row, first = self._row_of(call, info)
         if not row.launches:
             row.outcome = copy.deepcopy(first.outcome)
-            row.outcome.notes += [IN_A_TRACE] if first is row else []
+            row.outcome.notes += [why] if first is row else []
         row.launches += 1
 
     def _row_of(self, call: Call, info: DeviceInfo) -> tuple[Row, Row]:
@@ -143,7 +143,7 @@ class Recorder:
             alike.append((fingerprint, row))
             self._keep_sources(call, info)
         run.rows[row.number, row.region] = row
-        run.columns["device_grid"] = f"{info.cols}x{info.rows}"
+        run.columns |= info.as_opened()
         return row, first or row
 
     def _forget(self, row: Row) -> None:

@@ -65,15 +65,18 @@ def _real_ttnn(
     settings: DeviceSettings, logs: Path, profile: bool, recorder: Recorder, files: KernelFiles, trees: Sequence[Path]
 ) -> AbstractContextManager[object]:
     from xbench.devices.ttnn.backend import prepare
+    from xbench.devices.ttnn.variables import drop_operation_timeout
 
     if settings.kind == "ttnn" and settings.dispatch == "auto" and "TT_METAL_SLOW_DISPATCH_MODE" not in os.environ:
         # The script chooses its own dispatch, and Ethernet's would set a grid that it did not ask for.
         settings = settings.model_copy(update={"dispatch": "worker"})
     prepare(settings, logs, profile)
+    recorder.limit.may_be_queued = settings.kind == "ttnn"
 
     def wrap(ttnn: ModuleType) -> None:
         from xbench.scripts.wrapping import Wrapper
 
+        drop_operation_timeout()
         # As the look-alike does, since the wheel lacks a checkout's harnesses.
         ttnn.operations.__path__ += [str(tree / OPERATIONS) for tree in trees]
         Wrapper(settings, profile, recorder, files).install()

@@ -1,8 +1,8 @@
 """Real ttnn, with the calls wrapped by which a script launches, captures traces and marks regions."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, partial, wraps
+import atexit
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
@@ -11,23 +11,25 @@ from wrapt import register_post_import_hook
 
 from xbench import backends
 from xbench.devices.settings import DeviceSettings
-from xbench.devices.ttnn import backend
-from xbench.devices.ttnn.device import TtnnDevice
-from xbench.errors import PointFailure
+from xbench.errors import Invalid, PointFailure
 from xbench.scripts.buffers import live_regions
 from xbench.scripts.files import KernelFiles
 from xbench.scripts.reading import only_program, read_call
 from xbench.scripts.real_bench import Given, RealBench
+from xbench.scripts.real_devices import Original, RealDevices, wrap
+from xbench.scripts.rebuilding import Rebuilder
 from xbench.scripts.recorder import Recorder
 
 STOCK, UNREAD = "a stock op", "a program that xbench cannot read"
-Original = Callable[..., Any]
+IN_A_TRACE = "It has no time: it was first launched into a trace. Launch it once before the capture."
+BESIDE_OTHERS = "It has no time: with several sub-devices, it may wait for another program, and so cannot run alone."
+DESCRIPTOR_KEYWORDS = ("program_descriptor", "mesh_program_descriptor")
 
 
 class Wrapper:
     def __init__(self, settings: DeviceSettings, profile: bool, recorder: Recorder, files: KernelFiles) -> None:
-        self._settings, self._profile, self._recorder, self._files = settings, profile, recorder, files
-        self._adopted: tuple[int, TtnnDevice] | None = None
+        self._recorder, self._files = recorder, files
+        self._devices, self._rebuilder = RealDevices(settings, profile, recorder.limit), Rebuilder()
         self._emulator = cache(partial(backends.rehearsal_device, settings))
         self._blank: set[int] = set()
         self._capturing: list[Callable[[], None]] | None = None
@@ -36,6 +38,9 @@ class Wrapper:
         self._is_inside = False
 
     def install(self) -> None:
+        # Or the audit hook would keep the device alive to the very end, which ttnn's bindings report as a leak.
+        atexit.register(vars(self._recorder).clear)
+        self._devices.install()
         for name in ("generic_op", "begin_trace_capture", "end_trace_capture", "execute_trace"):
             self._wrap(ttnn, name, getattr(self, f"_{name}"))
         for name in ("allocate_tensor_on_device", "empty", "empty_like"):
@@ -44,26 +49,18 @@ class Wrapper:
         self._recorder.catch_up = self._count_stock_ops
 
     def _wrap(self, module: ModuleType, name: str, wrapper: Callable[..., Any]) -> None:
-        original = getattr(module, name)
+        def call(original: Original, *args: Any, **keywords: Any) -> Any:
+            with self._recorder.turn:
+                if self._is_inside:  # timing makes these calls too
+                    return original(*args, **keywords)
+                self._count_stock_ops()
+                self._is_inside = True
+                try:
+                    return wrapper(original, *args, **keywords)
+                finally:
+                    self._is_inside, self._launched = False, ttnn._ttnn.get_device_operation_id()
 
-        @wraps(original, updated=())
-        def call(*args: Any, **keywords: Any) -> Any:
-            if self._is_inside:  # timing makes these calls too
-                return original(*args, **keywords)
-            with self._inside():
-                return wrapper(original, *args, **keywords)
-
-        setattr(module, name, call)
-
-    @contextmanager
-    def _inside(self) -> Iterator[None]:
-        with self._recorder.turn:
-            self._count_stock_ops()
-            self._is_inside = True
-            try:
-                yield
-            finally:
-                self._is_inside, self._launched = False, ttnn._ttnn.get_device_operation_id()
+        wrap(module, name, call)
 
     def _count_stock_ops(self) -> None:
         """ttnn numbers all that it launches."""
@@ -78,29 +75,39 @@ class Wrapper:
             self._capturing.append(record)
 
     def _generic_op(self, original: Original, io_tensors: Sequence[Any], *args: Any, **keywords: Any) -> Any:
-        given = args[0] if args else keywords.get("program_descriptor") or keywords.get("mesh_program_descriptor")
-        launch, results = partial(original, io_tensors, *args, **keywords), list[Any]()
+        given = args[0] if args else next((keywords[name] for name in DESCRIPTOR_KEYWORDS if name in keywords), None)
         if not _is_launchable(io_tensors, given):
-            return launch()  # ttnn says what is wrong
+            return original(io_tensors, *args, **keywords)  # ttnn says what is wrong
         opened = io_tensors[0].device()
-        if not self._adopted or self._adopted[0] != opened.id():
-            self._adopted = opened.id(), backend.adopt(opened, self._settings, self._profile)
-        device = self._adopted[1]
+        if (chips := opened.get_num_devices()) > 1:
+            self._recorder.run.fail(Invalid.status, refusal := f"xbench runs one chip, and this mesh has {chips}")
+            raise RuntimeError(refusal)
+        device = self._devices.adopted(opened)
         try:
             with self._recorder.watching():
                 descriptor = only_program(given)
                 call = read_call(io_tensors, descriptor, live_regions(opened, device.info), self._files)
         except PointFailure:
-            result = launch()
+            result = original(io_tensors, *args, **keywords)
             self._now_or_in_trace(partial(self._recorder.untimed, UNREAD))
             return result
-        own = Given(io_tensors, descriptor, lambda: results.append(launch()), self._blank)
+        current = self._rebuilder.current(descriptor, call)
+        others = {name: value for name, value in keywords.items() if name not in DESCRIPTOR_KEYWORDS}
+        launch = partial(original, io_tensors, given if current is descriptor else current, *args[1:], **others)
+        if self._capturing is not None or self._devices.runs_programs_at_once:
+            result, why = launch(), IN_A_TRACE if self._capturing is not None else BESIDE_OTHERS
+            self._now_or_in_trace(partial(self._recorder.unmeasured, call, device.info, why))
+            return result
+        results = []
+
+        def launch_as_asked() -> None:
+            with self._devices.counting_entries(opened, are_own=False):
+                results.append(launch())
+
+        own = Given(io_tensors, current, launch_as_asked, self._blank)
         bench = RealBench(device, call, own, partial(self._emulator, device.info))
-        if self._capturing is not None:
-            self._capturing.append(partial(self._recorder.replayed, call, device.info))
-            return launch()
         try:
-            with self._recorder.watching():
+            with self._recorder.watching(), self._devices.counting_entries(opened, are_own=True):
                 self._recorder.launch(bench)
         except PointFailure as failure:
             raise (bench.error or RuntimeError(str(failure))) from None

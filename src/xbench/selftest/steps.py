@@ -21,22 +21,32 @@ def self_test(run: Run, device: Sequence[str], kind: str) -> Iterator[Verdict]:
     for row in rows:
         yield verdicts.of_results(row["exp"].removeprefix("selftest_"), row)
 
-    for method, words in _methods(kind).items():
+    [clocks] = run("+exp=selftest_clocks", *device, *small, "time=0")
+    yield verdicts.of_offsets(clocks)
+    for method, words in _methods(kind, rows[0]["dispatch"]).items():
         [row] = run(*words, *device, *small, *short)
-        yield verdicts.of_wait(method, row)
+        yield verdicts.of_wait(f"time by {method}", row)
+        if method == "stamps":
+            yield verdicts.of_skew(row)
+    # On a card, enough launches for their count of cycles to show its frequency.
+    [row] = run("+exp=selftest_in_place", *device, *short, "reps=200")
+    yield verdicts.of_wait("relaunch in place", row)
+    if kind == "ttnn":
+        yield verdicts.of_frequency(row)
 
     measured = run(*NOC, *device)
     modelled = measured if kind == "emu" else run(*NOC, "device=emu", f"device.chip={_nearest_chip(rows[0])}")
     yield from map(verdicts.of_noc, measured, modelled)
 
 
-def _methods(kind: str) -> dict[str, list[str]]:
+def _methods(kind: str, dispatch: str) -> dict[str, list[str]]:
     wait, timer = "+exp=selftest_wait", "+exp=selftest_timer"
     if kind == "sim":
         return {"stamps": [wait]}
     if kind == "emu":
         return {"model": [wait], "timer": [timer]}
     methods = {"stamps": [wait], "trace": [wait, "device.timing=trace"], "timer": [timer]}
+    methods["timer"] += ["size=[1,1]"] if dispatch == "slow" else []
     return methods | ({"profiler": [wait, "prof=1"]} if trial.try_ttnn().has_profiler else {})
 
 

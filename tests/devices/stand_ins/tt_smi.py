@@ -35,11 +35,12 @@ chosen = [address for address in folders if serials[address] in map(serials.get,
 
 def is_in_use(address):
     holder = root / f"proc/driver/tenstorrent/{ordinals[address]}/pids"
-    return holder.exists() and Path(f"/proc/{holder.read_text().strip() or 'nobody'}").exists()
+    return holder.exists() and any(Path(f"/proc/{pid}/cwd").exists() for pid in holder.read_text().split())
 
 
 start, in_use = time.time(), list(filter(is_in_use, chosen))
-time.sleep(0.3)
+(root / "resetting").touch()
+time.sleep(options["seconds"])
 for address in chosen if options["works"] else ():
     (root / f"hung-{address}").unlink(missing_ok=True)
 with (root / "resets").open("a") as log:

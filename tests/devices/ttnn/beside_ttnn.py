@@ -67,3 +67,10 @@ def config_field(device, program, name):
     from xbench.devices.ttnn.descriptors import describe_program
 
     return getattr(describe_program(program, {}, device.info).kernels[0].config, name)
+
+
+def swap_raw(device, places, address, words):
+    """Gives what was there."""
+    before = device.raw.read(places, address, 4 * words.shape[1]).copy()
+    device.raw.write(places, address, words.view("uint8"))
+    return before.view("uint32")

@@ -5,7 +5,7 @@ from xbench.devices.settings import DeviceSettings
 
 
 @pytest.fixture
-def device(ttnn_device):
+def device(version, ttnn_device):
     """Under slow dispatch."""
     return ttnn_device
 

@@ -90,6 +90,6 @@ def test_the_packer_applies_relu(emulator, on_ttsim, chip):
 
 
 @pytest.mark.rig
-def test_compute_agrees_on_any_simulator(device, emulator, chip):
-    real, emulated = (product(each, Compute(), "bfloat16", "bfloat16") for each in (device, emulator))
+def test_compute_agrees_on_any_simulator(ttnn_device, emulator, chip):
+    real, emulated = (product(each, Compute(), "bfloat16", "bfloat16") for each in (ttnn_device, emulator))
     assert apart(emulated, real) < 1e-2

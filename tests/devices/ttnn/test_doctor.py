@@ -4,7 +4,7 @@ import pytest
 
 from tests import rig
 from xbench.cli.main import main
-from xbench.devices.ttnn import health, installation
+from xbench.devices.ttnn import abilities, health, installation
 
 TOPICS = ["cards", "ttnn", "compiler", "patch", "profiler", "tt-smi", "emulator", "headers"]
 
@@ -64,6 +64,15 @@ def test_the_wheel_is_found_with_its_gaps(machine, tmp_path):
     assert not list(folder.iterdir())
 
 
+@pytest.mark.rig
+def test_what_a_ttnn_can_and_cannot_do_is_listed(tmp_path, version):
+    done = rig.xbench("doctor", "--format", "json", cwd=tmp_path, env=rig.on_version(version))
+    found = json.loads(done.stdout)["findings"]
+    [can], cannot = ([each["found"] for each in found if each["topic"] == topic] for topic in ("can", "cannot"))
+    assert "stamps" in can and ("opt_level" in can) == (version == rig.PINNED)
+    assert cannot == ([] if version == rig.PINNED else list(abilities.TESTS))
+
+
 def test_a_ttnn_that_does_not_import_and_has_no_compiler(ttnn):
     (ttnn / "__init__.py").write_text("raise ImportError('libhwloc.so.15 is missing')")
     found = findings()
@@ -77,7 +86,7 @@ def test_an_old_ttnn_and_another_sfpi_are_noticed(ttnn, version, blocks):
     compiler.write_text(f"#!/bin/sh\necho 'riscv-tt-elf-g++ (tenstorrent/sfpi:{version}[822]) 15.1.0'\n")
     compiler.chmod(0o755)
     found = findings()
-    assert found["ttnn"].blocks and "0.77 or later" in found["ttnn"].advice
+    assert found["ttnn"].blocks and "0.68.0 or later" in found["ttnn"].advice
     assert found["compiler"].blocks == blocks and f"SFPI {version}" in found["compiler"].found
 
 

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests import rig
+from tests.devices.ttnn import beside_ttnn
 from tests.devices.ttnn.programs import ORIGIN, reporting, start
 from xbench.errors import CompileError, Invalid
 from xbench.hardware.arrays import POISON_WORD
@@ -90,3 +92,25 @@ def test_a_program_needs_no_tensor(device, tmp_path):
     program = reporting(start(device), tmp_path / "idle.cpp")
     device.allocate([])
     assert device.launch(replace(program, cbs=())).notes == ()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_memory_is_read_and_written_by_address(device, seed):
+    rng, cores = np.random.default_rng(seed), (Core(0, 0), Core(3, 2))
+    in_l1 = TensorSpec("in_l1", (2, 320), "uint32", memory="l1", sharding=Sharding("height", (1, 320), cores))
+    in_dram = TensorSpec("in_dram", (device.info.dram_banks, 320), "uint32")
+    memory = device.allocate([in_l1, in_dram])
+    for spec, places, step in ((in_l1, cores, 1 if seed else 16), (in_dram, None, 16)):
+        memory.write(spec.name, values := rng.integers(2**32, size=spec.shape, dtype=np.uint32))
+        first = step * int(rng.integers(2))
+        part = values[:, first : first + int(rng.integers(1, 300))]
+        address = memory.placements[spec.name].address + 4 * first
+        assert np.array_equal(device.call(beside_ttnn.swap_raw, places, address, ~part), part)
+        part ^= 0xFFFFFFFF
+        assert np.array_equal(memory.read(spec.name), values)
+
+
+def test_what_an_old_ttnn_lacks_is_refused_by_name():
+    device = rig.shared_device(version=rig.OLDEST)
+    with pytest.raises(Invalid, match="this ttnn has no opt_level"):
+        device.launch(reporting(start(device), "tally.cpp", args=(1, 0), opt_level="Os"))

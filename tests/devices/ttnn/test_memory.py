@@ -21,6 +21,8 @@ pytestmark = pytest.mark.rig
 def test_the_description_is_what_opening_gives_and_what_the_emulator_has(device, environ, chip):
     described = describe(DeviceSettings(kind="sim", path=str(rig.simulator(chip))))
     opened = device.info
+    if opened.version != rig.PINNED:  # its firmware is of another size
+        opened = replace(opened, cb_base=described.cb_base)
     if chip == "n150" and not rig.TTSIMS[chip]:  # wolfpine's Wormhole has physical coordinates
         opened = replace(opened, noc_x=described.noc_x, noc_y=described.noc_y)
     assert replace(described, version=opened.version) == opened

@@ -53,8 +53,23 @@ def cluster(card_type, addresses):
     }
 
 
+def n300(address):
+    """Its second chip has no address, and is reached over Ethernet."""
+    described = cluster("n150", [address, address])
+    return described | {
+        "chips": {0: [0, 0, 0, 0], 1: [1, 0, 0, 0]},
+        "ethernet_connections": [[{"chip": 0, "chan": 8 + n}, {"chip": 1, "chan": n}] for n in range(2)],
+        "chips_with_mmio": [{0: 0}],
+        "harvesting": {n: described["harvesting"][n] | {"harvest_mask": 0b11 << 4} for n in range(2)},
+        "boards": [[{"board_id": 0x14 << 36}, {"board_type": "n300"}, {"chips": [0, 1]}]],
+        "asic_locations": {0: 0, 1: 1},
+        "chip_pci_bdfs": {0: address},
+    }
+
+
 @pytest.fixture
-def open_card(machine, environ, tmp_path):
+def mocking(machine, environ, tmp_path):
+    """Gives the environment in which ttnn finds that cluster."""
     wheel, root = next(rig.RIG.glob("lib/python3*/site-packages/ttnn")), tmp_path / "ttnn"
     (root / "runtime").mkdir(parents=True)
     for name in ("tt_metal", "ttnn", "runtime/hw"):
@@ -63,14 +78,22 @@ def open_card(machine, environ, tmp_path):
     compiler.write_text(COMPILER.format(binary=min(wheel.glob("tt_metal/pre-compiled/*/ncrisc/ncrisc.elf"))))
     compiler.chmod(0o755)
 
-    def opened(card_type, count=1, **settings):
-        addresses = [machine.add(0x11 + 0x10 * n, count - 1 - n, card_type) for n in range(count)]
-        (descriptor := tmp_path / "cluster.yaml").write_text(yaml.safe_dump(cluster(card_type, addresses)))
-        env = machine.environment(card="ttnn") | {
+    def environment(described):
+        (descriptor := tmp_path / "cluster.yaml").write_text(yaml.safe_dump(described))
+        return machine.environment(card="ttnn") | {
             "TT_METAL_MOCK_CLUSTER_DESC_PATH": str(descriptor),
             "TT_METAL_RUNTIME_ROOT": str(root),
             "TT_METAL_CACHE": str(tmp_path / "cache"),
         }
+
+    return environment
+
+
+@pytest.fixture
+def open_card(machine, mocking, tmp_path):
+    def opened(card_type, count=1, **settings):
+        addresses = [machine.add(0x11 + 0x10 * n, count - 1 - n, card_type) for n in range(count)]
+        env = mocking(cluster(card_type, addresses))
         with rig.open_device(tmp_path / "logs", env, kind="ttnn", **settings) as device:
             described = describe(DeviceSettings(kind="ttnn", **settings))
             assert replace(described, version=device.info.version) == device.info
@@ -103,3 +126,32 @@ def test_a_worker_sees_only_its_own_of_four_cards(open_card):
 def test_ethernet_dispatch_that_cannot_open_says_why(open_card, card_type, cause):
     with pytest.raises(NoDevice, match=rf"(?s){cause}.*Try device\.dispatch=worker"):
         open_card(card_type, dispatch="eth")
+
+
+ON_AN_N300 = """
+import ttnn
+def launch(opened):
+    cores = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(0, 0))])
+    inline, reader = ttnn.KernelDescriptor.SourceType.SOURCE_CODE, ttnn.ReaderConfigDescriptor()
+    kernel = ttnn.KernelDescriptor("void kernel_main() {}", inline, cores, config=reader)
+    x = ttnn.allocate_tensor_on_device(ttnn.Shape([1, 16]), ttnn.uint32, ttnn.ROW_MAJOR_LAYOUT, opened)
+    ttnn.generic_op([x, x], ttnn.ProgramDescriptor(kernels=[kernel]))
+worker = ttnn.DispatchCoreConfig(ttnn.DispatchCoreType.WORKER)
+launch(OPEN)
+"""
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("ttnn.open_device(device_id=0)", ("eth", "8x8")),
+        ("ttnn.CreateDevice(1, dispatch_core_config=worker)", ("worker", "8x7")),
+        ("ttnn.open_mesh_device(ttnn.MeshShape(1, 2))", ("worker", "8x7")),
+    ],
+)
+def test_a_scripts_row_has_the_dispatch_that_it_chose_and_a_mesh_is_refused(machine, mocking, user, opening, expected):
+    user.write("bench.py", ON_AN_N300.replace("OPEN", opening))
+    env = mocking(n300(machine.add(1, 0, "n300")))
+    done = rig.xbench("script", "bench.py", "device=ttnn", "time=0", cwd=user.folder, env=env)
+    assert [(row["dispatch"], row["device_grid"]) for row in user.rows()] == [expected], done.stderr
+    assert ("this mesh has 2" in done.stderr) == ("mesh" in opening)

@@ -94,5 +94,13 @@ def test_a_ttnn_that_is_too_old_is_refused_before_the_card_is_touched(machine, e
     environ.update(machine.environment(card="ttnn"))
     environ["PYTHONPATH"] += f":{user.folder / 'old'}"
     done = user.xbench("+exp=fill", "device=ttnn")
-    assert done.status == 3 and "needs ttnn 0.77 or later" in done.err and not machine.resets()
+    assert done.status == 3 and "needs ttnn 0.68.0 or later" in done.err and not machine.resets()
     assert "reset" not in done.err
+
+
+@pytest.mark.rig
+def test_the_streaming_profiler_is_refused_with_stamps_before_anything_runs(tmp_path):
+    message = refusal(
+        tmp_path, "device=sim", f"device.path={rig.simulator()}", env={"TT_METAL_STREAMING_PROFILER": "1"}
+    )
+    assert "device.timing=trace" in message

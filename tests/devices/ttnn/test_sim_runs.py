@@ -17,11 +17,18 @@ from xbench.results.store import read_rows
 pytestmark = pytest.mark.rig
 
 
-def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder(tmp_path):
+def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder(tmp_path, version):
     workspace = shutil.copytree(rig.ROOT / "example", tmp_path / "my workspace")
     before = set(workspace.iterdir())
     overrides = ["pages=4", "page_bytes=64", "cols=1", "rows=1", "depth=1,2", "-m"]
-    done = rig.xbench("+exp=copy", *overrides, "device=sim", f"device.path={rig.simulator()}", cwd=workspace)
+    done = rig.xbench(
+        "+exp=copy",
+        *overrides,
+        "device=sim",
+        f"device.path={rig.simulator()}",
+        cwd=workspace,
+        env=rig.on_version(version),
+    )
     assert done.returncode == 0, done.stderr
 
     outputs = workspace / "outputs"
@@ -47,11 +54,18 @@ def test_a_kernel_that_moves_nothing_fails_straight_after_a_good_point(tmp_path,
     assert rows[0]["arch"] == CHIPS[chip].arch.name and (tmp_path / rows[0]["xb_timeline_file"]).is_file()
 
 
-def test_a_kernel_and_the_stock_op_that_it_races_give_the_same_result(tmp_path):
-    rows = rig.run("+exp=race", "-m", "time=1", outputs=tmp_path, workspace=WORKSPACE)
+def test_a_kernel_and_the_stock_op_that_it_races_give_the_same_result(tmp_path, version):
+    rows = rig.run("+exp=race", "-m", "time=1", outputs=tmp_path, workspace=WORKSPACE, env=rig.on_version(version))
     assert [(row["status"], row["verified"]) for row in rows] == [("ok", ["relayed"])] * 2
     assert rows[0]["output_digest"] == rows[1]["output_digest"]
     assert not any(row.get("xb_simulated_cycles") for row in rows), "an op cannot be stamped, so neither side is"
+
+
+@pytest.mark.ttsim
+def test_the_watcher_lets_xbenchs_own_kernels_run(user):
+    env = {"TT_METAL_WATCHER": "1"}
+    [row] = rig.run("+exp=fill", "cols=2", "time=1", outputs=user.outputs, workspace=user.folder, env=env)
+    assert (row["status"], row["xb_instruments"]) == ("ok", "TT_METAL_WATCHER") and row["xb_simulated_cycles"]
 
 
 def processes_in(folder):

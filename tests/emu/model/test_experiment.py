@@ -89,8 +89,8 @@ def test_a_pattern_that_cannot_run_says_why(tmp_path, values, status, reason):
 
 def test_the_clock_may_wrap():
     report = np.array([[10, 500], [2**32 - 100, 50], [30, 330]], np.uint32)
-    assert shipped_host("noc").elapsed(report, span=True) == 600
-    assert shipped_host("noc").elapsed(report, span=False) == 300
+    assert shipped_host("noc").span(report, np.zeros(len(report), int)) == 600
+    assert shipped_host("noc").typical(report) == 300
 
 
 def on_ttnn(tmp_path, overrides, chip="p150"):

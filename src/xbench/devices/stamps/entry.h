@@ -23,6 +23,9 @@ void kernel_main() {
     xbench_record[2] = xbench_clock_low();
     asm volatile("" ::: "memory");
     xbench_stamped_main();
+#if defined(COMPILE_FOR_TRISC)
+    ckernel::tensix_sync();  // what it has queued is part of its work
+#endif
     asm volatile("" ::: "memory");
     xbench_record[3] = xbench_clock_low();
     xbench_store_clock(xbench_record + 4);

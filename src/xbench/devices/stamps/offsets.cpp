@@ -8,7 +8,9 @@
 constexpr uint32_t kRounds = get_compile_time_arg_val(0);
 constexpr bool kIsFirst = get_compile_time_arg_val(1);
 // Each end keeps its whole clock, then the middle of each round.
-constexpr uint32_t kRecordBytes = get_compile_time_arg_val(2);
+constexpr uint32_t kRecordWords = 2 + kRounds;
+// Where in its pad a partner puts the first core's record.
+constexpr uint32_t kFirstsRecord = get_compile_time_arg_val(2);
 
 void kernel_main() {
     const uint32_t pad = get_common_arg_val<uint32_t>(0);
@@ -38,11 +40,19 @@ void kernel_main() {
         // Not in each round, where it could keep a core from polling when the next signal comes.
         noc_async_atomic_barrier();
         xbench_store_clock(record);
+        // The record travels in semaphores, since the NoC must not write to the pad, which is the firmware's.
         if constexpr (kIsFirst) {
-            // Reading the last word back makes sure that the NoC finds it in L1.
-            static_cast<void>(record[1]);
-            noc_async_write(pad, get_noc_addr(where >> 16, where & 0xFFFF, pad + kRecordBytes), kRecordBytes);
-            noc_async_write_barrier();
+            for (uint32_t word = 0; word < kRecordWords; ++word) {
+                noc_semaphore_inc(get_noc_addr(where >> 16, where & 0xFFFF, get_semaphore(1 + word)), record[word]);
+            }
+            noc_async_atomic_barrier();
+            noc_semaphore_inc(theirs, 1);
+            noc_async_atomic_barrier();
+        } else {
+            noc_semaphore_wait_min(signals, ++received);
+            for (uint32_t word = 0; word < kRecordWords; ++word) {
+                record[kFirstsRecord + word] = *reinterpret_cast<volatile tt_l1_ptr uint32_t*>(get_semaphore(1 + word));
+            }
         }
     }
 }

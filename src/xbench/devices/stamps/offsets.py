@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xbench.devices.own_kernels import own_kernel
-from xbench.devices.stamps.pad import FOLDER, PAD_BYTES, PAD_WORDS, Pad, nearest_difference, whole_clock
+from xbench.devices.stamps.pad import FOLDER, PAD_WORDS, Pad, blank_pads, nearest_difference, whole_clock
 from xbench.errors import Invalid
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import READER, WRITER, Program, Semaphore
@@ -25,7 +25,7 @@ def measure_offsets(
     first, *others = cores
     if not others:
         return np.zeros(1, np.int64)
-    pad.write(others, np.zeros((len(others), PAD_WORDS), np.uint32))
+    pad.write(others, blank_pads(others))
     launch(_ping_pong(first, tuple(others), pad.address, info))
     own, firsts = np.split(pad.read(others), 2, axis=1)
     # The whole clocks, read at about the same time, tell how often the low words have wrapped.
@@ -49,10 +49,10 @@ def _ping_pong(first: Core, others: tuple[Core, ...], address: int, info: Device
         FOLDER / "offsets.cpp",
         READER,
         (first,),
-        compile_args=(ROUNDS, 1, PAD_BYTES // 2),
+        compile_args=(ROUNDS, 1, PAD_WORDS // 2),
         common_args=partners(others),
     )
     pong = replace(
-        ping, config=WRITER, cores=others, compile_args=(ROUNDS, 0, PAD_BYTES // 2), common_args=partners([first])
+        ping, config=WRITER, cores=others, compile_args=(ROUNDS, 0, PAD_WORDS // 2), common_args=partners([first])
     )
-    return Program((ping, pong), semaphores=(Semaphore(0, 0, (first, *others)),))
+    return Program((ping, pong), semaphores=tuple(Semaphore(n, 0, (first, *others)) for n in range(3 + ROUNDS)))

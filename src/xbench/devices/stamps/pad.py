@@ -33,6 +33,10 @@ class Pad(Protocol):
     def read(self, cores: Sequence[Core]) -> np.ndarray: ...
 
 
+def blank_pads(cores: Sequence[Core]) -> np.ndarray:
+    return np.zeros((len(cores), PAD_WORDS), np.uint32)
+
+
 def stamped_source(source: str, address: int) -> str:
     """`source` is a kernel's text, or a line that includes it."""
     return "\n".join(

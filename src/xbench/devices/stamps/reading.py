@@ -36,6 +36,7 @@ class Reading(NamedTuple):
     """Cycles count from the first start."""
 
     spans: tuple[Span, ...]
+    origin: int  # that start, on the first core's clock
 
     @property
     def cycles(self) -> int:
@@ -44,6 +45,11 @@ class Reading(NamedTuple):
     @property
     def last_start(self) -> int:
         return max(span.start for span in self.spans)
+
+    @property
+    def start_skew(self) -> int:
+        """From the first core's start to the last one's."""
+        return max({span.core: span.start for span in sorted(self.spans, key=lambda span: -span.start)}.values())
 
 
 def decode(program: Stamped, pads: np.ndarray, offsets: np.ndarray) -> Reading:
@@ -71,4 +77,4 @@ def decode(program: Stamped, pads: np.ndarray, offsets: np.ndarray) -> Reading:
             )
         spans += [Span(core, PROCESSORS[n], kernel, int(starts[row, n]), int(ends[row, n])) for n in written]
     first = min(span.start for span in spans)
-    return Reading(tuple(span._replace(start=span.start - first, end=span.end - first) for span in spans))
+    return Reading(tuple(span._replace(start=span.start - first, end=span.end - first) for span in spans), first)

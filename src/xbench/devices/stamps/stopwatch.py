@@ -1,14 +1,17 @@
 """Launching stamped programs until there are enough samples."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import median_low
 
 import numpy as np
 
 from xbench.devices.base import Observations, Timing, TimingRequest
+from xbench.devices.clock import ClockLog, Tick
 from xbench.devices.sampling import sample
 from xbench.devices.stamps.offsets import measure_offsets
-from xbench.devices.stamps.pad import GATE, PAD_WORDS, WRAP, Pad
+from xbench.devices.stamps.pad import GATE, WRAP, Pad, blank_pads
 from xbench.devices.stamps.reading import Reading, Stamped, decode
 from xbench.devices.stamps.timeline import write_timeline
 from xbench.errors import Invalid
@@ -27,6 +30,11 @@ WINDOW_FACTOR = 4
 SHORTEST_WINDOW = 2**12
 LONGEST_WINDOW = 2**28
 LINE_UP_TRIES = 12
+NOTABLE_SKEW = 0.05
+SKEW_NOTE = (
+    f"Dispatch started the cores apart by over {NOTABLE_SKEW:.0%} of the time, and the time includes that. "
+    "xb_start_skew_cycles says how far."
+)
 
 
 @dataclass(frozen=True)
@@ -35,25 +43,26 @@ class Stopwatch:
     info: DeviceInfo
     launch: Callable[[Program], object]  # runs a program as it is, to its end
 
-    def time(
-        self, program: Stamped, baseline: Stamped | None, request: TimingRequest, clock_mhz: Callable[[], float]
-    ) -> Timing:
-        """The clock is asked after each launch."""
+    def time(self, program: Stamped, baseline: Stamped | None, request: TimingRequest, clock: ClockLog) -> Timing:
         own = _Launches(self, program, request.restore)
         baselines = _Launches(self, baseline, request.restore) if baseline else None
         samples, baseline_samples = sample(
-            lambda: own.take().cycles / clock_mhz(),
-            (lambda: baselines.take().cycles / clock_mhz()) if baselines else None,
+            lambda: own.take().cycles / clock.read(),
+            (lambda: baselines.take().cycles / clock.read()) if baselines else None,
             request,
         )
+        if counted := clock.count(own.ticks):
+            samples = tuple(reading.cycles / counted for reading in own.readings)
+            baseline_samples = tuple(reading.cycles / counted for reading in baselines.readings) if baselines else ()
         typical = sorted(own.readings, key=lambda reading: reading.cycles)[len(samples) // 2]
         drift = int(np.ptp(measure_offsets(own.cores, self.pad, self.info, self.launch) - own.offsets))
         if drift > max(MOST_DRIFT_CYCLES, MOST_DRIFT_SHARE * typical.cycles):
             raise Invalid(f"the cores' clocks moved {drift:,} cycles apart during timing. Try device.timing=trace.")
-        files = (
-            {"timeline": write_timeline(typical, request.file_stem, clock_mhz(), "measured")} if request.profile else {}
-        )
-        return Timing("stamps", samples, baseline_samples, Observations(files=files))
+        mhz = counted or clock.read()
+        files = {"timeline": write_timeline(typical, request.file_stem, mhz, "measured")} if request.profile else {}
+        skew = median_low(reading.start_skew for reading in own.readings)
+        notes = (SKEW_NOTE,) if skew > NOTABLE_SKEW * typical.cycles else ()
+        return Timing("stamps", samples, baseline_samples, Observations({"start_skew_cycles": skew}, files, notes))
 
     def count(self, program: Stamped, request: TimingRequest) -> Timing:
         """For a simulator, whose cycles are not a chip's."""
@@ -62,7 +71,8 @@ class Stopwatch:
         reading = launches.take()
         stem, mhz = request.file_stem, self.info.clock_mhz
         files = {"timeline": write_timeline(reading, stem, mhz, "simulated")} if request.profile else {}
-        return Timing("stamps", (), observations=Observations({"simulated_cycles": reading.cycles}, files))
+        counters = {"simulated_cycles": reading.cycles, "start_skew_cycles": reading.start_skew}
+        return Timing("stamps", (), observations=Observations(counters, files))
 
 
 class _Launches:
@@ -71,6 +81,7 @@ class _Launches:
         self.cores = program.cores
         self.offsets = measure_offsets(self.cores, self._pad, stopwatch.info, stopwatch.launch)
         self.readings: list[Reading] = []
+        self.ticks: list[Tick] = []
         self._lines_up = stopwatch.info.dispatch == "slow" and len(self.cores) > 1
         self._window = 0
 
@@ -97,8 +108,12 @@ class _Launches:
         return self._window / 4 if self._window else max(TOGETHER_CYCLES, TOGETHER_SHARE * reading.cycles)
 
     def _launch(self) -> Reading:
-        blank = np.zeros((len(self.cores), PAD_WORDS), np.uint32)
+        blank = blank_pads(self.cores)
         blank[:, GATE], blank[:, GATE + 1] = self._window, self.offsets % WRAP
         self._pad.write(self.cores, blank)
+        before = time.perf_counter()
         self._program.launch()
-        return decode(self._program, self._pad.read(self.cores), self.offsets)
+        after = time.perf_counter()
+        reading = decode(self._program, self._pad.read(self.cores), self.offsets)
+        self.ticks.append(Tick(before, reading.origin, reading.origin + reading.cycles, after))
+        return reading

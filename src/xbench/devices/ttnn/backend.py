@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xbench.devices.cards import CardFailure, PciChip
-from xbench.devices.ttnn import chips, installation, profiler, simulators, trial
+from xbench.devices.ttnn import abilities, chips, installation, profiler, simulators, trial, variables
 from xbench.devices.ttnn import dispatch as dispatching
 from xbench.devices.ttnn.failures import BUILD_FAILURE, MACHINE_TROUBLE, TTNN_ERRORS, reason
 from xbench.errors import NoDevice
@@ -21,22 +21,6 @@ if TYPE_CHECKING:
     from xbench.devices.settings import DeviceSettings
     from xbench.devices.ttnn.device import TtnnDevice
 
-# With any of these, what answers for the card is not one, or does not run the kernels.
-NOT_A_CARD = (
-    simulators.SIMULATOR_VARIABLE,
-    "TT_METAL_MOCK_CLUSTER_DESC_PATH",
-    "TT_METAL_EMULE_MODE",
-    "TT_METAL_NULL_KERNELS",
-    "TT_METAL_KERNELS_EARLY_RETURN",
-)
-# Each of these builds extra code into every kernel.
-SLOWS_KERNELS = (
-    "TT_METAL_WATCHER",
-    "TT_METAL_DPRINT_CORES",
-    "TT_METAL_LIGHTWEIGHT_KERNEL_ASSERTS",
-    "TT_METAL_LLK_ASSERTS",
-    "TT_METAL_DEVICE_PROFILER",
-)
 # In what ttnn says as it opens a device, these are no fault of the card's.
 SOFTWARE_FAILURE = re.compile(
     f"{BUILD_FAILURE.pattern}|{MACHINE_TROUBLE.pattern}|{profiler.ABSENT_MARK}|Compiler version"
@@ -83,16 +67,21 @@ def prepare(settings: DeviceSettings, logs: Path, profile: bool) -> list[str]:
     return _prepare(_target(settings), settings, logs, profile)
 
 
-def adopt(opened: Any, settings: DeviceSettings, profile: bool) -> TtnnDevice:
+def adopt(opened: Any, dispatch: str, settings: DeviceSettings, profile: bool) -> TtnnDevice:
     """The device that a script opened with ttnn, after `prepare`."""
-    return _wrap(opened, _target(settings), settings, profile)
+    return _wrap(opened, dispatch, _target(settings), settings, profile)
 
 
 def open_device(settings: DeviceSettings, logs: Path, profile: bool) -> tuple[TtnnDevice, Sequence[str]]:
     target = _target(settings)
     warnings = _prepare(target, settings, logs, profile)
-    device = _wrap(_open(target, settings), target, settings, profile)
+    device = _wrap(_open(target, settings), target.dispatch.mode, target, settings, profile)
     grid = device.info.cols, device.info.rows
+    if target.chip:
+        warnings += [
+            f"{variable} is set, which adds code to kernels. Their times get no verdict against those without it."
+            for variable in device.info.instruments
+        ]
     return device, warnings + dispatching.grid_warnings(target.dispatch.mode, target.board, grid)
 
 
@@ -102,11 +91,13 @@ def _prepare(target: _Target, settings: DeviceSettings, logs: Path, profile: boo
     if target.simulator:
         target.simulator.set_environment(logs)
     else:
-        _refuse_stand_ins()
+        variables.refuse_stand_ins()
         if not target.chip:
             raise NoDevice("This machine has no Tenstorrent card. Use device=emu, or device=sim with a simulator.")
         chips.confine_to(target.chip)
-        warnings += _instrumentation_warnings(profile)
+    variables.drop_operation_timeout()
+    if settings.timing == "stamps" or profile:
+        variables.refuse_what_takes_the_pad()
     chips.separate_kernel_cache(target.chip.ordinal if target.chip else settings.id[0])
     dispatching.set_environment(target.dispatch.mode, target.board, target.simulator is not None)
     os.environ["TT_METAL_LOGS_PATH"] = str(logs.absolute())
@@ -116,30 +107,14 @@ def _prepare(target: _Target, settings: DeviceSettings, logs: Path, profile: boo
     return warnings
 
 
-def _refuse_stand_ins() -> None:
-    for variable in NOT_A_CARD:
-        if variable in os.environ:
-            raise NoDevice(
-                f"{variable} is set, so the times would not be those of kernels on a card. "
-                "Unset it, or use device=sim for a simulator."
-            )
-
-
-def _instrumentation_warnings(profile: bool) -> list[str]:
-    return [
-        f"{variable} is set, which adds code to kernels and so to their times."
-        for variable in SLOWS_KERNELS
-        if os.environ.get(variable, "0") != "0" and not (profile and variable in profiler.ENVIRONMENT)
-    ]
-
-
 def _open(target: _Target, settings: DeviceSettings) -> Any:
     try:
-        import ttnn
+        missing = abilities.missing_names()
     except (ImportError, *TTNN_ERRORS) as error:
         traceback.print_exc()
         raise NoDevice(f"ttnn does not import: {reason(error)} (`xbench doctor` may say why).") from error
-    _require_calls(ttnn)
+    if lack := abilities.too_old(missing):
+        raise NoDevice(f"This ttnn, version {installation.version()}, is too old. {lack}")
     from xbench.devices.ttnn.device import open_mesh
 
     try:
@@ -149,20 +124,11 @@ def _open(target: _Target, settings: DeviceSettings) -> Any:
         raise _why_not_open(target, settings, error) from error
 
 
-def _wrap(opened: Any, target: _Target, settings: DeviceSettings, profile: bool) -> TtnnDevice:
-    import ttnn
-
-    _require_calls(ttnn)
+def _wrap(opened: Any, dispatch: str, target: _Target, settings: DeviceSettings, profile: bool) -> TtnnDevice:
     from xbench.devices.ttnn.device import TtnnDevice
 
     has_profiler = profile and profiler.ENVIRONMENT.items() <= os.environ.items()
-    return TtnnDevice(opened, settings, target.dispatch.mode, target.chip, has_profiler)
-
-
-def _require_calls(ttnn: Any) -> None:
-    cluster = getattr(getattr(ttnn, "_ttnn", None), "cluster", None)
-    if not all(hasattr(cluster, call) for call in installation.NEEDED_CALLS):
-        raise NoDevice(f"This ttnn, version {installation.version()}, is too old. {installation.TOO_OLD_ADVICE}")
+    return TtnnDevice(opened, settings, dispatch, target.chip, has_profiler)
 
 
 def _why_not_open(target: _Target, settings: DeviceSettings, error: Exception) -> NoDevice:

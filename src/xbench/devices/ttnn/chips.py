@@ -10,7 +10,7 @@ from xbench.devices.ttnn import installation
 MESH_VARIABLE = "TT_MESH_GRAPH_DESC_PATH"
 LONE_BLACKHOLE = "tt_metal/fabric/mesh_graph_descriptors/p150_mesh_graph_descriptor.textproto"
 CACHE_VARIABLE = "TT_METAL_CACHE"
-# ttnn numbers the chips that it sees from 0, and a worker sees one.
+# ttnn numbers the chips that it sees from 0, and a worker's is the first.
 OWN_CHIP = 0
 
 

@@ -5,17 +5,18 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import ttnn
 
 from xbench.devices.base import Observations, Op, Timing, TimingRequest
 from xbench.devices.cards import PciChip
 from xbench.devices.settings import DeviceSettings
-from xbench.devices.ttnn import installation
+from xbench.devices.ttnn import installation, variables
 from xbench.devices.ttnn.chips import OWN_CHIP
 from xbench.devices.ttnn.descriptors import describe_program
 from xbench.devices.ttnn.failures import ending_the_point
-from xbench.devices.ttnn.l1 import WORD_BYTES, write_l1
 from xbench.devices.ttnn.memory import TtnnMemory
+from xbench.devices.ttnn.raw import WORD_BYTES
 from xbench.devices.ttnn.timer import DeviceTimer, Work
 from xbench.hardware.arch import arch_named
 from xbench.hardware.arrays import POISON_WORD
@@ -47,9 +48,10 @@ class TtnnDevice:
         self, device: ttnn.MeshDevice, settings: DeviceSettings, dispatch: str, chip: PciChip | None, has_profiler: bool
     ) -> None:
         self._device = device
-        self.info = _read_info(device, settings, dispatch)
+        self.info = replace(_read_info(device, settings, dispatch), instruments=variables.instruments(has_profiler))
         self._memory = TtnnMemory(device, self.info)
         self._timer = DeviceTimer(device, self.info, chip, settings.timing == "stamps", has_profiler)
+        self.raw = self._timer.raw
 
     def allocate(self, specs: Sequence[TensorSpec]) -> TtnnMemory:
         self._device.clear_program_cache()  # its programs hold DRAM, and point into the tensors
@@ -106,6 +108,10 @@ class TtnnDevice:
         with ending_the_point(f"time the program (timing={self._timer.method(request)})"):
             return self._timer.time(tensors, descriptor, None, request)
 
+    def clock_offsets(self, cores: Sequence[Core]) -> np.ndarray:
+        with ending_the_point("compare the cores' clocks"):
+            return self._timer.clock_offsets(list(self._memory.tensors.values()), cores)
+
     def close(self) -> None:
         try:
             self._device.clear_program_cache()
@@ -129,9 +135,10 @@ class TtnnDevice:
         for cb in program.cbs:
             if cb.tensor is None and cb.shares is None:
                 ends.update(dict.fromkeys(cb.cores, addresses[cb.name] + cb.total_bytes))
-        for core, end in ends.items():
-            words = ceil_div(end - self.info.cb_base, WORD_BYTES)
-            write_l1(self.info, core, self.info.cb_base, POISON_WORD.to_bytes(WORD_BYTES, "little") * words)
+        for end in set(ends.values()):
+            cores = [core for core in ends if ends[core] == end]
+            row = np.full(ceil_div(end - self.info.cb_base, WORD_BYTES), POISON_WORD, np.uint32).view(np.uint8)
+            self.raw.write(cores, self.info.cb_base, np.broadcast_to(row, (len(cores), len(row))))
 
 
 def _read_info(device: ttnn.MeshDevice, settings: DeviceSettings, dispatch: str) -> DeviceInfo:

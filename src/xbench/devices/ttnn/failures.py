@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xbench.devices.ttnn.plain_paths import plain_folder
-from xbench.errors import CompileError, Invalid, MachineFailure, PointFailure
+from xbench.errors import CompileError, DeviceTimeout, Invalid, MachineFailure, PointFailure
 from xbench.hardware.program import Kernel
 
 # nanobind maps C++ exceptions to these.
@@ -19,7 +19,13 @@ MACHINE_TROUBLE = re.compile(
     "No space left on device|Disk quota exceeded|Read-only file system|Killed signal terminated program"
     r"|riscv-tt-elf-g\+\+: (?:not found|No such file)"
 )
+TOO_LARGE = re.compile(r"too large for kernel config buffer|overflows region")
+DEVICE_TIMEOUT = "TIMEOUT: device timeout"
 COMPILER_ERROR = re.compile(r"\berror: |undefined reference|overflow|will not fit")
+
+
+class NoStamps(Invalid):
+    """Nothing has run, so the program may still be launched without them."""
 
 
 def _without_frame(error: Exception) -> str:
@@ -33,6 +39,8 @@ def reason(error: Exception) -> str:
 
 
 def point_failure(error: Exception, doing: str, kernels: Sequence[Kernel] = ()) -> PointFailure:
+    if DEVICE_TIMEOUT in str(error):
+        return DeviceTimeout(f"ttnn could not {doing}: {reason(error)}")
     if trouble := MACHINE_TROUBLE.search(_without_frame(error)):
         return MachineFailure(
             f"ttnn could not {doing}, through no fault of the kernels ({trouble[0]}): {reason(error)}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xbench.devices import cards, tt_smi
 from xbench.devices.cards import PciChip
-from xbench.devices.ttnn import dispatch, installation, trial
+from xbench.devices.ttnn import abilities, dispatch, installation, trial
 from xbench.devices.versions import release, said_version
 from xbench.errors import NoDevice
 from xbench.hardware.arch import ARCHS, BLACKHOLE
@@ -42,7 +42,7 @@ def examine() -> list[Finding]:
     if not chips:
         return [_no_chip(), *_software([])]
     usable = list(chips.values())
-    return [_chips(chips), _driver(), _host_memory(usable), *_software(usable)]
+    return [_chips(chips), _driver(usable), _host_memory(usable), *_software(usable)]
 
 
 def _no_chip() -> Finding:
@@ -70,11 +70,14 @@ def _chips(chips: dict[int, PciChip]) -> Finding:
     return Finding("cards", found)
 
 
-def _driver() -> Finding:
+def _driver(chips: list[PciChip]) -> Finding:
     version = cards.attribute(cards.ROOT / "sys/module/tenstorrent/version")
-    is_recent = release(version) >= OLDEST_DRIVER
-    advice = "" if is_recent else f"ttnn needs tt-kmd {'.'.join(map(str, OLDEST_DRIVER))} or later."
-    return Finding("driver", f"tt-kmd {version or 'of no known version'}", advice, True)
+    found = f"tt-kmd {version or 'of no known version'}"
+    if release(version) < OLDEST_DRIVER:
+        return Finding("driver", found, f"ttnn needs tt-kmd {'.'.join(map(str, OLDEST_DRIVER))} or later.", True)
+    if any(chip.holders is None for chip in chips):
+        return Finding("driver", found, "It does not say who has a chip open, so none is reset. tt-kmd 2.5 does.")
+    return Finding("driver", found)
 
 
 def _host_memory(chips: list[PciChip]) -> Finding:
@@ -99,13 +102,24 @@ def _software(chips: list[PciChip]) -> list[Finding]:
     if tried.import_error:
         found = f"{about}, but it does not import: {tried.import_error}"
         library = Finding("ttnn", found, "Install or build it again.", True)
-        profiling = Finding("profiler", "unknown", "Repair ttnn first.")
+        can_do = [Finding("profiler", "unknown", "Repair ttnn first.")]
     else:
-        library = Finding("ttnn", about, "" if tried.has_needed_calls else installation.TOO_OLD_ADVICE, True)
+        library = Finding("ttnn", about, abilities.too_old(tried.missing_names), True)
         absent = "not in this build of ttnn, so prof=1 makes its timeline from stamps"
         profiling = Finding("profiler", "in this build of ttnn" if tried.has_profiler else absent)
+        can_do = [*([] if library.advice else _abilities(tried.missing_names)), profiling]
     numpy = examine_numpy(importlib.metadata.version("numpy"), importlib.metadata.version("pyarrow"))
-    return [library, numpy, _compiler(), _patch(chips), profiling, _tt_smi()]
+    return [library, numpy, _compiler(), _patch(chips), *can_do, _tt_smi()]
+
+
+def _abilities(missing: frozenset[str]) -> list[Finding]:
+    present = [ability for ability, test in abilities.TESTS.items() if test.name not in missing]
+    can = Finding("can", ", ".join(["experiment files", "scripts", "stamps", "traces", *present]))
+    return [can] + [
+        Finding("cannot", ability, f"So {test.otherwise}. A newer ttnn has it.")
+        for ability, test in abilities.TESTS.items()
+        if ability not in present
+    ]
 
 
 def examine_numpy(numpy: str, pyarrow: str) -> Finding:

@@ -13,9 +13,6 @@ INSTALL_ADVICE = (
 )
 SYSTEM_SFPI = Path("/opt/tenstorrent/sfpi")
 SYSTEM_KERNELS = Path("/usr/share/tenstorrent/kernels")
-# The host reads and writes L1 with these calls of ttnn._ttnn.cluster. A source build's version says little.
-NEEDED_CALLS = ("write_to_core", "read_from_core")
-TOO_OLD_ADVICE = "xbench needs ttnn 0.77 or later, for cluster.write_to_core."
 COMPILER_IN_SFPI = "compiler/bin/riscv-tt-elf-g++"
 PATCHED_FILE = "tt_metal/impl/dispatch/topology.cpp"
 PATCH_MARK = b"single_chip_arch_1cq_no_dispatch_s"

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import ttnn
 
+from xbench.devices.ttnn import abilities
 from xbench.devices.ttnn.descriptors import shard_grid
 from xbench.devices.ttnn.failures import ending_the_point
 from xbench.errors import Invalid, suggest
@@ -29,11 +30,15 @@ class TtnnMemory:
             with ending_the_point(f"allocate tensor '{spec.name}'"):
                 tensor = self.tensors[spec.name] = self._new_tensor(spec, _carrier(spec))
                 self.specs[spec.name] = spec
-                bank_bytes = self._pages_per_bank(spec) * tensor.buffer_aligned_page_size()
+                arch = self._info.arch
+                page_bytes = round_up(
+                    spec.page_bytes, arch.dram_alignment if spec.memory == "dram" else arch.l1_alignment
+                )
+                bank_bytes = self._pages_per_bank(spec) * page_bytes
                 self.placements[spec.name] = Placement(
                     address=tensor.buffer_address(),
                     accessor=tuple(ttnn.TensorAccessorArgs(tensor).get_compile_time_args()),
-                    bank_bytes=round_up(bank_bytes, self._info.arch.dram_alignment),
+                    bank_bytes=round_up(bank_bytes, arch.dram_alignment),
                 )
 
     def free(self) -> None:
@@ -57,7 +62,7 @@ class TtnnMemory:
     @contextmanager
     def in_true_dtypes(self) -> Iterator[Mapping[str, ttnn.Tensor]]:
         """The same bytes, for stock ops. Allocating clears nothing, and the same order gives the same places."""
-        self._allocate_again(lambda spec: getattr(ttnn, spec.dtype))
+        self._allocate_again(lambda spec: abilities.data_type(spec.dtype))
         try:
             yield dict(self.tensors)
         finally:

@@ -15,9 +15,13 @@ ENVIRONMENT = {
 # What ttnn says to that environment when it was built without the profiler.
 ABSENT_MARK = "requires a Tracy-enabled build"
 DURATION = "DEVICE KERNEL DURATION [ns]"
+# What measuring the offsets is good to, and the share of a time that counts as no change.
+MOST_APART_CYCLES, MOST_APART_SHARE = 100, 0.02
 
 
-def launch_duration_us(before: Mapping[int, Iterable[Any]], after: Mapping[int, Iterable[Any]]) -> float:
+def launch_duration_us(
+    before: Mapping[int, Iterable[Any]], after: Mapping[int, Iterable[Any]], host_us: float
+) -> float:
     """The time of one launch, from what `get_latest_programs_perf_data()` gave before it and after it.
 
     The profiler drops records without a word, and its "latest" may then be those of an earlier launch.
@@ -29,4 +33,12 @@ def launch_duration_us(before: Mapping[int, Iterable[Any]], after: Mapping[int, 
     result = records[0].program_analyses_results.get(DURATION)
     if result is None or result.duration <= 0:
         raise Invalid(f"the device profiler's record of the launch has no {DURATION}")
-    return result.duration / 1e3
+    if (duration_us := result.duration / 1e3) > host_us:
+        raise Invalid(f"the device profiler gave {duration_us:.4g} us for a launch that took the host {host_us:.4g}")
+    return duration_us
+
+
+def refuse_clocks_apart(apart: int, cycles: float) -> None:
+    """The profiler subtracts one core's clock from another's."""
+    if apart > max(MOST_APART_CYCLES, MOST_APART_SHARE * cycles):
+        raise Invalid(f"the cores' clocks are {apart:,} cycles apart, which the device profiler ignores. Use prof=0.")

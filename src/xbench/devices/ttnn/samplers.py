@@ -31,9 +31,9 @@ def by_profiler(device: ttnn.MeshDevice, enqueue: Enqueue) -> Sampler:
 
     def sample() -> float:
         before = ttnn.get_latest_programs_perf_data()
-        run_to_the_end(device, enqueue)
+        host_us = by_host(device, enqueue)()
         ttnn.ReadDeviceProfiler(device)  # after every launch, so that its buffer cannot fill
-        return launch_duration_us(before, ttnn.get_latest_programs_perf_data())
+        return launch_duration_us(before, ttnn.get_latest_programs_perf_data(), host_us)
 
     ttnn.ReadDeviceProfiler(device)  # drops the records of earlier launches
     return sample
@@ -74,13 +74,13 @@ class TraceQueue:
 
     @contextmanager
     def _trace(self, launches: Sequence[Enqueue], rounds: int) -> Iterator[Sampler]:
-        trace = ttnn.begin_trace_capture(self.device, cq_id=0)
+        trace = ttnn.begin_trace_capture(self.device)
         try:
             try:
                 for enqueue in list(launches) * rounds:
                     enqueue()
             finally:
-                ttnn.end_trace_capture(self.device, trace, cq_id=0)
-            yield partial(_elapsed_us, partial(ttnn.execute_trace, self.device, trace, cq_id=0, blocking=True))
+                ttnn.end_trace_capture(self.device, trace)
+            yield partial(_elapsed_us, partial(ttnn.execute_trace, self.device, trace, blocking=True))
         finally:
             ttnn.release_trace(self.device, trace)

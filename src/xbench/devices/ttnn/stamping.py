@@ -7,58 +7,51 @@ from pathlib import Path
 import numpy as np
 import ttnn
 
-from xbench.devices.own_kernels import ORIGIN, own_kernel
+from xbench.devices.own_kernels import own_kernel
 from xbench.devices.stamps.pad import PAD_BYTES, stamped_source
 from xbench.devices.ttnn import installation
-from xbench.devices.ttnn.descriptors import cache_keys
-from xbench.devices.ttnn.l1 import WORD_BYTES, read_l1, write_l1
-from xbench.devices.ttnn.plain_paths import plain_folder
-from xbench.errors import Invalid
+from xbench.devices.ttnn.descriptors import SourceType, copy_of, set_text, with_own_key
+from xbench.devices.ttnn.failures import NoStamps
+from xbench.devices.ttnn.raw import WORD_BYTES, RawMemory
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import READER, WRITER, Program
 from xbench.hardware.tensors import Core
 
-SourceType = ttnn.KernelDescriptor.SourceType
-
 
 class FirmwarePad:
-    def __init__(self, info: DeviceInfo, launch: Callable[[Program], object]) -> None:
-        """Only the firmware's headers know the address, so a kernel is asked for it."""
-        self._info = info
-        source, [core] = Path(__file__).with_name("find_pad.cpp"), ORIGIN
-        borrowed = read_l1(info, core, info.cb_base, WORD_BYTES)
-        write_l1(info, core, info.cb_base, bytes(WORD_BYTES))
+    def __init__(self, raw: RawMemory, info: DeviceInfo, core: Core, launch: Callable[[Program], object]) -> None:
+        """Only the firmware's headers know the address, so a kernel on `core` is asked for it."""
+        self._raw = raw
+        source, place = Path(__file__).with_name("find_pad.cpp"), ([core], info.cb_base)
+        finder = own_kernel(source, READER, (core,), compile_args=(PAD_BYTES,), common_args=(info.cb_base,))
+        borrowed = raw.read(*place, WORD_BYTES)
+        raw.write(*place, np.zeros_like(borrowed))
         try:
-            launch(
-                Program((own_kernel(source, READER, ORIGIN, compile_args=(PAD_BYTES,), common_args=(info.cb_base,)),))
-            )
-            self.address = int.from_bytes(read_l1(info, core, info.cb_base, WORD_BYTES), "little")
+            launch(Program((finder,)))
+            self.address = int.from_bytes(raw.read(*place, WORD_BYTES).tobytes(), "little")
         finally:
-            write_l1(info, core, info.cb_base, borrowed)
+            raw.write(*place, borrowed)
         if not 0 < self.address <= info.cb_base - PAD_BYTES:
-            raise Invalid("this ttnn's firmware has no room for stamps. Use device.timing=trace.")
+            raise NoStamps("this ttnn's firmware has no room for stamps. Use device.timing=trace.")
 
     def write(self, cores: Sequence[Core], words: np.ndarray) -> None:
-        for core, row in zip(cores, words, strict=True):
-            write_l1(self._info, core, self.address, row.tobytes())
+        self._raw.write(cores, self.address, words.view(np.uint8))
 
     def read(self, cores: Sequence[Core]) -> np.ndarray:
-        return np.array([np.frombuffer(read_l1(self._info, core, self.address, PAD_BYTES), "<u4") for core in cores])
+        return self._raw.read(cores, self.address, PAD_BYTES).copy().view(np.uint32)
 
 
 def with_stamps(descriptor: ttnn.ProgramDescriptor, address: int) -> ttnn.ProgramDescriptor:
     """A copy, whose kernels include the original sources."""
-    copy = ttnn.ProgramDescriptor(kernels=descriptor.kernels, semaphores=descriptor.semaphores, cbs=descriptor.cbs)
+    copy = copy_of(descriptor)
     for kernel in copy.kernels:
-        text = kernel.kernel_source
         if kernel.source_type == SourceType.FILE_PATH:
-            path = _located(text)
-            text = f'#include "{path}"'
-            # ttnn does this for a file, and cannot for inline source.
-            kernel.compiler_include_paths = [plain_folder(path.parent), *kernel.compiler_include_paths]
-        kernel.kernel_source, kernel.source_type = stamped_source(text, address), SourceType.SOURCE_CODE
-    copy.custom_program_hash = next(cache_keys)
-    return copy
+            # ttnn searches a file's own folder, and cannot for inline source.
+            path = _located(kernel.kernel_source)
+            set_text(kernel, stamped_source(f'#include "{path}"', address), path.name, [path.parent])
+        else:
+            kernel.kernel_source = stamped_source(kernel.kernel_source, address)
+    return with_own_key(copy)
 
 
 def _located(source: str) -> Path:

@@ -6,26 +6,24 @@ import sys
 import tempfile
 from typing import NamedTuple
 
-from xbench.devices.ttnn import installation, profiler, simulators
+from xbench.devices.ttnn import abilities, profiler, simulators
 
 # A source build's libraries can take a while to load from a network disk.
 TIMEOUT_S = 120
-IMPORTED_MARK = "ttnn imported"
-COMPLETE_MARK = "ttnn has the calls"
+IMPORTED_MARK = "ttnn imported, and lacks:"
 # Asking for the architecture makes ttnn read its environment, and so refuse a profiler that it lacks.
 SCRIPT = f"""
 import ttnn
-print({IMPORTED_MARK!r}, flush=True)
-if all(hasattr(ttnn._ttnn.cluster, call) for call in {installation.NEEDED_CALLS}):
-    print({COMPLETE_MARK!r}, flush=True)
+from {abilities.__name__} import missing_names
+print({IMPORTED_MARK!r}, *missing_names(), flush=True)
 ttnn.get_arch_name()
 """
 
 
 class Trial(NamedTuple):
     import_error: str  # empty if it imports
-    has_needed_calls: bool
-    has_profiler: bool
+    missing_names: frozenset[str] = frozenset()
+    has_profiler: bool = False
 
 
 def try_ttnn() -> Trial:
@@ -38,7 +36,9 @@ def try_ttnn() -> Trial:
                 command, cwd=folder, env=env, capture_output=True, errors="replace", timeout=TIMEOUT_S
             )
         except subprocess.TimeoutExpired:
-            return Trial(f"no answer in {TIMEOUT_S} s", False, False)
-    if IMPORTED_MARK not in done.stdout:
-        return Trial(done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}", False, False)
-    return Trial("", COMPLETE_MARK in done.stdout, profiler.ABSENT_MARK not in done.stdout + done.stderr)
+            return Trial(f"no answer in {TIMEOUT_S} s")
+    _, has_imported, rest = done.stdout.partition(IMPORTED_MARK)
+    if not has_imported:
+        return Trial(done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")
+    missing = frozenset(rest.partition("\n")[0].split())
+    return Trial("", missing, profiler.ABSENT_MARK not in done.stdout + done.stderr)

@@ -2,7 +2,7 @@
 
 import importlib
 import struct
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -54,6 +54,7 @@ class Plan:
         self.snapshot = snapshot
         self.load_host = host
         self._seed, self._main = seed, main
+        self.clock_offsets: Callable[[Sequence[Core]], Any] | None = None  # the device's, once it holds the tensors
         self._specs: dict[str, TensorSpec] = {}
         self._planning: list[str] = []
         coord = partial(noc_coordinates, device)
@@ -62,7 +63,7 @@ class Plan:
             "bits": float_bits,
             "coord": coord,
             "rect": lambda x0, y0, x1, y1: coord(x0, y0) + coord(x1, y1),
-            "device": _device_facts(device),
+            "device": _device_facts(device, self._offsets_of),
             "grid": Lazy(lambda: self.grid.size),
             "cores": Lazy(lambda: self.grid.members),
             "repeat": 0,
@@ -155,6 +156,13 @@ class Plan:
                     self._specs[name] = self._main.tensors[name]
         return self._specs[name]
 
+    def _offsets_of(self, cores: Iterable[Any]) -> Any:
+        import numpy as np
+
+        listed = [Core(*core[:2]) if isinstance(core, list | tuple) else Core(core.x, core.y) for core in cores]
+        measure = (self._main or self).clock_offsets
+        return measure(listed) if measure else np.zeros(len(listed), np.int64)
+
     @contextmanager
     def _once(self, where: str, if_reentered: str) -> Iterator[None]:
         if where in self._planning:
@@ -166,13 +174,14 @@ class Plan:
             self._planning.pop()
 
 
-def _device_facts(device: DeviceInfo) -> SimpleNamespace:
+def _device_facts(device: DeviceInfo, clock_offsets: Callable[[Iterable[Any]], Any]) -> SimpleNamespace:
     arch = device.arch
     return SimpleNamespace(
         cols=device.cols,
         rows=device.rows,
         arch=arch.name,
         clock_mhz=device.clock_mhz,
+        clock_offsets=clock_offsets,
         dram_banks=device.dram_banks,
         dram_alignment=arch.dram_alignment,
         l1_alignment=arch.l1_alignment,

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from xbench.errors import suggest
@@ -13,7 +14,7 @@ from xbench.experiment.scope import Lazy, Scope, Unavailable
 # What some devices and runs count, and others do not. Any other name that is missing must be a slip.
 _KNOWN = re.compile(
     r"(dram|l1)_(read|write)_bytes|multicast_bytes|busiest_(link|bank)(_share)?|waiting_[a-z_]+_share|simulated_cycles"
-    r"|clock_mhz|launch_period_us"
+    r"|(clock|counted)_mhz|start_skew_cycles|launch_period_us"
 )
 
 
@@ -54,6 +55,8 @@ def work_out_metrics(
         return result
 
     provided = {"time_us": Lazy(time), "counters": Counters(counters, warn)}
+    if (mhz := counters.get("clock_mhz")) and "device" not in outer.definition.kinds:
+        provided["device"] = SimpleNamespace(**vars(outer["device"]) | {"clock_mhz": mhz})
     scope = outer.within(provided, own={name: Lazy(partial(value, name)) for name in metrics})
     results: dict[str, float | None] = dict.fromkeys(metrics)
     for name in metrics:

@@ -1,7 +1,7 @@
 // The address names the experiment, the device, the rounds and the point, so a link outlives a rewrite of the page:
 // #exp=bres&device=emu&chip=p150&grid=12x10&a=1&b=2&point=height%3D30
 
-const PLACE = ["device", "chip", "grid", "dispatch"];
+const PLACE = ["device", "chip", "grid", "dispatch", "instruments"];
 
 // A view is {track, earlier?, round?, point?}.
 function addressOf({track, earlier, round, point}) {

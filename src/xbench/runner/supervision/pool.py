@@ -63,7 +63,7 @@ class Pool:
         if choice:
             self._progress.once(choice)
         self._jobs, self._opening, self._on_row = jobs, opening, on_row
-        self._is_drained = False
+        self._peeked: Job | None = None
         self._errors: list[BaseException] = []
         self._lost: tuple[DeviceSettings, DeviceInfo, str] | None = None
 
@@ -90,7 +90,8 @@ class Pool:
     def _work(self, settings: DeviceSettings, number: int, ended: threading.Event) -> None:
         log = self._run.logs / f"worker-{socket.gethostname()}-{os.getpid()}-{number}.log"
         try:
-            with closing(Supervisor(settings, self._opening.profile, log, self._stop, say)) as supervisor:
+            supervisor = Supervisor(settings, self._opening.profile, log, self._stop, say, self._has_work)
+            with closing(supervisor):
                 self._serve(supervisor, settings)
         except Stopped:
             pass
@@ -101,7 +102,7 @@ class Pool:
             ended.set()
 
     def _serve(self, supervisor: Supervisor, settings: DeviceSettings) -> None:
-        opened = supervisor.open(lambda: not self._is_drained, self._opening.for_script)
+        opened = supervisor.open(self._opening.for_script)
         for warning in opened.warnings:
             self._progress.once(f"warning: {warning}")
         try:
@@ -114,10 +115,18 @@ class Pool:
             say(str(loss))
             self._lost = settings, opened.info, str(loss)
 
+    def _has_work(self) -> bool:
+        with self._lock:
+            if self._stop.is_set() or self.has_failed_fast:
+                return False
+            self._peeked = self._peeked or next(self._jobs, None)
+            return self._peeked is not None
+
     def _next(self, settings: DeviceSettings, info: DeviceInfo) -> tuple[Job, Row, Outcome | None] | None:
         """A point that has no row yet, the start of its row, and its outcome if that is already plain."""
         with self._lock:
-            while not (self._stop.is_set() or self.has_failed_fast) and (given := next(self._jobs, None)):
+            while self._has_work() and (given := self._peeked):
+                self._peeked = None
                 job, early = with_final_parameters(given, info)
                 blank = blank_row(job, settings, info)
                 if not (self._earlier and (row := self._earlier.claim(job, blank))):
@@ -125,7 +134,6 @@ class Pool:
                 self._tally.earlier[row["status"]] += 1
                 self._on_row(job, row)
                 self._count_a_point()
-            self._is_drained = True
             return None
 
     def _record(self, job: Job, blank: Row, results: Iterable[Reply]) -> None:

@@ -1,9 +1,8 @@
 """Keeping one device at work: a new worker after a crash, and a reset after a hang."""
 
-import shlex
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,11 @@ from xbench.devices import tt_smi
 from xbench.devices.cards import CardFailure
 from xbench.devices.settings import DeviceSettings
 from xbench.errors import CompileError, Hang, MachineFailure, NoDevice
-from xbench.hardware.device_info import DeviceInfo
 from xbench.measuring.time_limit import overdue
 from xbench.runner.jobs import Job
-from xbench.runner.supervision.locks import BoardLock, KeepWaiting, Lock
-from xbench.runner.supervision.reset import run_reset
+from xbench.runner.supervision.tenancy import MustNotReset, Tenancy
 from xbench.runner.worker.messages import Checkpoint, Open, Opened, Order, Probe, Reply
-from xbench.runner.worker.process import POLL_S, Died, Overdue, WorkerProcess
+from xbench.runner.worker.process import Died, Overdue, WorkerProcess
 
 # The first open builds the firmware.
 OPEN_TIMEOUT_S = 600
@@ -38,47 +35,39 @@ class DeviceLost(Exception):
 
 class Supervisor:
     def __init__(
-        self, settings: DeviceSettings, profile: bool, log: Path, stop: threading.Event, tell: Callable[[str], None]
+        self,
+        settings: DeviceSettings,
+        profile: bool,
+        log: Path,
+        stop: threading.Event,
+        tell: Callable[[str], None],
+        is_wanted: Callable[[], bool],
     ) -> None:
+        """It waits for a card only while that `is_wanted`."""
         self._settings, self._profile, self._log, self._stop, self._tell = settings, profile, log, stop, tell
-        self._name = f"Device {settings.id[0]}"
-        # Named once: numbers shift when a hung card drops off the bus.
-        self._chip = backends.chip(settings)
-        self.environment = tt_smi.seeing_only(self._chip)
+        self._card = Tenancy(settings, stop, tell, is_wanted)
+        self._name = self._card.name
         self._can_reset = bool(tt_smi.reset_template(settings))
-        self._resets = 0
-        self._locks = ExitStack()
-        self._board: BoardLock | None = None
         self._worker: WorkerProcess | None = None
         self._is_hung = False
         self._is_busy = False
         self._is_in_doubt = False
 
-    def open(self, is_wanted: Callable[[], bool], for_scripts: bool) -> Opened:
-        """Waits for the card for as long as it is wanted, and holds it until `close`.
-
-        A script opens the device itself. A card is still opened once beforehand, which says what is wrong with it.
-        """
+    def open(self, for_scripts: bool) -> Opened:
+        """A script opens the device itself. A card is still opened once beforehand, to say what is wrong with it."""
         self._for_scripts = for_scripts
         if for_scripts and backends.is_emulated(self._settings):
             self._info = backends.backend(self._settings).describe(self._settings)
             return Opened(self._info, ())
-        if self._chip:
-            waiting = self._waiting(f"for card {self._chip.address}, which another xbench process is using")
-            lock = self._locks.enter_context(closing(Lock(f"card-{self._chip.address}")))
-            lock.take(lambda: waiting() and is_wanted())
-            self._board = self._locks.enter_context(closing(BoardLock(self._chip.board)))
-            self._enter_board()
+        self._card.take()
         try:
             opened = self._start(OPEN_TIMEOUT_S)
             # The software has now run a kernel, so a later probe that fails points at the card.
-            if self._chip:
+            if self._card.chip:
                 self._probe()
         except CardFailure as failure:
-            advice = (
-                f"\nIf the card is hung, reset it with: {self._reset_line()}" if self._chip and self._can_reset else ""
-            )
-            raise NoDevice(f"{failure}{advice}") from None
+            advice = f"\nIf the card is hung, and nobody else is using it, reset it with: {self._card.reset_line()}"
+            raise NoDevice(f"{failure}{advice if self._card.chip and self._can_reset else ''}") from None
         self._info = opened.info
         return opened
 
@@ -97,15 +86,18 @@ class Supervisor:
     def _results(self, job: Job) -> Iterator[Reply]:
         """Of one process."""
         if self._for_scripts:
-            self.end_worker()
-            self._worker = WorkerProcess(self._log, self._stop, self.environment, has_terminal=True)
+            self._end_worker()
+            self._new_worker(has_terminal=True)
         assert self._worker
         timeout = job.point.options.timeout
-        latest, self._is_busy = Checkpoint(not job.point.options.preflight), True
+        latest, self._is_busy = Checkpoint(not (job.point.options.preflight or self._for_scripts)), True
         try:
             self._worker.send(Order(job, self._settings, self._info))
             while True:
-                message = self._worker.receive(timeout + GRACE_S + UNWINDING_S * self._for_scripts)
+                # Until a script has opened the card, it may be queued behind another process.
+                may_be_queued = self._for_scripts and not latest.is_on_device
+                patience = timeout + GRACE_S + UNWINDING_S * self._for_scripts
+                message = self._worker.receive(patience, self._card.is_shared if may_be_queued else None)
                 if isinstance(message, Checkpoint):
                     latest.go_on(message)
                 elif message.is_last:
@@ -123,87 +115,56 @@ class Supervisor:
             self._is_hung, self._is_in_doubt = message.has_timed_out, True
         yield message
         if self._for_scripts:
-            self.end_worker()
+            self._end_worker()
 
     def recover(self) -> None:
         """Makes sure that the device works, and has a worker if it needs one. Raises DeviceLost."""
-        self.make_way()
+        if self._card.must_make_way():
+            self._end_worker()
+            self._card.make_way()
         is_in_doubt, self._is_in_doubt = self._is_in_doubt or self._is_hung, False
         if self._worker or (self._for_scripts and (not is_in_doubt or backends.is_emulated(self._settings))):
             return
-        info = self._info
-        problem = "it hung" if self._is_hung and self._can_reset else self._restart(info)
+        # Whoever had the card meanwhile may have mended it.
+        is_still_hung = not self._card.wait_for_others() and self._is_hung
+        problem = "it hung" if is_still_hung and self._can_reset else self._restart()
         while problem:
             if not self._can_reset:
                 raise DeviceLost(f"{self._name} could not be opened again: {problem}")
             self._is_hung = True
-            if self._resets >= self._settings.max_resets:
+            if self._card.resets >= self._settings.max_resets:
                 limit = f"device.max_resets={self._settings.max_resets}"
                 raise DeviceLost(f"{self._name} needs a reset, but {limit} is used up. The last problem: {problem}")
-            complaint = self._reset()
+            try:
+                complaint = self._card.reset(self._log)
+            except MustNotReset as reason:
+                raise DeviceLost(f"{self._name} needs a reset, but {reason}.") from None
             # tt-smi can fail over another chip after a good reset, and succeed after a bad one.
-            if (problem := self._restart(info)) and complaint:
+            if (problem := self._restart()) and complaint:
                 problem = f"{complaint}, and then {problem}"
             self._tell(f"{self._name} is not back: {problem}" if problem else f"{self._name} runs kernels again.")
         self._is_hung = False
 
-    def make_way(self) -> None:
-        """Pauses, with the device closed, if another chip on the board is waiting for a reset."""
-        if self._board and self._board.is_to_be_reset():
-            self.end_worker()
-            self._board.leave()
-            self._enter_board()
+    def close(self) -> None:
+        with closing(self._card):
+            self._end_worker()
+        if self._is_hung and self._can_reset:
+            advice = f"When nobody else is using it, reset it with: {self._card.reset_line()}"
+            self._tell(f"{self._name} may be left hung. {advice}")
 
-    def end_worker(self) -> None:
-        """Closes the device but keeps the card, for another process of this run. `recover` opens it again."""
+    def _end_worker(self) -> None:
+        """Closes the device but keeps the card, for another process of this run."""
         if self._worker and not self._worker.close(interrupt=self._is_busy):
             self._is_hung = True
         self._worker = None
 
-    def close(self) -> None:
-        with self._locks:
-            self.end_worker()
-        if self._is_hung and self._can_reset:
-            self._tell(f"{self._name} may be left hung. Reset it with: {self._reset_line()}")
-
-    def _reset(self) -> str | None:
-        """Gives what the command complained of, if anything."""
-        try:
-            if self._board:
-                self._board.clear(self._waiting(f"for the other chips on {self._name.lower()}'s board to pause"))
-            if self._chip and self._settings.reset is None and (reason := tt_smi.bystander(self._chip)):
-                raise DeviceLost(f"{self._name} needs a reset, but {reason}. Set device.reset to allow that.")
-            with closing(Lock("reset")) as turn:
-                turn.take(self._waiting("for another reset to end"))
-                command = tt_smi.reset_command(self._settings, self._chip)
-                self._resets += 1
-                self._tell(f"{self._name}: reset {self._resets} of {self._settings.max_resets}: {shlex.join(command)}")
-                complaint = run_reset(command, self.environment, self._settings.reset_timeout, self._log, self._stop)
-        finally:
-            if self._board:
-                self._board.leave()
-        self._enter_board()
-        return complaint
-
-    def _reset_line(self) -> str:
-        return shlex.join(tt_smi.reset_command(self._settings, self._chip))
-
-    def _enter_board(self) -> None:
-        if self._board:
-            self._board.enter(self._waiting(f"for a reset on {self._name.lower()}'s board"))
-
-    def _waiting(self, what_for: str) -> KeepWaiting:
-        unsaid = [f"Waiting {what_for}."]
-
-        def keep_waiting() -> bool:
-            if unsaid:
-                self._tell(unsaid.pop())
-            return not self._stop.wait(POLL_S)
-
-        return keep_waiting
+    def _new_worker(self, has_terminal: bool = False) -> None:
+        self._card.wait_for_others()
+        self._worker = WorkerProcess(self._log, self._stop, self._card.environment, has_terminal)
+        self._card.workers.add(self._worker.pid)
 
     def _start(self, timeout_s: float) -> Opened:
-        self._worker = WorkerProcess(self._log, self._stop, self.environment)
+        self._new_worker()
         opened: Opened = self._ask(Open(self._settings, self._profile), timeout_s, "opening the device")
         return opened
 
@@ -219,7 +180,7 @@ class Supervisor:
         self._is_busy = True
         try:
             self._worker.send(request)
-            answer = self._worker.receive(timeout_s)
+            answer = self._worker.receive(timeout_s, self._card.is_shared if isinstance(request, Open) else None)
         except Died as death:
             self._kill()
             raise (NoDevice if death.by_exception else CardFailure)(f"While {doing}, {death}") from None
@@ -229,10 +190,10 @@ class Supervisor:
         self._is_busy = False
         return answer
 
-    def _restart(self, info: DeviceInfo) -> str | None:
+    def _restart(self) -> str | None:
         """What is wrong with the card, unless a new worker has opened it and, if it can be reset, run a kernel."""
         try:
-            if self._start(PROBE_TIMEOUT_S).info != info:
+            if self._start(PROBE_TIMEOUT_S).info != self._info:
                 raise NoDevice("it no longer has the grid or the version that it had")
             if self._can_reset:
                 self._probe()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -123,6 +124,8 @@ def _benches(plan: Plan, device: Device, method: Method) -> Iterator[DescribedBe
     plan.check_requirements()
     specs = plan.specs(with_baseline=bool(method.timing))
     memory, baseline = device.allocate(specs), None
+    offsets = cache(device.clock_offsets)
+    plan.clock_offsets = lambda cores: offsets(tuple(cores)).copy()
     if method.timing and plan.baseline:
         with in_the_baseline():
             baseline = Launch(plan.baseline, specs, memory.placements)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -82,6 +82,7 @@ class WorkerProcess:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is the parent's to handle, and a kill takes compilers along
             )
+        self.pid = self._process.pid
 
     def send(self, message: Any) -> None:
         try:
@@ -89,7 +90,8 @@ class WorkerProcess:
         except OSError:
             raise self._death() from None
 
-    def receive(self, timeout_s: float) -> Any:
+    def receive(self, timeout_s: float, is_held_up: Callable[[], bool] | None = None) -> Any:
+        """The time starts again for as long as the worker `is_held_up`."""
         deadline = time.monotonic() + timeout_s
         try:
             while not self._connection.poll(POLL_S):
@@ -97,7 +99,9 @@ class WorkerProcess:
                     raise Stopped
                 if self._process.poll() is not None and not self._connection.poll():
                     raise EOFError  # a child of the worker still holds its end
-                if time.monotonic() > deadline:
+                if is_held_up and is_held_up():
+                    deadline = time.monotonic() + timeout_s
+                elif time.monotonic() > deadline:
                     raise Overdue
             message = self._connection.recv()
         except (EOFError, OSError):

@@ -101,7 +101,7 @@ class Scripted:
         self._announced.add(news)
         self._announced.generated = self._announced.generated if row else {}
         begun, launching = (None, [run.described(row)]) if row else (run.described(), [])
-        self._send(Checkpoint(True, begun, launching, news, _test(run)))
+        self._send(Checkpoint(not self._recorder.limit.may_be_queued, begun, launching, news, _test(run)))
 
     def _finish(self, run: ScriptRun, is_last: bool) -> None:
         recorder = self._recorder

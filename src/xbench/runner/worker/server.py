@@ -10,7 +10,7 @@ from xbench.devices.base import Device, Op
 from xbench.devices.probe import probe
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.device import Emulator
-from xbench.errors import ExperimentError, MachineFailure, Mismatch, PointFailure
+from xbench.errors import DeviceTimeout, ExperimentError, MachineFailure, Mismatch, PointFailure
 from xbench.experiment.host import forget_host
 from xbench.inputs.names import as_written, name_of
 from xbench.inputs.reads import Reads
@@ -61,6 +61,7 @@ class Server:
                 method.limit.stop()
         except (PointFailure, ExperimentError) as failure:
             outcome.fail(failure).message = as_written(str(failure), job.filed.snapshot)
+            method.limit.has_struck_the_device |= isinstance(failure, DeviceTimeout)
             if isinstance(failure.__cause__, ImportError):
                 lacks = failure.__cause__.name or "a module"
             if isinstance(failure, PointFailure) and failure.__cause__:

@@ -17,4 +17,4 @@ checks:
   waited: {actual: "=counted.data[:, 0] // cycles", expect: "=np.ones(cores, int)"}
 metrics:
   length: {value: =cycles, unit: cycles}
-  usual_mhz: {value: =device.clock_mhz, unit: MHz}
+  mhz: {value: =device.clock_mhz, unit: MHz}
