@@ -50,7 +50,8 @@ class _Replay:
         (program,) = steps.values()
         assert isinstance(program, Program)
         self._specs, self._program = launch.specs, program
-        self._elapsed, self._in_dram = plan.load_host().elapsed, plan.scope["in_dram"]
+        host = plan.load_host()
+        self._elapsed = partial(host.span, offsets=np.zeros(1, int)) if plan.scope["in_dram"] else host.typical
 
     def cycles(self, device: Emulator) -> float:
         memory = device.allocate(self._specs)
@@ -60,6 +61,6 @@ class _Replay:
         def elapsed(draw: int = 0) -> float:
             if draw:
                 variations.redraw(draw)
-            return float(self._elapsed(memory.read("report"), span=self._in_dram))
+            return float(self._elapsed(memory.read("report")))
 
         return median_of_draws(elapsed(), [variations], elapsed)
