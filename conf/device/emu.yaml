@@ -1,6 +1,7 @@
 # The embedded emulator. Its times are modelled.
 kind: emu
 chip: p150     # Blackhole: p150 (12x10 cores) or p100 (11x10). Wormhole: n150 (8x8) or n300 (8x7)
+grid: null     # [columns, rows], if your card's differ from that chip's
 model: null    # a file from `xbench calibrate`, in place of `chip`
 tt_metal: null # where tt-metal's own headers are: a tree, an unpacked ttnn wheel, or none. Null takes the installed ttnn's
 # workers: 1 would run one point at a time. By default a sweep runs as many as the machine has room for.

@@ -84,6 +84,7 @@ struct Fault {
     Finding finding;
     std::optional<Check> check = {};  // none if running on makes no sense
     bool unsupported = false;         // the emulator's lack, not the kernel's fault
+    bool excused = false;
 };
 
 }  // namespace xbench

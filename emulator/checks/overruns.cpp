@@ -26,7 +26,7 @@ void check_overrun(World& world, Processor& processor, Site site, Range range) {
                                       count(range.end - entered.range.start, "byte"), " of CB ", next,
                                       ". Take the size from the CB's pages")},
                           Check::CbBounds};
-        if (!named) throw fault;
+        if (!named) fail(world, fault);
         // A CB that is only scratch may well be filled straight after its neighbour. A reserve will show that it is
         // not.
         entered.fault_if_reserved = fault;

@@ -51,8 +51,8 @@ private:
         return text(verb, bytes, request_.has_buffer() ? " from " + local : "", " to ", far_place());
     }
 
-    [[noreturn]] void reject(Check check, const std::string& reason, std::optional<Site> mention = {}) const {
-        fail(check, processor_, text(action(), ", but ", reason), mention);
+    void reject(Check check, const std::string& reason, std::optional<Site> mention = {}) const {
+        fail(world_, check, processor_, text(action(), ", but ", reason), mention);
     }
 
     std::string grid() const {
@@ -248,10 +248,11 @@ bool check_request(World& world, Processor& processor, const Request& request, s
 void check_ports_at_end(World& world, const Processor& processor) {
     for (const NocPort& port : processor.now.ports) {
         if (port.chain && applies(world, Check::LinkedChain, port.chain->site))
-            throw Fault{{port.chain->site,
-                         "ends with this linked multicast open, which keeps its path for ever. The last multicast of a "
-                         "chain must not be linked"},
-                        Check::LinkedChain};
+            fail(world,
+                 {{port.chain->site,
+                   "ends with this linked multicast open, which keeps its path for ever. The last multicast of a "
+                   "chain must not be linked"},
+                  Check::LinkedChain});
         for (const NocPort::CommandBuffer& buffer : port.buffers) {
             if (!buffer.trid || !applies(world, Check::LeftState, buffer.trid_set_at)) continue;
             // The firmware insists on it for all but reads.
@@ -260,7 +261,7 @@ void check_ports_at_end(World& world, const Processor& processor) {
                 text("ends with transaction id ", int{buffer.trid}, " still set, so it tags the next kernel's ",
                      reads ? "reads. Call noc_async_read_set_trid(0)" : "writes. Call noc_async_write_set_trid(0)",
                      " at the end");
-            if (!reads) throw Fault{{buffer.trid_set_at, what}, Check::LeftState};
+            if (!reads) fail(world, {{buffer.trid_set_at, what}, Check::LeftState});
             note(world, Check::LeftState, buffer.trid_set_at, what);
         }
     }
@@ -272,7 +273,7 @@ void check_semaphore(const World& world, const Processor& processor, const char*
     const uint32_t id = (address - kSemaphores.start) / abi::kSemaphoreStride;
     if ((id >= kMaxSemaphores || !(tensix.declared_semaphores >> id & 1)) &&
         applies(world, Check::SemaphoreId, processor))
-        fail(Check::SemaphoreId, processor,
+        fail(world, Check::SemaphoreId, processor,
              text(action, " semaphore ", id, ", which the program does not declare on ",
                   world.name({false, tensix.core})));
 }

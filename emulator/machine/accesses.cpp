@@ -30,7 +30,7 @@ Access next_access(const World& world, const Processor& processor, const char* v
     const riscv::Instruction& instruction = processor.next();
     Access access{verb, processor.x[instruction.rs1] + instruction.imm, access_bytes(instruction)};
     if (access.address % access.bytes && applies(world, Check::Alignment, processor))
-        fail(Check::Alignment, processor,
+        fail(world, Check::Alignment, processor,
              text(access.what(), ", which is not a multiple of ", access.bytes,
                   ". A card would round the address down"));
     access.address -= access.address % access.bytes;
@@ -53,7 +53,7 @@ uint8_t* private_memory(const World& world, Processor& processor, const Access& 
                     std::nullopt,
                     true};
     if (applies(world, Check::L1Bounds, processor))
-        fail(Check::L1Bounds, processor,
+        fail(world, Check::L1Bounds, processor,
              text(access.what(), ", outside L1, which ends at ", hex(world.chip.arch.l1_bytes)));
     return nullptr;
 }
@@ -92,7 +92,7 @@ void check_stack(const World& world, const Processor& processor) {
     const noc::Arch& arch = world.chip.arch;
     const uint32_t floor = abi::kContextBase - arch.ram_bytes;
     if (const uint32_t sp = processor.x[riscv::kSp]; sp < floor && applies(world, Check::Stack, processor))
-        fail(Check::Stack, processor,
+        fail(world, Check::Stack, processor,
              text("overflows its stack by ", count(floor - sp, "byte"), ". On ", arch.label,
                   ", stack and statics share ", arch.ram_bytes, " bytes: keep large arrays in a CB"));
 }
@@ -144,7 +144,7 @@ bool store(World& world, Processor& processor) {
         const bool changes = std::memcmp(destination, &value, access.bytes);
         if (world.is_firmware(access.range()) && (changes || !kZeros.contains(access.address)) &&
             applies(world, Check::L1Bounds, processor))
-            fail(Check::L1Bounds, processor,
+            fail(world, Check::L1Bounds, processor,
                  text(access.what(), ", but L1 below ", hex(world.cb_base), " belongs to the firmware"));
         if (world.races) world.races->store(processor, access.range(), reinterpret_cast<const uint8_t*>(&value));
         if (changes) {

@@ -86,8 +86,8 @@ public:
     }
 
 private:
-    [[noreturn]] void reject(Check check, const char* verb, const std::string& reason) const {
-        fail(check, processor_, text(verb, " ", count(pages_, "page"), " of CB ", cb_, ", but ", reason));
+    void reject(Check check, const char* verb, const std::string& reason) const {
+        fail(world_, check, processor_, text(verb, " ", count(pages_, "page"), " of CB ", cb_, ", but ", reason));
     }
 
     bool reserves_before_pop() const {
@@ -98,14 +98,14 @@ private:
     void check_sole(const char* verb, const Processor* last, Site site) const {
         if (last && last != &processor_ && applies(world_, Check::CbOwner, processor_) &&
             applies(world_, Check::CbOwner, site))
-            fail(Check::CbOwner, processor_,
+            fail(world_, Check::CbOwner, processor_,
                  text(verb, " CB ", cb_, ", and so does ", kMention,
                       ". Each processor keeps its own pointer and count, so only one may. Give each a CB of its own"),
                  site);
     }
 
     void granted(bool room) {
-        if (room && buffer_.fault_if_reserved) throw *buffer_.fault_if_reserved;
+        if (room && buffer_.fault_if_reserved) fail(world_, *buffer_.fault_if_reserved);
         uint32_t& covered = room ? buffer_.reserved : buffer_.awaited;
         covered = std::max(covered, pages_);
         if (races_) races_->grant(processor_, buffer_, pages_, room);
@@ -159,7 +159,7 @@ bool check_declared(const World& world, Processor& processor) {
     if (!applies(world, Check::CbIndex, processor)) return false;
     std::string declared;
     for (const uint32_t other : tensix.declared_cbs) declared += text(declared.empty() ? "" : ", ", other);
-    fail(Check::CbIndex, processor,
+    fail(world, Check::CbIndex, processor,
          text("uses CB ", cb, ", which the program does not declare on this core. ",
               declared.empty() ? "It has no CBs" : "It has " + declared));
 }

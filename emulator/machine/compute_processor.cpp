@@ -117,7 +117,13 @@ compute::CbState ComputeProcessor::cb_state(uint32_t cb) {
     return {buffer.seen_pushed - buffer.seen_popped, buffer.last_push};
 }
 
-bool ComputeProcessor::enforces(compute::Guard guard) { return applies(world_, *check_of(guard), processor_); }
+bool ComputeProcessor::enforces(compute::Guard guard) {
+    const Check check = *check_of(guard);
+    if (!applies(world_, check, processor_)) return false;
+    if (!is_excused(world_, check, processor_.site())) return true;
+    fail(world_, check, processor_, "breaks a rule of the compute API");
+    return false;
+}
 
 bool ComputeProcessor::ever_waits_on(uint32_t cb) {
     if (!waited_cbs_) waited_cbs_ = cbs_waited_on(*processor_.image);

@@ -22,7 +22,7 @@ constexpr size_t kMaxPrintValues = 1024;
 
 void check_arg_index(const World& world, const Processor& processor, const char* noun, uint32_t given) {
     if (processor.arg(0) >= given && applies(world, Check::ArgIndex, processor))
-        fail(Check::ArgIndex, processor,
+        fail(world, Check::ArgIndex, processor,
              text("reads ", noun, " ", processor.arg(0), ", but it was given ", count(given, noun),
                   ", and they count from 0"));
 }
@@ -192,7 +192,8 @@ bool trap(World& world, Transfers& transfers, Processor& processor) {
             return barrier(world, processor, trap == Trap::kBarrierDone);
         case Trap::kAssertFailed:
             if (!applies(world, Check::Assert, processor)) return true;
-            fail(Check::Assert, processor, text("fails ASSERT(", read_text(processor, processor.arg(0)), ")"));
+            fail(world, Check::Assert, processor, text("fails ASSERT(", read_text(processor, processor.arg(0)), ")"));
+            return true;
         case Trap::kPrintValue:
             add_print_value(processor);
             return true;

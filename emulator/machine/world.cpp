@@ -54,12 +54,17 @@ std::string describe(const World& world, Node node, uint32_t address) {
     return hex(address) + (tensor ? text(" (tensor '", tensor->name, "')") : "");
 }
 
-bool applies(const World& world, Check check, Site site) {
-    if (!world.checks[check]) return false;
+static std::pair<uint64_t, uint64_t> waivers_at(const World& world, Site site) {
     const auto [waived, added] = world.waived.try_emplace({site.kernel, site.pc, site.ra});
     if (added) waived->second = world.waivers(site);
-    return Checks{waived->second}[check];
+    return waived->second;
 }
+
+bool applies(const World& world, Check check, Site site) {
+    return world.checks[check] && Checks{waivers_at(world, site).first}[check];
+}
+
+bool is_excused(const World& world, Check check, Site site) { return !Checks{waivers_at(world, site).second}[check]; }
 
 bool is_news(World& world, Check check, Site site) {
     return applies(world, check, site) && world.journal.noted.insert({check, site.kernel, site.core, site.pc}).second;
@@ -70,8 +75,17 @@ void note(World& world, Check check, Site site, std::string text, std::optional<
         world.journal.notes.push_back({{site, std::move(text), listed(mention)}, check});
 }
 
-void fail(Check check, const Processor& processor, std::string text, std::optional<Site> mention) {
-    throw Fault{{processor.site(), std::move(text), listed(mention)}, check};
+void fail(const World& world, Fault fault) {
+    const Site site = fault.finding.site;
+    const auto excused = [&](Site each) { return fault.check && is_excused(world, *fault.check, each); };
+    if (!excused(site) || !std::ranges::all_of(fault.finding.mentions, excused)) throw fault;
+    fault.excused = true;
+    if (world.journal.noted.insert({*fault.check, site.kernel, site.core, site.pc}).second)
+        world.journal.notes.push_back(std::move(fault));
+}
+
+void fail(const World& world, Check check, const Processor& processor, std::string text, std::optional<Site> mention) {
+    fail(world, {{processor.site(), std::move(text), listed(mention)}, check});
 }
 
 }  // namespace xbench

@@ -22,8 +22,8 @@ namespace races {
 class Detector;
 }
 
-// Gives the checks that a comment waives on a site's line, a bit for each.
-using Waivers = std::function<uint64_t(Site)>;
+// A bit for each check that a comment waives on a site's line, and for each that is only a note there.
+using Waivers = std::function<std::pair<uint64_t, uint64_t>(Site)>;
 
 struct World {
     // Of calls that the network knows nothing about, in cycles.
@@ -48,13 +48,14 @@ struct World {
     const Costs costs;
     Memories memories;
     noc::Network network;
-    Journal journal;
+    mutable Journal journal;
     Scheduler scheduler;
     std::vector<Tensix> tensixes;
     Checks checks;
     Waivers waivers;
-    mutable std::map<std::array<uint32_t, 3>, uint64_t> waived;  // its answers, by kernel, pc and ra
-    std::unique_ptr<races::Detector> races;                      // none if all its checks are off
+    mutable std::map<std::array<uint32_t, 3>, std::pair<uint64_t, uint64_t>>
+        waived;                              // its answers, by kernel, pc and ra
+    std::unique_ptr<races::Detector> races;  // none if all its checks are off
 };
 
 // Says what an L1 address is part of: "semaphore 2", "0x1b480 (CB 0 + 64)" or "0x80000".
@@ -71,6 +72,11 @@ inline bool applies(const World& world, Check check, const Processor& processor)
 bool is_news(World& world, Check check, Site site);
 void note(World& world, Check check, Site site, std::string text, std::optional<Site> mention = {});
 
-[[noreturn]] void fail(Check check, const Processor& processor, std::string text, std::optional<Site> mention = {});
+// Whether the code there is tt-metal's own, which the user cannot mend.
+bool is_excused(const World& world, Check check, Site site);
+// These throw, unless all the sites are excused. Then they leave a note, and the launch goes on.
+void fail(const World& world, Fault fault);
+void fail(const World& world, Check check, const Processor& processor, std::string text,
+          std::optional<Site> mention = {});
 
 }  // namespace xbench

@@ -4,6 +4,7 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
@@ -15,6 +16,7 @@
 #include "checks/deadlock.h"
 #include "machine/compute_processor.h"
 #include "machine/machine.h"
+#include "python/host.h"
 #include "python/network.h"
 
 namespace nb = nanobind;
@@ -122,6 +124,7 @@ void bind_findings(nb::module_& module) {
     nb::class_<races::Suspect>(module, "Suspect").def_ro("finding", &races::Suspect::finding);
     nb::class_<Fault>(module, "Fault")
         .def_ro("finding", &Fault::finding)
+        .def_ro("excused", &Fault::excused)
         .def_ro("unsupported", &Fault::unsupported)
         .def_prop_ro("check", [](const Fault& self) -> std::optional<std::string> {
             if (!self.check) return std::nullopt;
@@ -284,4 +287,5 @@ NB_MODULE(_core, module) {
     xbench::bind_launch(module);
     xbench::bind_findings(module);
     xbench::bind_machine(module);
+    xbench::host::bind(module);
 }

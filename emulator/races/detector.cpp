@@ -194,7 +194,7 @@ void Detector::push(Processor& processor, const CircularBuffer& buffer, Range ra
                 still_open(threads_[other->thread], NocPort::stage(abi::pending::kReads), range, thread.clock);
             read && applies(world_, Check::ReadBarrier, processor) &&
             applies(world_, Check::ReadBarrier, site_of(*read)))
-            fail(Check::ReadBarrier, processor,
+            fail(world_, Check::ReadBarrier, processor,
                  text("pushes ", count(range.size(), "byte"), " at ", describe(world_, *processor.tensix, range.start),
                       " while a read may still be filling them. That is by ", kMention, ". Call ", barrier_for(*read),
                       " first"),

@@ -83,7 +83,7 @@ private:
     // Returns whether the thread learnt of a transfer.
     bool look(Thread& thread, Place place, Node node, Range range, std::optional<riscv::Wanted> wanted);
     const Access* still_open(const Thread& owner, int stage, Range range, const Clock& clock) const;
-    [[noreturn]] static void fail_in_flight(const Access& add);
+    void fail_in_flight(const Access& add) const;
 
     World& world_;
     const Hindsight hindsight_;

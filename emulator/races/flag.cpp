@@ -196,12 +196,12 @@ void Flag::check_left_state() const {
     if (!first_wait_ || (!node_.dram && kSemaphores.contains(range_.start)) || value_ == initial_) return;
     const auto& [site, wanted, counted] = *first_wait_;
     if ((!counted && !wanted.holds(value_)) || !applies(world_, Check::LeftState, site)) return;
-    throw Fault{
-        {site, text("waits on ", describe(world_, node_, range_.start), ", which the launch leaves at ",
-                    word_text(value_), initial_ ? " though it began at " + word_text(*initial_) : "",
-                    ". In the next launch this wait ", wanted.holds(value_) ? "ends at once" : "counts from there",
-                    ". Put the word back before the kernel ends, or use one of the program's semaphores")},
-        Check::LeftState};
+    fail(world_,
+         {{site, text("waits on ", describe(world_, node_, range_.start), ", which the launch leaves at ",
+                      word_text(value_), initial_ ? " though it began at " + word_text(*initial_) : "",
+                      ". In the next launch this wait ", wanted.holds(value_) ? "ends at once" : "counts from there",
+                      ". Put the word back before the kernel ends, or use one of the program's semaphores")},
+          Check::LeftState});
 }
 
 }  // namespace xbench::races

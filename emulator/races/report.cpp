@@ -80,7 +80,7 @@ std::optional<Fault> Race::fault() const {
 }
 
 void Race::fail() const {
-    if (auto it = fault()) throw std::move(*it);
+    if (auto it = fault()) xbench::fail(world_, std::move(*it));
 }
 
 void Race::note(const char* why_harmless) const {
@@ -89,7 +89,7 @@ void Race::note(const char* why_harmless) const {
 }
 
 void Race::fail_as(Check check, const std::string& deed, const char* cure) const {
-    if (auto it = compose(check, deed, cure)) throw std::move(*it);
+    if (auto it = compose(check, deed, cure)) xbench::fail(world_, std::move(*it));
 }
 
 Check Race::check() const {

@@ -22,7 +22,7 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
     const bool adds = transfer.op == noc::Op::Atomic, signals = !request.is_read() && transfer.bytes <= kUnitBytes;
     if (!request.is_read())
         if (auto fault = std::exchange(thread.if_data_follows, std::nullopt); fault && !signals)
-            throw std::move(*fault);
+            fail(world_, std::move(*fault));
 
     const Ref<Access> access = thread.begin(request.is_read() ? Kind::kRead : Kind::kSend, place_of(processor));
     access->noc = transfer.noc;
@@ -115,11 +115,11 @@ const Access* Detector::still_open(const Thread& owner, int stage, Range range, 
     return nullptr;
 }
 
-void Detector::fail_in_flight(const Access& add) {
-    throw Fault{{site_of(add),
-                 "ends with this increment in flight, so it can land in the next launch. Call "
-                 "noc_async_atomic_barrier() first: a write barrier does not wait for it"},
-                Check::InFlight};
+void Detector::fail_in_flight(const Access& add) const {
+    fail(world_, {{site_of(add),
+                   "ends with this increment in flight, so it can land in the next launch. Call "
+                   "noc_async_atomic_barrier() first: a write barrier does not wait for it"},
+                  Check::InFlight});
 }
 
 // A kernel's end has no line of its own, so these name the request's.
@@ -128,11 +128,11 @@ void Detector::check_nothing_in_flight(const Processor& processor) {
     for (const uint32_t pending : {kReads, kWritesSent, kPostedWritesSent})
         if (const Access* open = still_open(thread, NocPort::stage(pending), {0, UINT32_MAX}, thread.clock);
             open && applies(world_, Check::InFlight, site_of(*open)))
-            throw Fault{{site_of(*open), text("ends with this ", pending == kReads ? "read" : "write", " of ",
-                                              count(open->range.size(), "byte"), " at ",
-                                              describe(world_, *processor.tensix, open->range.start),
-                                              " in flight. Call ", barrier_for(*open), " first")},
-                        Check::InFlight};
+            fail(world_, {{site_of(*open), text("ends with this ", pending == kReads ? "read" : "write", " of ",
+                                                count(open->range.size(), "byte"), " at ",
+                                                describe(world_, *processor.tensix, open->range.start),
+                                                " in flight. Call ", barrier_for(*open), " first")},
+                          Check::InFlight});
     for (int noc = 0; noc < Thread::kNocs; ++noc) {
         const int stage = NocPort::stage(kAtomicsAcked);
         for (const Ref<Access>& add : thread.open[noc][stage].accesses) {

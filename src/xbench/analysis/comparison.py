@@ -146,6 +146,8 @@ def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: b
     if differing := sorted(name for name in followers if pair.a.params.get(name) != pair.b.params.get(name)):
         return f"the work may differ; --ignore {','.join(differing)} gives a verdict"
     a, b = pair.a.rows[-1], pair.b.rows[-1]
+    if a.is_total and (a.xb_op or b.xb_op) and len({(row.xb_ttnn or "").startswith("real") for row in (a, b)}) > 1:
+        return "stock ops are part of the total, and one side ran them on the look-alike"
     if force or not (a.xb_inputs and b.xb_inputs):
         return None
     in_a, in_b = conditions(a), conditions(b)

@@ -13,6 +13,10 @@ T = TypeVar("T")
 Traits = Mapping[str, str]
 
 
+# A stock op stands among the files of kernels as ttnn.add.op.
+OP_SUFFIX = ".op"
+
+
 class Identity(NamedTuple):
     """Programs with the same kernels and shapes are of one kind. Their traits tell those apart."""
 

@@ -55,6 +55,8 @@ class StoredRow(NamedTuple):
     xb_launches: int | None
     xb_region: str | None
     xb_identity: str | None
+    xb_op: str | None
+    xb_ttnn: str | None
     xb_rows: int | None
     xb_untimed: str | None
     note: str | None

@@ -71,6 +71,7 @@ def _totals(rows: Sequence[StoredRow], params: dict[str, Any]) -> Iterator[Store
             xb_name=repr(read_identity(str(own[-1].xb_identity)).shapes[-1:]) if own else None,
             xb_launches=sum(row.xb_launches or 0 for row in own),
             xb_region=region,
+            xb_op=next((row.xb_op for row in own if row.xb_op), None),
             xb_program=None,
             metrics=(),
             values=(),

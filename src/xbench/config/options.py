@@ -39,6 +39,7 @@ class Extras(Strict):
     fail_fast: bool = _option(False, "Stop at the first point that fails.")
     shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(0, "How many checked launches get random delays.")
     shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(None, "Replays one shaken launch.")
+    ttnn: Literal["auto", "real", "lookalike"] = _option("auto", "Which ttnn runs scripts and ops on the emulator.")
     expect: Annotated[Text, AfterValidator(_as_pattern)] | None = _option(
         None, "A regular expression that a script's printed output must match."
     )

@@ -27,9 +27,10 @@ class DeviceSettings(BaseModel):
     reset_timeout: PositiveFloat = 120
     max_resets: NonNegativeInt = 3
 
-    timing: Literal["stamps", "trace"] = "stamps"
+    timing: Literal["auto", "stamps", "trace"] = "auto"
     tt_metal: str | None = None
     chip: Literal["p150", "p100", "n150", "n300"] = "p150"
+    grid: tuple[PositiveInt, PositiveInt] | None = None
     model: str | None = None
     workers: Annotated[PositiveInt, Field(le=256)] = 1  # unless it is given, a sweep takes as many as there is room for
     unchecked: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()

@@ -50,6 +50,18 @@ def _open(settings: DeviceSettings, chip: Chip, info: DeviceInfo, run_op: RunOp 
 
 
 def chip_of(settings: DeviceSettings) -> Chip:
+    chip = _whole_chip(settings)
+    if not settings.grid:
+        return chip
+    try:
+        cut = dataclasses.replace(chip, cols=settings.grid[0], rows=settings.grid[1], fused=())
+    except ValueError as error:
+        raise UserError(f"device.grid: {error}.") from None
+    lines, used = cut.fusable
+    return dataclasses.replace(cut, fused=chip.fused[: len(lines) - used])
+
+
+def _whole_chip(settings: DeviceSettings) -> Chip:
     named = CHIPS[settings.chip]
     if settings.model is None:
         return named

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws, untimed
+from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
 from xbench.emu import _core
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.memory import EmulatedMemory
@@ -39,7 +39,8 @@ RANDOM_NOTE = (
     "and an unrelated change can still move it by several percent."
 )
 
-RunOp = Callable[["Emulator", Op], None]  # works out a stock op on the point's tensors
+# Runs a stock op on the point's tensors, and times it if there is a request.
+RunOp = Callable[["Emulator", Op, TimingRequest | None], Timing]
 
 
 class _NoFigure(Exception):
@@ -86,6 +87,7 @@ class Emulator:
         self.info = info
         self._chip = chip
         self._tt_metal, self._run_op = tt_metal, run_op
+        self.stock_tree = tt_metal  # for the kernels of stock ops, which need their own ttnn's headers
         self._checks_off = check_bits(unchecked)
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
@@ -107,26 +109,37 @@ class Emulator:
     def launch(self, program: Program | Op, record: bool = False) -> Observations:
         if isinstance(program, Op):
             assert self._run_op
-            self._run_op(self, program)
-            return Observations()
+            return self._run_op(self, program, None).observations
         return self._run(program, record).observations
 
     def time(self, program: Program | Op, baseline: Program | Op | None, request: TimingRequest) -> Timing:
         """One sample, since every run from the same memory takes the same modelled time."""
-        if isinstance(program, Op) or isinstance(baseline, Op):
-            return untimed("the emulator works out an op's result on the host.")
-        of_baseline = (self._time_us(self._again(baseline, request).observations, request),) if baseline else ()
+        of_baseline = self.time(baseline, None, replace(request, profile=False, checked=None)) if baseline else None
+        timing = self._time_alone(program, request)
+        if of_baseline and not of_baseline.samples_us:
+            return replace(of_baseline, has_relaunched=timing.has_relaunched)
+        return replace(timing, baseline_samples_us=of_baseline.samples_us if of_baseline else ())
+
+    def _time_alone(self, program: Program | Op, request: TimingRequest) -> Timing:
+        if isinstance(program, Op):
+            assert self._run_op
+            request.restore()
+            return self._run_op(self, program, request)
         if request.profile:
             observed = self._profiled(program, request)
         else:
             observed = request.checked or self._again(program, request).observations
         has_relaunched = observed is not request.checked
-        return Timing("model", (self._time_us(observed, request),), of_baseline, observed, False, has_relaunched)
+        return Timing("model", (self._time_us(observed, request),), (), observed, False, has_relaunched)
 
     def recording(self) -> tuple[Sequence[Any], Sequence[Any], Sequence[bytes]]:
         """The last run's processors and, if it was recorded, its spans and their names."""
         spans, names, _ = self._machine.timeline()
         return self._machine.processor_totals(), spans, names
+
+    def connect(self, link: Any, on_first_go: Callable[[], None], on_due: Callable[[], None]) -> None:
+        """Gives the host its memory."""
+        link.attach(self._machine, self.info.cb_base, on_first_go, on_due)
 
     def close(self) -> None:
         """The emulator holds nothing but memory."""
@@ -177,7 +190,7 @@ class Emulator:
         machine.copy_tensors(before)
         # Kernels may have a CB's depth built in, which the checks then show.
         off = self._checks_off if change.program is not run.narrator.program else check_bits(frozenset(_core.CHECKS))
-        launch = _core.Launch(off, True, False, None, [])
+        launch = _core.Launch(off, _poisons(change.program), False, None, [])
         launch.free_compute = change.free_compute
         try:
             machine.start(self._describe(change.program, run.narrator.binaries, launch), run.narrator.waivers)
@@ -193,8 +206,9 @@ class Emulator:
     def _run(self, program: Program, record: bool = False, prints: bool = True) -> _Run:
         program.check()
         machine = self._machine
-        narrator = Narrator(program, build_all(program, self.info, self._tt_metal), self.info)
-        self._execute(narrator, _core.Launch(self._checks_off, True, record, None, []), prints)
+        tree = self.stock_tree if program.kernels[0].preamble else self._tt_metal
+        narrator = Narrator(program, build_all(program, self.info, tree), self.info, tree)
+        self._execute(narrator, _core.Launch(self._checks_off, _poisons(program), record, None, []), prints)
         dram_read, dram_write, *_ = machine.traffic()
         counters = {
             "dram_read_bytes": dram_read,
@@ -202,13 +216,18 @@ class Emulator:
             **vector_counters(*machine.vector_work()),
         }
         draws = DRAWS if machine.backed_off() > RANDOM_SHARE * machine.cycles() else 1
-        notes = (*narrator.notes(machine.notes(), machine.printed()), *([RANDOM_NOTE] if draws > 1 else []))
+        notes = (
+            *narrator.notes(machine.notes(), machine.printed()),
+            *([RANDOM_NOTE] if draws > 1 else []),
+        )
         vary = functools.partial(self._vary, narrator)
-        variations = _Variations(narrator, machine.suspects(), machine.cycles(), draws, vary)
+        variations = _Variations(
+            narrator, machine.suspects() if _poisons(program) else (), machine.cycles(), draws, vary
+        )
         return _Run(narrator, machine.cycles(), Observations(counters, notes=notes, variations=variations))
 
     def _vary(self, narrator: Narrator, shake: int | None = None, refilled: Sequence[Any] = (), draw: int = 0) -> int:
-        launch = _core.Launch(self._checks_off, True, False, shake, list(refilled))
+        launch = _core.Launch(self._checks_off, _poisons(narrator.program), False, shake, list(refilled))
         launch.draw = draw
         self._execute(narrator, launch, prints=False)
         return int(self._machine.cycles())
@@ -270,6 +289,11 @@ class Emulator:
             if not (0 <= core.x < cols and 0 <= core.y < rows):
                 raise Invalid(f"{about} is on core {core}, outside the {cols}x{rows} grid")
         return [y * cols + x for x, y in cores]
+
+
+def _poisons(program: Program) -> bool:
+    """Stock kernels may let old bytes of a CB reach a tile's padding, where a NaN would spread."""
+    return not all(kernel.is_stock for kernel in program.kernels)
 
 
 def _only_noc(kernel: Kernel) -> int | None:

@@ -7,7 +7,8 @@ from typing import Any
 from xbench.emu._core import MAX_PRINTS, MENTION
 from xbench.emu.dprint import format_print
 from xbench.emu.toolchain import Binary
-from xbench.emu.waivers import check_bits, waived_at
+from xbench.emu.toolchain.tt_metal import TtMetal
+from xbench.emu.waivers import check_bits, excused_at, waived_at
 from xbench.errors import CompileError, Fault, Hang, PointFailure
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Program
@@ -16,6 +17,8 @@ from xbench.hardware.tensors import Core
 # These keep a message about 120 cores readable. The rarest cases come first, since they are usually the cause.
 MAX_GROUPS = 12
 MAX_RECTANGLES = 4
+# By check and line, in the words of the first launch that had one, so that a run shows it once.
+_notes_on_stock: dict[tuple[str, str], str] = {}
 
 
 class UnsupportedCall(CompileError):
@@ -48,7 +51,8 @@ def name_cores(cores: Iterable[Core]) -> str:
 class Narrator:
     """Knows one launch's kernels. Findings, faults and sites are the core's, from emulator/checks/fault.h."""
 
-    def __init__(self, program: Program, binaries: Sequence[Binary], info: DeviceInfo) -> None:
+    def __init__(self, program: Program, binaries: Sequence[Binary], info: DeviceInfo, tree: TtMetal | None) -> None:
+        self._tree = tree
         self.program = program
         self.info = info
         self.binaries = binaries
@@ -64,9 +68,11 @@ class Narrator:
     def cb(self, core: int, index: int) -> CircularBuffer | None:
         return next((cb for cb in self.program.cbs if cb.index == index and self.core(core) in cb.cores), None)
 
-    def waivers(self, site: Any) -> int:
-        kernel = self.program.kernels[site.kernel]
-        return check_bits(frozenset(name for place in self._places(site) for name in waived_at(place, kernel)))
+    def waivers(self, site: Any) -> tuple[int, int]:
+        """The checks that a comment waives there, and those that are only notes, as the code is tt-metal's."""
+        kernel, places = self.program.kernels[site.kernel], self._places(site)
+        waived = frozenset(name for place in places for name in waived_at(place, kernel))
+        return check_bits(waived), check_bits(excused_at(places, kernel, self._tree))
 
     def finding(self, finding: Any) -> str:
         return f"{self._who(finding.site)}: {self._text(finding, with_cores=True)}"
@@ -95,13 +101,15 @@ class Narrator:
         """One for each check and line, in the first core's words."""
         groups: dict[tuple[str, str], list[Any]] = {}
         for fault in harmless:
-            groups.setdefault((fault.check, self._where(fault.finding.site)), []).append(fault.finding)
+            groups.setdefault((fault.check, self._where(fault.finding.site)), []).append(fault)
         notes = [note for binary in self.binaries for note in binary.notes]
-        notes += [
-            f"{name_cores(self.core(each.site.core) for each in findings)} {where}: {self._text(findings[0])} "
-            f"[check: {check}]"
-            for (check, where), findings in groups.items()
-        ]
+        for (check, where), (first, *rest) in groups.items():
+            cores = name_cores(self.core(each.finding.site.core) for each in (first, *rest))
+            note = f"{cores} {where}: {self._text(first.finding)} [check: {check}]"
+            if first.excused or self.program.kernels[first.finding.site.kernel].is_stock:
+                key = check, self._places(first.finding.site)[0]
+                note = _notes_on_stock.setdefault(key, f"In tt-metal's own kernel, which is taken to be right: {note}")
+            notes.append(note)
         if printed:
             kept = f" Only the first {MAX_PRINTS:,} prints of a launch are kept." if printed > MAX_PRINTS else ""
             notes.append(f"A kernel's DPRINT output is in the run's log.{kept}")

@@ -18,12 +18,16 @@ class EmulatedMemory:
     def __init__(self, machine: Any, info: DeviceInfo, specs: Sequence[TensorSpec]) -> None:
         self._machine = machine
         self._info = info
+        self.specs: dict[str, TensorSpec] = {}
+        self.placements: Mapping[str, Placement] = {}
         self.hold(specs, place(specs, info))
 
     def hold(self, specs: Iterable[TensorSpec], placements: Mapping[str, Placement]) -> None:
         """Makes these the tensors that kernels may touch. No byte changes, so one that comes back is as it was."""
-        self.specs = {spec.name: spec for spec in specs}
-        self.placements = placements
+        named = {spec.name: spec for spec in specs}
+        if [*named.values()] == [*self.specs.values()] and placements == self.placements and named:
+            return
+        self.specs, self.placements = named, placements
         self._numbers = {name: number for number, name in enumerate(self.specs)}
         self._machine.set_tensors([self._extent(spec) for spec in self.specs.values()])
 

@@ -1,13 +1,43 @@
-"""Comments that switch a check off for one line, such as `// xbench: unchecked race, write_source`."""
+"""Where a check gives way: at a comment such as `// xbench: unchecked race`, and in tt-metal's own kernels."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from xbench.emu._core import CHECKS
+from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import CompileError, suggest
 from xbench.hardware.program import Kernel
 
 WAIVER = re.compile(r"(?://|/\*).*?\bxbench:\s*unchecked\b[\s=:\[(]*(\w+(?:\s*,\s*\w+)*)")
+
+
+# These are about the order of a kernel's own calls. The others can be the fault of the args that it was given.
+OF_THE_CODE = frozenset(
+    [
+        "read_barrier",
+        "write_source",
+        "race",
+        "lost_signal",
+        "passed_value",
+        "left_state",
+        "l1_cache",
+        "in_flight",
+        "inline_write",
+        "cb_capacity",
+        "cb_pop",
+        "compute_init",
+        "compute_registers",
+        "compute_tiles",
+    ]
+)
+
+
+def excused_at(places: Sequence[str], kernel: Kernel, tree: TtMetal | None) -> frozenset[str]:
+    if kernel.is_stock:
+        return frozenset(CHECKS)
+    files = (kernel.source, *((kernel.root or kernel.source.parent) / place.rpartition(":")[0] for place in places))
+    return OF_THE_CODE if tree and all(map(tree.has_unchanged, files)) else frozenset()
 
 
 def check_bits(names: frozenset[str]) -> int:

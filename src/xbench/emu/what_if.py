@@ -61,7 +61,7 @@ def _full_cbs(machine: Any, narrator: Narrator) -> list[str]:
 
 
 def _deepened(program: Program, names: list[str]) -> Program:
-    cbs = tuple(replace(cb, pages=2 * cb.pages) if _buffer(cb) in names else cb for cb in program.cbs)
+    cbs = tuple(replace(cb, pages=cb.pages * (2 if _buffer(cb) in names else 1), address=None) for cb in program.cbs)
     return replace(program, cbs=cbs)
 
 

@@ -22,14 +22,16 @@ def cb_addresses(
     floor = l1_floor(info, in_l1.values(), placements)
     addresses = {}
     for name, span in program.cb_spans(info.cb_base, info.arch.dram_alignment).items():
-        if span.stop > floor:
+        if span.stop > floor and not any(cb.address for cb in program.cbs):
             raise Invalid(
                 f"L1 overflow: with CB '{name}', CBs take {span.stop - info.cb_base:,} bytes of a core, "
                 f"which has {floor - info.cb_base:,} free"
             )
         addresses[name] = span.start
     for cb in program.cbs:
-        if cb.tensor is not None:
+        if cb.address:
+            addresses[cb.name] = cb.address
+        elif cb.tensor is not None:
             room = placements[cb.tensor].bank_bytes if cb.tensor in in_l1 else 0
             if cb.offset + cb.total_bytes > room:
                 raise Invalid(

@@ -60,6 +60,8 @@ class Kernel:
     include_paths: tuple[Path, ...] = ()
     root: Path | None = None  # messages name the kernel's files relative to this folder
     opt_level: OptLevel | None = None  # None is tt-metal's default for the processor
+    preamble: Path | None = None  # for a stock op's kernel, the header with all that ttnn generated for it
+    is_stock: bool = False  # a stock op launched it, and its files are tt-metal's own, unchanged
 
     def __post_init__(self) -> None:
         about = f"kernel '{self.name}'"
@@ -89,6 +91,7 @@ class CircularBuffer:
     shares: str | None = None  # the CB, of the same size and cores, whose buffer this is another index of
     tile: Tile = FULL_TILE
     face_geometry: tuple[int, int] | None = None  # rows in a face and faces in a page, where `tile` does not say it
+    address: int | None = None  # where ttnn has put it, if it has
 
     def __post_init__(self) -> None:
         about = f"CB '{self.name}'"
@@ -152,7 +155,7 @@ class Program:
         for cb in self.cbs:
             if cb.tensor is None and cb.shares is None:
                 start = max(ends.get(core, base) for core in cb.cores)
-                start += -start % alignment
+                start = cb.address or start + -start % alignment
                 spans[cb.name] = range(start, start + cb.total_bytes)
                 ends.update(dict.fromkeys(cb.cores, start + cb.total_bytes))
         return spans

@@ -75,6 +75,8 @@ COLUMNS: dict[str, Column] = {
     "xb_script": Column("text", "", "the script or test file that launched the program"),
     "xb_test": Column("text", "", "the test that launched the program, as pytest names it"),
     "xb_identity": Column("text", "", "a script's program as its kernels, shapes and traits, as a JSON object"),
+    "xb_op": Column("text", "", "the stock op that launched it"),
+    "xb_ttnn": Column("text", "", "the ttnn that a script or an op got: real, with its version, or lookalike"),
     "xb_rows": Column("int", "", "how many rows that run of the script or test has"),
     "xb_untimed": Column("text", "", "what that run launched that has no row, by region, as a JSON object"),
     "xb_clock_mhz": Column(

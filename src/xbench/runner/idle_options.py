@@ -8,6 +8,8 @@ from xbench.config.sweep import Sweep
 _TTNN = ("ttnn", "sim")
 _DEVICES_THAT_READ = {
     "device.chip": ("emu",),
+    "device.grid": ("emu",),
+    "run.ttnn": ("emu",),
     "device.model": ("emu",),
     "device.dispatch": _TTNN,
     "device.timing": _TTNN,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from xbench.config.commands import options_with_effect
+from xbench.config.point import Point
 from xbench.devices.settings import DeviceSettings
 from xbench.digests import digest_of
 from xbench.errors import ExperimentError, PointFailure
@@ -17,6 +18,7 @@ from xbench.inputs.record import Inputs
 from xbench.measuring.outcome import Outcome
 from xbench.results.columns import COLUMNS
 from xbench.runner.jobs import Job
+from xbench.scripts.choosing import LOOKALIKE, chosen_ttnn
 
 Row = dict[str, Any]
 
@@ -35,6 +37,12 @@ def with_final_parameters(job: Job, info: DeviceInfo) -> tuple[Job, Outcome | No
     return job._replace(point=replace(point, parameters=point.parameters | final, worked_out=tuple(formulas))), None
 
 
+def ttnn_of(point: Point, settings: DeviceSettings) -> str | None:
+    """None for a point that calls none itself."""
+    has_op = any(kernel.op is not None for kernel in point.definition.sections.kernels.values())
+    return chosen_ttnn(settings, point.options.run.ttnn) if point.is_script or has_op else None
+
+
 def blank_row(job: Job, settings: DeviceSettings, info: DeviceInfo) -> Row:
     """All that is known before the point runs on that device."""
     point, filed = job
@@ -44,7 +52,18 @@ def blank_row(job: Job, settings: DeviceSettings, info: DeviceInfo) -> Row:
         for name, metric in definition.sections.metrics.items()
     }
     options = json.dumps(options_with_effect(point.options, settings))
-    device = info.kind, info.arch.name, info.version, info.dispatch, info.cols, info.rows, *info.instruments
+    device: tuple[object, ...] = (
+        info.kind,
+        info.arch.name,
+        info.version,
+        info.dispatch,
+        info.cols,
+        info.rows,
+        *info.instruments,
+    )
+    ttnn = ttnn_of(point, settings)
+    # Installing ttnn changes what a script's rows are.
+    device += (ttnn,) if info.kind == "emu" and ttnn not in (None, LOOKALIKE) else ()
     return {
         "exp": point.exp,
         "round": filed.round.name,
@@ -72,6 +91,7 @@ def blank_row(job: Job, settings: DeviceSettings, info: DeviceInfo) -> Row:
         "xb_options": options,
         "xb_settings": digest_of(options, point.options.seed, device),
         "xb_chip": settings.chip if info.kind == "emu" and not settings.model else None,
+        "xb_ttnn": ttnn,
         "xb_command": filed.command,
         "xb_index": filed.index,
     }

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from xbench.devices.base import Observations, Op
 from xbench.emu.device import Emulator
 from xbench.hardware.arrays import cropped
+from xbench.hardware.program import Program
 from xbench.measuring.bench import Bench
+from xbench.scripts import modelled_profiler
 from xbench.scripts.fingerprint import reachable
 from xbench.scripts.reading import Call, Operand
 
@@ -63,14 +66,25 @@ class ScriptBench(Bench):
 
 
 class EmulatedBench(ScriptBench):
-    """Over an emulator's memory, which holds the call's regions. With no operands it only rehearses."""
+    """Over an emulator's memory, in which the call's regions lie. With no operands it only rehearses."""
 
     device: Emulator
 
-    def __init__(self, emulator: Emulator, call: Call) -> None:
+    def __init__(self, emulator: Emulator, call: Call, profiler: modelled_profiler.Profiler | None = None) -> None:
         super().__init__(call)
-        self.device = emulator
+        self.device, self._profiler = emulator, profiler
         self._names = {region.place: region.spec.name for region in call.regions}
+        emulator.memory.hold([spec for spec, _ in call.regions], {spec.name: at for spec, at in call.regions})
+
+    def launch(self, step: Program | Op) -> Observations:
+        if not (self._profiler and modelled_profiler.is_on()):
+            return self.device.launch(step)
+        texts = (text for source in self.call.sources for text in source.texts)
+        observed = self.device.launch(step, any(word in text for text in texts for word in modelled_profiler.ZONES))
+        assert observed.variations
+        cycles = observed.variations.cycles
+        self._profiler.unread.append(modelled_profiler.profiled(self.device, self.call.program, cycles))
+        return observed
 
     def save(self) -> dict[str, np.ndarray]:
         return {spec.name: self.device.memory.read_image(spec.name) for spec, _ in reachable(self.call)}
@@ -80,7 +94,9 @@ class EmulatedBench(ScriptBench):
             self.device.memory.write_image(name, image)
 
     def values(self, operand: Operand) -> np.ndarray:
-        return cropped(self.device.memory.read(self._names[operand.place]), operand.shape)
+        padded = self.device.memory.read(self._names[operand.place])
+        # Of a tensor whose layout xbench does not know, these are the bytes of each bank.
+        return cropped(padded, operand.shape) if operand.is_laid_out else padded
 
     def has_changed(self, operand: Operand) -> bool:
         name = self._names[operand.place]
@@ -94,3 +110,13 @@ class EmulatedBench(ScriptBench):
 
     def changed_input(self) -> None:
         """The emulator restores memory before every launch that it times."""
+
+
+class StockBench(EmulatedBench):
+    """A launch within a stock op. Only the op knows which of its bytes are results."""
+
+    def outputs(self) -> list[np.ndarray]:
+        return []
+
+    def compared(self) -> dict[str, np.ndarray]:
+        return {}

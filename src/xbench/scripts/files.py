@@ -26,6 +26,7 @@ class Source(NamedTuple):
     kept: dict[Path, bytes]  # the user's own files
     generated: dict[str, bytes]  # by name: inline code, and files that the script wrote
     changed_ns: dict[Path, int]  # when each file was last changed
+    of_ttnn: str = ""  # for a stock op's kernel: its place in tt-metal's tree, and what ttnn generated for it
 
     @property
     def texts(self) -> list[bytes]:

@@ -33,25 +33,25 @@ class Fingerprint:
             outline += [
                 (kernel.config, kernel.cores, kernel.opt_level, *kernel.defines, *kernel.named_args),
                 (*kernel.runtime_args, *map(len, args)),
-                (*source.kept.items(), *(tuple(text[::2]) for text in pieces)),
+                (source.of_ttnn, *source.kept.items(), *(tuple(text[::2]) for text in pieces)),
             ]
         words = np.array(numbers, np.int64)
         self.outline = (*outline, np.minimum(words, LOWEST_ADDRESS).tobytes())
-        self._large = words[words >= LOWEST_ADDRESS]
+        self.large = words[words >= LOWEST_ADDRESS]
         self._offsets = [self._offsets_in(call.regions, memory) for memory in ("dram", "l1")]
 
     def _offsets_in(self, regions: Sequence[Region], memory: str) -> np.ndarray:
         """How far into a buffer each large number points."""
-        offsets = np.full_like(self._large, _OUTSIDE)
+        offsets = np.full_like(self.large, _OUTSIDE)
         for spec, placement in regions:
             if spec.memory == memory:
-                into = self._large - placement.address
+                into = self.large - placement.address
                 offsets = np.where((into >= 0) & (into < placement.bank_bytes), into, offsets)
         return offsets
 
     def matches(self, other: "Fingerprint") -> bool:
         """For two of one outline. A size may look like an address, so a number that stays the same also matches."""
-        alike = self._large == other._large
+        alike = self.large == other.large
         for ours, theirs in zip(self._offsets, other._offsets, strict=True):
             alike |= (ours == theirs) & (ours != _OUTSIDE)
         return bool(alike.all())

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from xbench.analysis.programs import Identity, telling_traits
+from xbench.analysis.programs import OP_SUFFIX, Identity, telling_traits
 from xbench.digests import digest_of
 from xbench.hardware.program import Kernel
 from xbench.inputs.watcher import is_users
@@ -23,6 +23,8 @@ Trait = tuple[str, object]
 
 def identify(call: Call, name_of: Callable[[Path], str]) -> Identity:
     """Its traits come in the order in which a person would name what tells programs apart."""
+    if call.op:
+        return _of_a_stock_op(call, call.op)
     kernels = [
         (name_of(source.path) if source.path in source.kept else f"inline {ROLES[kernel.config.processor]}")
         for kernel, source in zip(call.program.kernels, call.sources, strict=True)
@@ -30,6 +32,19 @@ def identify(call: Call, name_of: Callable[[Path], str]) -> Identity:
     traits = _Traits(call)
     found = (*traits.of_builds(), *traits.of_the_program(), *traits.of_args(), *traits.of_inline_code())
     return Identity(sorted(set(kernels)), [list(each.shape) for each in call.operands], {k: str(v) for k, v in found})
+
+
+def _of_a_stock_op(call: Call, op: str) -> Identity:
+    traits = _Traits(call)
+    # The compute kernel says most about which part of the op it is.
+    main = max(call.program.kernels, key=lambda kernel: kernel.config.processor == "trisc")
+    found = (
+        ("kernel", main.name),
+        *traits.of_the_program(),
+        *traits.of_builds(),
+        ("args", _short([*traits.of_args()])),
+    )
+    return Identity([op + OP_SUFFIX], [list(each.shape) for each in call.operands], {k: str(v) for k, v in found})
 
 
 def named(identities: Sequence[Identity]) -> Iterator[tuple[str, Identity]]:
@@ -53,7 +68,9 @@ class _Traits:
         for kernel, source in zip(self._kernels, self._call.sources, strict=True):
             for name, value in (*kernel.defines.items(), *kernel.named_args.items()):
                 yield self._own(kernel, name), self._text(str(value))
-            if source.generated:
+            if source.of_ttnn:
+                yield self._own(kernel, "bindings"), _short(source.of_ttnn)
+            elif source.generated:
                 yield self._own(kernel, "source"), _variable_that_holds(source) or source.path.name
 
     def of_the_program(self) -> Iterator[Trait]:

@@ -34,15 +34,17 @@ class Operand(NamedTuple):
     shape: tuple[int, ...]
     form: str  # its dtype, layout and memory
     place: tuple[str, int]  # "dram" or "l1", and its address
+    is_laid_out: bool = True  # in a way that xbench knows
 
 
 class Call(NamedTuple):
-    """One call of generic_op."""
+    """One call of generic_op, or one launch of a stock op."""
 
     program: Program
     sources: tuple[Source, ...]  # one for each kernel
     operands: tuple[Operand, ...]
     regions: Sequence[Region]
+    op: str | None = None  # such as ttnn.add
 
 
 class Names:
@@ -75,10 +77,10 @@ def read_call(tensors: Sequence[Any], descriptor: Any, regions: Sequence[Region]
     ]
     semaphores = [Semaphore(s.id, s.initial_value, cores) for s in descriptor.semaphores if (cores := _cores(s))]
     program = Program(tuple(kernels), tuple(cbs), tuple(semaphores))
-    return Call(program, tuple(sources), tuple(map(_operand, tensors)), regions)
+    return Call(program, tuple(sources), tuple(map(read_operand, tensors)), regions)
 
 
-def _operand(tensor: Any) -> Operand:
+def read_operand(tensor: Any) -> Operand:
     config = tensor.memory_config()
     memory = "dram" if config.buffer_type.name == "DRAM" else "l1"
     form = f"{tensor.dtype.name} {tensor.layout.name} {memory} {config.memory_layout.name}".lower()

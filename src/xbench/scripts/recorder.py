@@ -11,6 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
+from xbench.analysis.programs import Identity
+from xbench.devices.base import Timing
+from xbench.devices.sampling import MAX_SAMPLES
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import DeviceTimeout, Invalid, PointFailure
 from xbench.hardware.device_info import DeviceInfo
@@ -18,6 +21,7 @@ from xbench.inputs.names import GENERATED, name_of
 from xbench.inputs.reads import Read
 from xbench.inputs.watcher import Watcher
 from xbench.measuring.measure import Method, measure
+from xbench.measuring.noise import summarise
 from xbench.scripts.assertions import Assertions
 from xbench.scripts.bench import ScriptBench
 from xbench.scripts.failures import verdict
@@ -45,6 +49,7 @@ class Recorder:
         self.run = ScriptRun(Path())
         self.beside: list[ScriptRun] = []  # the runs of shared fixtures, for which this one's checks count too
         self.tt_metal: TtMetal | None = None
+        self.stock_tree: TtMetal | None = None  # that of the ttnn whose ops are launched
         self.catch_up: Callable[[], None] = lambda: None  # tells of what was launched unseen
         self._method, self._preflight, self._announce = method, preflight, announce
         self._numbers = itertools.count()
@@ -103,7 +108,7 @@ class Recorder:
         finally:
             sys.stdout, sys.stderr, threading.excepthook = earlier
 
-    def launch(self, bench: ScriptBench) -> None:
+    def launch(self, bench: ScriptBench) -> Row:
         row, _ = self._row_of(bench.call, bench.device.info)
         try:
             if row.launches:
@@ -116,6 +121,7 @@ class Recorder:
                 self._forget(row)
             raise
         row.launches += 1
+        return row
 
     def unmeasured(self, call: Call, info: DeviceInfo, why: str) -> None:
         """A device ran it where it cannot be measured. It has a time only if it was launched before."""
@@ -124,6 +130,20 @@ class Recorder:
             row.outcome = copy.deepcopy(first.outcome)
             row.outcome.notes += [why] if first is row else []
         row.launches += 1
+
+    def profiled(self, identity: Identity, op: str, sample_us: float, info: DeviceInfo) -> Row:
+        """A card's profiler timed one launch of a stock op, which xbench cannot see or repeat."""
+        run = self.run
+        number = run.stock_numbers.setdefault(identity.to_json(), run.program_count)
+        run.program_count += number == run.program_count
+        row = run.rows.setdefault((number, run.region), Row(number, run.region, identity, len(run.printed)))
+        row.launches += 1
+        row.outcome.columns["xb_op"] = op
+        if self._method.timing:
+            earlier = row.outcome.times.timing.samples_us[: MAX_SAMPLES - 1] if row.outcome.times else ()
+            row.outcome.times = summarise(Timing("profiler", (*earlier, sample_us)))
+        run.columns |= info.as_opened()
+        return row
 
     def _row_of(self, call: Call, info: DeviceInfo) -> tuple[Row, Row]:
         """In this region, and the program's first."""
@@ -144,6 +164,7 @@ class Recorder:
             self._keep_sources(call, info)
         run.rows[row.number, row.region] = row
         run.columns |= info.as_opened()
+        row.outcome.columns |= {"xb_op": call.op} if call.op else {}
         return row, first or row
 
     def _forget(self, row: Row) -> None:
@@ -170,7 +191,9 @@ class Recorder:
                 file = Path(GENERATED, self.run.file.stem, name)
                 names = (str(file.with_stem(f"{file.stem}-{n}") if n > 1 else file) for n in itertools.count(1))
                 reads.generated[next(each for each in names if reads.generated.get(each, text) == text)] = text
-            if self.tt_metal:
+            if source.of_ttnn and self.stock_tree:
+                reads.headers |= self.stock_tree.headers([f'#include "{source.path}"'.encode()], info.arch.name)
+            elif self.tt_metal:
                 reads.headers |= self.tt_metal.headers(source.texts, info.arch.name)
 
     def _name_of(self, path: Path) -> str:

@@ -3,14 +3,18 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from xbench.analysis.programs import Identity
 from xbench.digests import digest_of
 from xbench.errors import Fault, Mismatch
 from xbench.inputs.reads import Reads
+from xbench.measuring.digest import output_digest
 from xbench.measuring.outcome import Outcome
 from xbench.scripts.fingerprint import Fingerprint
 from xbench.scripts.identity import named
@@ -34,6 +38,12 @@ class Row:
     outcome: Outcome = field(default_factory=Outcome)
     launches: int = 0
 
+    def ends_with(self, results: Sequence[np.ndarray]) -> None:
+        """It is the last launch of a stock op, which returned these."""
+        shapes = [*self.identity.shapes, *(list(each.shape) for each in results)]
+        self.identity = self.identity._replace(shapes=shapes)
+        self.outcome.columns["output_digest"] = output_digest(list(results))
+
 
 @dataclass
 class ScriptRun:
@@ -46,6 +56,7 @@ class ScriptRun:
     region: str | None = None
     rows: dict[tuple[int, str | None], Row] = field(default_factory=dict)
     programs: dict[object, list[tuple[Fingerprint, Row]]] = field(default_factory=lambda: defaultdict(list))
+    stock_numbers: dict[str, int] = field(default_factory=dict)  # of those that a card's profiler times
     program_count: int = 0
     untimed: dict[str, list[str]] = field(default_factory=dict)  # by region: what was launched and has no row
     notes: dict[str, None] = field(default_factory=dict)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from xbench.devices.ttnn.profiler import DURATION, launch_duration_us, refuse_clocks_apart
+from xbench.devices.ttnn.profiler import DURATION, durations_us, refuse_clocks_apart
 from xbench.errors import Invalid
 
 
@@ -16,15 +16,15 @@ def record(runtime_id, nanoseconds, analysis=DURATION):
 
 
 def test_one_new_record_gives_its_kernel_time():
-    assert launch_duration_us({0: [record(1, 900)]}, {0: [record(2, 2500)]}, 40) == 2.5
+    assert durations_us({0: [record(1, 900)]}, {0: [record(2, 2500)]}, 40) == [2.5]
 
 
 @pytest.mark.parametrize(
     ("after", "message"),
     [
-        ({}, "0 records for one launch"),
-        ({0: [record(1, 900)]}, "0 records for one launch"),
-        ({0: [record(2, 900), record(3, 900)]}, "2 records for one launch"),
+        ({}, "0 records, not 1"),
+        ({0: [record(1, 900)]}, "0 records, not 1"),
+        ({0: [record(2, 900), record(3, 900)]}, "2 records, not 1"),
         ({0: [record(2, 900, "DEVICE FW DURATION [ns]")]}, "has no DEVICE KERNEL DURATION"),
         ({0: [record(2, 850_000_000)]}, "took the host 40"),
         ({0: [record(2, 0)]}, "has no DEVICE KERNEL DURATION"),
@@ -32,7 +32,7 @@ def test_one_new_record_gives_its_kernel_time():
 )
 def test_anything_else_gives_no_time(after, message):
     with pytest.raises(Invalid, match=message):
-        launch_duration_us({0: [record(1, 900)]}, after, 40)
+        durations_us({0: [record(1, 900)]}, after, 40)
 
 
 def test_clocks_that_are_apart_give_no_time():

@@ -96,7 +96,7 @@ def _prepare(target: _Target, settings: DeviceSettings, logs: Path, profile: boo
             raise NoDevice("This machine has no Tenstorrent card. Use device=emu, or device=sim with a simulator.")
         chips.confine_to(target.chip)
     variables.drop_operation_timeout()
-    if settings.timing == "stamps" or profile:
+    if settings.timing != "trace" or profile:
         variables.refuse_what_takes_the_pad()
     chips.separate_kernel_cache(target.chip.ordinal if target.chip else settings.id[0])
     dispatching.set_environment(target.dispatch.mode, target.board, target.simulator is not None)

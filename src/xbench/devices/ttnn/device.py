@@ -50,8 +50,8 @@ class TtnnDevice:
         self._device = device
         self.info = replace(_read_info(device, settings, dispatch), instruments=variables.instruments(has_profiler))
         self._memory = TtnnMemory(device, self.info)
-        self._timer = DeviceTimer(device, self.info, chip, settings.timing == "stamps", has_profiler)
-        self.raw = self._timer.raw
+        self._timer = DeviceTimer(device, self.info, chip, settings.timing != "trace", has_profiler)
+        self.raw, self.has_profiler = self._timer.raw, has_profiler
 
     def allocate(self, specs: Sequence[TensorSpec]) -> TtnnMemory:
         self._device.clear_program_cache()  # its programs hold DRAM, and point into the tensors

@@ -19,26 +19,32 @@ DURATION = "DEVICE KERNEL DURATION [ns]"
 MOST_APART_CYCLES, MOST_APART_SHARE = 100, 0.02
 
 
-def launch_duration_us(
-    before: Mapping[int, Iterable[Any]], after: Mapping[int, Iterable[Any]], host_us: float
-) -> float:
-    """The time of one launch, from what `get_latest_programs_perf_data()` gave before it and after it.
+Records = Mapping[int, Iterable[Any]]
+
+
+def durations_us(before: Records, after: Records, host_us: float, launches: int = 1) -> list[float]:
+    """The times of launches, from what `get_latest_programs_perf_data()` gave before them and after them.
 
     The profiler drops records without a word, and its "latest" may then be those of an earlier launch.
     """
     earlier = {record.program_execution_uid.runtime_id for record in chain(*before.values())}
     records = [record for record in chain(*after.values()) if record.program_execution_uid.runtime_id not in earlier]
-    if len(records) != 1:
-        raise Invalid(f"the device profiler gave {len(records)} records for one launch, so its times cannot be trusted")
-    result = records[0].program_analyses_results.get(DURATION)
-    if result is None or result.duration <= 0:
+    if len(records) != launches:
+        raise Invalid(
+            f"the device profiler gave {len(records)} records, not {launches}, so its times cannot be trusted"
+        )
+    records.sort(key=lambda record: record.program_execution_uid.runtime_id)
+    results = [record.program_analyses_results.get(DURATION) for record in records]
+    if not all(result and result.duration > 0 for result in results):
         raise Invalid(f"the device profiler's record of the launch has no {DURATION}")
-    if (duration_us := result.duration / 1e3) > host_us:
-        raise Invalid(f"the device profiler gave {duration_us:.4g} us for a launch that took the host {host_us:.4g}")
-    return duration_us
+    durations = [result.duration / 1e3 for result in results]
+    if max(durations) > host_us:
+        raise Invalid(f"the device profiler gave {max(durations):.4g} us for a launch that took the host {host_us:.4g}")
+    return durations
 
 
 def refuse_clocks_apart(apart: int, cycles: float) -> None:
     """The profiler subtracts one core's clock from another's."""
     if apart > max(MOST_APART_CYCLES, MOST_APART_SHARE * cycles):
-        raise Invalid(f"the cores' clocks are {apart:,} cycles apart, which the device profiler ignores. Use prof=0.")
+        advice = "Use device.timing=stamps, without prof=1."
+        raise Invalid(f"the cores' clocks are {apart:,} cycles apart, which the device profiler ignores. {advice}")

@@ -11,7 +11,7 @@ import ttnn
 
 from xbench.devices.sampling import Sampler
 from xbench.devices.traces import TRACE_RATIO, Enqueue, time_per_launch
-from xbench.devices.ttnn.profiler import launch_duration_us
+from xbench.devices.ttnn.profiler import durations_us
 from xbench.errors import Invalid
 
 
@@ -33,7 +33,7 @@ def by_profiler(device: ttnn.MeshDevice, enqueue: Enqueue) -> Sampler:
         before = ttnn.get_latest_programs_perf_data()
         host_us = by_host(device, enqueue)()
         ttnn.ReadDeviceProfiler(device)  # after every launch, so that its buffer cannot fill
-        return launch_duration_us(before, ttnn.get_latest_programs_perf_data(), host_us)
+        return durations_us(before, ttnn.get_latest_programs_perf_data(), host_us)[0]
 
     ttnn.ReadDeviceProfiler(device)  # drops the records of earlier launches
     return sample

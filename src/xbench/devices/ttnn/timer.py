@@ -57,7 +57,7 @@ class DeviceTimer:
 
     def method(self, request: TimingRequest) -> Method:
         if not request.beside_op:
-            if request.profile and self._has_profiler:
+            if self._has_profiler:
                 return "profiler"
             if request.profile or self._wants_stamps:
                 return "stamps"

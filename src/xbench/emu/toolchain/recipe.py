@@ -24,6 +24,7 @@ class Recipe(NamedTuple):
     compile_args: tuple[int, ...]
     named_args: tuple[tuple[str, int], ...]
     opt_level: OptLevel | None
+    preamble: Path | None
     cb_formats: tuple[tuple[int, tables.CbFormat], ...]
     tt_metal: TtMetal | None
     arch: Arch
@@ -43,6 +44,7 @@ class Recipe(NamedTuple):
             tuple(kernel.compile_args),
             tuple(kernel.named_args.items()),
             kernel.opt_level,
+            kernel.preamble,
             tuple((cb.index, tables.CbFormat.of(cb)) for cb in cbs if not cores.isdisjoint(cb.cores)),
             tt_metal,
             info.arch,
@@ -72,7 +74,8 @@ class Recipe(NamedTuple):
         api = "api/compute/common_globals.h" if isinstance(self.config, Compute) else "api/dataflow/dataflow_api.h"
         ours = [f"#define {name} {value}" for name, value in self._macros().items()]
         theirs = [f"#define {name} " + value.replace("\n", " ") for name, value in self.defines]
-        return "\n".join([*ours, f"#include <{api}>", '#line 1 "defines"', *theirs, ""])
+        generated = [f'#include "{self.preamble}"'] if self.preamble else []
+        return "\n".join([*ours, f"#include <{api}>", '#line 1 "defines"', *theirs, *generated, ""])
 
     def common_macros(self) -> dict[str, object]:
         """Those that all kernels of its kind share, on which a precompiled header may depend."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from xbench.digests import digest_of
-from xbench.emu.toolchain import aliases, cache
+from xbench.emu.toolchain import aliases, cache, released
 from xbench.errors import UserError
 from xbench.inputs.names import INCLUDE
 
@@ -42,6 +42,10 @@ class TtMetal:
         """Of a wheel. A source tree does not say."""
         records = sorted(self.root.parent.glob("ttnn-*.dist-info"))
         return records[-1].stem.removeprefix("ttnn-") if records else None
+
+    def has_unchanged(self, file: Path) -> bool:
+        """Whether the file's content is that of one of tt-metal's own, as it was released."""
+        return file.is_file() and released.is_among(self.root, file.read_bytes())
 
     def include_folders(self, arch: str) -> tuple[Path, ...]:
         """`arch` is ttnn's name for it, such as wormhole_b0."""

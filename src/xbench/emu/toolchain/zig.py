@@ -141,9 +141,14 @@ def _build_compiler_rt(output: Path) -> None:
 
 def clang(arguments: Sequence[object], cwd: Path | None = None) -> str:
     """Gives its warnings."""
-    ours = [f"-I{API}", f"-idirafter{ABI}", *(f"-isystem{home() / 'lib' / folder}" for folder in _SYSTEM_HEADERS)]
     prefixes = [f"-fdebug-prefix-map={folder}={LIBRARY_PREFIX}" for folder in (HERE.parent, ABI, home())]
-    return _run(["clang", *_FLAGS, *ours, *prefixes, *arguments], cwd)
+    return plain_clang([f"-I{API}", f"-idirafter{ABI}", *prefixes, *arguments], cwd)
+
+
+def plain_clang(arguments: Sequence[object], cwd: Path | None = None) -> str:
+    """Without the emulator's headers."""
+    system = (f"-isystem{home() / 'lib' / folder}" for folder in _SYSTEM_HEADERS)
+    return _run(["clang", *_FLAGS, *system, *arguments], cwd)
 
 
 def _run(arguments: Sequence[object], cwd: Path | None = None) -> str:

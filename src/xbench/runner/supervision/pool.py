@@ -23,6 +23,7 @@ from xbench.runner.supervision.supervisor import DeviceLost, Supervisor
 from xbench.runner.tally import Tally
 from xbench.runner.worker.messages import Reply
 from xbench.runner.worker.process import Stopped
+from xbench.scripts.choosing import announcement
 from xbench.terminal import say
 
 
@@ -129,6 +130,8 @@ class Pool:
                 self._peeked = None
                 job, early = with_final_parameters(given, info)
                 blank = blank_row(job, settings, info)
+                if blank["xb_ttnn"] and backends.is_emulated(settings):
+                    self._progress.once(announcement(blank["xb_ttnn"], job.point.options.run.ttnn))
                 if not (self._earlier and (row := self._earlier.claim(job, blank))):
                     return job, blank, early
                 self._tally.earlier[row["status"]] += 1

@@ -14,7 +14,8 @@ from typing import Any
 from xbench import backends
 from xbench.errors import ExperimentError, UserError
 from xbench.runner.worker.messages import Open, Opened, Probe
-from xbench.runner.worker.server import Server, run_op
+from xbench.runner.worker.ops import Ops
+from xbench.runner.worker.server import Server
 
 PR_SET_PDEATHSIG = 1
 
@@ -34,10 +35,11 @@ def main() -> None:
 
 
 def _serve(opening: Open, parent: Connection) -> None:
-    device, warnings = backends.open_device(opening.settings, Path.cwd(), opening.profile, run_op)
+    ops = Ops(opening.settings)
+    device, warnings = backends.open_device(opening.settings, Path.cwd(), opening.profile, ops)
     try:
         parent.send(Opened(device.info, tuple(warnings)))
-        server = Server(device, opening.settings, parent.send)
+        server = Server(device, opening.settings, ops, parent.send)
         while (request := parent.recv()) is not None:
             parent.send(server.probe(request) if isinstance(request, Probe) else server.measure(request.job))
     finally:

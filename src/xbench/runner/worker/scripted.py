@@ -19,6 +19,7 @@ from xbench.inputs.watcher import Watcher
 from xbench.measuring.outcome import Outcome
 from xbench.runner.worker.messages import Checkpoint, Order, Reply
 from xbench.runner.worker.method import method_of, watch
+from xbench.scripts.choosing import chosen_ttnn
 from xbench.scripts.recorder import Recorder
 from xbench.scripts.run import Row, ScriptRun
 from xbench.scripts.running import NO_LAUNCH, run_script
@@ -90,7 +91,14 @@ class Scripted:
     def _stand_in(self, script: Path) -> None:
         order, options = self._order, self._job.point.options
         _until_exit.enter_context(
-            stand_in(script, order.settings, order.job.filed.run.logs, options.prof, self._recorder)
+            stand_in(
+                script,
+                order.settings,
+                order.job.filed.run.logs,
+                options.prof,
+                self._recorder,
+                chosen_ttnn(order.settings, options.run.ttnn),
+            )
         )
         seed_generators(options.seed)
 

@@ -6,10 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from xbench import backends
-from xbench.devices.base import Device, Op
+from xbench.devices.base import Device
 from xbench.devices.probe import probe
 from xbench.devices.settings import DeviceSettings
-from xbench.emu.device import Emulator
 from xbench.errors import DeviceTimeout, ExperimentError, MachineFailure, Mismatch, PointFailure
 from xbench.experiment.host import forget_host
 from xbench.inputs.names import as_written, name_of
@@ -22,17 +21,14 @@ from xbench.runner.worker.described import measure_described
 from xbench.runner.worker.messages import Checkpoint, Probe, Reply
 from xbench.runner.worker.method import method_of, watch
 from xbench.runner.worker.mismatches import save_mismatch
-
-
-def run_op(emulator: Emulator, op: Op) -> None:
-    from xbench.scripts import lookalike
-
-    lookalike.run_op(emulator, op)
+from xbench.runner.worker.ops import Ops, by_the_look_alike
 
 
 class Server:
-    def __init__(self, device: Device, settings: DeviceSettings, send: Callable[[Checkpoint], object]) -> None:
-        self._device, self._settings, self._send = device, settings, send
+    def __init__(
+        self, device: Device, settings: DeviceSettings, ops: Ops, send: Callable[[Checkpoint], object]
+    ) -> None:
+        self._device, self._settings, self._ops, self._send = device, settings, ops, send
         self._watcher = Watcher()
         self._watcher.start()
         self._host: tuple[object, Reads] | None = None  # which one is loaded, and what loading it read
@@ -51,6 +47,7 @@ class Server:
     def measure(self, job: Job) -> Reply:
         method, outcome, lacks = method_of(job, self._send), Outcome(), ""
         self._watch(job)
+        self._ops.wanted = job.point.options.run.ttnn
         try:
             try:
                 method.limit.restart(on_device=False)
@@ -75,7 +72,7 @@ class Server:
 
     @cached_property
     def _rehearsal(self) -> Device | None:
-        return backends.rehearsal_device(self._settings, self._device.info, run_op)
+        return backends.rehearsal_device(self._settings, self._device.info, by_the_look_alike)
 
     def _watch(self, job: Job) -> None:
         def pinned(path: Path) -> bytes | None:

@@ -16,9 +16,15 @@ class Refusal(RuntimeError):
     """ttnn raises RuntimeError for all that it cannot do, so scripts catch that."""
 
 
+HOW_TO_GET_TTNN = (
+    "Real ttnn runs on the emulator too: `pip install ttnn` beside xbench, on Python 3.10 or 3.12, "
+    "and leave run.ttnn at auto."
+)
+
+
 class Lacking(AttributeError):
     def __init__(self, what: str) -> None:
-        super().__init__(f"xbench's look-alike of ttnn lacks {what}. Real ttnn runs with device=ttnn or device=sim.")
+        super().__init__(f"xbench's look-alike of ttnn lacks {what}. {HOW_TO_GET_TTNN}")
 
 
 @contextmanager

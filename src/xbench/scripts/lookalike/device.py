@@ -18,8 +18,8 @@ from xbench.scripts.lookalike.binding import Explained, Refusal, refusing
 from xbench.scripts.lookalike.cores import CoreCoord, CoreGrid
 from xbench.scripts.lookalike.enums import NOC, Arch, BufferType
 from xbench.scripts.lookalike.mesh import MeshShape
-from xbench.scripts.lookalike.profiler import Profiler
 from xbench.scripts.lookalike.specs import TensorSpec, to_hardware
+from xbench.scripts.modelled_profiler import Profiler
 from xbench.scripts.reading import Region
 
 Command = Callable[[], None]
@@ -52,7 +52,6 @@ class MeshDevice(Explained):
         self.capturing: list[Command] | None = None
         self.cached_programs: set[int] = set()
         self.profiler = Profiler(self.info)
-        self._held: Sequence[Region] = ()
 
     def allocate(self, spec: TensorSpec) -> Buffer:
         heap = spec.memory_config.buffer_type.name.lower()
@@ -75,9 +74,7 @@ class MeshDevice(Explained):
         """The emulator's memory, with these as its tensors. A trace's may have been freed since it was captured."""
         if not self.is_open:
             raise Refusal("the device has been closed")
-        if regions != self._held:
-            self._held = regions
-            self.emulator.memory.hold([spec for spec, _ in regions], {spec.name: at for spec, at in regions})
+        self.emulator.memory.hold([spec for spec, _ in regions], {spec.name: at for spec, at in regions})
         return self.emulator.memory
 
     def read(self, region: Region) -> np.ndarray:

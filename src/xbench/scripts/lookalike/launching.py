@@ -4,36 +4,17 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from xbench.devices.base import Observations, Op
-from xbench.hardware.program import Program
+from xbench.scripts import modelled_profiler as profiler
 from xbench.scripts.bench import EmulatedBench
-from xbench.scripts.lookalike import profiler
 from xbench.scripts.lookalike.binding import Refusal, one_of, refusing
 from xbench.scripts.lookalike.descriptors import ProgramDescriptor, compute_program_descriptor_hash
 from xbench.scripts.lookalike.device import MeshDevice
 from xbench.scripts.lookalike.mesh import MeshProgramDescriptor
 from xbench.scripts.lookalike.session import current
 from xbench.scripts.lookalike.tensor import Tensor
-from xbench.scripts.reading import Call, only_program, read_call
+from xbench.scripts.reading import only_program, read_call
 
-_ZONES = (b"DeviceZoneScoped", b"DeviceTimestampedData")
 _trace_ids = itertools.count()
-
-
-class _Bench(EmulatedBench):
-    def __init__(self, device: MeshDevice, call: Call) -> None:
-        super().__init__(device.emulator, call)
-        device.hold(call.regions)
-        self._profiler = device.profiler
-
-    def launch(self, step: Program | Op) -> Observations:
-        if not profiler.is_on():
-            return self.device.launch(step)
-        texts = (text for source in self.call.sources for text in source.texts)
-        observed = self.device.launch(step, record=any(word in text for text in texts for word in _ZONES))
-        assert observed.variations
-        self._profiler.unread.append(profiler.profiled(self.device, self.call.program, observed.variations.cycles))
-        return observed
 
 
 def generic_op(
@@ -56,7 +37,8 @@ def generic_op(
 
     def command() -> None:
         with refusing(), session.observer.watching():
-            session.observer.launch(_Bench(device, call))
+            device.hold(call.regions)
+            session.observer.launch(EmulatedBench(device.emulator, call, device.profiler))
 
     device.enqueue(command)
     device.cached_programs.add(key)
@@ -94,9 +76,7 @@ def is_trace_capture_active(device: MeshDevice) -> bool:
 
 def ReadDeviceProfiler(device: MeshDevice) -> None:
     if profiler.is_on():
-        current().observer.note(
-            "The durations that the script read from ttnn's profiler are modelled, not measured on a card."
-        )
+        current().observer.note(profiler.NOTE)
         device.profiler.read()
 
 

@@ -4,12 +4,13 @@ import dataclasses
 import functools
 from collections.abc import Mapping
 
-from xbench.devices.base import Op
+from xbench.devices.base import Op, Timing, TimingRequest, untimed
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.backend import open_like
 from xbench.emu.device import Emulator
 from xbench.errors import Invalid
 from xbench.scripts.files import KernelFiles
+from xbench.scripts.lookalike.binding import HOW_TO_GET_TTNN
 from xbench.scripts.lookalike.device import MeshDevice
 from xbench.scripts.lookalike.namespace import installed
 from xbench.scripts.lookalike.session import Session, Unobserved
@@ -18,7 +19,7 @@ from xbench.scripts.lookalike.tensor import Tensor, padded
 from xbench.scripts.reading import Region
 
 
-def run_op(emulator: Emulator, op: Op) -> None:
+def run_op(emulator: Emulator, op: Op, request: TimingRequest | None) -> Timing:
     """What the op returns is copied to the tensors of those names. Others that it makes are gone afterwards."""
     memory, device = emulator.memory, MeshDevice(emulator)
     held, placements = list(memory.specs.values()), memory.placements
@@ -36,6 +37,7 @@ def run_op(emulator: Emulator, op: Op) -> None:
     finally:
         device.is_open = False
         memory.hold(held, placements)
+    return untimed(f"the look-alike works out an op on the host. {HOW_TO_GET_TTNN}") if request else Timing("model", ())
 
 
 def _keep(op: str, returned: object, tensors: Mapping[str, Tensor]) -> None:

@@ -133,8 +133,8 @@ def is_wormhole_b0(device: MeshDevice | None = None) -> bool:
 
 def get_cluster_type() -> ClusterType:
     info = current().info
-    sizes = {(chip.cols, chip.rows): name for name, chip in CHIPS.items()}
-    return ClusterType[sizes[info.cols, info.rows].upper()]
+    alike = [name for name, chip in CHIPS.items() if (chip.arch, chip.banks) == (info.arch, info.dram_banks)]
+    return ClusterType[min(alike, key=lambda name: abs(CHIPS[name].rows - info.rows)).upper()]
 
 
 def get_dram_alignment() -> int:

@@ -92,7 +92,7 @@ def work_out(
     is_captured = target.capturing is not None
 
     def command() -> None:
-        current().observer.untimed("a stock op")
+        current().observer.untimed("a stock op, which the look-alike works out on the host,")
         target.write(region, padded(compute() if is_captured else values, spec, pad_value))
 
     target.enqueue(command)

@@ -8,7 +8,6 @@ import numpy as np
 
 from xbench.scripts.lookalike.enums import DataType
 from xbench.scripts.lookalike.stock import stock_op, work_out
-from xbench.scripts.lookalike.stock_vector import CALLS, look_up
 from xbench.scripts.lookalike.tensor import Tensor
 
 Function = Callable[..., Any]
@@ -65,14 +64,9 @@ IN_PLACE = {"add_": np.add, "subtract_ sub_": np.subtract, "multiply_ mul_": np.
 REDUCTIONS = _from_numpy("sum mean max min prod")
 
 
-def _unary(name: str, function: Function) -> Function:
-    def as_a_kernel_would(values: np.ndarray) -> Any:
-        found = look_up(name, values)
-        return function(values) if found is None else found
-
+def _unary(function: Function) -> Function:
     def op(input_tensor: Tensor, **options: Any) -> Tensor:
-        is_tabled = name in CALLS and input_tensor.dtype.name.startswith("BFLOAT")
-        return work_out(as_a_kernel_would if is_tabled else function, [input_tensor], **options)
+        return work_out(function, [input_tensor], **options)
 
     return op
 
@@ -101,7 +95,7 @@ def _reduction(function: Function) -> Function:
 
 
 for _name, _function in UNARY.items():
-    stock_op(_name)(_unary(_name, _function))
+    stock_op(_name)(_unary(_function))
 for _make, _table in ((_binary, BINARY), (_in_place, IN_PLACE), (_reduction, REDUCTIONS)):
     for _names, _function in _table.items():
         stock_op(*_names.split())(_make(_function))

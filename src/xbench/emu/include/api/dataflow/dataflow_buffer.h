@@ -2,6 +2,9 @@
 #pragma once
 
 #include "xbench/buffer.h"
+#if __has_include("api/dataflow/dfb_binding_token.h")
+#include "api/dataflow/dfb_binding_token.h"
+#endif
 
 namespace xbench {
 
@@ -20,6 +23,9 @@ struct LockedEntries : ScopedLock {
 class DataflowBuffer : public xbench::Buffer {
 public:
     XBENCH_API constexpr DataflowBuffer(uint16_t cb) : Buffer(cb) {}
+    // From a generated binding, which converts to its index.
+    template <template <auto, auto> typename Token, auto Producer, auto Consumer>
+    XBENCH_API constexpr DataflowBuffer(Token<Producer, Consumer> token) : Buffer(token) {}
 
     XBENCH_API constexpr uint16_t get_id() const { return cb_; }
     XBENCH_API uint32_t get_entry_size() const { return fifo().fifo_page_size; }

@@ -30,6 +30,11 @@ struct noc_traits_t {
     static_assert(sizeof(T) == 0, "this type cannot be an end of a Noc transfer; is its header included?");
 };
 
+template <typename>
+inline constexpr bool noc_zero_l1_endpoint_v = false;
+template <typename>
+inline constexpr bool is_scratchpad_v = false;
+
 class Noc {
 public:
     enum class AddressType { NOC, LOCAL_L1 };

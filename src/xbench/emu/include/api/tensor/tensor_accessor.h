@@ -5,12 +5,25 @@
 #include "xbench/distribution.h"
 #include "xbench/interleaved.h"
 
+namespace tensor_accessor {
+template <uint32_t, uint32_t>
+struct TensorBindingToken;
+struct NullTensorBindingToken;
+}  // namespace tensor_accessor
+
+// A generated binding gives the byte at which the address stands among the common args. The accessor's own follow it.
+#define XBENCH_BOUND_ACCESSOR                                                  \
+    template <uint32_t Args, uint32_t Byte>                                    \
+    XBENCH_API TensorAccessor(tensor_accessor::TensorBindingToken<Args, Byte>) \
+        : TensorAccessor(TensorAccessorArgs<Args, Byte / 4 + 1>(), get_common_arg_val<uint32_t>(Byte / 4)) {}
+
 // A sharded tensor. The specialisation below is the interleaved one.
 template <typename Distribution>
 struct TensorAccessor {
     using DSpec = Distribution;
     using PageMapping = typename DSpec::PageMapping;
     static constexpr bool is_dram = DSpec::is_dram;
+    XBENCH_BOUND_ACCESSOR
 
     template <size_t Offset, size_t CommonOffset>
     XBENCH_API TensorAccessor(const TensorAccessorArgs<Offset, CommonOffset>&, size_t address,
@@ -88,6 +101,8 @@ private:
 template <bool Dram>
 struct TensorAccessor<xbench::Interleaved<Dram>> : InterleavedAddrGen<Dram> {
     using DSpec = xbench::Interleaved<Dram>;
+    XBENCH_BOUND_ACCESSOR
+    XBENCH_API explicit TensorAccessor(const tensor_accessor::NullTensorBindingToken&) : InterleavedAddrGen<Dram>{} {}
 
     template <size_t Offset, size_t CommonOffset>
     XBENCH_API TensorAccessor(const TensorAccessorArgs<Offset, CommonOffset>& args, size_t address)
@@ -109,6 +124,16 @@ struct TensorAccessor<xbench::Interleaved<Dram>> : InterleavedAddrGen<Dram> {
 template <size_t Offset, size_t CommonOffset, typename... Rest>
 TensorAccessor(const TensorAccessorArgs<Offset, CommonOffset>&, size_t, Rest...)
     -> TensorAccessor<xbench::Distribution<TensorAccessorArgs<Offset, CommonOffset>>>;
+
+template <uint32_t Args, uint32_t Byte>
+TensorAccessor(tensor_accessor::TensorBindingToken<Args, Byte>)
+    -> TensorAccessor<xbench::Distribution<TensorAccessorArgs<Args, Byte / 4 + 1>>>;
+TensorAccessor(const tensor_accessor::NullTensorBindingToken&) -> TensorAccessor<xbench::Interleaved<false>>;
+
+template <typename Tokens>
+XBENCH_API auto make_tensor_accessors(const Tokens& tokens) {
+    return std::apply([](const auto&... each) { return std::make_tuple(TensorAccessor(each)...); }, tokens);
+}
 
 // One accessor for each of `args`. Their addresses are the runtime args from `first_address_arg` on.
 template <typename... Args>

@@ -1,11 +1,9 @@
 """What a script does with its real device that xbench must know of, or must hide itself from."""
 
-import atexit
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import wraps
 from typing import Any
 
 import ttnn
@@ -15,16 +13,9 @@ from xbench.devices.ttnn import backend, variables
 from xbench.devices.ttnn.device import TtnnDevice
 from xbench.devices.ttnn.dispatch import SLOW_VARIABLE
 from xbench.measuring.time_limit import TimeLimit
+from xbench.scripts.real.wrapping import Original, wrap, wrap_opening
 
-Original = Callable[..., Any]
 _cache_entries = ttnn.MeshDevice.num_program_cache_entries
-
-
-def wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
-    """`wrapper` gets the original, and then its arguments."""
-    original = getattr(owner, name)
-    atexit.register(setattr, owner, name, original)
-    setattr(owner, name, wraps(original, updated=())(lambda *args, **keywords: wrapper(original, *args, **keywords)))
 
 
 class RealDevices:
@@ -37,12 +28,7 @@ class RealDevices:
         self.runs_programs_at_once = False
 
     def install(self) -> None:
-        native = ttnn._ttnn
-        for owner in (ttnn, ttnn.device, native.device):
-            wrap(owner, "open_device", self._open)
-        wrap(native.device, "CreateDevice", self._open)
-        wrap(native.device, "CreateDevices", self._open)
-        wrap(native.multi_device, "open_mesh_device", self._open)
+        wrap_opening(self._open)
         mesh = ttnn.MeshDevice
         wrap(mesh, "num_program_cache_entries", lambda count, device: count(device) - self._own_entries[device.id()])
         wrap(mesh, "clear_program_cache", self._clear_cache)

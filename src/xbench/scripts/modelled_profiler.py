@@ -20,6 +20,10 @@ _COLUMNS = (
 )
 
 
+NOTE = "The durations that the script read from ttnn's profiler are modelled, not measured on a card."
+ZONES = (b"DeviceZoneScoped", b"DeviceTimestampedData")
+
+
 class Marker(NamedTuple):
     core: int
     risc: str

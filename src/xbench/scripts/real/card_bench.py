@@ -1,4 +1,4 @@
-"""A script's launch on real ttnn, as a Bench."""
+"""A script's launch on a card or a simulator, as a Bench."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -9,16 +9,16 @@ import ttnn
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, untimed
 from xbench.devices.ttnn.device import TtnnDevice
 from xbench.devices.ttnn.failures import TTNN_ERRORS, point_failure
-from xbench.devices.ttnn.memory import values_of
 from xbench.emu.device import Emulator
 from xbench.errors import Invalid
-from xbench.hardware.arrays import as_bits, numpy_dtype
+from xbench.hardware.arrays import as_bits
 from xbench.hardware.program import Program
 from xbench.measuring.bench import Bench
 from xbench.scripts.bench import EmulatedBench, ScriptBench
-from xbench.scripts.buffers import cb_region, places_of
 from xbench.scripts.fingerprint import reachable
 from xbench.scripts.reading import Call, Operand, Region
+from xbench.scripts.real.buffers import cb_region, places_of
+from xbench.scripts.real.tensors import logical_values
 
 
 class Saved(NamedTuple):
@@ -35,7 +35,7 @@ class Given(NamedTuple):
     blank: Collection[int]  # the ids of the tensors that it allocated without values
 
 
-class RealBench(ScriptBench):
+class CardBench(ScriptBench):
     device: TtnnDevice
 
     def __init__(self, device: TtnnDevice, call: Call, given: Given, emulator: Callable[[], Emulator | None]) -> None:
@@ -73,11 +73,13 @@ class RealBench(ScriptBench):
             self.device.raw.write(*places_of(region, self.device.info), image)
 
     def values(self, operand: Operand) -> np.ndarray:
-        return _values(self._tensors[operand.place])
+        return logical_values(self._tensors[operand.place])
 
     def has_changed(self, operand: Operand) -> bool:
         now = self._after.tensors[operand.place] if self._after else self._tensors[operand.place]
-        return not np.array_equal(as_bits(_values(self._before.tensors[operand.place])), as_bits(_values(now)))
+        return not np.array_equal(
+            as_bits(logical_values(self._before.tensors[operand.place])), as_bits(logical_values(now))
+        )
 
     def compared(self) -> dict[str, np.ndarray]:
         """Only the emulator launches a program in other ways."""
@@ -96,16 +98,16 @@ class RealBench(ScriptBench):
         emulator = self._emulator()
         assert emulator
         self._synchronize()
-        emulator.memory.hold([spec for spec, _ in self.call.regions], {s.name: at for s, at in self.call.regions})
+        bench = EmulatedBench(emulator, self.call._replace(operands=()))
         for region in reachable(self.call):
             emulator.memory.write(region.spec.name, self._read(region))
-        yield EmulatedBench(emulator, self.call._replace(operands=()))
+        yield bench
 
     def _is_output(self, position: int) -> bool:
         """One that held nothing which could steer the kernels: it was allocated blank, or is the last and uniform."""
         operands = self.call.operands
         place, is_last = operands[position].place, position == len(operands) - 1
-        before = as_bits(_values(self._before.tensors[place]))
+        before = as_bits(logical_values(self._before.tensors[place]))
         is_blank = self._tensors[place].tensor_id in self._given.blank
         is_given_once = sum(each.place == place for each in operands) == 1
         return is_given_once and (is_blank or (is_last and bool((before == before.flat[0]).all())))
@@ -120,8 +122,3 @@ class RealBench(ScriptBench):
 
     def _synchronize(self) -> None:
         ttnn.synchronize_device(self._given.tensors[0].device())
-
-
-def _values(tensor: ttnn.Tensor) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return values_of(tensor).astype(numpy_dtype(tensor.dtype.name.lower())).reshape(tuple(tensor.shape))

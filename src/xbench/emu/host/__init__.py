@@ -1,0 +1,1 @@
+"""What real ttnn needs to drive the emulator, in place of a card, its firmware and its compiler."""
