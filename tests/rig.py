@@ -2,12 +2,14 @@
 
 import atexit
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 from multiprocessing import Pipe
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,8 +28,10 @@ TIMEOUT_S = 400
 
 def pytest_runtest_setup(item):
     markers = {marker.name for marker in item.iter_markers()}
-    if markers & {"rig", "ttsim"} and not PYTHON.exists():
-        pytest.skip("needs real ttnn: run `make rig`")
+    if markers & {"ttnn", "rig", "ttsim"} and not PYTHON.exists():
+        pytest.skip("needs real ttnn, and so Python 3.10 or 3.12")
+    if markers & {"rig", "ttsim"} and not shutil.which("riscv64-unknown-elf-g++"):
+        pytest.skip("needs a compiler for ttnn: run `make rig` as root")
     if "ttsim" in markers and not TTSIM:
         pytest.skip("needs ttsim: set XBENCH_TTSIM to the path of its Blackhole library")
 
@@ -83,6 +87,17 @@ def xbench(*arguments, cwd, env=None):
     return subprocess.run(
         command, cwd=cwd, env=environment(**env or {}), capture_output=True, text=True, timeout=TIMEOUT_S
     )
+
+
+def as_a_user(user, *words, version=PINNED, program="xbench", env=None):
+    """As `user.xbench`, where ttnn is installed."""
+    before = {(row["run_id"], row["point_id"]) for row in user.rows()}
+    command = [PYTHON, "-m", program, *map(str, words)]
+    env = environment(**on_version(version), **env or {})
+    done = subprocess.run(command, cwd=user.folder, env=env, capture_output=True, text=True, timeout=2 * TIMEOUT_S)
+    rows = [row for row in user.rows() if (row["run_id"], row["point_id"]) not in before]
+    statuses = [row["status"] for row in rows]
+    return SimpleNamespace(status=done.returncode, out=done.stdout, err=done.stderr, rows=rows, statuses=statuses)
 
 
 def run(*overrides, outputs, workspace=None, path=None, env=None, chip="p150"):

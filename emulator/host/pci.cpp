@@ -1,8 +1,7 @@
 // The entry points by which tt-umd drives a simulator's library, and the PCI windows behind them.
 #include <array>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
+#include <stdexcept>
 
 #include "host/link.h"
 
@@ -25,10 +24,7 @@ constexpr Windows kBlackhole[] = {{kBars[0], 202, 21}, {kBars[2], 8, 32}};
 std::array<uint8_t, 4096> registers;
 
 Link& link() {
-    if (!the_link) {
-        std::fputs("xbench: only the script's own process has the emulator, and this is a child of it.\n", stderr);
-        std::_Exit(1);
-    }
+    if (!the_link) throw std::runtime_error("ttnn has the emulator only in the script's own process, not in a child");
     return *the_link;
 }
 

@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests import rig
 from tests.devices.stand_ins.holder import listed
 from tests.user import wait_until
 
@@ -67,6 +68,13 @@ class Machine:
         """For each run of tt-smi: the chips that it reset, those among them that were in use, and when it ran."""
         log = self.root / "resets"
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
+    def with_ttsim_as_its_card(self):
+        """The environment for the rig's xbench."""
+        (library := self.root / "libttsim.so").symlink_to(rig.simulator())
+        described = next(rig.RIG.glob("lib/*/site-packages/ttnn/tt_metal/soc_descriptors/blackhole_140_arch.yaml"))
+        library.with_name("soc_descriptor.yaml").symlink_to(described)
+        return self.environment("ttnn") | {"TT_METAL_SIMULATOR": str(library), "TT_METAL_SLOW_DISPATCH_MODE": "1"}
 
     def environment(self, card="emulated"):
         """For xbench's processes. `card` is what answers for a card: the emulator, or real ttnn on a mock cluster."""

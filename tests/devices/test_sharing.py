@@ -11,7 +11,6 @@ import pytest
 from tests import rig
 from tests.devices.machine import STAND_INS
 from tests.user import wait_until
-from xbench.devices.ttnn import simulators
 from xbench.runner.supervision import supervisor
 
 HANG, FINE = {"defs": ["HANG"]}, {"value": 1}
@@ -133,18 +132,14 @@ ttnn.close_device(device)
 
 
 @pytest.mark.ttsim
-def test_a_script_that_is_queued_behind_a_job_is_no_hang(machine, user, tmp_path):
+def test_a_script_that_is_queued_behind_a_job_is_no_hang(machine, user):
     """Real ttnn, with ttsim in the card's place."""
     machine.add(1, 0)
     user.write("harness.py", (rig.ROOT / "tests/scripts/harness.py").read_text())
     user.write("bench.py", SCRIPT.format(stand_ins=str(STAND_INS), root=str(machine.root)))
-    (tmp_path / "libttsim.so").symlink_to(rig.simulator())
-    descriptor = next(rig.RIG.glob("lib/*/site-packages/ttnn/tt_metal/soc_descriptors/blackhole_140_arch.yaml"))
-    (tmp_path / simulators.DESCRIPTOR).symlink_to(descriptor)
-    env = rig.environment(**machine.environment(card="ttnn"), TT_METAL_SIMULATOR=str(tmp_path / "libttsim.so"))
     command = [rig.PYTHON, "-m", "xbench", "script", "bench.py", "device=ttnn", "timeout=8", "time=0"]
     with subprocess.Popen(
-        command, env=env | {"TT_METAL_SLOW_DISPATCH_MODE": "1"}, stderr=subprocess.PIPE, text=True
+        command, env=rig.environment(**machine.with_ttsim_as_its_card()), stderr=subprocess.PIPE, text=True
     ) as run:
         wait_until(lambda: (user.folder / "started").exists() or run.poll() is not None)
         with machine.colleague() as job:

@@ -16,7 +16,7 @@ from xbench.experiment.names import SECTIONS
 from xbench.measuring.measure import Method
 from xbench.measuring.outcome import Outcome
 from xbench.runner.worker.described import measure_described
-from xbench.runner.worker.server import run_op
+from xbench.runner.worker.ops import by_the_look_alike as run_op
 
 NO_LIMIT = SimpleNamespace(restart=lambda on_device=True: None)
 

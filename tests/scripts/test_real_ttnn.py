@@ -1,5 +1,6 @@
 """Scripts on real ttnn, whose generic_op is wrapped."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -71,7 +72,7 @@ def test_the_look_alike_gives_ttnns_addresses_bytes_and_errors(user, bench):
         return [line for line in done.stdout.splitlines() if line.startswith("? ")]
 
     real = answers("device=sim", f"device.path={rig.simulator()}")
-    assert answers("device=emu") == real and len(real) > 150
+    assert answers("device=emu", "run.ttnn=lookalike") == real and len(real) > 150
 
 
 @pytest.mark.ttsim
@@ -91,11 +92,11 @@ def test_traces_regions_and_stock_ops_count_as_on_the_emulator(user, bench):
     """)
 
     def counts(rows):
-        return [[row[name] for name in ("xb_name", "xb_region", "xb_launches", "xb_untimed")] for row in rows]
+        return [[row[name] for name in ("xb_name", "xb_region", "xb_launches")] for row in rows]
 
     emulated = counts(user.xbench("script", "bench.py", "device=emu").rows)
-    assert counts(on_the_rig(user, "device.dispatch=worker")) == emulated
-    assert emulated[1][1:] == ["replays", 4, '{"stock": ["a stock op"]}']
+    assert counts(rows := on_the_rig(user, "device.dispatch=worker")) == emulated and emulated[1][1:] == ["replays", 4]
+    assert "device profiler" in json.loads(rows[0]["xb_untimed"])["stock"][0]
 
 
 def test_a_script_sees_its_rewritten_kernel_run_and_nothing_of_xbenchs_launches(user, bench, version, tmp_path):

@@ -34,3 +34,10 @@ def test_an_n300_translates_coordinates_as_tenstorrent_documents():
 def test_a_chip_that_cannot_exist_is_refused(size):
     with pytest.raises(ValueError, match="at most 14x10 cores and 8 DRAM banks"):
         Chip(BLACKHOLE, *size)
+
+
+def test_a_grid_is_cut_from_the_chip_or_refused(user):
+    [row] = user.xbench("+exp=fill", "cols=13", "device.grid=[13,10]").rows
+    assert (row["status"], row["device_grid"]) == ("ok", "13x10")
+    refused = user.xbench("+exp=fill", "device.grid=[15,10]")
+    assert refused.status == 2 and "at most 14x10" in refused.err

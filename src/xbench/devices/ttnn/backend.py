@@ -127,7 +127,7 @@ def _open(target: _Target, settings: DeviceSettings) -> Any:
 def _wrap(opened: Any, dispatch: str, target: _Target, settings: DeviceSettings, profile: bool) -> TtnnDevice:
     from xbench.devices.ttnn.device import TtnnDevice
 
-    has_profiler = profile and profiler.ENVIRONMENT.items() <= os.environ.items()
+    has_profiler = profile and target.chip is not None and profiler.ENVIRONMENT.items() <= os.environ.items()
     return TtnnDevice(opened, settings, dispatch, target.chip, has_profiler)
 
 

@@ -42,7 +42,8 @@ class Stage:
             "TT_METAL_RUNTIME_ROOT": str(self.root),
             "TT_METAL_CACHE": f"{self.cache}/",
             "TT_METAL_LOGS_PATH": str(folder / "logs"),
-            # The Inspector would listen on a port.
+            # The Inspector and MPI would listen on ports.
+            "OMPI_MCA_btl": "self",
             "TT_METAL_INSPECTOR": "0",
             "TT_METAL_INSPECTOR_RPC": "0",
         }

@@ -1,0 +1,118 @@
+"""ttnn's own ops on the emulator: against numpy, against ttsim, and as the standard for the look-alike's."""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from tests import rig
+from xbench.scripts.lookalike.namespace import OPS
+
+pytestmark = pytest.mark.ttnn
+STOCK = Path(__file__).with_name("stock")
+# The rig's compiler cannot build vector code, so ttsim runs only these.
+ON_TTSIM = """
+    add matmul linear transpose tilize untilize embedding permute concat slice pad reshape upsample shard reshard clone
+"""
+
+
+def survey(user, *options, names=""):
+    """Gives the run, and a digest of each op's result."""
+    shutil.copy(STOCK / "survey.py", user.folder)
+    tests = [f"survey.py::test_op[{name}]" for name in names.split()] or ["survey.py"]
+    words = (
+        "--xbench",
+        *(f"--xbench-set={each}" for each in options),
+        "--junitxml=survey.xml",
+        "-o",
+        "junit_family=xunit1",
+    )
+    done = rig.as_a_user(user, *words, *tests, program="pytest")
+    assert done.status == 0, done.out + done.err
+    cases = ElementTree.parse(user.folder / "survey.xml").iter("testcase")
+    return done, {case.get("name")[8:-1]: case.find(".//property").get("value") for case in cases}
+
+
+@pytest.mark.parametrize("chip", ["p150", "p100", "n150"])
+def test_the_survey_passes_with_a_timed_row_for_every_launch(user, chip, on_ttsim):
+    done, digests = survey(user, f"device.chip={chip}")
+    assert len(digests) > 30 and {row["test"] for row in done.rows} == {f"test_op[{name}]" for name in digests}
+    for row in done.rows:
+        assert (row["status"], row["verified"], row["timing"]) == ("ok", ["script"], "model") and row["time_us"] > 0
+        assert row["xb_name"].startswith(row["xb_op"]) and row["xb_ttnn"] == f"real {rig.PINNED}"
+    assert any(row["xb_name"] == "ttnn.matmul 256x256 (3)" for row in done.rows)
+    notes = [line.partition("own kernel")[2] for line in done.err.splitlines() if "tt-metal's own kernel" in line]
+    assert len(notes) == len(set(notes))
+    if chip in rig.CHIPS:
+        on_a_simulator = "device=sim", f"device.path={rig.TTSIMS[chip]}", "time=0"
+        expected = on_ttsim(lambda: survey(user, *on_a_simulator, names=ON_TTSIM)[1], chip)
+        assert {name: digests[name] for name in expected} == expected
+
+
+def test_the_look_alikes_ops_give_what_the_real_ones_do(user):
+    def results(which):
+        done = rig.as_a_user(user, "script", STOCK / "every_op.py", f"run.ttnn={which}", "time=0", "--", which)
+        return (
+            pickle.loads((user.folder / which).read_bytes())
+            if (user.folder / which).exists()
+            else pytest.fail(done.err)
+        )
+
+    real, alike = results("real"), results("lookalike")
+    untried = {name for name in OPS if "." not in name} - {call.partition("(")[0] for call in real}
+    assert untried == {"rand", "empty", "empty_like"}
+    assert {call: form for call, (form, _) in alike.items()} == {call: form for call, (form, _) in real.items()}
+    assert [call for call in real if not np.allclose(alike[call][1], real[call][1], rtol=0.04, atol=0.03)] == []
+
+
+def test_the_example_races_stock_ops_against_a_fused_kernel(user):
+    shutil.copytree(rig.ROOT / "example", user.folder, dirs_exist_ok=True)
+    done = rig.as_a_user(user, "script", "race.py", "prof=1")
+    assert [(row["xb_region"], row["xb_op"]) for row in done.rows] == [
+        ("stock", "ttnn.add"),
+        ("stock", "ttnn.relu"),
+        ("fused", None),
+    ]
+    assert all(row["xb_bound"] and (user.outputs / row["xb_timeline_file"]).exists() for row in done.rows)
+    [total] = json.loads(user.xbench("compare", "race", "stock", "fused", "--by", "region", "--format", "json").out)
+    assert (total["verdict"], total["bit_identical"]) == ("faster", True)
+
+
+OP = """\
+# @package _global_
+side: stock
+host: race.py
+grid: [1, 1]
+tensors:
+  a: {shape: [64, 64], dtype: bfloat16, layout: tile, init: random}
+  out: {shape: [64, 64], dtype: bfloat16, layout: tile}
+kernels:
+  stock: {op: =side}
+checks:
+  doubled: {actual: =out.data, expect: "=np.maximum(a.initial + a.initial, 0)"}
+"""
+HOST = """\
+def stock(ttnn, a):
+    return ttnn.relu(a + a)
+
+
+def fused(ttnn, a, out):
+    ttnn.add(a, a, activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.RELU)], output_tensor=out)
+"""
+
+
+def test_an_op_of_an_experiment_file_gets_the_time_of_all_its_launches(user):
+    user.write("conf/exp/race.yaml", OP)
+    user.write("kernels/race.py", HOST)
+    done = rig.as_a_user(user, "+exp=race", "-m", "side=stock,fused", "prof=1")
+    assert [(row["status"], row["timing"], row["xb_ttnn"]) for row in done.rows] == [
+        ("ok", "model", f"real {rig.PINNED}")
+    ] * 2
+    [pair] = json.loads(user.xbench("compare", "race", "stock", "fused", "--by", "side", "--format", "json").out)
+    assert (pair["verdict"], pair["bit_identical"]) == ("faster", True)
+    [row] = rig.as_a_user(user, "+exp=race", "run.ttnn=lookalike").rows
+    assert (row["status"], row.get("time_us"), row["xb_ttnn"]) == ("ok", None, "lookalike")

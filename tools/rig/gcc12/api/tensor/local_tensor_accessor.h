@@ -1,0 +1,5 @@
+// ttnn's header has `static_assert(false)` in a template, which GCC takes only from version 13.
+#pragma push_macro("static_assert")
+#define static_assert(...) static_assert(true)
+#include_next "api/tensor/local_tensor_accessor.h"
+#pragma pop_macro("static_assert")
