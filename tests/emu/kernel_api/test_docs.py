@@ -15,6 +15,7 @@ PAGE = (Path(__file__).parents[3] / "docs/kernel-api.md").read_text()
 # How the types of our headers describe themselves to Noc, and the macros behind DPRINT's.
 PLUMBING = re.compile(
     r"\w+_address|src_addr|dst_addr\w*|Page|Buffer|CircularBufferView|XBENCH_\w+|DEVICE_PRINT_\w+|bool"
+    "|make_tensor_accessors|note_read_write"  # called by the bindings that ttnn generates
 )
 FOR_COMPUTE = re.compile("compute|vector|sfp[iu]|lltt")
 CALLS = {
