@@ -17,7 +17,6 @@ ESSENTIAL = (
     "Tensor.tensor_id",
     "get_memory_view",
     "_ttnn.get_device_operation_id",
-    "get_allocator_base_address",
 )
 Ability = Literal[
     "host access", "include paths", "cache keys", "opt_level", "enable_trisc2_rvv", "face_geometry", "int8", "fp8_e4m3"

@@ -31,8 +31,9 @@ class Blocks:
 
         kinds, self._info = ttnn.BufferType, info
         small = spans(kinds.L1_SMALL, info.l1_bytes - info.l1_small_bytes)
+        in_dram = sum(ttnn.get_memory_view(device, kind).total_bytes_per_bank for kind in (kinds.DRAM, kinds.TRACE))
         self._spans = {
-            "dram": sorted(spans(kinds.DRAM, ttnn.get_allocator_base_address(device, kinds.DRAM))),
+            "dram": sorted(spans(kinds.DRAM, info.arch.dram_end - in_dram)),
             "l1": sorted([*spans(kinds.L1, info.cb_base), *small]),
         }
 
