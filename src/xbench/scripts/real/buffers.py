@@ -22,20 +22,11 @@ class Blocks:
     """Reading it takes time for each buffer, but none for each page."""
 
     def __init__(self, device: Any, info: DeviceInfo) -> None:
-        def spans(kind: Any, base: int) -> list[Span]:
-            table = ttnn.get_memory_view(device, kind).block_table
-            taken = (
-                (base + int(block["address"]), int(block["size"])) for block in table if block["allocated"] == "yes"
-            )
-            return [(start, start + size) for start, size in taken]
-
-        kinds, self._info = ttnn.BufferType, info
-        small = spans(kinds.L1_SMALL, info.l1_bytes - info.l1_small_bytes)
-        in_dram = sum(ttnn.get_memory_view(device, kind).total_bytes_per_bank for kind in (kinds.DRAM, kinds.TRACE))
-        self._spans = {
-            "dram": sorted(spans(kinds.DRAM, info.arch.dram_end - in_dram)),
-            "l1": sorted([*spans(kinds.L1, info.cb_base), *small]),
-        }
+        self._info = info
+        try:
+            self._spans = _from_block_tables(device, info)
+        except TypeError:  # an old ttnn cannot hand its tables to Python
+            self._spans = _from_report(device)
 
     def add_freed(self, region: Region) -> None:
         """An op may free its input before the launch that reads it. Whatever has taken its place joins it."""
@@ -92,3 +83,26 @@ def places_of(region: Region, info: DeviceInfo) -> tuple[Places, int]:
     """Where its rows are, and their address."""
     cores = region.spec.sharding.cores if region.spec.sharding else l1_banks(info)
     return None if region.spec.memory == "dram" else cores, region.placement.address
+
+
+def _from_block_tables(device: Any, info: DeviceInfo) -> dict[str, list[Span]]:
+    def spans(kind: Any, base: int) -> list[Span]:
+        table = ttnn.get_memory_view(device, kind).block_table
+        taken = ((base + int(block["address"]), int(block["size"])) for block in table if block["allocated"] == "yes")
+        return [(start, start + size) for start, size in taken]
+
+    kinds = ttnn.BufferType
+    in_dram = sum(ttnn.get_memory_view(device, kind).total_bytes_per_bank for kind in (kinds.DRAM, kinds.TRACE))
+    return {
+        "dram": sorted(spans(kinds.DRAM, info.arch.dram_end - in_dram)),
+        "l1": sorted([*spans(kinds.L1, info.cb_base), *spans(kinds.L1_SMALL, info.l1_bytes - info.l1_small_bytes)]),
+    }
+
+
+def _from_report(device: Any) -> dict[str, list[Span]]:
+    """It takes time for each page."""
+    spans: dict[str, set[Span]] = {"dram": set(), "l1": set()}
+    for buffer in ttnn._ttnn.reports.get_buffers(device):
+        memory = "dram" if buffer.buffer_type == ttnn.BufferType.DRAM else "l1"
+        spans[memory].add((buffer.address, buffer.address + buffer.max_size_per_bank))
+    return {memory: sorted(found) for memory, found in spans.items()}
