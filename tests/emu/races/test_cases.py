@@ -1,9 +1,9 @@
 import pytest
-from xbench.emu._core import CHECKS
 
 from tests.emu.races.cases import FAULTS, NOTES, PAIR
 from tests.emu.snippets import Snippets, open_emulator
 from tests.emu.twins import ROW, TWINS
+from xbench.emu._core import CHECKS
 from xbench.errors import CompileError, Fault
 
 
