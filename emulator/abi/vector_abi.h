@@ -1,4 +1,4 @@
-// How kernels drive the vector unit. Both the core and the kernel headers include this file.
+// How SFPI drives the vector unit. Both the core and the kernel headers include this file.
 //
 // A step is two words of a kernel's code. The first is a RISC-V instruction in the R4 format, whose five function bits
 // give the Action. The second is a constant, and the step's argument is that constant plus rs1. SFPI's vectors are
@@ -10,12 +10,10 @@
 
 namespace xbench::abi::vector {
 
-// The RISC-V opcodes of a step.
-constexpr uint32_t kBlackholeStep = 0x2B, kWormholeStep = 0x5B;
+constexpr uint32_t kStepOpcode = 0x2B;
 
 enum class Action : uint32_t {
-    kIssue,  // the argument is a Tensix instruction
-    kSeed,   // of the random numbers
+    kNone,
 
     kOperate,        // the argument is a Tensix instruction, with `c` and `d` in place of the registers VC and VD
     kOtherResult,    // of the latest SFPSWAP
@@ -46,26 +44,25 @@ constexpr uint32_t comparison(Relation relation, Numbers numbers) {
 // The Tensix instructions that the emulator knows.
 // clang-format off
 enum class Opcode : uint8_t {
-    NOP = 0x02, REPLAY = 0x04, SETRWC = 0x37, INCRWC = 0x38, DMANOP = 0x60,
+    MOP = 0x01, NOP, MOP_CFG, REPLAY,
+    MOVD2A = 0x08, MOVDBGA2D, MOVD2B, MOVB2A, ZEROACC = 0x10, ZEROSRC, MOVA2D, MOVB2D, TRNSPSRCB = 0x16, SHIFTXB = 0x18,
+    MVMUL = 0x26, ELWMUL, ELWADD, ELWSUB = 0x30, GMPOOL = 0x33, GAPOOL, GATESRCRST, CLEARDVALID, SETRWC, INCRWC,
+    PACR = 0x41, UNPACR, UNPACR_NOP, SETDMAREG = 0x45, REG2FLOP = 0x48,
+    SETADC = 0x50, SETADCXY, INCADCXY, ADDRCRXY, SETADCZW, INCADCZW, ADDRCRZW, SETDVALID,
+    ADDDMAREG, SUBDMAREG, MULDMAREG, SETADCXX = 0x5E, DMANOP = 0x60, STOREREG = 0x67,
     SFPLOAD = 0x70, SFPLOADI, SFPSTORE, SFPLUT, SFPMULI, SFPADDI, SFPDIVP2, SFPEXEXP,
     SFPEXMAN, SFPIADD, SFPSHFT, SFPSETCC, SFPMOV, SFPABS, SFPAND, SFPOR,
     SFPNOT, SFPLZ, SFPSETEXP, SFPSETMAN, SFPMAD, SFPADD, SFPMUL, SFPPUSHC,
     SFPPOPC, SFPSETSGN, SFPENCC, SFPCOMPC, SFPTRANSP, SFPXOR, SFP_STOCH_RND, SFPNOP,
     SFPCAST, SFPCONFIG, SFPSWAP, SFPLOADMACRO, SFPSHFT2, SFPLUTFP32, SFPLE, SFPGT,
     SFPMUL24, SFPARECIP,
-    ATGETM = 0xA0, ATRELM, STALLWAIT, SEMINIT, SEMPOST, SEMGET, SEMWAIT, SETC16 = 0xB2,
+    ATGETM = 0xA0, ATRELM, STALLWAIT, SEMINIT, SEMPOST, SEMGET, SEMWAIT,
+    WRCFG = 0xB0, RDCFG, SETC16, RMWCIB0, RMWCIB1, RMWCIB2, RMWCIB3, CFGSHIFTMASK = 0xB8,
 };
 // clang-format on
 
 constexpr uint32_t encode(Opcode opcode, uint32_t fields = 0) { return static_cast<uint32_t>(opcode) << 24 | fields; }
 
-// A built-in function's trap has its cycles for one face above the faces that it works on.
-constexpr uint32_t kFaceCyclesShift = 8;
-
-// The registers that SETC16 writes.
-constexpr uint32_t kDstOffsetRegister = 1;
-constexpr uint32_t kAddressModeBaseRegister = 2;  // Wormhole's
-constexpr uint32_t first_dst_mode_register(bool wormhole) { return wormhole ? 23 : 28; }
 constexpr uint32_t address_mode_shift(bool wormhole) { return wormhole ? 14 : 13; }  // in SFPLOAD and SFPSTORE
 
 }  // namespace xbench::abi::vector

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <map>
 
-#include "checks/loops.h"
-#include "machine/text.h"
+#include "machine/loops.h"
+#include "base/text.h"
 
 namespace xbench {
 namespace {
@@ -16,7 +16,7 @@ using State = Processor::State;
 constexpr size_t kPollsShown = 3;
 
 std::string cb_contents(const Processor& processor, uint32_t cb) {
-    const CircularBuffer& buffer = processor.tensix->cbs[cb];
+    const CircularBuffer& buffer = processor.core->cbs[cb];
     return text("it holds ", buffer.filled(), " of ", count(buffer.pages, "page"));
 }
 
@@ -24,7 +24,7 @@ std::string loop_text(World& world, const Processor& processor, const EndlessLoo
     std::string polled;
     size_t shown = 0;
     for (const EndlessLoop::Poll& poll : loop.polls) {
-        const bool local = poll.node == Node{false, processor.tensix->core};
+        const bool local = poll.node == Node{false, processor.core->number};
         // Of a longer read, the first word says where it comes from.
         if (!local && shown && (&poll - 1)->node == poll.node) continue;
         if (shown++ == kPollsShown) {
@@ -35,7 +35,7 @@ std::string loop_text(World& world, const Processor& processor, const EndlessLoo
         std::memcpy(&value, world.memories.at(poll.node, {poll.address, poll.address + 4}), sizeof value);
         polled +=
             text(polled.empty() ? "" : "; and ",
-                 poll.node.dram ? hex(poll.address) : describe(world, world.tensixes[poll.node.index], poll.address),
+                 poll.node.dram ? hex(poll.address) : describe(world, world.cores[poll.node.index], poll.address),
                  local ? "" : " of " + world.name(poll.node),
                  poll.relation ? text(" for it to ", poll.relation, " ", word_text(poll.operand)) : "", "; it is ",
                  word_text(value));
@@ -69,7 +69,7 @@ std::string wait_text(const World& world, const Processor& processor) {
     switch (processor.now.wait) {
         case Wait::kSemaphore: {
             const bool exact = static_cast<abi::Trap>(processor.next().imm) == abi::Trap::kSemaphoreWait;
-            return text("waits for ", describe(world, *processor.tensix, a0), exact ? " to equal " : " to be at least ",
+            return text("waits for ", describe(world, *processor.core, a0), exact ? " to equal " : " to be at least ",
                         word_text(a1), "; it is ", word_text(processor.l1->word(a0)));
         }
         case Wait::kCbData:
@@ -84,28 +84,6 @@ std::string wait_text(const World& world, const Processor& processor) {
 }
 
 }  // namespace
-
-bool all_loop_for_ever(World& world, std::span<Processor* const> processors) {
-    using Word = std::pair<uint32_t, uint32_t>;  // a core and an address
-    std::multimap<Word, const Processor*> looked_at, changed;
-    for (const Processor* processor : processors) {
-        const uint32_t core = processor->tensix->core;
-        if (processor->now.state == State::kFinished) continue;
-        if (processor->now.state == State::kBlocked && !processor->now.in_flight) {
-            for (const uint32_t address : processor->watched) looked_at.insert({{core, address}, processor});
-            continue;
-        }
-        const auto loop = find_endless_loop(world, *processor);
-        if (!loop || (processor->now.in_flight && !loop->reads)) return false;
-        for (const auto& poll : loop->polls)
-            if (!poll.node.dram) looked_at.insert({{poll.node.index, poll.address}, processor});
-        for (const uint32_t address : loop->changed) changed.insert({{core, address}, processor});
-    }
-    for (const auto& [word, writer] : changed)
-        for (auto [reader, end] = looked_at.equal_range(word); reader != end; ++reader)
-            if (reader->second != writer) return false;
-    return true;
-}
 
 Finding activity(World& world, const Processor& processor) {
     Finding finding{processor.site(), "is running"};

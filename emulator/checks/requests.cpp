@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "checks/overruns.h"
-#include "machine/text.h"
+#include "base/text.h"
 
 namespace xbench {
 namespace {
@@ -44,7 +44,7 @@ private:
 
     std::string action() const {
         const std::string bytes = count(transfer_.bytes, "byte");
-        const std::string local = describe(world_, *processor_.tensix, request_.local);
+        const std::string local = describe(world_, *processor_.core, request_.local);
         if (request_.is_read()) return text("reads ", bytes, " from ", far_place(), " to ", local);
         if (transfer_.op == noc::Op::Atomic) return "increments " + far_place();
         const char* verb = transfer_.multicast ? "multicasts " : "writes ";
@@ -118,7 +118,7 @@ private:
                         transfer_.noc == 0 ? "smaller" : "larger",
                         " x and y. This order wraps round the chip and hits ", count(targets_.size(), "core")));
         destination_count(low, high);
-        if (targets_.size() == 1 && targets_[0].index == processor_.tensix->core && on(Check::LoopbackAlone))
+        if (targets_.size() == 1 && targets_[0].index == processor_.core->number && on(Check::LoopbackAlone))
             reject(Check::LoopbackAlone, "that reaches only the sender, which can hang. Use noc_async_write()");
         return !targets_.empty();
     }
@@ -168,18 +168,18 @@ private:
     void far_end(Node target) const {
         within_tensor(target, request_.remote_range(), intended_tensor(target));
         if (target.dram || request_.is_read()) return;
-        const Tensix& tensix = world_.tensixes[target.index];
-        l1_destination(tensix, request_.remote_range());
+        const Core& core = world_.cores[target.index];
+        l1_destination(core, request_.remote_range());
         if (!transfer_.multicast && transfer_.op == noc::Op::Atomic)
-            check_semaphore(world_, processor_, "increments", tensix, request_.offset);
+            check_semaphore(world_, processor_, "increments", core, request_.offset);
     }
 
     void near_end() const {
         const Range range = request_.local_range();
-        const Node self{false, processor_.tensix->core};
+        const Node self{false, processor_.core->number};
         within_tensor(self, range, nullptr);
         if (!request_.is_read()) return;
-        l1_destination(*processor_.tensix, range);
+        l1_destination(*processor_.core, range);
         check_overrun(world_, processor_, processor_.site(), range);
     }
 
@@ -218,17 +218,17 @@ private:
                     hex(nearest->range.end));
     }
 
-    void l1_destination(const Tensix& tensix, Range range) const {
+    void l1_destination(const Core& core, Range range) const {
         if (world_.is_firmware(range) && on(Check::L1Bounds))
             reject(Check::L1Bounds, text("L1 below ", hex(world_.cb_base), " belongs to the firmware"));
         // A tensor behind a CB may be larger than it, and has its own check.
-        for (uint32_t cb : tensix.declared_cbs)
-            if (const Range buffer = tensix.cbs[cb].range; buffer.contains(range.start) && range.end > buffer.end &&
+        for (uint32_t cb : core.declared_cbs)
+            if (const Range buffer = core.cbs[cb].range; buffer.contains(range.start) && range.end > buffer.end &&
                                                            !world_.memories.tensor_at(false, range.start) &&
                                                            on(Check::CbBounds))
                 reject(Check::CbBounds,
                        text("that runs ", count(range.end - buffer.end, "byte"), " past the end of CB ", cb, " on ",
-                            world_.name({false, tensix.core}), ", which has ", buffer.size()));
+                            world_.name({false, core.number}), ", which has ", buffer.size()));
     }
 
     World& world_;
@@ -267,15 +267,15 @@ void check_ports_at_end(World& world, const Processor& processor) {
     }
 }
 
-void check_semaphore(const World& world, const Processor& processor, const char* action, const Tensix& tensix,
+void check_semaphore(const World& world, const Processor& processor, const char* action, const Core& core,
                      uint32_t address) {
     if (address < kSemaphores.start || address >= abi::kArgsBase) return;
     const uint32_t id = (address - kSemaphores.start) / abi::kSemaphoreStride;
-    if ((id >= kMaxSemaphores || !(tensix.declared_semaphores >> id & 1)) &&
+    if ((id >= kMaxSemaphores || !(core.declared_semaphores >> id & 1)) &&
         applies(world, Check::SemaphoreId, processor))
         fail(world, Check::SemaphoreId, processor,
              text(action, " semaphore ", id, ", which the program does not declare on ",
-                  world.name({false, tensix.core})));
+                  world.name({false, core.number})));
 }
 
 }  // namespace xbench

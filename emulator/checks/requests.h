@@ -16,7 +16,7 @@ bool check_request(World& world, Processor& processor, const Request& request, s
 void check_ports_at_end(World& world, const Processor& processor);
 
 // The word at `address` of `tensix` is about to be used as a semaphore.
-void check_semaphore(const World& world, const Processor& processor, const char* action, const Tensix& tensix,
+void check_semaphore(const World& world, const Processor& processor, const char* action, const Core& core,
                      uint32_t address);
 
 }  // namespace xbench

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "machine/memories.h"
-#include "machine/pages.h"
+#include "base/pages.h"
 
 namespace xbench::host {
 

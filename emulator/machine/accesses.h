@@ -1,4 +1,4 @@
-// The loads and stores that the interpreter leaves to us: polls, guarded lines, registers and mistakes.
+// The loads and stores that the interpreter leaves to us: polls, guarded lines and mistakes.
 //
 // Like every handler, these return whether the instruction is done. If not, the processor will try it again.
 #pragma once
@@ -10,21 +10,13 @@
 
 namespace xbench {
 
-bool load(World& world, Processor& processor);
-bool store(World& world, Processor& processor);
+bool load(World& world, riscv::Bus& bus, Processor& processor);
+bool store(World& world, riscv::Bus& bus, Processor& processor);
 
-// An access below the stack always leaves the interpreter, so this need not be asked at other instructions.
-void check_stack(const World& world, const Processor& processor);
-
-// Call this before each look that a polling loop takes. True if the processor now sleeps until something changes.
-bool sleeps_in_loop(World& world, Processor& processor);
-
-// Null if the processor cannot load from there.
-const uint8_t* readable(const Processor& processor, uint32_t address, uint32_t bytes);
+// Whether the address is in the part of the stack that has grown out of the processor's RAM.
+bool is_below_stack(const Processor& processor, uint32_t address);
 
 // As much as can be loaded of the string at `address`.
 std::string read_text(const Processor& processor, uint32_t address);
-
-constexpr bool is_clock(uint32_t address) { return address >= abi::kClockLow && address <= abi::kClockHighLatched; }
 
 }  // namespace xbench

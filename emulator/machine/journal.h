@@ -3,21 +3,14 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
-#include <set>
 #include <string>
-#include <tuple>
 #include <variant>
 #include <vector>
 
-#include "checks/fault.h"
-#include "noc/chip.h"
+#include "base/bits.h"
+#include "base/fault.h"
 
 namespace xbench {
-
-namespace profile {
-class Path;
-}
 
 struct Journal {
     // These bound the memory and the files of a kernel that prints or waits in a long loop.
@@ -29,31 +22,28 @@ struct Journal {
     };
     struct Print {
         using Value = std::pair<uint32_t, std::variant<uint64_t, std::string>>;  // with its abi::PrintKind
-        uint32_t kernel, core;
+        Site site;
         std::string format;
         std::vector<Value> values;
     };
     struct Span {
         enum class Kind : uint8_t { kWait, kZone, kMark, kEngine };
-        uint32_t kernel, core;
+        Site site;
         Kind kind;
-        uint32_t name;    // a Wait, an index into `names`, or a compute::Engine
+        uint32_t name;    // a Wait, an index into `names`, or an engine's number
         uint64_t detail;  // the CB or the address waited on, or a mark's value
-        noc::Cycle begin, end;
+        Cycle begin, end;
     };
 
     bool recording = false;
     bool muted = false;                   // the launch is being run again, and has printed already
-    std::shared_ptr<profile::Path> path;  // while recording
+
     Traffic traffic;
     std::vector<Print> prints;
     std::vector<Span> spans;
     std::vector<std::string> names;
     uint64_t printed = 0;  // kept or not
     uint64_t dropped_spans = 0;
-    std::vector<Fault> notes;                                         // rules that were broken harmlessly
-    std::set<std::tuple<Check, uint32_t, uint32_t, uint32_t>> noted;  // with each one's kernel, core and pc
-
     void add(const Span& span) {
         if (!recording) return;
         if (spans.size() < kMaxSpans)

@@ -20,17 +20,20 @@ public:
 
 private:
     void unload();
-    Tensix& use(uint32_t core);
+    Core& use(uint32_t core);
     void load_cb(const Launch::CircularBuffer& cb, bool poisons);
     void refill(Node node, Range range);
-    Processor& load_processor(const Launch& launch, uint32_t kernel, size_t nth_core);
+    void load_kernel(const Launch& launch, uint16_t number, size_t nth_core);
+    Processor& load_processor(Core& core, const riscv::Image& image);
+    void load_firmware(Processor& processor) const;
 
     World& world_;
-    abi::Context context_{};  // what is the same for every processor
-    std::vector<Tensix*> used_;
+    abi::Firmware firmware_{};  // what is the same for every processor
+    std::vector<Core*> used_;
     std::vector<std::pair<Node, Range>> refilled_;  // outside tensors
     std::deque<Processor> pool_;
-    size_t taken_ = 0;  // of the pool
+    std::vector<Processor*> taken_;                  // from the pool
+    std::vector<std::pair<L1*, Range>> past_args_;  // guarded, so that a load from there is seen
 };
 
 }  // namespace xbench

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "abi.h"
-#include "machine/l1.h"
-#include "machine/pages.h"
+#include "base/l1.h"
+#include "base/pages.h"
 #include "noc/chip.h"
 
 namespace xbench {
@@ -36,7 +36,7 @@ constexpr uint32_t kMaxSemaphores = 16;
 constexpr Range kSemaphores{abi::kSemaphoreBase, abi::kSemaphoreBase + kMaxSemaphores * abi::kSemaphoreStride};
 constexpr uint32_t kProcessors = 3;
 constexpr Range kArgs{abi::kArgsBase, abi::kArgsBase + kProcessors * abi::kArgsBytes};
-constexpr Range kZeros{abi::kZerosBase, abi::kZerosBase + abi::kZerosBytes};
+
 
 constexpr std::optional<uint32_t> semaphore_at(uint32_t address) {
     if (!kSemaphores.contains(address) || address % abi::kSemaphoreStride) return std::nullopt;

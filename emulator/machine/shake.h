@@ -5,7 +5,7 @@
 #include <random>
 #include <unordered_map>
 
-#include "noc/chip.h"
+#include "base/bits.h"
 
 namespace xbench {
 
@@ -14,25 +14,25 @@ public:
     explicit Shake(uint64_t seed) : random_(seed) {}
 
     // After each of a processor's calls.
-    noc::Cycle processor_delay(uint32_t number) { return draw(processors_[number]); }
+    Cycle processor_delay(uint32_t number) { return draw(processors_[number]); }
 
     // When a packet that is due at `time` arrives. Those on one route keep their order.
-    noc::Cycle arrival(uint32_t route, noc::Cycle time) {
+    Cycle arrival(uint32_t route, Cycle time) {
         Temper& it = routes_[route];
         return it.last_arrival = std::max(it.last_arrival, time + draw(it));
     }
     // The same for what has no order, such as an answer.
-    noc::Cycle stray_delay() { return draw(strays_); }
+    Cycle stray_delay() { return draw(strays_); }
 
 private:
     // Some parts are slow all along, some stall now and then, and some keep their pace.
     struct Temper {
         uint32_t one_in = 0, longest = 0;
-        noc::Cycle last_arrival = 0;
+        Cycle last_arrival = 0;
     };
 
     // The standard fixes the generator's numbers, but not its distributions'. A seed must replay anywhere.
-    noc::Cycle draw(Temper& temper) {
+    Cycle draw(Temper& temper) {
         constexpr uint32_t kOneIn[] = {1, 2, 8, UINT32_MAX}, kLongest[] = {256, 2048, 16384};
         if (!temper.one_in) temper = {kOneIn[random_() % std::size(kOneIn)], kLongest[random_() % std::size(kLongest)]};
         return random_() % temper.one_in ? 0 : random_() % temper.longest;

@@ -3,75 +3,48 @@
 #include <cstring>
 #include <tuple>
 
-#include "checks/requests.h"
-#include "races/detector.h"
-
 namespace xbench {
 namespace {
 
-using namespace abi::pending;
+using enum Stage;
 using Kind = noc::Event::Kind;
 
-// The abi::pending bits that a request holds up until its source is read, and until it is done.
-uint32_t pending_until_sent(const noc::Transfer& transfer) {
+// What a request holds up until its source is read, and until it is done.
+Stages pending_until_sent(const noc::Transfer& transfer) {
     if (transfer.op == noc::Op::Read || transfer.op == noc::Op::Atomic) return 0;
-    return transfer.posted ? kPostedWritesSent : kWritesSent;
+    return only(transfer.posted ? kPostedWritesSent : kWritesSent);
 }
 
-uint32_t pending_until_done(const noc::Transfer& transfer) {
-    if (transfer.op == noc::Op::Read) return kReads;
+Stages pending_until_done(const noc::Transfer& transfer) {
     if (transfer.posted) return 0;
-    return transfer.op == noc::Op::Atomic ? kAtomicsAcked : kWritesAcked;
-}
-
-uint32_t with_bytes(uint32_t word, uint32_t value, uint8_t byte_enables) {
-    uint32_t mask = 0;
-    for (int byte = 0; byte < 4; ++byte)
-        if (byte_enables >> byte & 1) mask |= 0xFFu << 8 * byte;
-    return (word & ~mask) | (value & mask);
-}
-
-void add_pending(NocPort& port, uint32_t bits, uint32_t trid, int32_t change) {
-    for (; bits; bits &= bits - 1) port.pending[NocPort::stage(bits)].add(trid, change);
+    return only(transfer.op == noc::Op::Read ? kReads : transfer.op == noc::Op::Atomic ? kAtomicsAcked : kWritesAcked);
 }
 
 }  // namespace
 
-bool barrier_holds(const Processor& processor, const uint32_t* args) {
-    const NocPort& port = processor.now.ports[args[4] & abi::options::kNocMask];
-    const uint32_t bits = args[0], trid = args[1];
-    for (int stage = 0; stage < NocPort::kStages; ++stage)
-        if (bits >> stage & 1 && port.pending[stage].of(trid)) return false;
-    return !(bits & kWritesAcked && port.missing_write_acks) && !(bits & kAtomicsAcked && port.missing_atomic_acks);
-}
-
-void Transfers::reset(Shake* shake) {
-    shake_ = shake;
+void Transfers::reset() {
     put_off_.clear();
     flights_.clear();
     free_tags_.clear();
     changing_ = 0;
 }
 
-void Transfers::start(Processor& processor, abi::Trap trap) {
-    const uint32_t* args = &processor.x[riscv::kA0];
-    Request request = decode_request(trap, args, command_buffer(processor.now.ports, args[4]), processor.tensix->coord);
+void Transfers::start(Processor& processor, Request request, Cycle time) {
     noc::Transfer& transfer = request.transfer;
     find_targets(request);
     if (!targets_.empty() && targets_[0].dram)
         std::tie(targets_[0].index, request.offset) = world_.chip.arch.resolve(targets_[0].index, request.offset);
-    if (!check_request(world_, processor, request, targets_)) return;
+    world_.observers.tell(&Observer::requests, processor, request, targets_);
 
-    NocPort& port = processor.now.ports[transfer.noc];
-    port.chain.reset();
-    if (transfer.multicast) {
-        if (transfer.linked) port.chain = {processor.site(), request.corners};
-        if (!transfer.posted)
-            (transfer.op == noc::Op::Atomic ? port.missing_atomic_acks : port.missing_write_acks) +=
-                request.num_dests - targets_.size();
+    Niu& niu = processor.core->nius[transfer.noc];
+    const uint32_t answers = transfer.multicast ? targets_.size() : 1;
+    niu.begin(pending_until_sent(transfer), request.trid, 1);
+    niu.begin(pending_until_done(transfer), request.trid, answers);
+    if (!is_possible(request)) {
+        niu.end(pending_until_sent(transfer), request.trid, 1);
+        return niu.end(pending_until_done(transfer), request.trid, answers);
     }
-    if (transfer.op == noc::Op::InlineWrite && !world_.chip.arch.is_wormhole()) write_as_blackhole(processor, request);
-    add_pending(port, pending_until_sent(transfer) | pending_until_done(transfer), request.trid, +1);
+    ++niu.buffers[transfer.buffer].held;
     ++processor.now.in_flight;
     changing_ += !request.is_read();
     count_bytes(request);
@@ -84,20 +57,17 @@ void Transfers::start(Processor& processor, abi::Trap trap) {
     free_tags_.pop_back();
     const Node far = transfer.multicast ? Node{} : targets_[0];
     if (far.dram) transfer.bank = far.index;
-    flights_[transfer.tag] = {
-        request, &processor, far,
-        world_.races ? world_.races->issue(processor, request, targets_) : races::Ref<races::Access>()};
-    if (const auto& path = world_.journal.path)
-        flights_[transfer.tag].cause =
-            std::make_shared<profile::Cause>(profile::Cause{path->cause().chain, processor.site(), far.dram});
-    world_.network.issue(transfer, processor.time);
-    world_.scheduler.block(processor, Wait::kIssue);
+    flights_[transfer.tag] = {request, &processor, far, answers};
+    world_.observers.tell(&Observer::sends, processor, request, targets_);
+    world_.network.issue(transfer, time);
 }
 
 void Transfers::find_targets(const Request& request) {
     const noc::Transfer& transfer = request.transfer;
     targets_.clear();
     if (transfer.multicast) {
+        for (const noc::Coord corner : {transfer.peer, transfer.end})
+            if (corner.x >= world_.chip.router_x.size() || corner.y >= world_.chip.router_y.size()) return;
         for (const noc::Coord core : world_.network.destinations(transfer))
             targets_.push_back(*world_.memories.node_at(core));
     } else if (const auto node = world_.memories.node_at(transfer.peer)) {
@@ -105,12 +75,10 @@ void Transfers::find_targets(const Request& request) {
     }
 }
 
-// It sends the word from L1, through the command buffer of ordinary writes.
-void Transfers::write_as_blackhole(Processor& processor, Request& request) {
-    if (request.truly_inline) return;
-    request.byte_enables = 0xF;
-    auto& buffers = processor.now.ports[request.transfer.noc].buffers;
-    buffers[static_cast<size_t>(abi::CommandBuffer::kWrite)].overwritten_at = processor.site();
+bool Transfers::is_possible(const Request& request) const {
+    const uint32_t bytes = request.transfer.bytes;
+    return !targets_.empty() && world_.memories.contains(targets_[0], request.offset, bytes) &&
+           (!request.has_buffer() || world_.memories.contains({}, request.local, bytes));
 }
 
 void Transfers::count_bytes(const Request& request) {
@@ -125,7 +93,7 @@ void Transfers::count_bytes(const Request& request) {
 }
 
 uint32_t Transfers::handle(const noc::Event& event) {
-    if (!shake_ || event.kind == Kind::Issued) return act_on(event);
+    if (!world_.shake || event.kind == Kind::Issued) return act_on(event);
     noc::Event& later = put_off_[++put_off_count_] = event;
     later.time = shaken_time(flights_[event.tag], event);
     world_.scheduler.put_off(put_off_count_, later.time);
@@ -137,35 +105,35 @@ uint32_t Transfers::handle_put_off(uint32_t number) { return act_on(put_off_.ext
 // A read is served, and a write lands, behind the writes that are ahead of it on its route.
 Cycle Transfers::shaken_time(Flight& flight, const noc::Event& event) {
     const Request& request = flight.request;
-    const uint32_t core = flight.processor->tensix->core;
+    const uint32_t core = flight.processor->core->number;
     Cycle time;
     if (event.kind == Kind::SourceRead)
-        time = flight.sent = request.is_read() ? shake_->arrival(request.route(core, flight.far), event.time)
-                                               : event.time + shake_->stray_delay();
+        time = flight.sent = request.is_read() ? world_.shake->arrival(request.route(core, flight.far), event.time)
+                                               : event.time + world_.shake->stray_delay();
     else if (event.kind == Kind::Delivered && !request.is_read())
-        time = shake_->arrival(request.route(core, destination(flight, event)), std::max(event.time, flight.sent));
+        time = world_.shake->arrival(request.route(core, destination(flight, event)), std::max(event.time, flight.sent));
     else
-        time = std::max(event.time, flight.latest) + shake_->stray_delay();
+        time = std::max(event.time, flight.latest) + world_.shake->stray_delay();
     flight.latest = std::max(flight.latest, time);
     return time;
 }
 
 Node Transfers::destination(const Flight& flight, const noc::Event& event) const {
-    if (flight.request.is_read()) return {false, flight.processor->tensix->core};
+    if (flight.request.is_read()) return {false, flight.processor->core->number};
     return flight.request.transfer.multicast ? *world_.memories.node_at(event.core) : flight.far;
 }
 
 uint32_t Transfers::act_on(const noc::Event& event) {
     Flight& flight = flights_[event.tag];
     const noc::Transfer& transfer = flight.request.transfer;
-    if (flight.cause) world_.journal.path->set_cause(*flight.cause);
+    if (world_.journal.recording) world_.observers.tell(&Observer::moves, event.tag);
     switch (event.kind) {
         case Kind::Issued:
-            world_.scheduler.wake(*flight.processor, event.time);
+            free_buffer(flight, event.time);
             return 0;
         case Kind::SourceRead:
             read_source(flight);
-            settle(flight, pending_until_sent(transfer), event.time);
+            settle(flight, pending_until_sent(transfer), 1, event.time);
             return transfer.bytes;
         case Kind::Delivered:
             deliver(flight, event);
@@ -173,9 +141,9 @@ uint32_t Transfers::act_on(const noc::Event& event) {
         case Kind::Done:
             --flight.processor->now.in_flight;
             changing_ -= !flight.request.is_read();
-            settle(flight, pending_until_done(transfer), event.time);
+            settle(flight, pending_until_done(transfer), flight.answers, event.time);
             if (flight.payload) spare_payloads_.push_back(std::move(*flight.payload));
-            flight.access = {};
+            world_.observers.tell(&Observer::forgets, event.tag);
             free_tags_.push_back(event.tag);
             return 0;
     }
@@ -190,9 +158,10 @@ void Transfers::read_source(Flight& flight) {
         flight.payload = std::move(spare_payloads_.back());
         spare_payloads_.pop_back();
     }
-    const Node node = request.is_read() ? flight.far : Node{false, flight.processor->tensix->core};
+    const Node node = request.is_read() ? flight.far : Node{false, flight.processor->core->number};
     const Range range = request.is_read() ? request.remote_range() : request.local_range();
-    if (world_.races && range.size()) world_.races->read_source(flight.access, node, range);
+    if (!node.dram) world_.hand_in_trail(world_.cores[node.index]);
+    if (range.size()) world_.observers.tell(&Observer::reads_source, request.transfer.tag, node, range);
     const uint8_t* source = world_.memories.at(node, range);
     flight.payload->assign(source, source + request.transfer.bytes);
 }
@@ -207,23 +176,36 @@ void Transfers::deliver(Flight& flight, const noc::Event& event) {
     uint32_t word = 0;
     if (!request.has_buffer()) {
         std::memcpy(&word, memory, sizeof word);
-        word = request.transfer.op == noc::Op::Atomic ? word + request.local
-                                                      : with_bytes(word, request.local, request.byte_enables);
+        const uint32_t changed = request.local + (request.transfer.op == noc::Op::Atomic ? word : 0);
+        word = (word & ~request.mask) | (changed & request.mask);
     }
     const uint8_t* data = request.has_buffer() ? flight.payload->data() : reinterpret_cast<const uint8_t*>(&word);
-    if (world_.races) world_.races->land(flight.access, node, range, data);
-    if (node.dram) rewind_.keep(node, range);
+    if (!node.dram) world_.hand_in_trail(world_.cores[node.index]);
+    world_.observers.tell(&Observer::lands, request.transfer.tag, node, range, data);
     std::memcpy(memory, data, range.size());
-    if (!node.dram) world_.scheduler.l1_changed(world_.tensixes[node.index], range, event.time);
+    if (!node.dram) world_.scheduler.l1_changed(world_.cores[node.index], range, event.time);
 }
 
-void Transfers::settle(const Flight& flight, uint32_t pending_bits, Cycle time) {
-    if (!pending_bits) return;
-    Processor& processor = *flight.processor;
-    add_pending(processor.now.ports[flight.request.transfer.noc], pending_bits, flight.request.trid, -1);
-    const bool at_barrier = processor.waits_for(Wait::kReadBarrier) || processor.waits_for(Wait::kWriteBarrier);
-    if (at_barrier ? barrier_holds(processor, &processor.x[riscv::kA0]) : processor.waits_for(Wait::kPolling))
-        world_.scheduler.wake(processor, time);
+void Transfers::free_buffer(const Flight& flight, Cycle time) {
+    const noc::Transfer& transfer = flight.request.transfer;
+    if (--flight.processor->core->nius[transfer.noc].buffers[transfer.buffer].held) return;
+    for (Processor* processor : flight.processor->core->processors)
+        if (processor->waits_for(Wait::kIssue)) world_.scheduler.wake(*processor, time);
+}
+
+// Two processors may share an interface.
+void Transfers::settle(const Flight& flight, Stages stages, uint32_t answers, Cycle time) {
+    if (!stages) return;
+    Core& core = *flight.processor->core;
+    core.nius[flight.request.transfer.noc].end(stages, flight.request.trid, answers);
+    for (Processor* processor : core.processors) {
+        bool wakes = processor->waits_for(Wait::kPolling);
+        if (processor->waits_for(Wait::kReadBarrier) || processor->waits_for(Wait::kWriteBarrier)) {
+            const Niu::Place place = Niu::place_of(processor->now.wait_detail, world_.wormhole);
+            wakes = place.count->stages & stages && core.nius[place.noc].pending(*place.count) <= processor->now.wanted;
+        }
+        if (wakes) world_.scheduler.wake(*processor, time);
+    }
 }
 
 }  // namespace xbench

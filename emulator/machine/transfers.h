@@ -6,26 +6,18 @@
 #include <unordered_map>
 #include <vector>
 
-#include "machine/request.h"
-#include "machine/rewind.h"
-#include "machine/shake.h"
 #include "machine/world.h"
-#include "profile/path.h"
-#include "races/access.h"
 
 namespace xbench {
 
-// Whether a kBarrier with these arguments would return.
-bool barrier_holds(const Processor& processor, const uint32_t* args);
-
 class Transfers {
 public:
-    Transfers(World& world, Rewind& rewind) : world_(world), rewind_(rewind) {}
+    explicit Transfers(World& world) : world_(world) {}
 
-    void reset(Shake* shake);
+    void reset();
 
-    // Blocks the processor until the network has taken the request.
-    void start(Processor& processor, abi::Trap trap);
+    // The request's last store reaches the interface at `time`.
+    void start(Processor& processor, Request request, Cycle time);
 
     // Returns how many bytes it moved.
     uint32_t handle(const noc::Event& event);
@@ -38,25 +30,23 @@ private:
         Request request;
         Processor* processor;
         Node far;  // of a unicast
-        races::Ref<races::Access> access;
+        uint32_t answers;
         Cycle sent = 0, latest = 0;  // when a shake lets its source be read, and its last event so far happen
         std::optional<std::vector<uint8_t>> payload = {};  // the source as it was when the network read it
-        std::shared_ptr<profile::Cause> cause = {};
     };
 
     void find_targets(const Request& request);
-    void write_as_blackhole(Processor& processor, Request& request);
+    bool is_possible(const Request& request) const;
     Node destination(const Flight& flight, const noc::Event& event) const;
     Cycle shaken_time(Flight& flight, const noc::Event& event);
     uint32_t act_on(const noc::Event& event);
     void count_bytes(const Request& request);
     void read_source(Flight& flight);
     void deliver(Flight& flight, const noc::Event& event);
-    void settle(const Flight& flight, uint32_t pending_bits, Cycle time);
+    void settle(const Flight& flight, Stages stages, uint32_t answers, Cycle time);
+    void free_buffer(const Flight& flight, Cycle time);
 
     World& world_;
-    Rewind& rewind_;
-    Shake* shake_ = nullptr;
     std::unordered_map<uint32_t, noc::Event> put_off_;
     std::vector<Flight> flights_;  // by tag
     std::vector<uint32_t> free_tags_;

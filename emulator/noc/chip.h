@@ -8,9 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/bits.h"
+
 namespace xbench::noc {
 
-using Cycle = uint64_t;
 inline constexpr Cycle kNever = ~Cycle{0};
 inline constexpr int kNocs = 2;
 

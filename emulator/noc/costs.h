@@ -25,17 +25,7 @@ struct Costs {
     XBENCH_WHOLE(credit);
     XBENCH_WHOLE(pool_flits);
 
-    XBENCH_WHOLE(overlap);
-    XBENCH_WHOLE(write_issue);
-    XBENCH_WHOLE(read_issue);
-    XBENCH_WHOLE(dram_write_issue);
-    XBENCH_WHOLE(inline_issue);
-    XBENCH_WHOLE(stateful_inline_issue);
-    XBENCH_WHOLE(runtime_size);
-    XBENCH_WHOLE(stateful_write_saving);
-    XBENCH_WHOLE(stateful_read_saving);
-    XBENCH_WHOLE(posted_saving);
-
+    XBENCH_WHOLE(command);
     XBENCH_WHOLE(l1_latency);
     XBENCH_WHOLE(atomic_latency);
     XBENCH_REAL(l1_read_flit);
@@ -61,19 +51,6 @@ struct Costs {
 
     // A header, then the data.
     uint32_t flits(uint32_t bytes) const { return 1 + (bytes + flit_bytes - 1) / flit_bytes; }
-
-    // How long a call takes to fill its command buffer for one packet.
-    uint32_t issue(const Transfer& transfer) const {
-        const bool stateful = transfer.stateful;
-        int cost = write_issue;
-        if (transfer.op == Op::InlineWrite) cost = stateful ? stateful_inline_issue : inline_issue;
-        if (transfer.op == Op::Read) cost = read_issue - (stateful ? stateful_read_saving : 0);
-        if (transfer.op == Op::Write)
-            cost = (transfer.bank < 0 ? write_issue : dram_write_issue) - (stateful ? stateful_write_saving : 0);
-        if (transfer.runtime_size) cost += runtime_size;
-        if (transfer.posted) cost -= posted_saving;
-        return std::max(cost, 1);
-    }
 };
 
 }  // namespace xbench::noc

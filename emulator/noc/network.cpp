@@ -10,7 +10,7 @@
 namespace xbench::noc {
 namespace {
 
-constexpr int kCommandBuffers = 4;  // tt-metal keeps one for each Op
+constexpr int kCommandBuffers = 4;
 constexpr int kChannels = kRequestClasses + kMulticastLanes;
 
 struct Call {
@@ -34,13 +34,12 @@ struct Packet {
 };
 
 struct Interface {
-    // A call fills its buffer once for each packet, and has to wait until the last command has left it.
+    // It holds one packet's command at a time.
     struct CommandBuffer {
         bool full = false;
         Queue calls;
     };
     std::array<CommandBuffer, kCommandBuffers> buffers;
-    Cycle filling_until = 0;
     Queue commands;  // they get their channels in order
     std::array<bool, kChannels> sending{};
 };
@@ -97,8 +96,6 @@ public:
                 return reach(step.id, step.detail);
             case Step::Kind::Call:
                 return begin(step.id);
-            case Step::Kind::Return:
-                return report(Event::Kind::Issued, calls_[step.id], calls_[step.id].transfer.issuer);
             case Step::Kind::Submit:
                 return submit(step.id);
             case Step::Kind::Sent:
@@ -119,7 +116,7 @@ public:
 
 private:
     Interface::CommandBuffer& buffer_of(const Call& call) {
-        return interfaces_.at(call.issuer).buffers[int(call.transfer.op)];
+        return interfaces_.at(call.issuer).buffers[call.transfer.buffer];
     }
 
     void report(Event::Kind kind, const Call& call, Coord core) {
@@ -132,23 +129,17 @@ private:
         fill(buffer);
     }
 
-    // The processor goes on while the last of its stores to the buffer drain, which hides a short loop's instructions.
     void fill(Interface::CommandBuffer& buffer) {
         if (buffer.full || buffer.calls.empty()) return;
         buffer.full = true;
         const Id id = buffer.calls.front;
         Call& call = calls_[id];
-        const uint32_t bytes = std::min(call.unsubmitted, costs.packet_bytes), cost = costs.issue(call.transfer);
+        const uint32_t bytes = std::min(call.unsubmitted, costs.packet_bytes);
         call.unsubmitted -= bytes;
         const bool last = call.unsubmitted == 0;
 
-        Cycle& filling_until = interfaces_.at(call.issuer).filling_until;
-        const Cycle start = std::max(calendar.now(), filling_until);
-        filling_until = start + cost;
-        if (last)
-            calendar.add(filling_until - std::min(cost - 1, costs.overlap), Step::Kind::Return,
-                         buffer.calls.pop(calls_));
-        calendar.add(filling_until, Step::Kind::Submit,
+        if (last) buffer.calls.pop(calls_);
+        calendar.add(calendar.now() + costs.command, Step::Kind::Submit,
                      packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
     }
 
@@ -169,6 +160,7 @@ private:
                 multicasts.send(id, *call.tree, transfer.channel - kMulticastChannel, flits, transfer.linked);
             else
                 unicasts_.send({id, call.issuer, call.peer, transfer.channel, flits, calendar.now(), 0});
+            if (packets_[id].last) report(Event::Kind::Issued, call, transfer.issuer);
             buffer_of(call).full = false;
             fill(buffer_of(call));
         }

@@ -13,7 +13,7 @@ enum class Op : uint8_t { Read, Write, InlineWrite, Atomic };
 inline constexpr uint8_t kUnicastChannel = 1;    // tt-metal's default for unicast requests; 0 to 3 are allowed
 inline constexpr uint8_t kMulticastChannel = 4;  // and for multicasts; 4 and 5 are allowed
 
-// One API call, of any length: the network splits it into packets. Coordinates are those that kernels use.
+// One command. If it is too long for a packet, the network splits it. Coordinates are those that kernels use.
 struct Transfer {
     uint32_t tag = 0;  // the caller's own; it comes back in every event
     Op op = Op::Write;
@@ -28,14 +28,13 @@ struct Transfer {
     bool loopback = false;  // a multicast also reaches its issuer, if that is in the rectangle
     bool linked = false;
     bool posted = false;        // nothing is acknowledged
-    bool stateful = false;      // a with_state call, which is cheaper to issue
-    bool runtime_size = false;  // the compiler did not know `bytes`, so the call has its loop over packets
+    uint8_t buffer = 0;  // the command buffer that holds it
 };
 
 // Each transfer gives one Issued and one SourceRead, one Delivered for each destination, and last of all one Done.
 struct Event {
     enum class Kind : uint8_t {
-        Issued,      // the call returns: its cost is paid, and any wait for the interface is over
+        Issued,      // it has left its command buffer
         SourceRead,  // the last byte has been read from the source (the far end, for a read)
         Delivered,   // the last byte has been written at `core` (the issuer, for a read; unset for a DRAM bank)
         Done,        // every acknowledgement is back, or the read or posted write has landed. The tag is free again

@@ -9,12 +9,11 @@
 #include <memory>
 #include <optional>
 
-#include "checks/fault.h"
+#include "base/fault.h"
 #include "noc/chip.h"
 
 namespace xbench::profile {
 
-using noc::Cycle;
 
 // What a step's cycles go on.
 struct Activity {

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "machine/compute_processor.h"
-#include "machine/tensix.h"
+#include "machine/core.h"
 
 namespace xbench::profile {
 namespace {

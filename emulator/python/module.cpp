@@ -156,7 +156,7 @@ nb::list processor_totals(Machine& machine) {
         if (processor->compute)
             for (const auto engine : {compute::Engine::kUnpack, compute::Engine::kMath, compute::Engine::kPack})
                 engines.push_back(processor->compute->unit().busy(engine));
-        return nb::make_tuple(processor->kernel, processor->tensix->core, processor->time, processor->now.waited,
+        return nb::make_tuple(processor->kernel, processor->core->number, processor->time, processor->now.waited,
                               engines);
     });
 }
@@ -193,7 +193,7 @@ void copy_tensors(Machine& machine, Machine& source) {
     World &to = machine.world(), &from = source.world();
     to.memories.set_tensors(from.memories.tensors());
     for (const Tensor& tensor : from.memories.tensors())
-        for (uint32_t index = 0; index < (tensor.dram ? to.chip.banks.size() : to.tensixes.size()); ++index)
+        for (uint32_t index = 0; index < (tensor.dram ? to.chip.banks.size() : to.cores.size()); ++index)
             std::memcpy(to.memories.at({tensor.dram, index}, tensor.range),
                         from.memories.at({tensor.dram, index}, tensor.range), tensor.range.size());
 }
@@ -231,7 +231,7 @@ void bind_machine(nb::module_& module) {
                  });
              })
         .def("set_clock_epoch",
-             [](Machine& self, uint32_t core, uint64_t epoch) { self.world().tensixes.at(core).clock_epoch = epoch; })
+             [](Machine& self, uint32_t core, uint64_t epoch) { self.world().cores.at(core).clock_epoch = epoch; })
         .def("start", &Machine::start)
         .def("advance", &Machine::advance)
         .def("fault", [](const Machine& self) { return self.fault(); })

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "checks/fault.h"
+#include "base/fault.h"
 #include "machine/memories.h"
 #include "races/clock.h"
 #include "races/ref.h"

@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "checks/overruns.h"
-#include "machine/text.h"
+#include "base/text.h"
 #include "races/report.h"
 
 namespace xbench::races {
@@ -24,7 +24,7 @@ uint16_t thread_count(const Processor* processor) { return processor->compute ? 
 Detector::Detector(World& world, std::span<Processor* const> processors, Hindsight hindsight)
     : world_(world),
       hindsight_(std::move(hindsight)),
-      core_flags_(world.tensixes.size()),
+      core_flags_(world.cores.size()),
       bank_flags_(world.chip.banks.size()),
       shadows_(world) {
     const auto count_threads = [](std::span<Processor* const> some) {
@@ -32,18 +32,18 @@ Detector::Detector(World& world, std::span<Processor* const> processors, Hindsig
     };
     threads_.resize(count_threads(processors));
     uint16_t id = 0;
-    for (Tensix& tensix : world.tensixes) {
-        const uint16_t count = count_threads(tensix.processors);
+    for (Core& core : world.cores) {
+        const uint16_t count = count_threads(core.processors);
         if (count > kThreadsPerCore) throw std::invalid_argument("a core has too many kernels");
         const Clock clock(id, count, threads_.size());
-        for (Processor* processor : tensix.processors) {
+        for (Processor* processor : core.processors) {
             processor->thread = id;
-            processor->trail = &tensix.trail;
+            processor->trail = &core.trail;
             for (int n = 0; n < thread_count(processor); ++n, ++id) {
                 Thread& thread = threads_[id];
                 thread.id = id;
                 thread.kernel = processor->kernel;
-                thread.core = tensix.core;
+                thread.core = core.number;
                 thread.clock = clock;
             }
         }
@@ -78,12 +78,12 @@ void Detector::tell_engines(const Processor& processor, bool all) {
     }
 }
 
-void Detector::follow(Tensix& tensix) {
-    Processor& processor = *tensix.last_to_run;
+void Detector::follow(Core& core) {
+    Processor& processor = *core.last_to_run;
     Thread& thread = own_thread(processor);
     std::vector<Ref<Access>> unordered;
     size_t count = 0;
-    for (const riscv::Run& run : tensix.trail.runs()) {
+    for (const riscv::Run& run : core.trail.runs()) {
         const bool is_in_order = count++ < riscv::Trail::kMostInOrder;
         const Place place{riscv::Image::address_of(run.index), run.ra};
         if (run.kind == riscv::Run::kLoad) {
@@ -96,12 +96,12 @@ void Detector::follow(Tensix& tensix) {
     }
     // Any of these may have come last, and turn out to be a flag that tells of the rest.
     for (const Ref<Access>& store : unordered) store->clock.set(thread.now());
-    tensix.trail.clear();
+    core.trail.clear();
     tell_engines(processor, false);
 }
 
 void Detector::load(Processor& processor, Range range) {
-    const Node node{false, processor.tensix->core};
+    const Node node{false, processor.core->number};
     const riscv::Instruction& instruction = processor.next();
     if (kArgs.contains(range.start)) return;
     Thread& thread = own_thread(processor);
@@ -170,7 +170,7 @@ Ref<Access> Detector::scalar_store(Processor& processor, Place place, Range rang
 
 // A tile reaches the packer through the registers, and so after all that the unpacker has done.
 void Detector::tile(Processor& processor, Range range, bool packs) {
-    const Node node{false, processor.tensix->core};
+    const Node node{false, processor.core->number};
     Thread &unpacker = engine(processor, false), &packer = engine(processor, true);
     if (processor.next().is(abi::Trap::kCbReserve)) return;  // the unit sets a CB aside, and unpacks nothing
     if (!packs) return void(read(node, range, unpacker.repeat(Kind::kUnpack, place_of(processor))));
@@ -183,19 +183,19 @@ void Detector::tile(Processor& processor, Range range, bool packs) {
 }
 
 void Detector::end_wait(Processor& processor, uint32_t address, riscv::Wanted wanted) {
-    look(own_thread(processor), place_of(processor), {false, processor.tensix->core}, {address, address + 4}, wanted);
+    look(own_thread(processor), place_of(processor), {false, processor.core->number}, {address, address + 4}, wanted);
     tell_engines(processor, true);
 }
 
 void Detector::push(Processor& processor, const CircularBuffer& buffer, Range range) {
     Thread& thread = engine(processor, true);
-    for (const Processor* other : processor.tensix->processors)
+    for (const Processor* other : processor.core->processors)
         if (const Access* read =
                 still_open(threads_[other->thread], NocPort::stage(abi::pending::kReads), range, thread.clock);
             read && applies(world_, Check::ReadBarrier, processor) &&
             applies(world_, Check::ReadBarrier, site_of(*read)))
             fail(world_, Check::ReadBarrier, processor,
-                 text("pushes ", count(range.size(), "byte"), " at ", describe(world_, *processor.tensix, range.start),
+                 text("pushes ", count(range.size(), "byte"), " at ", describe(world_, *processor.core, range.start),
                       " while a read may still be filling them. That is by ", kMention, ". Call ", barrier_for(*read),
                       " first"),
                  site_of(*read));
@@ -241,13 +241,13 @@ bool Detector::read(Node node, Range range, const Ref<Access>& access) {
 
 void Detector::suspect(Node node, Range range, const Access& access) {
     const Site site = site_of(access);
-    const Tensix* tensix = node.dram ? nullptr : &world_.tensixes[node.index];
-    const std::optional<uint32_t> cb = tensix ? tensix->cb_at(range.start) : std::nullopt;
+    const Core* core = node.dram ? nullptr : &world_.cores[node.index];
+    const std::optional<uint32_t> cb = core ? core->cb_at(range.start) : std::nullopt;
     unwritten_.add(site, cb.value_or(abi::kMaxCbs), node, range, [&] {
         Finding finding{
             site, text(deed_of(access), " ", count(range.size(), "byte"), " at ", describe(world_, node, range.start),
                        node == Node{false, site.core} ? "" : " of " + world_.name(node), " that nothing has written")};
-        if (const auto push = cb ? handovers_.last_awaited_push(tensix->cbs[*cb]) : std::nullopt) {
+        if (const auto push = cb ? handovers_.last_awaited_push(core->cbs[*cb]) : std::nullopt) {
             finding.text += text(". They were pushed by ", kMention);
             finding.mentions.push_back(*push);
         }

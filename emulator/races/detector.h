@@ -30,15 +30,15 @@ public:
     // ---- Processors: detector.cpp ----
 
     // Takes in the core's trail. That must come before all else that concerns the core.
-    void follow_trail(Tensix& tensix) {
-        if (!tensix.trail.empty()) follow(tensix);
+    void follow_trail(Core& core) {
+        if (!tensix.trail.empty()) follow(core);
     }
     // The processor's next instruction, which is off the fast path, is about to do this.
     void load(Processor& processor, Range range);
     void store(Processor& processor, Range range, const uint8_t* data);
     void tile(Processor& processor, Range range, bool packs);
     void wait_on(const Processor& processor, uint32_t address) {
-        flag({false, processor.tensix->core}, {address, address + 4});
+        flag({false, processor.core->number}, {address, address + 4});
     }
     void end_wait(Processor& processor, uint32_t address, riscv::Wanted wanted);
 
@@ -70,7 +70,7 @@ private:
     Thread& engine(const Processor& processor, bool packs);
     void tell_engines(const Processor& processor, bool all);
 
-    void follow(Tensix& tensix);
+    void follow(Core& core);
     void scalar_load(Thread& thread, Place place, Range range, bool steers);
     Ref<Access> scalar_store(Processor& processor, Place place, Range range, Bytes bytes);
     // Returns whether all of the range is bytes that nothing wrote.

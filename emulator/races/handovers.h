@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "machine/tensix.h"
+#include "machine/core.h"
 #include "races/thread.h"
 
 namespace xbench::races {

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <map>
 
-#include "machine/l1.h"
+#include "base/l1.h"
 
 namespace xbench::races {
 

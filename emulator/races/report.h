@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "checks/fault.h"
+#include "base/fault.h"
 #include "machine/world.h"
 #include "races/access.h"
 

@@ -1,7 +1,7 @@
 // The detector's part that follows NoC requests.
 #include <algorithm>
 
-#include "machine/text.h"
+#include "base/text.h"
 #include "races/detector.h"
 #include "races/report.h"
 
@@ -60,17 +60,17 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
 }
 
 void Detector::read_source(const Ref<Access>& access, Node node, Range range) {
-    if (!node.dram) follow_trail(world_.tensixes[node.index]);
+    if (!node.dram) follow_trail(world_.cores[node.index]);
     const bool polls =
         access->kind == Kind::kRead && range.size() <= kLongestPoll && (access->polls || has_flag(node, range));
     if (!polls) return void(access->junk = read(node, range, access));
-    follow_trail(world_.tensixes[access->thread->core]);
+    follow_trail(world_.cores[access->thread->core]);
     for (uint32_t word = range.start & ~3u; word < range.end; word += 4)
         look(*access->thread, access->place, node, {word, word + 4}, std::nullopt);
 }
 
 void Detector::land(const Ref<Access>& access, Node node, Range range, const uint8_t* data) {
-    if (!node.dram) follow_trail(world_.tensixes[node.index]);
+    if (!node.dram) follow_trail(world_.cores[node.index]);
     const Ref<Access>& write = access->kind == Kind::kRead
                                    ? access
                                    : std::ranges::find(access->landings, node, &Access::Landing::node)->access;
@@ -130,7 +130,7 @@ void Detector::check_nothing_in_flight(const Processor& processor) {
             open && applies(world_, Check::InFlight, site_of(*open)))
             fail(world_, {{site_of(*open), text("ends with this ", pending == kReads ? "read" : "write", " of ",
                                                 count(open->range.size(), "byte"), " at ",
-                                                describe(world_, *processor.tensix, open->range.start),
+                                                describe(world_, *processor.core, open->range.start),
                                                 " in flight. Call ", barrier_for(*open), " first")},
                           Check::InFlight});
     for (int noc = 0; noc < Thread::kNocs; ++noc) {

@@ -44,7 +44,7 @@ bool has_value_before(const Cell& cell, const Access& read) {
 
 }  // namespace
 
-Shadows::Shadows(World& world) : world_(world), cores_(world.tensixes.size()), banks_(world.chip.banks.size()) {}
+Shadows::Shadows(World& world) : world_(world), cores_(world.cores.size()), banks_(world.chip.banks.size()) {}
 
 const std::vector<Range>& Shadows::read(Node node, Range range, const Ref<Access>& access) {
     blanks_.clear();

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "checks/fault.h"
+#include "base/fault.h"
 #include "races/access.h"
 
 namespace xbench::races {

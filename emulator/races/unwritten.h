@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "checks/fault.h"
+#include "base/fault.h"
 #include "machine/memories.h"
 
 namespace xbench::races {

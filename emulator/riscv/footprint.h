@@ -6,7 +6,7 @@
 #include <deque>
 #include <vector>
 
-#include "machine/l1.h"
+#include "base/l1.h"
 
 namespace xbench::riscv {
 

@@ -1,6 +1,7 @@
 #include "riscv/image.h"
 
 #include <algorithm>
+#include <bit>
 #include <bitset>
 #include <cstring>
 #include <stdexcept>
@@ -34,6 +35,7 @@ constexpr uint32_t kMultiplyFunct7 = 0x01, kAlternateFunct7 = 0x20;
 constexpr int kLoadsInFlight = 4;
 
 Instruction decode(uint32_t word, uint32_t address) {
+    if (word % 4 != 3) return {Push, kDiscard, 0, 0, as_signed(std::rotr(word, 2))};
     const auto bits = [word](int high, int low) {
         return static_cast<int32_t>(word >> low & ((2u << (high - low)) - 1));
     };
@@ -73,7 +75,9 @@ Instruction decode(uint32_t word, uint32_t address) {
             return {funct7 ? Illegal : op, rd, rs1, rs2};
         }
         case abi::kTrapOpcode:
-            return {bits(19, 7) ? Illegal : Trap, kDiscard, 0, 0, bits(31, 20)};
+            return {.op = Trap, .rd = rd, .rs1 = rs1, .rs2 = rs2, .trap = static_cast<abi::Trap>(funct7)};
+        case abi::vector::kStepOpcode:
+            return {Vector};
         default:
             return {};
     }
@@ -95,10 +99,9 @@ void work_out_stalls(std::span<Instruction> instructions, const Timing& timing) 
         cycle = std::max(cycle, result.ready);
     };
     for (Instruction& instruction : instructions) {
+        if (!instruction.takes_time()) continue;
         wait_for(results[instruction.rs1]);
         wait_for(results[instruction.rs2]);
-        if (instruction.op == Trap)
-            for (int reg = kA0; reg < kA0 + (is_lookup(instruction.imm) ? 1 : 8); ++reg) wait_for(results[reg]);
         Result& result = results[instruction.rd] = {};
         if (instruction.is_load()) {
             const bool may_read_l1 = instruction.rs1 != kSp;
@@ -115,7 +118,7 @@ void work_out_stalls(std::span<Instruction> instructions, const Timing& timing) 
         // A loop's next turn may need what this one has only begun.
         const int64_t ended = cycle;
         std::bitset<kRegisters> replaced;
-        for (const Instruction* next = &instruction + instruction.imm; next < &instruction; ++next, ++cycle) {
+        for (const Instruction* next = &instruction + instruction.imm; next < &instruction; cycle += next++->takes_time()) {
             for (const uint8_t reg : {next->rs1, next->rs2})
                 if (!replaced[reg]) wait_for(results[reg]);
             replaced[next->rd] = true;
@@ -137,12 +140,15 @@ Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32
         // Strings decode as anything, and the interpreter does not check a direct jump's target.
         if ((instruction.is_branch() || instruction.op == Jal) && index + instruction.imm > outside())
             instruction.imm = outside() - index;
+        if ((instruction.op == Trap || instruction.op == Vector) && index + 1 == outside()) instruction = {};
+        if (instruction.op != Trap && instruction.op != Vector) continue;
+        std::memcpy(&instruction.imm, &code[4 * ++index], sizeof instruction.imm);
+        instructions[index] = {.op = AddI, .is_filler = true};
     }
     entry = index_of(entry_address);
-    vector_steps = vector::extract_steps(code, instructions);
+    vector_steps = extract_steps(code, instructions);
     work_out_stalls(instructions, timing);
     mark_polling_loads(instructions);
-    for (Instruction& instruction : instructions) instruction.handler = instruction.polls ? Trap : instruction.op;
 }
 
 }  // namespace xbench::riscv

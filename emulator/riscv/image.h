@@ -8,7 +8,7 @@
 #include "abi.h"
 #include "riscv/instruction.h"
 #include "riscv/timing.h"
-#include "vector/steps.h"
+#include "riscv/steps.h"
 
 namespace xbench::riscv {
 
@@ -27,13 +27,10 @@ struct Image {
     std::vector<uint8_t> code;  // kernels load their strings from here
     std::vector<uint8_t> ram;   // as a processor starts with it
     std::vector<Instruction> instructions;
-    std::vector<vector::Step> vector_steps;  // by the `imm` of an Op::Vector
+    std::vector<Step> vector_steps;  // by the `imm` of an Op::Vector
     uint32_t entry;
     Timing timing;
 };
-
-// Whether a trap only works out an address.
-constexpr bool is_lookup(int32_t trap) { return trap > 0 && trap < static_cast<int32_t>(abi::Trap::kCbReserve); }
 
 // Sets `polls` and `fenced` in loops that wait for memory to change, and `steers` on loads.
 void mark_polling_loads(std::span<Instruction> instructions);

@@ -61,7 +61,7 @@ enum class Op : uint8_t {
     XBENCH_BRANCH_OPS(XBENCH_NAME)
     XBENCH_LOAD_OPS(XBENCH_NAME)
     XBENCH_STORE_OPS(XBENCH_NAME)
-    Jal, Jalr, Vector, Trap, Illegal
+    Push, Jal, Jalr, Vector, Trap, Illegal
 };
 // clang-format on
 #undef XBENCH_NAME
@@ -76,19 +76,22 @@ constexpr int kRegisters = 33;
 struct Instruction {
     Op op = Op::Illegal;
     uint8_t rd = kDiscard, rs1 = 0, rs2 = 0;
-    int32_t imm = 0;             // of a branch or Jal: how many instructions away its target is; of a trap: its number
-    uint8_t stall = 0;           // cycles beyond the first; a load pays them only when it reads L1
-    bool ram_stall : 1 = false;  // a load that takes a cycle more when it reads the processor's own RAM
-    bool polls : 1 = false;      // a load whose value is all that its loop waits for, or a NoC read that feeds one
+    // Of a branch or Jal: how many instructions away its target is. Of a trap: its second word. Of a push: what it pushes.
+    int32_t imm = 0;
+    uint8_t stall = 0;           // cycles beyond the first; a load pays them unless it reads the processor's own RAM
+    bool ram_stall : 1 = false;  // a load that takes a cycle more when it does
+    bool polls : 1 = false;      // a load whose value is all that its loop waits for, or a store that fetches for one
     bool fenced : 1 = false;     // a fence, or a load that polls in a loop with one
     bool steers : 1 = false;     // a load whose value soon decides a branch, or is returned
-    Op handler = Op::Illegal;    // `op`, or Trap for a load that polls: the interpreter stops at those too
+    bool is_filler : 1 = false;  // the second word of a trap or a step
+    abi::Trap trap = {};
 
     bool is_arithmetic() const { return op <= Op::SubI; }
     bool is_branch() const { return op >= Op::Beq && op <= Op::Bgeu; }
     bool is_load() const { return op >= Op::Lb && op <= Op::Lhu; }
     bool is_store() const { return op >= Op::Sb && op <= Op::Sw; }
-    bool is(abi::Trap trap) const { return op == Op::Trap && imm == static_cast<int32_t>(trap); }
+    bool is(abi::Trap which) const { return op == Op::Trap && trap == which; }
+    bool takes_time() const { return op != Op::Trap && op != Op::Vector && !is_filler; }
     bool reads(uint8_t reg) const { return rs1 == reg || rs2 == reg; }
 };
 

@@ -3,6 +3,7 @@
 #include "riscv/interpreter.h"
 
 #include <cstring>
+#include <utility>
 
 namespace xbench::riscv {
 
@@ -17,7 +18,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
         XBENCH_BRANCH_OPS(LABEL)
         XBENCH_LOAD_OPS(LABEL)
         XBENCH_STORE_OPS(LABEL)
-        &&Jal, &&Jalr, &&Vector, &&stop, &&stop};
+        &&Push, &&Jal, &&Jalr, &&Vector, &&stop, &&stop};
     // clang-format on
     static_assert(std::size(handlers) == static_cast<size_t>(Op::Illegal) + 1);
 
@@ -37,7 +38,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
 #define EXECUTED (cycles - (left - (ip - landed) * kUnit) / kUnit)
 #define NOW (hart.time + EXECUTED + stalls)
 #define INDEX(instruction) static_cast<uint32_t>((instruction) - first)
-#define DISPATCH goto* handlers[static_cast<uint8_t>(ip->handler)]
+#define DISPATCH goto* handlers[static_cast<uint8_t>(ip->op)]
 #define NEXT \
     ++ip;    \
     DISPATCH
@@ -51,6 +52,16 @@ bool interpret(Hart& hart, uint64_t cycles) {
     landed = ip = (target);                           \
     DISPATCH
 
+#define ON_BUS(call) \
+    { \
+        if (!hart.bus) goto stop; \
+        const uint64_t began = hart.time, now = NOW; \
+        hart.pc = INDEX(ip); \
+        hart.time = now; \
+        const bool done = hart.bus->call; \
+        stalls += std::exchange(hart.time, began) - now; \
+        if (!done) goto stop; \
+    }
 #define LEAVE_TRAIL(kind)                                                   \
     if (trail && !trail->extends(kind, address, sizeof value)) [[unlikely]] \
     trail->add(kind, address, sizeof value, ip - first, x[kRa], ip->steers)
@@ -92,7 +103,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
         if (address % sizeof value) [[unlikely]]                               \
             goto stop;                                                         \
         if (address < L1::kBytes) {                                            \
-            if (l1.access_guards[address / L1::kLineBytes]) [[unlikely]]       \
+            if (l1.access_guards[address / L1::kLineBytes] | ip->polls) [[unlikely]]       \
                 goto stop;                                                     \
             std::memcpy(&value, l1.bytes + address, sizeof value);             \
             LEAVE_TRAIL(Run::kLoad);                                           \
@@ -100,6 +111,10 @@ bool interpret(Hart& hart, uint64_t cycles) {
         } else if (address - local_base < local_bytes) [[likely]] {            \
             std::memcpy(&value, local + (address - local_base), sizeof value); \
             stalls += ip->ram_stall;                                           \
+        } else if (kBusAddresses.contains(address)) { \
+            uint32_t word; \
+            ON_BUS(load(hart, address & ~3u, word)) \
+            value = word >> address % 4 * 8; \
         } else {                                                               \
             goto stop;                                                         \
         }                                                                      \
@@ -122,6 +137,8 @@ bool interpret(Hart& hart, uint64_t cycles) {
             LEAVE_TRAIL(kind);                                                                                       \
         } else if (address - local_base < local_bytes) [[likely]] {                                                  \
             std::memcpy(local + (address - local_base), &value, sizeof value);                                       \
+        } else if (sizeof value == 4 && kBusAddresses.contains(address)) { \
+            ON_BUS(store(hart, address, value)) \
         } else {                                                                                                     \
             goto stop;                                                                                               \
         }                                                                                                            \
@@ -144,10 +161,11 @@ Jalr:
         x[ip->rd] = Image::address_of(ip + 1 - first);
         JUMP(first + target);
     }
+Push:
+    ON_BUS(push(hart, ip->imm))
+    NEXT;
 Vector:
-    if (!hart.vector_port) goto stop;
-    hart.last_vector_step = hart.pc = ip - first;  // a fault's site
-    hart.vector_port->run(hart.image->vector_steps[ip->imm]);
+    ON_BUS(step(hart))
     // A step is two words long, and its time is the vector unit's.
     ip += 2;
     stalls -= 2;

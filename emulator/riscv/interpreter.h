@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "abi.h"
-#include "machine/l1.h"
+#include "base/l1.h"
 #include "riscv/image.h"
 #include "riscv/trail.h"
 
@@ -13,14 +13,23 @@ namespace xbench::riscv {
 
 using Registers = std::array<uint32_t, kRegisters>;
 
-// Runs the vector unit's steps for a processor.
-class VectorPort {
+struct Hart;
+
+// The rest of the core. Each call is for the hart's next instruction, and moves its time on by any stall.
+// One that gives false has not been done, and has taken the hart off its processor.
+class Bus {
 public:
-    virtual void run(const vector::Step& step) = 0;
+    virtual bool push(Hart& hart, uint32_t word) = 0;
+    virtual bool step(Hart& hart) = 0;
+    virtual bool load(Hart& hart, uint32_t address, uint32_t& value) = 0;
+    virtual bool store(Hart& hart, uint32_t address, uint32_t value) = 0;
 
 protected:
-    ~VectorPort() = default;
+    ~Bus() = default;
 };
+
+// The registers of the NoC interfaces, the streams and the Tensix.
+constexpr Range kBusAddresses{0xFFB1'1000, 0xFFF0'0000};
 
 // All that a processor has to itself.
 struct Hart {
@@ -29,20 +38,29 @@ struct Hart {
     uint64_t time;
     uint64_t executed;
     StoreQueue stores;
-    // For profiles: the first and last of the latest instructions that ran without a jump, and the latest Op::Vector.
-    std::array<uint32_t, 2> last_block;
-    uint32_t last_vector_step;
+    std::array<uint32_t, 2> last_block;  // for profiles: the first and last of the latest that ran without a jump
     const Image* image;
     L1* l1;
     Trail* trail;                       // none if no check needs it
-    VectorPort* vector_port = nullptr;  // only a compute kernel has one
+    Bus* bus;  // without one, the interpreter stops at those instructions too
     uint32_t ram_floor;                 // the offset in `local` at which the chip's RAM starts
     struct {
         uint8_t ram[abi::kRamBytes];
-        abi::Context context;
+        abi::Firmware firmware;
     } local;  // from abi::kRamBase on
 
     const Instruction& next() const { return image->instructions[pc]; }
+
+    // Null unless the bytes are in plain memory.
+    const uint8_t* readable(uint32_t address, uint32_t bytes) const {
+        const auto within = [&](uint32_t base, const void* start, size_t size) {
+            const bool fits = uint64_t{address - base} + bytes <= size;
+            return fits ? static_cast<const uint8_t*>(start) + (address - base) : nullptr;
+        };
+        if (address >= abi::kRamBase) return within(abi::kRamBase, &local, sizeof local);
+        if (address >= abi::kCodeBase) return within(abi::kCodeBase, image->code.data(), image->code.size());
+        return within(0, l1->bytes, L1::kBytes);
+    }
 };
 
 // Returns true at the first jump after `cycles` have passed. Returns false, without running it, at an instruction that

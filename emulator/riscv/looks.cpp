@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bitset>
+#include <cstring>
+#include <utility>
 #include <vector>
 
 #include "riscv/interpreter.h"
@@ -9,7 +11,6 @@
 namespace xbench::riscv {
 namespace {
 
-using abi::Trap;
 
 constexpr int kLongestTurn = 32;
 constexpr size_t kLongestSearch = 256;
@@ -32,20 +33,11 @@ bool polls_again(const Image& image, uint32_t pc, Registers x, uint32_t address)
             x[next.rd] = evaluate(next, x[next.rs1], x[next.rs2]);
         else if (next.op == Op::Jal || (next.is_branch() && evaluate(next, x[next.rs1], x[next.rs2])))
             pc += next.imm - 1;
-        else if (!next.is_branch() && !next.is(Trap::kDelay))
+        else if (!next.is_branch())
             return false;
         ++pc;
     }
     return false;
-}
-
-bool trap_reads(Trap trap, uint8_t reg) {
-    const int arg = reg - kA0;
-    if (arg < 0 || trap == Trap::kExit) return false;
-    if (trap < Trap::kPageAddress || trap == Trap::kDelay) return arg == 0;
-    if (trap < Trap::kRead) return arg <= 1;
-    if (trap == Trap::kBarrier) return arg <= 1 || arg == 4;
-    return arg <= (trap < Trap::kBarrier ? 4 : 7);
 }
 
 // True also where that cannot be ruled out.
@@ -59,7 +51,6 @@ bool is_read_from(const Image& image, uint32_t start, uint8_t reg) {
         const Instruction& next = image.instructions[pc];
         const bool calls = (next.op == Op::Jal || next.op == Op::Jalr) && next.rd != kDiscard;
         if (n == kLongestSearch || next.reads(reg) || calls) return true;
-        if (next.op == Op::Trap && trap_reads(static_cast<Trap>(next.imm), reg)) return true;
         if (next.op == Op::Jalr && (next.rs1 != kRa || reg == kA0)) return true;
         if (next.rd == reg || next.op == Op::Jalr || next.op == Op::Illegal) continue;
         if (next.is_branch() || next.op == Op::Jal) go(pc + next.imm);
@@ -98,6 +89,47 @@ struct Sequel {
 };
 
 }  // namespace
+
+Outlook foresee(const Hart& hart, uint32_t address, uint32_t value) {
+    Outlook outlook{hart.x, hart.pc};
+    auto& [x, pc, goes_round, words, word_count] = outlook;
+    Registers before;
+    uint32_t pc_before = hart.image->outside();
+    for (int step = 0; step < 2 * kLongestTurn; ++step, ++pc) {
+        const Instruction& next = hart.image->instructions[pc];
+        if (next.is_arithmetic()) {
+            x[next.rd] = evaluate(next, x[next.rs1], x[next.rs2]);
+        } else if (next.is_branch() || (next.op == Op::Jal && next.rd == kDiscard)) {
+            if (next.op == Op::Jal || evaluate(next, x[next.rs1], x[next.rs2])) pc += next.imm - 1;
+        } else if (!next.is_load()) {
+            break;
+        } else if (const uint32_t from = x[next.rs1] + next.imm; (from & ~3u) == address) {
+            x[next.rd] = evaluate(next, value >> from % 4 * 8);
+            if ((goes_round = std::exchange(pc_before, pc) == pc && x == before)) break;
+            before = x;
+        } else {
+            const uint8_t* bytes = hart.readable(from & ~3u, 4);
+            if (!bytes) break;
+            if (from < L1::kBytes && std::count(words.begin(), words.begin() + word_count, from & ~3u) == 0) {
+                if (word_count == words.size()) break;
+                words[word_count++] = from & ~3u;
+            }
+            uint32_t word;
+            std::memcpy(&word, bytes, sizeof word);
+            x[next.rd] = evaluate(next, word >> from % 4 * 8);
+        }
+    }
+    return outlook;
+}
+
+bool matters(const Hart& hart, uint32_t address, uint32_t value, uint32_t other) {
+    Outlook first = foresee(hart, address, value), second = foresee(hart, address, other);
+    const uint8_t loaded = hart.next().rd;
+    if (first.pc != second.pc || first.goes_round != second.goes_round) return true;
+    if (first.x[loaded] != second.x[loaded] && is_read_from(*hart.image, first.pc, loaded)) return true;
+    first.x[loaded] = second.x[loaded];
+    return first.x != second.x;
+}
 
 Look examine_look(const Hart& hart, uint32_t address, uint32_t value) {
     const Image& image = *hart.image;

@@ -5,9 +5,10 @@
 #include <functional>
 #include <optional>
 
+#include "riscv/interpreter.h"
+
 namespace xbench::riscv {
 
-struct Hart;
 
 // The values that end a wait: `span` + 1 of them from `low` on, wrapping round. Or those that pass a loop's `test`.
 struct Wanted {
@@ -26,6 +27,20 @@ struct Look {
     bool shows_nothing = false;    // the loop will look again, or the value is only dropped or written back
     std::optional<Wanted> wanted;  // the loop ends, and makes no other use of the value
 };
+
+// Where a hart gets to, until it first does something that shows.
+struct Outlook {
+    Registers x;
+    uint32_t pc;
+    bool goes_round = false;          // for ever, unless what it loads changes
+    std::array<uint32_t, 4> words{};  // of L1, that it loads on the way
+    uint32_t word_count = 0;
+};
+
+// The hart's next instruction loads the register at `address`, which is taken to keep this value.
+Outlook foresee(const Hart& hart, uint32_t address, uint32_t value);
+// Whether the hart would do anything else with the other value.
+bool matters(const Hart& hart, uint32_t address, uint32_t value, uint32_t other);
 
 // The hart's next instruction is about to load `value` from `address`.
 Look examine_look(const Hart& hart, uint32_t address, uint32_t value);

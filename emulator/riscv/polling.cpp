@@ -8,7 +8,7 @@
 namespace xbench::riscv {
 namespace {
 
-constexpr int kLongestLoop = 64;
+constexpr int kLongestLoop = 96;
 // Compilers copy a loop's test to just before it.
 constexpr int kLongestPreamble = 12;
 // From a load to the branch that tests it.
@@ -18,14 +18,16 @@ bool jumps(const Instruction& instruction) {
     return instruction.is_branch() || (instruction.op == Op::Jal && instruction.rd == kDiscard);
 }
 
-// Calls, and traps that do something, make a loop more than a wait.
+// Calls, and traps that may wait, make a loop more than a wait.
 bool only_waits(const Instruction& instruction) {
-    if (instruction.op == Op::Trap) return is_lookup(instruction.imm) || instruction.is(abi::Trap::kDelay);
-    return instruction.op < Op::Jal || jumps(instruction);
+    if (instruction.op == Op::Trap) return instruction.trap == abi::Trap::kPageAddress;
+    return instruction.op < Op::Push || jumps(instruction);
 }
 
-bool fetches(const Instruction& instruction) {
-    return instruction.is(abi::Trap::kRead) || instruction.is(abi::Trap::kBarrier);
+// A loop that reads over the NoC stores to its registers, and then polls them in a loop of its own.
+bool fetches(std::span<const Instruction> loop) {
+    const auto stores = std::ranges::find_if(loop, &Instruction::is_store);
+    return std::any_of(stores, loop.end() - 1, [](const Instruction& it) { return jumps(it) && it.imm <= 0 && it.imm > -4; });
 }
 
 bool steers(std::span<const Instruction> code) {
@@ -109,10 +111,10 @@ void mark_polling_loads(std::span<Instruction> instructions) {
         if (!jumps(back) || back.imm > 0 || back.imm <= -kLongestLoop) continue;
         const int first = last + back.imm;
         const auto loop = instructions.subspan(first, last - first + 1);
-        if (!std::ranges::all_of(loop, [](const Instruction& it) { return only_waits(it) || fetches(it); })) continue;
+        if (!std::ranges::all_of(loop, only_waits)) continue;
         const auto polling = polling_loads(loop);
-        if (std::ranges::any_of(loop, fetches)) {
-            for (Instruction& it : loop) it.polls |= polling.any() && it.is(abi::Trap::kRead);
+        if (fetches(loop)) {
+            for (Instruction& it : loop) it.polls |= polling.any() && it.is_store();
             continue;
         }
         const bool fenced = std::ranges::any_of(loop, [](const Instruction& it) { return it.fenced && !it.is_load(); });

@@ -26,6 +26,7 @@ constexpr uint32_t divide_stall(Op op, uint32_t dividend, uint32_t divisor) {
 // Where the operands are not known.
 inline double usual_cycles(const Instruction& instruction) {
     const bool divides = instruction.op >= Op::Div && instruction.op <= Op::Remu;
+    if (!instruction.takes_time()) return 0;
     return 1 + (divides ? divide_stall(Op::Divu, 1 << 16, 2) : instruction.stall);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "machine/memories.h"
+#include "abi.h"
 
 namespace xbench::riscv {
 namespace {
@@ -16,7 +16,7 @@ constexpr size_t kRecentRuns = 6;
 }  // namespace
 
 void Trail::add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers) {
-    if (kind == Run::kLoad && kArgs.contains(address)) return;
+    if (kind == Run::kLoad && address - abi::kArgsBase < 3 * abi::kArgsBytes) return;
     if (is_scattered_) return footprint_.add(kind, address, bytes, index, ra, steers);
     uint8_t streak = 0;
     const auto oldest = runs_.rbegin() + std::min(kRecentRuns, runs_.size() - sealed_);

@@ -1,0 +1,90 @@
+// The registers of a core's two NoC interfaces, as its processors load and store them.
+#include <cmath>
+
+#include "machine/loops.h"
+#include "machine/registers.h"
+
+namespace xbench {
+namespace {
+
+// How many stores can be on their way before the processor stalls.
+constexpr double kStoresOnTheWay = 4;
+
+Wait wait_for(const Niu& niu, Niu::Count count) {
+    const bool reads = count.stages == only(Stage::kReads) || niu.pending({count.stages & only(Stage::kReads), count.trid});
+    return reads ? Wait::kReadBarrier : Wait::kWriteBarrier;
+}
+
+}  // namespace
+
+void Registers::store_to_niu(Processor& processor, uint32_t address, uint32_t value) {
+    const Niu::Place place = Niu::place_of(address, world_.wormhole);
+    if (place.what > Niu::kSend) refuse_register("storing to", address);
+    Niu& niu = processor.core->nius[place.noc];
+    Niu::Buffer& buffer = niu.buffers[place.buffer];
+
+    const double each = world_.costs.noc_store;
+    niu.stores_done = std::max<double>(niu.stores_done, processor.time) + each;
+    processor.time = std::max<double>(processor.time, niu.stores_done - kStoresOnTheWay * each);
+
+    if (place.what != Niu::kSend) {
+        buffer.registers[place.what] = value;
+        buffer.has_new_control |= place.what == Niu::kControl;
+        if (place.what == Niu::kTag) buffer.tag_set_at = processor.site();
+    } else if (bit(value, 0)) {
+        processor.now.polls = 0;
+        transfers_.start(processor, niu.request(place.buffer), std::llround(niu.stores_done));
+        buffer.has_new_control = false;
+        world_.delay(processor);
+    }
+}
+
+bool Registers::load_from_niu(Processor& processor, uint32_t address, uint32_t& value) {
+    const Niu::Place place = Niu::place_of(address, world_.wormhole);
+    const Niu& niu = processor.core->nius[place.noc];
+    const Niu::Buffer& buffer = niu.buffers[place.buffer];
+    // A load comes behind the stores.
+    processor.time = std::max<Cycle>(processor.time, std::llround(niu.stores_done));
+
+    if (place.count) {
+        if (!load_counter(processor, address, place, value)) return false;
+    } else if (place.what == Niu::kSend) {
+        if (buffer.held && !world_.scheduler.catch_up(processor)) return false;
+        if ((value = buffer.held != 0) && riscv::foresee(processor, address, value).goes_round) {
+            world_.scheduler.block(processor, Wait::kIssue, address);
+            return false;
+        }
+    } else if (place.what == Niu::kNodeId) {
+        value = abi::pack_xy(processor.core->coord.x, processor.core->coord.y);
+    } else if (place.what < Niu::kSend) {
+        value = buffer.registers[place.what];
+    } else {
+        refuse_register("loading", address);
+    }
+    processor.time += world_.costs.noc_load;
+    return true;
+}
+
+// A barrier is a loop that only the counter's last value ends.
+bool Registers::load_counter(Processor& processor, uint32_t address, Niu::Place place, uint32_t& value) {
+    const Niu& niu = processor.core->nius[place.noc];
+    const uint32_t pending = niu.pending(*place.count), nearly = niu.value(*place.count, 1);
+    if (pending && !world_.scheduler.catch_up(processor)) return false;
+    value = niu.value(*place.count, pending);
+
+    const riscv::Outlook outlook = riscv::foresee(processor, address, value);
+    if (outlook.goes_round) {
+        if (outlook.word_count && !world_.scheduler.catch_up(processor)) return false;
+        const bool needs_all = !pending || riscv::foresee(processor, address, nearly).goes_round;
+        processor.now.wanted = needs_all ? 0 : pending - 1;
+        processor.watched.assign(outlook.words.begin(), outlook.words.begin() + outlook.word_count);
+        world_.scheduler.block(processor, wait_for(niu, *place.count), address);
+        return false;
+    }
+    if (pending || !riscv::matters(processor, address, value, nearly)) return !pending || !sleeps_in_loop(world_, processor);
+    world_.observers.tell(&Observer::passes_barrier, processor, place.noc, *place.count);
+    world_.delay(processor);
+    return true;
+}
+
+}  // namespace xbench

@@ -1,0 +1,117 @@
+// One core's Tensix coprocessor, as its three processors see it.
+//
+// A call that gives a time gives when the processor can go on. If it gives none, it has done nothing: the processor
+// must sleep until the host is told to wake it, and then call again.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "tensix/expanders.h"
+#include "tensix/matrix.h"
+#include "tensix/packers.h"
+#include "tensix/sync.h"
+#include "tensix/unpackers.h"
+#include "tensix/vector/unit.h"
+
+namespace xbench::tensix {
+
+class Coprocessor {
+public:
+    using Time = std::optional<Cycle>;
+
+    // A processor's access. Its site names the thread.
+    struct Caller {
+        Site site;
+        Cycle now;
+    };
+
+    // An instruction that waits for another thread.
+    struct Stuck {
+        Site site;
+        uint32_t word;
+    };
+
+    Coprocessor(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host, const Observers<Observer>& observers, bool recording);
+
+    // `follows_at_once` if the processor's last instruction was a push too.
+    Time push(const Caller& caller, uint32_t word, bool follows_at_once);
+    Time step(const Caller& caller, const riscv::Step& step, riscv::Hart& hart);
+
+    // Stores take effect behind the instructions that were pushed before them, as kernels mean them to.
+    void store_config(const Caller& caller, uint32_t index, uint32_t value);
+    void store_register(const Caller& caller, uint32_t index, uint32_t value);
+    void store_debug_switches(const Caller& caller, uint32_t value);
+    void store_loop(const Caller& caller, uint32_t index, uint32_t value);
+    // These wait for those stores, in no modelled time.
+    std::optional<uint32_t> load_config(const Caller& caller, uint32_t index);
+    std::optional<uint32_t> load_register(const Caller& caller, uint32_t index);
+    uint32_t debug_switches() const { return debug_switches_; }
+
+    Time wait_until_idle(const Caller& caller);
+    Time wait_for_loops(const Caller& caller);
+
+    void change_semaphore(const Caller& caller, uint32_t index, bool posts);
+    void look_at_semaphore(const Caller& caller, uint32_t index) { sync_.look(origin_of(caller), index, caller.now); }
+    const Semaphore& semaphore(uint32_t index) const { return sync_.semaphore(index); }
+    // The processor sleeps until anything here has moved.
+    void watch(uint32_t thread) { queues_[thread].is_watched = true; }
+
+    Origin origin_of(const Caller& caller) const { return {caller.site, queues_[caller.site.thread].pushes}; }
+    std::optional<Stuck> stuck(uint32_t thread) const;
+    Cycle idle_at(uint32_t thread) const { return state_.threads[thread].idle_at(); }
+    Cycle busy(uint32_t engine) const { return state_.busy[engine]; }
+    uint64_t vector_instructions() const { return vector_ ? vector_->instructions() : 0; }
+
+private:
+    static constexpr uint32_t kQueueLength = 28;
+
+    struct Entry {
+        enum Kind : uint8_t { kInstruction, kEndOfPush, kEndOfLoop, kConfig, kRegister, kDebugSwitches };
+
+        Kind kind;
+        bool follows_at_once;
+        uint16_t index;
+        uint32_t word;
+        const vector::Instruction* of_sfpi;
+        Cycle pushed_at;
+        Origin origin;
+    };
+
+    // What lies between a processor and its thread.
+    struct Queue {
+        Expanders expanders;
+        std::deque<Entry> waiting;                  // expanded already
+        uint64_t pushes = 0, passed = 0;            // in all, and those whose instructions have all run
+        std::array<Cycle, kQueueLength> passed_at{};  // by ticket
+        uint32_t loops = 0;                         // among those that wait
+        Cycle loops_done = 0;
+        bool is_watched = false;
+    };
+
+    Time room(Queue& queue, Cycle now);
+    void add(Queue& queue, const Entry& entry);
+    void store(const Caller& caller, Entry::Kind kind, uint32_t index, uint32_t value);
+    bool is_drained(Queue& queue);
+    // Runs what other threads have been waiting for.
+    void settle();
+    bool execute(Queue& queue, const Entry& entry);
+    bool execute_instruction(Thread& thread, const Entry& entry);
+    void pass_gate(Thread& thread, Unit unit, Cycle pushed_at) const;
+    void set_counters(Thread& thread, uint32_t word);
+    vector::Unit& vector_unit();
+
+    State state_;
+    Sync sync_{state_};
+    Unpackers unpackers_{state_};
+    Matrix matrix_{state_};
+    Packers packers_{state_};
+    std::unique_ptr<vector::Unit> vector_;  // made when first used
+    std::array<Queue, kThreads> queues_;
+    uint32_t debug_switches_ = 0;
+    Site in_hand_{};
+};
+
+}  // namespace xbench::tensix

@@ -1,0 +1,46 @@
+// The matrix unit: its arithmetic, its moves among SrcA, SrcB and Dst, and when each can start.
+#pragma once
+
+#include <array>
+
+#include "tensix/arithmetic.h"
+#include "tensix/state.h"
+
+namespace xbench::tensix {
+
+class Matrix {
+public:
+    explicit Matrix(State& state) : state_(state) {}
+
+    // False if the instruction must wait for an unpacker to fill a bank.
+    bool execute(Thread& thread, uint32_t word);
+
+    // A bit for SrcA and one for SrcB, if the instruction waits for it.
+    static uint32_t needed_sources(uint32_t word);
+
+private:
+    // matrix.cpp
+    void calculate(Thread& thread, uint32_t word);
+    void clear_dst(Thread& thread, uint32_t word);
+    void clear_sources(uint32_t word);
+    void give_back(Thread& thread, uint32_t sources, uint32_t kept, bool flips = true);
+    // Blackhole takes it from the bank of `source`, unless the thread has switched that off for `switch_of`.
+    Format format_of(const Thread& thread, uint32_t source, uint32_t switch_of) const;
+    bool is_wide(const Thread& thread) const;
+    void apply_mode(Thread& thread, uint32_t word);
+    // A block of Dst cannot be read until a write to it is done.
+    Cycle& ready_at(uint32_t row) { return ready_[row % Dst::kRows / 8]; }
+
+    // moves.cpp
+    void move_to_dst(Thread& thread, uint32_t word);
+    void move_from_dst(Thread& thread, uint32_t word);
+    void move_between_sources(Thread& thread, uint32_t word);
+    void rearrange_b(Thread& thread, uint32_t word);
+
+    State& state_;
+    std::array<Cycle, Dst::kRows / 8> ready_{};
+    Cycle pause_ = 0;  // until the unit takes an instruction of another kind than the last
+    Opcode paused_by_{};
+};
+
+}  // namespace xbench::tensix

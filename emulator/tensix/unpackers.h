@@ -1,0 +1,42 @@
+// The two unpackers, which move values from L1 to SrcA, SrcB or Dst.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "tensix/state.h"
+
+namespace xbench::tensix {
+
+class Unpackers {
+public:
+    explicit Unpackers(State& state) : state_(state) {}
+
+    // UNPACR or UNPACR_NOP. False if it must wait for the matrix unit to give a bank back.
+    bool execute(Thread& thread, uint32_t word);
+    // SETDVALID.
+    void give_banks(Thread& thread, uint32_t word);
+
+private:
+    struct Job {
+        uint32_t unit, context, count;
+        Format in, out;
+        bool to_dst, tilizes;
+    };
+
+    void unpack(Thread& thread, uint32_t word);
+    bool clear(Thread& thread, uint32_t word);
+    void fetch(Thread& thread, const Job& job);
+    uint32_t first_place(const Thread& thread, const Job& job) const;
+    void put_in_dst(Thread& thread, const Job& job);
+    void put_in_source(Thread& thread, const Job& job);
+    void take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest);
+    void give_bank(Thread& thread, uint32_t unit, Party giver, Cycle time);
+
+    State& state_;
+    std::vector<uint32_t> values_;
+    std::array<Cycle, 2> started_{}, free_{};
+    double both_free_ = 0;
+};
+
+}  // namespace xbench::tensix
