@@ -1,0 +1,45 @@
+// One launch on a machine, with all that watch it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "checks/judge.h"
+#include "machine/machine.h"
+
+namespace xbench {
+
+class Run {
+public:
+    enum class Status { kRunning, kFinished, kDeadlocked, kFaulted };
+    using Failure = std::variant<Fault, Violation>;
+
+    Run(Machine& machine, Launch launch, Judge judge);
+
+    // Runs for a few milliseconds of the host's time, so that the caller can handle signals in between.
+    Status advance();
+
+    const std::optional<Failure>& failure() const { return failure_; }
+    // A race among the transfers that were on their way at the failure, which may be what led to it.
+    const std::optional<Violation>& cause() const { return cause_; }
+    const std::vector<Violation>& notes() const { return judge_.notes(); }
+    // Of the processors that have not finished.
+    std::vector<Finding> activities() const;
+
+private:
+    void begin();
+    Status go_on();
+    // Nothing is left to happen.
+    Status conclude();
+
+    Machine& machine_;
+    const Launch launch_;
+    Judge judge_;
+    std::optional<Failure> failure_;
+    std::optional<Violation> cause_;
+    uint64_t advances_ = 0;
+};
+
+}  // namespace xbench
