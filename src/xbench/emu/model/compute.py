@@ -1,4 +1,4 @@
-"""What a compute kernel's calls cost, in cycles unless a comment says otherwise. docs/compute-time.md explains them.
+"""What the coprocessor's work costs, in cycles unless a comment says otherwise. docs/compute-time.md explains them.
 
 Each has Blackhole's value, then Wormhole's. No Wormhole was measured: it has its documented rates of bytes, and
 Blackhole's cycles for the rest.
@@ -8,47 +8,31 @@ Blackhole's cycles for the rest.
 _TAKEN: dict[str, float | tuple[float, float]] = {
     "unpack_bytes": (128, 64),  # each cycle, for one unpacker
     "both_unpack_bytes": (256, 80),
+    "to_dst_bytes": (64, 64),  # the same, when it fills a tile register directly
     "pack_bytes": (128, 64),  # each cycle
     "accumulate_bytes": (96, 32),  # the same, when the packer adds to what is in L1
-    "unpack_startup": 100,  # compute_kernel_hw_startup, on each thread
-    "math_startup": 50,
-    "pack_startup": 160,
-    "math_init": 45,
-    "matmul_init": 55,  # more where math records a matmul's instructions, as it does for a sum along rows too
-    "vector_init": 15,  # of a built-in function: six instructions to reset, and about three constants
-    "copy_call": 42,  # the unpack thread's instructions for one operand
-    "unpack_call": 32,  # and for two. The table has 37 with its own loop, and a card runs a long sum at 32
-    "to_dest": 79,  # more than a copy, to fill a tile register directly, while math waits
-    "math_call": 19,  # the math thread's instructions for one operation
-    "face": 3,  # a pass of the matrix unit over a face
-    "dependent": 6,  # from one pass until the next that adds to its result
-    "turn": 32,  # transposing a face by way of SrcB
-    "matmul_phase": 16,  # a tile, in each fidelity phase
-    "matmul_gap": 4,  # between two matmul calls
-    "pack_gap": 12,  # between one tile's bytes and the next's
-    "arguments": 8,  # instructions before a call that its own cost covers
+    "scalar": 0,  # more than one cycle, for an instruction of the scalar unit
+    "config": 0,  # and for one that changes the configuration
+    "unpack_issue": 1,  # and for one that starts an unpacker
+    "matrix_latency": 5,  # until the next instruction can add to the same rows
+    "vector_latency": 2,
 }
 
 # Fitted to whole programs by benchmarks/compute_error.py.
 FITTED: dict[str, float] = {
     "start": 63,  # before the kernel's first line
     "late": 94,  # and more, where readers or writers start the launch's time
-    "unpack_init": 60,
-    "pack_init": 60,
-    "fast_init": 167,  # more on each thread, to enter or leave the fast tilize or untilize
-    "unpack_reconfig": 37,  # a change of format, for one unpacker
-    "pack_reconfig": 59,
-    "switch_packer": 8,  # its mask, ReLU or accumulation
-    "cb_call": 5,
-    "publish": 20,  # from the last byte until a push or pop shows
-    "handshake": 3,  # the instructions of an acquire, commit, wait or release
-    "hand_over": 24,  # from math's last instruction until the packer may start
-    "release": 5,  # clearing the tile registers
-    "tilize_call": 67,
-    "fast_call": 41,  # for each tile of the fast tilize or untilize
-    "unpack_latency": 34,  # from the unpacker's start until math has a face
-    "matmul_alone": 15,  # more between two matmul calls where no operand is used again, so that both change banks
-    "pack_call": 35,  # the pack thread's instructions for one tile
+    "push": 3,  # from a processor's push until its thread can run the instruction
+    "stall": 2,  # from the end of what STALLWAIT or SEMWAIT waits for until the thread goes on
+    "semaphore": 2,  # until a post or a get shows
+    "publish": 10,  # until a thread's store to a CB's count shows
+    "sync": 4,  # for a processor to learn that its thread has done
+    "mailbox": 6,  # until a word reaches another processor
+    "unpack_gap": 0,  # between the bytes of one instruction and the next's
+    "unpack_latency": 12,  # from an unpacker's last byte until math has it
+    "bank_return": 4,  # from math's last use of a source bank until an unpacker has it
+    "pack_gap": 12,  # between one tile's bytes and the next's
+    "pack_latency": 12,  # from the packer's last byte until it is in L1
 }
 
 COMPUTE_COSTS: dict[str, tuple[float, float]] = {

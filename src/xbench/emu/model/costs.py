@@ -3,14 +3,12 @@
 from xbench.emu.model.compute import COMPUTE_COSTS
 from xbench.hardware.arch import ARCHS, Arch
 
-# From tt-isa-documentation. The calls' costs are estimates, from what tt-metal's versions of them do.
+# From tt-isa-documentation.
 DOCUMENTED: dict[str, float] = {
     "multiply": 2,  # until the result can be used, as for the next two
     "ram_load": 2,
     "l1_load": 8,
     "l1_store": 5.4,  # between stores that do not fill a line together: 5 by the documents, 5.2 to 5.6 on a card
-    "cb_call": 12,  # a reserve, push, wait or pop that does not have to wait
-    "wait": 8,  # a barrier or semaphore wait: its last poll, paid once the condition holds
     "hop": 9,  # router to router
     "tile_hop": 5,  # into the network, or out of it
     "buffer_flits": 16,  # the most that a router holds for one virtual channel of one link
@@ -18,17 +16,9 @@ DOCUMENTED: dict[str, float] = {
 
 # Fitted to cards: Blackhole's, then Wormhole's.
 FITTED: dict[str, tuple[float, float]] = {
-    "write_issue": (23, 22),  # filling a command buffer, for each packet; atomics and multicasts too
-    "read_issue": (22, 21),
-    "dram_write_issue": (26, 25),
-    "inline_issue": (43, 22),  # Blackhole's call stores the word in L1, and waits until it has left
-    "stateful_inline_issue": (18, 18),
-    "runtime_size": (13, 4),  # more for a call whose size the compiler does not know
-    "overlap": (10, 10),  # the processor goes on this long before the buffer is full
-    "set_state": (6, 6),
-    "stateful_write_saving": (3, 2),  # how much less a with_state call costs
-    "stateful_read_saving": (1, 8),
-    "posted_saving": (3, 3),
+    "noc_store": (1, 1),  # between two stores to a NoC interface's registers
+    "noc_load": (6, 6),  # more for a load from one than from the processor's own RAM
+    "command": (4, 4),  # from the store that sends a request until its command buffer can be free
     "flit": (1.03, 1.02),  # of a link's time
     "packet_gap": (0.875, 0.875),  # after a packet that has data, before the next on its virtual channel
     "credit": (19, 19),  # until a link hears that a full buffer has room
