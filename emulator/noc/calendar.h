@@ -20,7 +20,6 @@ struct Step {
         Drain,    // its last flit may have left
         Reach,    // it is at the destination numbered `detail`
         Call,     // a processor begins a call
-        Return,   // it can go on
         Submit,   // a packet's command is in its buffer
         Sent,     // a unicast packet has left its interface
         Land,     // it has arrived

@@ -8,16 +8,15 @@
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <cmath>
 #include <cstring>
 
-#include "checks/deadlock.h"
-#include "machine/compute_processor.h"
-#include "machine/machine.h"
 #include "python/host.h"
 #include "python/network.h"
+#include "run/run.h"
 
 namespace nb = nanobind;
 
@@ -25,6 +24,7 @@ namespace xbench {
 namespace {
 
 using Words = std::vector<uint32_t>;
+using Span = std::pair<uint32_t, uint32_t>;
 template <typename Byte>
 using Rows = nb::ndarray<Byte, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
@@ -68,30 +68,31 @@ void bind_launch(nb::module_& module) {
         });
 
     nb::class_<Launch>(module, "Launch")
-        .def(
-            "__init__",
-            [](Launch* self, uint64_t checks_off, bool poisons_cbs, bool record_timeline, std::optional<uint64_t> shake,
-               std::vector<races::Suspect> refilled) {
-                new (self) Launch{{}, {}, {}, {checks_off}, poisons_cbs, record_timeline, shake, std::move(refilled)};
-            },
-            nb::arg("checks_off"), nb::arg("poisons_cbs"), nb::arg("record_timeline"), nb::arg("shake").none(),
-            nb::arg("refilled"))
+        .def(nb::init<>())
+        .def_rw("poisons_cbs", &Launch::poisons_cbs)
+        .def_rw("record_timeline", &Launch::record_timeline)
+        .def_rw("shake", &Launch::shake)
         .def_rw("free_compute", &Launch::free_compute)
         .def_rw("draw", &Launch::draw)
+        .def("set_firmware_memory",
+             [](Launch& self, Span zeros, Span counters, Span inline_words) {
+                 const auto range = [](Span span) { return Range{span.first, span.second}; };
+                 self.firmware_memory = {range(zeros), range(counters), range(inline_words)};
+             })
         .def(
             "add_kernel",
-            [](Launch& self, std::shared_ptr<const riscv::Image> image, uint32_t processor, Words cores,
+            [](Launch& self, std::vector<std::shared_ptr<const riscv::Image>> images, uint32_t processor, Words cores,
                std::vector<Words> args, Words common_args, std::optional<uint8_t> only_noc) {
-                self.kernels.push_back({std::move(image), static_cast<abi::Processor>(processor % kProcessors),
+                self.kernels.push_back({std::move(images), static_cast<abi::Processor>(processor % kProcessors),
                                         std::move(cores), std::move(args), std::move(common_args), only_noc});
             },
-            nb::arg("image"), nb::arg("processor"), nb::arg("cores"), nb::arg("args"), nb::arg("common_args"),
+            nb::arg("images"), nb::arg("processor"), nb::arg("cores"), nb::arg("args"), nb::arg("common_args"),
             nb::arg("only_noc").none())
         .def("add_cb",
-             [](Launch& self, uint32_t index, uint32_t address, uint32_t pages, uint32_t page_bytes, std::string dtype,
-                bool backed_by_tensor, std::array<uint32_t, 3> tile, Words cores) {
-                 self.cbs.push_back(
-                     {index, address, pages, page_bytes, std::move(dtype), backed_by_tensor, tile, std::move(cores)});
+             [](Launch& self, uint32_t index, uint32_t address, uint32_t pages, uint32_t page_bytes, uint32_t format,
+                bool backed_by_tensor, uint32_t face_rows, uint32_t faces, Words cores) {
+                 self.cbs.push_back({index, address, pages, page_bytes, static_cast<tensix::Format>(bits(format, 0, 4)),
+                                     backed_by_tensor, face_rows, faces, std::move(cores)});
              })
         .def("add_semaphore", [](Launch& self, uint32_t id, uint32_t initial, Words cores) {
             self.semaphores.push_back({id, initial, std::move(cores)});
@@ -111,9 +112,12 @@ void bind_findings(nb::module_& module) {
     module.attr("WAITS") = names(kWaitNames);
     module.attr("MAX_PRINTS") = Journal::kMaxPrints;
     module.attr("MENTION") = std::string(1, kMention);
+    module.attr("MENTIONED_CALL") = std::string(1, kMentionedCall);
+    module.attr("CALL") = std::string(1, kCall);
     module.def("semaphore_at", semaphore_at);
     nb::class_<Site>(module, "Site")
         .def_ro("kernel", &Site::kernel)
+        .def_ro("thread", &Site::thread)
         .def_ro("core", &Site::core)
         .def_ro("pc", &Site::pc)
         .def_ro("ra", &Site::ra);
@@ -121,22 +125,33 @@ void bind_findings(nb::module_& module) {
         .def_ro("site", &Finding::site)
         .def_ro("mentions", &Finding::mentions)
         .def_prop_ro("text", [](const Finding& self) { return as_bytes(self.text); });
-    nb::class_<races::Suspect>(module, "Suspect").def_ro("finding", &races::Suspect::finding);
-    nb::class_<Fault>(module, "Fault")
-        .def_ro("finding", &Fault::finding)
-        .def_ro("excused", &Fault::excused)
-        .def_ro("unsupported", &Fault::unsupported)
-        .def_prop_ro("check", [](const Fault& self) -> std::optional<std::string> {
-            if (!self.check) return std::nullopt;
-            return kCheckNames[static_cast<size_t>(*self.check)];
-        });
+    nb::class_<Fault>(module, "Fault").def_ro("finding", &Fault::finding).def_ro("unsupported", &Fault::unsupported);
+    nb::class_<Violation>(module, "Violation")
+        .def_ro("finding", &Violation::finding)
+        .def_ro("excused", &Violation::excused)
+        .def_prop_ro("check", [](const Violation& self) { return kCheckNames[static_cast<size_t>(self.check)]; });
 }
 
-nb::list activities(Machine& machine) {
-    nb::list findings;
-    for (const Processor* processor : machine.processors())
-        if (processor->now.state != Processor::State::kFinished) findings.append(activity(machine.world(), *processor));
-    return findings;
+void bind_run(nb::module_& module) {
+    nb::enum_<Run::Status>(module, "Status")
+        .value("RUNNING", Run::Status::kRunning)
+        .value("FINISHED", Run::Status::kFinished)
+        .value("DEADLOCKED", Run::Status::kDeadlocked)
+        .value("FAULTED", Run::Status::kFaulted);
+
+    nb::class_<Run>(module, "Run")
+        .def(
+            "__init__",
+            [](Run* self, Machine& machine, const Launch& launch, uint64_t checks_off, Waivers waivers) {
+                new (self) Run(machine, launch, {{checks_off}, std::move(waivers)});
+            },
+            nb::keep_alive<1, 2>())
+        .def("advance", &Run::advance)
+        .def("failure", [](const Run& self) { return self.failure(); })
+        .def("cause", [](const Run& self) { return self.cause(); })
+        .def("notes", [](const Run& self) { return self.notes(); })
+        .def("suspects", [](const Run&) { return nb::list(); })
+        .def("activities", &Run::activities);
 }
 
 nb::list take_prints(Machine& machine) {
@@ -146,46 +161,32 @@ nb::list take_prints(Machine& machine) {
                               text ? nb::object(as_bytes(*text)) : nb::int_(std::get<uint64_t>(value.second)));
     };
     return listed(std::exchange(machine.world().journal.prints, {}), [&](const Journal::Print& print) {
-        return nb::make_tuple(print.kernel, print.core, as_bytes(print.format), listed(print.values, value));
+        return nb::make_tuple(print.site, as_bytes(print.format), listed(print.values, value));
     });
 }
 
 nb::list processor_totals(Machine& machine) {
     return listed(machine.processors(), [](const Processor* processor) {
-        std::vector<Cycle> engines;
-        if (processor->compute)
-            for (const auto engine : {compute::Engine::kUnpack, compute::Engine::kMath, compute::Engine::kPack})
-                engines.push_back(processor->compute->unit().busy(engine));
-        return nb::make_tuple(processor->kernel, processor->core->number, processor->time, processor->now.waited,
-                              engines);
+        const auto& coprocessor = processor->core->coprocessor;
+        // Each compute thread is given with the engine that it drives.
+        return nb::make_tuple(processor->site(), processor->time, processor->now.waited,
+                              processor->computes() ? coprocessor->busy(processor->thread) : 0);
     });
 }
 
-nb::tuple vector_work(Machine& machine) {
-    uint64_t instructions = 0, built_in_calls = 0;
-    for (const Processor* processor : machine.processors()) {
-        if (!processor->compute) continue;
-        instructions += processor->compute->vector_instructions();
-        built_in_calls += processor->compute->unit().built_in_calls();
-    }
-    return nb::make_tuple(instructions, built_in_calls);
+uint64_t vector_instructions(Machine& machine) {
+    uint64_t total = 0;
+    for (const Core& core : machine.world().cores)
+        total += core.coprocessor ? core.coprocessor->vector_instructions() : 0;
+    return total;
 }
 
 nb::tuple timeline(Machine& machine) {
     const Journal& journal = machine.world().journal;
     const auto span = [](const Journal::Span& span) {
-        return nb::make_tuple(span.kernel, span.core, static_cast<int>(span.kind), span.name, span.detail, span.begin,
-                              span.end);
+        return nb::make_tuple(span.site, static_cast<int>(span.kind), span.name, span.detail, span.begin, span.end);
     };
     return nb::make_tuple(listed(journal.spans, span), listed(journal.names, as_bytes), journal.dropped_spans);
-}
-
-nb::list critical_path(Machine& machine) {
-    return listed(machine.world().journal.path->entries(machine.processors()), [](const profile::Path::Entry& entry) {
-        const auto& [site, kind, name, detail, signal, over_dram] = entry.activity;
-        return nb::make_tuple(site, static_cast<int>(kind), name, detail, signal, over_dram, entry.cycles,
-                              entry.waited);
-    });
 }
 
 // With the spare copies of a shard's address, which kernels use too.
@@ -207,12 +208,6 @@ nb::tuple loads(Machine& machine) {
 }
 
 void bind_machine(nb::module_& module) {
-    nb::enum_<Machine::Status>(module, "Status")
-        .value("RUNNING", Machine::Status::kRunning)
-        .value("FINISHED", Machine::Status::kFinished)
-        .value("DEADLOCKED", Machine::Status::kDeadlocked)
-        .value("FAULTED", Machine::Status::kFaulted);
-
     nb::class_<Machine>(module, "Machine")
         .def("__init__", [](Machine* self, const noc::Chip& chip, const Words& l1_banks, uint32_t cb_base,
                             uint32_t poison) { new (self) Machine(chip, l1_banks, cb_base, poison); })
@@ -232,17 +227,6 @@ void bind_machine(nb::module_& module) {
              })
         .def("set_clock_epoch",
              [](Machine& self, uint32_t core, uint64_t epoch) { self.world().cores.at(core).clock_epoch = epoch; })
-        .def("start", &Machine::start)
-        .def("advance", &Machine::advance)
-        .def("fault", [](const Machine& self) { return self.fault(); })
-        .def("activities", activities)
-        .def("cause", [](const Machine& self) { return self.cause(); })
-        .def("notes", [](Machine& self) { return self.world().journal.notes; })
-        .def("suspects",
-             [](Machine& self) {
-                 const auto& races = self.world().races;
-                 return races ? races->unwritten().suspects() : std::vector<races::Suspect>{};
-             })
         .def("take_prints", take_prints)
         .def("printed", [](Machine& self) { return self.world().journal.printed; })
         .def("cycles",
@@ -263,15 +247,8 @@ void bind_machine(nb::module_& module) {
                  return nb::make_tuple(dram_read, dram_write, l1_read, l1_write, multicast);
              })
         .def("processor_totals", processor_totals)
-        .def("vector_work", vector_work)
+        .def("vector_instructions", vector_instructions)
         .def("timeline", timeline)
-        .def("critical_path", critical_path)
-        .def("waits_for_room",
-             [](Machine& self) {
-                 return listed(self.world().journal.path->waits_for_room(), [](const auto& it) {
-                     return nb::make_tuple(it.first.first, it.first.second, it.second);
-                 });
-             })
         .def("copy_tensors", copy_tensors)
         .def("backed_off", [](Machine& self) { return self.world().network.backed_off(); })
         .def("loads", loads);
@@ -287,5 +264,6 @@ NB_MODULE(_core, module) {
     xbench::bind_launch(module);
     xbench::bind_findings(module);
     xbench::bind_machine(module);
+    xbench::bind_run(module);
     xbench::host::bind(module);
 }

@@ -15,14 +15,14 @@ from xbench.emu.memory import EmulatedMemory
 from xbench.emu.model.chip import Chip
 from xbench.emu.model.vector import vector_counters
 from xbench.emu.toolchain import Binary, build_all
-from xbench.emu.toolchain.tables import CbFormat
-from xbench.emu.toolchain.tt_metal import TtMetal
+from xbench.emu.toolchain.tt_metal import TtMetal, find
 from xbench.emu.waivers import check_bits
 from xbench.emu.what_if import Change, changes
 from xbench.errors import Hang, Invalid
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import l1_banks
 from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.dtypes import DTYPES
 from xbench.hardware.l1 import cb_addresses
 from xbench.hardware.program import DataMovement, Kernel, Program
 from xbench.hardware.tensors import Core, TensorSpec
@@ -48,6 +48,7 @@ class _NoFigure(Exception):
 
 
 class _Run(NamedTuple):
+    core: Any  # the core's own record of it
     narrator: Narrator
     cycles: int
     observations: Observations
@@ -86,8 +87,8 @@ class Emulator:
         """`epochs` gives what cores' wall clocks read as a launch starts, where that is not zero."""
         self.info = info
         self._chip = chip
-        self._tt_metal, self._run_op = tt_metal, run_op
-        self.stock_tree = tt_metal  # for the kernels of stock ops, which need their own ttnn's headers
+        self._tt_metal, self._run_op = tt_metal or find(None), run_op
+        self.stock_tree = self._tt_metal  # for the kernels of stock ops, which need their own ttnn's headers
         self._checks_off = check_bits(unchecked)
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
@@ -176,12 +177,14 @@ class Emulator:
         run = self._run(program, record=True, prints=request.checked is None)
         deadline = time.monotonic() + request.what_if_s
         what_if, notes = {}, []
-        for change in changes(self._machine, self._chip, run.narrator):
+        for change in changes(self._machine, run.core, self._chip, run.narrator):
             try:
                 what_if[change.name] = self._cycles_after(change, run, before, deadline)
             except _NoFigure as reason:
                 notes.append(f"The profile has no time with {change.name}: {reason}.")
-        observed = profile(self._machine, self._chip, run.narrator, run.observations, what_if, request.file_stem)
+        observed = profile(
+            self._machine, run.core, self._chip, run.narrator, run.observations, what_if, request.file_stem
+        )
         return replace(observed | Observations(notes=tuple(notes)), variations=run.observations.variations)
 
     def _cycles_after(self, change: Change, run: _Run, before: Any, deadline: float) -> int:
@@ -190,13 +193,14 @@ class Emulator:
         machine.copy_tensors(before)
         # Kernels may have a CB's depth built in, which the checks then show.
         off = self._checks_off if change.program is not run.narrator.program else check_bits(frozenset(_core.CHECKS))
-        launch = _core.Launch(off, _poisons(change.program), False, None, [])
+        launch = _core.Launch()
         launch.free_compute = change.free_compute
         try:
-            machine.start(self._describe(change.program, run.narrator.binaries, launch), run.narrator.waivers)
+            self._describe(change.program, run.narrator.binaries, launch)
         except Invalid:
             raise _NoFigure("that does not fit L1") from None
-        while (status := machine.advance()) is _core.Status.RUNNING and machine.cycles() < ENDLESS * run.cycles:
+        changed = _core.Run(machine, launch, off, run.narrator.waivers)
+        while (status := changed.advance()) is _core.Status.RUNNING and machine.cycles() < ENDLESS * run.cycles:
             if time.monotonic() > deadline:
                 raise _NoFigure("such figures may take only a quarter of `timeout`")
         if status is not _core.Status.FINISHED:
@@ -208,56 +212,62 @@ class Emulator:
         machine = self._machine
         tree = self.stock_tree if program.kernels[0].preamble else self._tt_metal
         narrator = Narrator(program, build_all(program, self.info, tree), self.info, tree)
-        self._execute(narrator, _core.Launch(self._checks_off, _poisons(program), record, None, []), prints)
+        launch = _core.Launch()
+        launch.record_timeline = record
+        run = self._execute(narrator, launch, prints)
         dram_read, dram_write, *_ = machine.traffic()
         counters = {
             "dram_read_bytes": dram_read,
             "dram_write_bytes": dram_write,
-            **vector_counters(*machine.vector_work()),
+            **vector_counters(machine.vector_instructions()),
         }
         draws = DRAWS if machine.backed_off() > RANDOM_SHARE * machine.cycles() else 1
         notes = (
-            *narrator.notes(machine.notes(), machine.printed()),
+            *narrator.notes(run.notes(), machine.printed()),
             *([RANDOM_NOTE] if draws > 1 else []),
         )
         vary = functools.partial(self._vary, narrator)
-        variations = _Variations(
-            narrator, machine.suspects() if _poisons(program) else (), machine.cycles(), draws, vary
-        )
-        return _Run(narrator, machine.cycles(), Observations(counters, notes=notes, variations=variations))
+        variations = _Variations(narrator, run.suspects() if _poisons(program) else (), machine.cycles(), draws, vary)
+        return _Run(run, narrator, machine.cycles(), Observations(counters, notes=notes, variations=variations))
 
     def _vary(self, narrator: Narrator, shake: int | None = None, refilled: Sequence[Any] = (), draw: int = 0) -> int:
-        launch = _core.Launch(self._checks_off, _poisons(narrator.program), False, shake, list(refilled))
-        launch.draw = draw
+        launch = _core.Launch()
+        launch.shake, launch.draw = shake, draw
+        for suspect in refilled:
+            launch.refill(suspect)
         self._execute(narrator, launch, prints=False)
         return int(self._machine.cycles())
 
-    def _execute(self, narrator: Narrator, launch: Any, prints: bool) -> None:
-        machine = self._machine
-        machine.start(self._describe(narrator.program, narrator.binaries, launch), narrator.waivers)
+    def _execute(self, narrator: Narrator, launch: Any, prints: bool) -> Any:
+        self._describe(narrator.program, narrator.binaries, launch)
+        run = _core.Run(self._machine, launch, self._checks_off, narrator.waivers)
         try:
             # Signal handlers, the runner's timeout among them, run between these calls.
-            while (status := machine.advance()) is _core.Status.RUNNING:
+            while (status := run.advance()) is _core.Status.RUNNING:
                 if prints:
                     self._print(narrator)
         except Hang as timeout:
-            raise narrator.timed_out(timeout, machine.cycles(), machine.activities()) from None
+            raise narrator.timed_out(timeout, self._machine.cycles(), run.activities()) from None
         finally:
             if prints:
                 self._print(narrator, last=True)
         if status is _core.Status.FAULTED:
-            raise narrator.fault(machine.fault(), machine.cause())
+            raise narrator.fault(run.failure(), run.cause())
         if status is _core.Status.DEADLOCKED:
-            raise narrator.deadlock(machine.activities())
+            raise narrator.deadlock(run.activities())
+        return run
 
     def _print(self, narrator: Narrator, last: bool = False) -> None:
         if lines := narrator.printed_lines(self._machine.take_prints()) + (narrator.unfinished_lines() if last else ""):
             print(lines, end="", flush=True)
 
-    def _describe(self, program: Program, binaries: Sequence[Binary], launch: Any) -> Any:
-        for kernel, binary in zip(program.kernels, binaries, strict=True):
+    def _describe(self, program: Program, binaries: Sequence[Sequence[Binary]], launch: Any) -> None:
+        launch.poisons_cbs = _poisons(program)
+        # A compute thread's headers need not know of each part.
+        launch.set_firmware_memory(*map(max, zip(*(each[0].firmware_memory for each in binaries), strict=True)))
+        for kernel, threads in zip(program.kernels, binaries, strict=True):
             launch.add_kernel(
-                self._image(binary),
+                [self._image(binary) for binary in threads],
                 PROCESSORS.index(kernel.config.processor),
                 self._numbers(f"kernel '{kernel.name}'", kernel.cores),
                 [kernel.runtime_args.get(core, ()) for core in kernel.cores],
@@ -272,16 +282,15 @@ class Emulator:
                 addresses[cb.name],
                 cb.pages,
                 cb.page_bytes,
-                cb.dtype,
+                DTYPES[cb.dtype].code,
                 cb.tensor is not None,
-                CbFormat.of(cb).shape,
+                *cb.faces,
                 cores,
             )
         for semaphore in program.semaphores:
             launch.add_semaphore(
                 semaphore.id, semaphore.initial, self._numbers(f"semaphore {semaphore.id}", semaphore.cores)
             )
-        return launch
 
     def _numbers(self, about: str, cores: Sequence[Core]) -> list[int]:
         cols, rows = self.info.cols, self.info.rows

@@ -1,10 +1,12 @@
 """Words for what the core found: which cores, which processor, and where in the kernel's own source."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from xbench.emu._core import MAX_PRINTS, MENTION
+from xbench.emu._core import CALL, MAX_PRINTS, MENTION, MENTIONED_CALL
+from xbench.emu._core import Fault as MachineFault
 from xbench.emu.dprint import format_print
 from xbench.emu.toolchain import Binary
 from xbench.emu.toolchain.tt_metal import TtMetal
@@ -17,6 +19,7 @@ from xbench.hardware.tensors import Core
 # These keep a message about 120 cores readable. The rarest cases come first, since they are usually the cause.
 MAX_GROUPS = 12
 MAX_RECTANGLES = 4
+THREADS = ("unpack", "math", "pack")
 # By check and line, in the words of the first launch that had one, so that a run shows it once.
 _notes_on_stock: dict[tuple[str, str], str] = {}
 
@@ -49,21 +52,25 @@ def name_cores(cores: Iterable[Core]) -> str:
 
 
 class Narrator:
-    """Knows one launch's kernels. Findings, faults and sites are the core's, from emulator/checks/fault.h."""
+    """Knows one launch's kernels. Findings, faults and sites are the core's, from emulator/base/fault.h."""
 
-    def __init__(self, program: Program, binaries: Sequence[Binary], info: DeviceInfo, tree: TtMetal | None) -> None:
+    def __init__(self, program: Program, binaries: Sequence[Sequence[Binary]], info: DeviceInfo, tree: TtMetal) -> None:
         self._tree = tree
         self.program = program
         self.info = info
         self.binaries = binaries
-        self._unfinished_lines: dict[tuple[int, int], str] = {}
+        self._unfinished_lines: dict[tuple[int, int, int], str] = {}
 
     def core(self, number: int) -> Core:
         return Core(number % self.info.cols, number // self.info.cols)
 
-    def processor(self, kernel: int) -> str:
-        """Such as "ncrisc 'reader'"."""
-        return f"{self.program.kernels[kernel].config.processor} '{self.program.kernels[kernel].name}'"
+    def processor(self, kernel: int, thread: int | None = None) -> str:
+        """Such as "ncrisc 'reader'", "trisc 'compute'" or, of one thread, "trisc 'compute' (math)"."""
+        named = f"{self.program.kernels[kernel].config.processor} '{self.program.kernels[kernel].name}'"
+        return named if thread is None or len(self.binaries[kernel]) == 1 else f"{named} ({THREADS[thread]})"
+
+    def binary(self, site: Any) -> Binary:
+        return self.binaries[site.kernel][site.thread]
 
     def cb(self, core: int, index: int) -> CircularBuffer | None:
         return next((cb for cb in self.program.cbs if cb.index == index and self.core(core) in cb.cores), None)
@@ -78,10 +85,10 @@ class Narrator:
         return f"{self._who(finding.site)}: {self._text(finding, with_cores=True)}"
 
     def fault(self, fault: Any, cause: Any) -> PointFailure:
-        if fault.unsupported:
+        if isinstance(fault, MachineFault) and fault.unsupported:
             message = self.finding(fault.finding)
             site = fault.finding.site
-            call = self.binaries[site.kernel].api_call(site.pc, site.ra)
+            call = self._call(site)
             if call and call not in message:
                 message += f" The kernel called {call} there."
             is_compute = self.program.kernels[site.kernel].config.processor == "trisc"
@@ -102,7 +109,7 @@ class Narrator:
         groups: dict[tuple[str, str], list[Any]] = {}
         for fault in harmless:
             groups.setdefault((fault.check, self._where(fault.finding.site)), []).append(fault)
-        notes = [note for binary in self.binaries for note in binary.notes]
+        notes = []
         for (check, where), (first, *rest) in groups.items():
             cores = name_cores(self.core(each.finding.site.core) for each in (first, *rest))
             note = f"{cores} {where}: {self._text(first.finding)} [check: {check}]"
@@ -118,18 +125,19 @@ class Narrator:
     def printed_lines(self, prints: Iterable[Any]) -> str:
         """The lines that these prints complete, each after its processor's name."""
         lines = []
-        for kernel, core, template, raw_values in prints:
+        for site, template, raw_values in prints:
+            who = site.kernel, site.thread, site.core
             values = [(kind, decode(value) if isinstance(value, bytes) else value) for kind, value in raw_values]
-            text = self._unfinished_lines.pop((kernel, core), "") + format_print(decode(template), values)
-            *whole, self._unfinished_lines[kernel, core] = text.split("\n")
-            lines += [self._printed(kernel, core, line) for line in whole]
+            text = self._unfinished_lines.pop(who, "") + format_print(decode(template), values)
+            *whole, self._unfinished_lines[who] = text.split("\n")
+            lines += [self._printed(*who, line) for line in whole]
         return "".join(lines)
 
     def unfinished_lines(self) -> str:
         return "".join(self._printed(*who, line) for who, line in self._unfinished_lines.items() if line)
 
-    def _printed(self, kernel: int, core: int, line: str) -> str:
-        return f"core {self.core(core)} {self.processor(kernel)}: {line}\n"
+    def _printed(self, kernel: int, thread: int, core: int, line: str) -> str:
+        return f"core {self.core(core)} {self.processor(kernel, thread)}: {line}\n"
 
     def _report(self, headline: str, activities: Sequence[Any]) -> str:
         unfinished = {(activity.site.kernel, self.core(activity.site.core)) for activity in activities}
@@ -158,14 +166,23 @@ class Narrator:
         return lines
 
     def _checked(self, fault: Any) -> str:
-        return self.finding(fault.finding) + (f" [check: {fault.check}]" if fault.check else "")
+        return self.finding(fault.finding) + ("" if isinstance(fault, MachineFault) else f" [check: {fault.check}]")
 
     def _text(self, finding: Any, with_cores: bool = False) -> str:
-        text = decode(finding.text).rstrip(".") + "."
-        for site in finding.mentions:
-            name = self._who if with_cores or site.core != finding.site.core else self._where
-            text = text.replace(MENTION, name(site), 1)
-        return text
+        mentions = iter(finding.mentions)
+
+        def fill(mark: re.Match[str]) -> str:
+            site = finding.site if mark[0] == CALL else next(mentions, None)
+            if site is None:
+                return ""
+            if mark[0] != MENTION:
+                return self._call(site) or "a call"
+            return self._who(site) if with_cores or site.core != finding.site.core else self._where(site)
+
+        return re.sub(f"[{MENTION}{MENTIONED_CALL}{CALL}]", fill, decode(finding.text).rstrip(".") + ".")
+
+    def _call(self, site: Any) -> str | None:
+        return self.binary(site).api_call(site.pc, site.ra)
 
     def _who(self, site: Any) -> str:
         return f"core {self.core(site.core)} {self._where(site)}"
@@ -173,8 +190,8 @@ class Narrator:
     def _where(self, site: Any) -> str:
         place, *callers = self._places(site)
         called = f" (called from {', '.join(callers)})" if callers else ""
-        return f"{self.processor(site.kernel)} at {place}{called}"
+        return f"{self.processor(site.kernel, site.thread)} at {place}{called}"
 
     def _places(self, site: Any) -> list[str]:
-        binary = self.binaries[site.kernel]
+        binary = self.binary(site)
         return list(dict.fromkeys([binary.locate(site.pc, site.ra), *binary.callers(site.pc, site.ra)]))

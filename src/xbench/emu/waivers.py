@@ -33,11 +33,11 @@ OF_THE_CODE = frozenset(
 )
 
 
-def excused_at(places: Sequence[str], kernel: Kernel, tree: TtMetal | None) -> frozenset[str]:
+def excused_at(places: Sequence[str], kernel: Kernel, tree: TtMetal) -> frozenset[str]:
     if kernel.is_stock:
         return frozenset(CHECKS)
     files = (kernel.source, *((kernel.root or kernel.source.parent) / place.rpartition(":")[0] for place in places))
-    return OF_THE_CODE if tree and all(map(tree.has_unchanged, files)) else frozenset()
+    return OF_THE_CODE if all(map(tree.has_unchanged, files)) else frozenset()
 
 
 def check_bits(names: frozenset[str]) -> int:

@@ -105,6 +105,12 @@ class CircularBuffer:
             raise Invalid(f"{about}: an offset needs a tensor, and is a multiple of {CB_OFFSET_ALIGNMENT} bytes")
 
     @property
+    def faces(self) -> tuple[int, int]:
+        """The rows in a face, and the faces in a page."""
+        face_rows, face_columns = self.tile.face
+        return self.face_geometry or (face_rows, self.tile.height // face_rows * (self.tile.width // face_columns))
+
+    @property
     def total_bytes(self) -> int:
         return self.pages * self.page_bytes
 

@@ -12,8 +12,6 @@ from xbench.emu.timeline import Kind
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import Program
 
-# The emulator has one timeline for a compute kernel, which is given as the math thread's.
-_RISCS = {"brisc": "BRISC", "ncrisc": "NCRISC", "trisc": "TRISC_1"}
 _COLUMNS = (
     "PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], data, run host ID, "
     "trace id, trace id counter, zone name, type, source line, source file, meta data"
@@ -49,24 +47,28 @@ def is_on() -> bool:
 def profiled(emulator: Emulator, program: Program, cycles: int) -> Profiled:
     """Of the launch that the emulator has just run."""
     processors, spans, names = emulator.recording()
-    kinds = [kernel.config.processor for kernel in program.kernels]
+
+    def risc_at(site: Any) -> str:
+        kind = program.kernels[site.kernel].config.processor.upper()
+        return f"{kind}_{site.thread}" if kind == "TRISC" else kind
+
     ends: dict[str, int] = {}
     zones = []
-    for kernel, core, end, *_ in processors:
-        risc = _RISCS[kinds[kernel]]
+    for site, end, *_ in processors:
+        risc = risc_at(site)
         ends[risc] = max(ends.get(risc, 0), end)
-        zones.append((kernel, core, f"{kinds[kernel].upper()}-KERNEL", 0, end))
+        zones.append((site, f"{risc.partition('_')[0]}-KERNEL", 0, end))
     markers = []
-    for kernel, core, kind, name, detail, begin, end in spans:
+    for site, kind, name, detail, begin, end in spans:
         if kind == Kind.ZONE:
-            zones.append((kernel, core, decode(names[name]), begin, end))
+            zones.append((site, decode(names[name]), begin, end))
         elif kind == Kind.MARK:
-            markers.append(Marker(core, _RISCS[kinds[kernel]], begin, decode(names[name]), "TS_DATA", detail))
-    for kernel, core, name, begin, end in zones:
-        risc = _RISCS[kinds[kernel]]
-        markers += [Marker(core, risc, begin, name, "ZONE_START"), Marker(core, risc, end, name, "ZONE_END")]
+            markers.append(Marker(site.core, risc_at(site), begin, decode(names[name]), "TS_DATA", detail))
+    for site, name, begin, end in zones:
+        edges = (begin, "ZONE_START"), (end, "ZONE_END")
+        markers += [Marker(site.core, risc_at(site), cycle, name, edge) for cycle, edge in edges]
     markers.sort(key=lambda marker: (marker.core, marker.risc, marker.cycle))
-    return Profiled(cycles, ends, len({core for _, core, *_ in processors}), markers)
+    return Profiled(cycles, ends, len({site.core for site, *_ in processors}), markers)
 
 
 class Profiler:
