@@ -9,8 +9,9 @@
 #include <memory>
 #include <optional>
 
+#include "base/bits.h"
 #include "base/fault.h"
-#include "noc/chip.h"
+
 
 namespace xbench::profile {
 
@@ -21,7 +22,7 @@ struct Activity {
 
     Site site;
     Kind kind = Kind::kRunning;
-    uint32_t name = 0;                // a Wait or a compute::Engine; or how many instructions run from `site` on
+    uint32_t name = 0;                // a Wait or an engine's number; or how many instructions run from `site` on
     uint64_t detail = 0;              // the CB or the address waited on
     std::optional<Site> signal = {};  // the call that ended a wait
     bool over_dram = false;           // which was a request to DRAM

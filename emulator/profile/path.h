@@ -1,30 +1,20 @@
 // The critical path: the chain of instructions, transfers and tile operations that ends when the launch does.
 //
 // Each processor carries the chain that led to its present. When a wait ends, it takes over the chain of what ended it.
+// The work of a compute thread and its engines goes on from the latest moment that the thread knows of.
 #pragma once
 
 #include <array>
-#include <deque>
-#include <span>
-#include <unordered_map>
+#include <map>
+#include <tuple>
 #include <vector>
 
+#include "machine/world.h"
 #include "profile/chain.h"
-
-namespace xbench {
-struct Processor;
-}
 
 namespace xbench::profile {
 
-// A call whose effect may end waits, now or later.
-struct Cause {
-    Chain chain;
-    Site site{};
-    bool over_dram = false;
-};
-
-class Path {
+class Path final : public Observer {
 public:
     struct Entry {
         Activity activity;  // if running, of one instruction
@@ -32,55 +22,75 @@ public:
         Cycle waited;
     };
 
-    // For how many cycles the interpreter may run before `ran`: a block at a time, and in a long launch by samples.
-    static Cycle slice(const Processor& processor);
-    void ran(const Processor& processor);
-
-    // Around an instruction that the machine handles, which is the cause of what happens meanwhile.
-    void begin_step(Processor& processor);
-    void end_step(bool done);
-
-    const Cause& cause() const { return cause_; }
-    void set_cause(const Cause& cause) { cause_ = cause; }
-    // The step's push or pop takes effect at `time`, in the turn with this number.
-    void put_off(uint64_t turn, Cycle time);
-    void resume(uint64_t turn) { cause_ = std::move(put_off_.extract(turn).mapped()); }
-
-    void waited(const Processor& processor, Cycle until);
+    Path(const World& world, std::span<Processor* const> processors)
+        : world_(world), processors_(processors), tracks_(processors.size()) {}
 
     // By core and CB, on the path or not.
     const std::map<std::pair<uint32_t, uint32_t>, Cycle>& waits_for_room() const { return waits_for_room_; }
-    std::vector<Entry> entries(std::span<Processor* const> processors) const;
+    std::vector<Entry> entries() const;
+
+    void ran(const Processor& processor) override;
+    void begins_step(Processor& processor) override;
+    void ends_step(Processor& processor, bool done) override;
+    void waited(const Processor& processor, Cycle until) override;
+
+    void sends(Processor& processor, const Request& request, std::span<const Node> targets) override;
+    void moves(uint32_t tag) override { cause_ = requests_[tag]; }
+    void forgets(uint32_t tag) override { requests_[tag] = {}; }
+    void counts(const tensix::Origin& origin, tensix::Party party, uint32_t cb, bool pushed) override;
+
+    void works(const tensix::Origin& origin, tensix::Party engine, Cycle begin, Cycle end) override;
+    void signals(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal, Cycle time) override;
+    void awaits(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal) override;
+    void mails(Processor& processor, tensix::Signal signal, bool sends) override;
 
 private:
-    static constexpr size_t kEngines = 3, kRecent = 256;
+    // More than a thread's queue holds.
+    static constexpr size_t kKeptPushes = 32;
 
-    // The latest moments of an engine or a processor, at which another may have been let go.
-    struct Recent {
-        std::deque<Chain> chains{1};
-
-        void add(Chain chain);
-        const Chain* by(Cycle time) const;
+    // A call whose effect may end waits, now or later.
+    struct Cause {
+        Chain chain;
+        Site site{};
+        bool over_dram = false;
     };
+
+    // Causes by the time at which they take effect, which for a processor that lags behind is the future.
+    class Moments {
+    public:
+        void add(const Cause& cause) { causes_.insert_or_assign(cause.chain.end(), cause); }
+        const Cause* latest_by(Cycle time) const;
+        // Nobody asks about an earlier time again.
+        void forget_before(Cycle time);
+
+    private:
+        std::map<Cycle, Cause> causes_;
+    };
+
     struct Track {
         Chain chain;
         Site site;  // of its latest step
         Cycle step_began = 0;
         bool in_step = false;
-        std::array<Recent, kEngines> engines;
-        std::array<Cycle, kEngines> busy{};
-        Recent calls;
-
-        Chain latest_by(Cycle time) const;
+        std::array<Chain, kKeptPushes> pushes;  // by ticket
+        Moments moments;                        // the ends of its engines' work, and the signals that it has awaited
     };
 
-    void follow_engines();
+    Track& track_at(Site site) { return tracks_[world_.cores[site.core].processor_at(site).number]; }
+    // What let an instruction go ahead at that time.
+    Chain before(const tensix::Origin& origin, Cycle time);
+    // An effect that an instruction has at that time.
+    Cause effect(const tensix::Origin& origin, tensix::Party party, Cycle time);
+    Cause& cause_of(Site site, tensix::Signal signal);
 
-    std::unordered_map<const Processor*, Track> tracks_;
-    std::unordered_map<uint64_t, Cause> put_off_;
+    const World& world_;
+    const std::span<Processor* const> processors_;
+    std::vector<Track> tracks_;
+    Cause cause_;                                                                       // of what is happening
+    std::vector<Cause> requests_;                                                       // by tag
+    std::map<std::tuple<uint32_t, uint32_t, bool>, Moments> counts_;                    // by core, CB and `pushed`
+    std::map<std::tuple<uint32_t, tensix::Signal::Kind, uint8_t, uint32_t>, Cause> signals_;  // by core and signal
     std::map<std::pair<uint32_t, uint32_t>, Cycle> waits_for_room_;
-    Cause cause_;
-    Processor* stepping_ = nullptr;
 };
 
 }  // namespace xbench::profile
