@@ -31,6 +31,7 @@ lint: $(VENV)/.dev $(CORE)
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
 	$(VENV)/bin/lint-imports --no-cache
+	$(PY) tools/layers.py emulator
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CPP)
 
 format: $(VENV)/.dev
