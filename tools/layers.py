@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""usage: layers FOLDER. Fails if a folder of the emulator's core includes one that is not below it."""
+"""usage: layers.py FOLDER. Fails if a folder of the emulator's core includes one that is not below it."""
 
 import re
 import sys
