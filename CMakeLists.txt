@@ -24,8 +24,14 @@ set_source_files_properties(emulator/riscv/interpreter.cpp PROPERTIES
 
 install(TARGETS _core LIBRARY DESTINATION xbench/emu)
 
-# A checkout has these at its top.
+# An editable install finds the pinned headers among the sources. Without pip, the Makefile fetches them.
+if(SKBUILD_STATE)
+    execute_process(COMMAND ${Python_EXECUTABLE} ${CMAKE_SOURCE_DIR}/tools/fetch_headers.py COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
+# A checkout has these where xbench finds them.
 if(SKBUILD_STATE STREQUAL "wheel")
     install(DIRECTORY conf kernels DESTINATION xbench/bundled PATTERN __pycache__ EXCLUDE)
+    install(DIRECTORY src/xbench/emu/pinned DESTINATION xbench/emu)
     install(DIRECTORY emulator/abi DESTINATION xbench/bundled/emulator)
 endif()

@@ -3,6 +3,7 @@ VENV := .venv
 RIG := .rig
 PY := $(VENV)/bin/python
 CORE := src/xbench/emu/_core.abi3.so
+HEADERS := src/xbench/emu/pinned/made-by
 CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
 # Links the checkout into an environment and builds nothing, so that every environment shares $(CORE).
 LINK := install -q --no-compile --no-build-isolation \
@@ -16,7 +17,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: env demo test lint format
 
-env: $(CORE) $(VENV)/.runtime
+env: $(CORE) $(HEADERS) $(VENV)/.runtime
 	@$(PY) -m compileall -q src
 
 demo: env
@@ -53,6 +54,9 @@ $(VENV)/.dev: $(VENV)/.runtime
 	$(PY) -m pip $(LINK) '.[dev]'
 	tools/quiet-finder $(VENV)
 	touch $@
+
+$(HEADERS): tools/fetch_headers.py | $(VENV)/.tools
+	$(PY) tools/fetch_headers.py
 
 # The packaging test builds a wheel in the same folder, and leaves SKBUILD_STATE set.
 $(CORE): CMakeLists.txt $(shell find emulator -type f) | $(VENV)/.tools

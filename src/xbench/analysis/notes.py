@@ -69,6 +69,7 @@ def circumstances(one: Side) -> dict[str, list[str]]:
     found: dict[str, set[str | None]] = {
         "The version of ttnn varies": {row.device_version for row in measured},
         "The times come from several cards": {f"chip {row.device_id} of {row.hostname}" for row in measured},
+        "The emulator's tt-metal varies": {row.xb_tt_metal for row in timed},
         "The emulator's vector functions vary": {row.xb_vector for row in timed},
     }
     return {kind: sorted(filter(None, values)) for kind, values in found.items()}

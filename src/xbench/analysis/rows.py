@@ -57,6 +57,7 @@ class StoredRow(NamedTuple):
     xb_identity: str | None
     xb_op: str | None
     xb_ttnn: str | None
+    xb_tt_metal: str | None
     xb_rows: int | None
     xb_untimed: str | None
     note: str | None

@@ -65,7 +65,8 @@ def _examine_emulator() -> Finding:
 
 
 def _examine_headers() -> Finding:
-    if tree := tt_metal.find(None):
-        return Finding("headers", f"the emulator takes tt-metal's own from {tree.root}")
-    found = "none of tt-metal's, which the emulator needs for kernels that include kernel_lib and the like"
-    return Finding("headers", found, tt_metal.HOW_TO_GET)
+    try:
+        tree = tt_metal.find(None)
+    except UserError as error:
+        return Finding("headers", "none of tt-metal's, which the emulator needs", str(error), essential=True)
+    return Finding("headers", f"the emulator builds with tt-metal {tree.version or 'sources'} from {tree.root}")

@@ -38,5 +38,5 @@ class DeviceSettings(BaseModel):
     def with_absolute_paths(self) -> "DeviceSettings":
         """Workers and Slurm's jobs run in other folders."""
         paths = {key: getattr(self, key) for key in ("path", "model", "tt_metal")}
-        named = {key: path for key, path in paths.items() if path and path not in ("auto", "none")}
+        named = {key: path for key, path in paths.items() if path and path not in ("auto", "pinned", "none")}
         return self.model_copy(update={key: str(Path(path).expanduser().absolute()) for key, path in named.items()})

@@ -46,7 +46,8 @@ def open_like(settings: DeviceSettings, info: DeviceInfo, run_op: RunOp | None =
 def _open(settings: DeviceSettings, chip: Chip, info: DeviceInfo, run_op: RunOp | None) -> Emulator:
     from xbench.emu.device import Emulator
 
-    return Emulator(chip, info, unchecked(settings), tt_metal=tt_metal.find(settings.tt_metal), run_op=run_op)
+    (tree := tt_metal.find(settings.tt_metal)).require_usable()
+    return Emulator(chip, info, unchecked(settings), tt_metal=tree, run_op=run_op)
 
 
 def chip_of(settings: DeviceSettings) -> Chip:

@@ -77,6 +77,7 @@ COLUMNS: dict[str, Column] = {
     "xb_identity": Column("text", "", "a script's program as its kernels, shapes and traits, as a JSON object"),
     "xb_op": Column("text", "", "the stock op that launched it"),
     "xb_ttnn": Column("text", "", "the ttnn that a script or an op got: real, with its version, or lookalike"),
+    "xb_tt_metal": Column("text", "", "the tt-metal that the emulator built with: a version, or a source tree's path"),
     "xb_rows": Column("int", "", "how many rows that run of the script or test has"),
     "xb_untimed": Column("text", "", "what that run launched that has no row, by region, as a JSON object"),
     "xb_clock_mhz": Column(

@@ -25,6 +25,7 @@ SHARED_LEDGER = "rounds.json"
 OLD_INPUTS = ("xb_build", "xb_depends_on", "xb_script")
 # 0.1 did not store the emulator's chip, and had only these.
 _CHIPS_BY_GRID = {"12x10": "p150", "11x10": "p100"}
+_NO_HEADERS = '"device.tt_metal": "none"'
 _LIST_OF_FILES = re.compile(r"the list of files that (.*?) includes(?: with (.*))?", re.S)
 
 
@@ -59,7 +60,14 @@ def shared_ledger(outputs: Path) -> dict[str, tuple[str, dict[str, str]]]:
 
 def stored_rows(outputs: Path, rows: Sequence[StoredRow]) -> list[StoredRow]:
     reads_environment = cache(partial(_reads_environment, outputs))
-    return [row if row.xb_build else _of_first_release(row, reads_environment) for row in rows]
+    return [_with_headers(row) if row.xb_build else _of_first_release(row, reads_environment) for row in rows]
+
+
+def _with_headers(row: StoredRow) -> StoredRow:
+    """0.2 could build with no tt-metal. Commands are made from a row's options, and must still run."""
+    if _NO_HEADERS not in (options := row.xb_options or ""):
+        return row
+    return row._replace(xb_options=options.replace(_NO_HEADERS, '"device.tt_metal": "pinned"'))
 
 
 def _of_first_release(row: StoredRow, reads_environment: Callable[[str | None], bool]) -> StoredRow:

@@ -52,7 +52,8 @@ class Filed:
     round: Joined
     roots: tuple[Path, ...]  # the workspaces
     snapshot: Path
-    headers: str  # a digest of the files of tt-metal that its kernels include
+    tt_metal: str  # the name of the tree that it is built with
+    headers: str  # a digest of what its kernels take from that
     git_commit: str | None
     command: str = ""  # what runs this point alone
     index: int = 0

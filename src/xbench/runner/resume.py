@@ -22,7 +22,7 @@ class EarlierRows:
 
     def __init__(self, filing: Filing, also: Collection[str] = (), but_run: str | None = None) -> None:
         filed = next(iter(filing.filed.values()))
-        today, tell = Today(filed.roots, filing.sweep.first().device), cache(say)
+        today, tell = Today(filed.roots, filing.sweep.first()), cache(say)
         points = defaultdict(list)
         for row in read_rows(filed.run.outputs, round=filed.round.label, columns=[*_COLUMNS, *also]):
             points[row["run_id"], row["xb_index"]].append(row)

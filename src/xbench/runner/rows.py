@@ -92,6 +92,7 @@ def blank_row(job: Job, settings: DeviceSettings, info: DeviceInfo) -> Row:
         "xb_settings": digest_of(options, point.options.seed, device),
         "xb_chip": settings.chip if info.kind == "emu" and not settings.model else None,
         "xb_ttnn": ttnn,
+        "xb_tt_metal": filed.tt_metal if info.kind == "emu" else None,
         "xb_command": filed.command,
         "xb_index": filed.index,
     }

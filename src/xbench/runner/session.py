@@ -27,7 +27,7 @@ from xbench.runner.precheck import checked
 from xbench.runner.resume import EarlierRows
 from xbench.runner.tally import Interrupted, Tally
 from xbench.runner.today import Today
-from xbench.runner.used_files import header_hashes, joint_hash, keys_that_choose_files, used_files
+from xbench.runner.used_files import Headers, keys_that_choose_files, used_files
 from xbench.terminal import counted, say
 
 _OF_LAST_TIME = ("xb_inputs", "xb_round_id", "xb_script", "xb_test", "xb_name", "test", "status")
@@ -89,13 +89,13 @@ def _file(filings: Sequence[Filing], sources: SourceTree, run: Run, options: Run
             found += [(filing, values, used_files(filing.sweep, values, sources)) for values in choices]
     # What the points turned out to use the last time counts as it is now, so that an edit opens just one round.
     last_time = list(_rows_of_last_time(run.outputs, [filing.sweep for filing in filings]))
-    today, learnt = Today(sources.roots, filings[0].sweep.first().device), {row["xb_inputs"] for row in last_time}
+    today, learnt = Today(sources.roots, filings[0].sweep.first()), {row["xb_inputs"] for row in last_time}
     names = {name for inputs in map(read_inputs, learnt) for name in inputs.code | inputs.data | inputs.headers}
     hashes = {name: hashed for name in sorted(names) if (hashed := today.hash_of(name))}
     saved = []
     for filing, values, used in found:
-        headers = header_hashes(filing.sweep.at(values), used.files)
-        hashes |= file_hashes(used.files) | used.lists | headers
+        headers = Headers.of(filing.sweep.at(values), used.files)
+        hashes |= file_hashes(used.files) | used.lists | headers.hashes
         saved.append((filing, values, snapshot_path(run.outputs, save_snapshot(run.outputs, used.files)), headers))
     round = join_round(run.outputs, hashes, options.round, options.note, sources.roots[0])
     if round.changed:
@@ -104,7 +104,7 @@ def _file(filings: Sequence[Filing], sources: SourceTree, run: Run, options: Run
     failed = frozenset((row["xb_test"], row["test"]) for row in unlaunched if row["status"] in FAILURES)
     roots, commit = tuple(sources.roots), _git_commit(sources.roots[0])
     for filing, values, snapshot, headers in saved:
-        filed = Filed(run, round, roots, snapshot, joint_hash(headers), commit, failed_before=failed)
+        filed = Filed(run, round, roots, snapshot, headers.tree, headers.digest, commit, failed_before=failed)
         filing.filed[filing.choice(values)] = filed
 
 

@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from xbench import backends
 from xbench.config.point import Point, Script
 from xbench.config.stored import stored_files
 from xbench.config.sweep import Sweep
 from xbench.digests import content_hash, digest_of
-from xbench.emu.toolchain import tt_metal
 from xbench.errors import ExperimentError, PointFailure
 from xbench.experiment.host import load_host
 from xbench.experiment.names import SCRIPT
@@ -21,6 +21,7 @@ from xbench.inputs.names import is_code, name_of, original, snapshot_name
 from xbench.inputs.tree import SourceTree, quoted_names
 from xbench.results.ledger import VARIANT
 from xbench.runner.precheck import described
+from xbench.runner.today import tree_of
 
 
 @dataclass
@@ -30,15 +31,24 @@ class UsedFiles:
     lists: dict[str, str] = field(default_factory=dict)
 
 
-def header_hashes(point: Point, files: Mapping[str, bytes]) -> dict[str, str]:
-    """Of the files of tt-metal that these include. No snapshot holds those, but they are part of what was built."""
-    tree, texts = tt_metal.find(point.device.tt_metal), (text for name, text in files.items() if is_code(name))
-    found = tree.headers(texts, described(point).arch.name) if tree and not point.is_script else {}
-    return {key: hashed for key, hashed in found.items() if hashed}
+class Headers(NamedTuple):
+    """What a point takes from tt-metal. No snapshot holds that, but it is part of what was built."""
 
+    tree: str  # its name
+    hashes: dict[str, str]
 
-def joint_hash(headers: Mapping[str, str]) -> str:
-    return digest_of(sorted(headers.items())) if headers else ""
+    @classmethod
+    def of(cls, point: Point, files: Mapping[str, bytes]) -> "Headers":
+        """A script's are learnt as it runs."""
+        tree, texts = tree_of(point), (text for name, text in files.items() if is_code(name))
+        if backends.is_emulated(backends.resolve(point.device)[0]):
+            tree.require_usable()
+        found = {} if point.is_script else tree.headers(texts, described(point).arch.name)
+        return cls(tree.name, {key: hashed for key, hashed in found.items() if hashed})
+
+    @property
+    def digest(self) -> str:
+        return digest_of(sorted(self.hashes.items())) if self.hashes else ""
 
 
 def keys_that_choose_files(sweep: Sweep) -> tuple[str, ...]:

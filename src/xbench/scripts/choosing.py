@@ -17,7 +17,7 @@ LOOKALIKE = "lookalike"
 
 def chosen_ttnn(settings: DeviceSettings, wanted: str) -> str:
     """As rows store it. Nothing is imported."""
-    is_installed = installation.package_folder() is not None and tt_metal.find(None) is not None
+    is_installed = tt_metal.installed() is not None
     if backends.is_emulated(settings) and (wanted == LOOKALIKE or not is_installed):
         if wanted == "real":
             raise UserError(f"run.ttnn=real: ttnn is not installed for this Python. {installation.INSTALL_ADVICE}")
@@ -39,7 +39,7 @@ def staged(settings: DeviceSettings) -> Callable[[], "Bridge"]:
     from xbench.emu import backend
     from xbench.emu.host.stage import Stage
 
-    tree = tt_metal.find(None)
+    tree = tt_metal.installed()
     assert tree
     stage = Stage(tree, backend.chip_of(settings))
     stage.set_environment()

@@ -193,8 +193,8 @@ class Recorder:
                 reads.generated[next(each for each in names if reads.generated.get(each, text) == text)] = text
             if source.of_ttnn and self.stock_tree:
                 reads.headers |= self.stock_tree.headers([f'#include "{source.path}"'.encode()], info.arch.name)
-            elif self.tt_metal:
-                reads.headers |= self.tt_metal.headers(source.texts, info.arch.name)
+            if self.tt_metal:  # last, so that the library's hash is its own
+                reads.headers |= self.tt_metal.headers(() if source.of_ttnn else source.texts, info.arch.name)
 
     def _name_of(self, path: Path) -> str:
         return name_of(self.watcher.outside(path), self.watcher.roots)

@@ -4,7 +4,7 @@ import os
 import random
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing, suppress
+from contextlib import AbstractContextManager, closing
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +17,6 @@ from xbench import backends
 from xbench.devices.settings import DeviceSettings
 from xbench.emu import backend
 from xbench.emu.toolchain import tt_metal
-from xbench.errors import UserError
 from xbench.scripts.choosing import LOOKALIKE, staged
 from xbench.scripts.files import OPERATIONS, KernelFiles, tt_metal_trees
 from xbench.scripts.recorder import Recorder
@@ -38,19 +37,24 @@ def seed_generators(seed: int) -> None:
 
 
 def stand_in(
-    script: Path, settings: DeviceSettings, logs: Path, profile: bool, recorder: Recorder, ttnn: str
+    script: Path,
+    tree: tt_metal.TtMetal,
+    settings: DeviceSettings,
+    logs: Path,
+    profile: bool,
+    recorder: Recorder,
+    ttnn: str,
 ) -> AbstractContextManager[object]:
     trees = tt_metal_trees(script)
-    # Now, while `ttnn` is still the installed one.
-    found = recorder.tt_metal = tt_metal.find(settings.tt_metal) or _among(trees, settings.tt_metal)
-    settings = settings.model_copy(update={"tt_metal": str(found.root) if found else "none"})
+    recorder.tt_metal = tree
+    settings = settings.model_copy(update={"tt_metal": str(tree.root)})
     watcher = recorder.watcher
 
     def modules() -> dict[Path, bytes]:
         here = watcher.mirror.inside if watcher.mirror else Path
         return {here(path): read.content or b"" for path, read in watcher.modules.items()}
 
-    files = KernelFiles([*trees, *([found.root] if found else [])], modules)
+    files = KernelFiles([*trees, tree.root], modules)
     if not backends.is_emulated(settings):
         return _on_import(_for_a_card(settings, logs, profile, recorder, files), files, trees)
     if ttnn != LOOKALIKE:
@@ -60,13 +64,6 @@ def stand_in(
 
     sys.path.insert(0, str(FOR_CHILDREN))
     return installed(Session(backend.describe(settings), partial(backend.open_chip, settings), files, recorder), trees)
-
-
-def _among(trees: Sequence[Path], setting: str | None) -> tt_metal.TtMetal | None:
-    for tree in trees if setting != "none" else ():
-        with suppress(UserError):
-            return tt_metal.find(tree)
-    return None
 
 
 def _for_a_card(
@@ -95,7 +92,7 @@ def _for_a_card(
 
 def _for_the_emulator(settings: DeviceSettings, recorder: Recorder, files: KernelFiles) -> Wrapping:
     bridge = staged(settings)
-    recorder.stock_tree = tt_metal.find(None)
+    recorder.stock_tree = tt_metal.installed()
 
     def wrapper() -> "Wrapper":
         made = bridge()

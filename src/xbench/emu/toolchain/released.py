@@ -13,9 +13,14 @@ def is_among(root: Path, content: bytes) -> bool:
     return not _hashes(root).isdisjoint((in_wheel, in_git))
 
 
+def record_of(root: Path) -> Path | None:
+    """A wheel's list of its files."""
+    return max(root.parent.glob("ttnn-*.dist-info/RECORD"), default=None) if root.name == "ttnn" else None
+
+
 @functools.cache
 def _hashes(root: Path) -> frozenset[str]:
-    if record := next(root.parent.glob("ttnn-*.dist-info/RECORD"), None):
+    if record := record_of(root):
         return frozenset(line.partition(",sha256=")[2].partition(",")[0] for line in record.read_text().splitlines())
     if not (root / ".git").exists():
         return frozenset()

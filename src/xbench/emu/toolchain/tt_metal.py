@@ -1,101 +1,168 @@
-"""Finds a tt-metal tree or an unpacked ttnn wheel, whose headers kernels then include as they do on a card."""
+"""Finds the tt-metal whose headers kernels are built with: a source tree, an unpacked ttnn wheel, or the pinned one."""
 
 import functools
 import importlib.util
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from xbench.digests import digest_of
-from xbench.emu.toolchain import aliases, cache, released
+from xbench.emu.toolchain import cache, released
 from xbench.errors import UserError
 from xbench.inputs.names import INCLUDE
 
+OLDEST = "0.68.0"
+# tools/fetch_headers.py fills it when xbench is built.
+PINNED = Path(__file__).resolve().parents[1] / "pinned" / "ttnn"
 HOW_TO_GET = (
-    "On any Python, `pip download ttnn==0.81.1 --no-deps --only-binary=:all: --python-version 3.12 "
-    "--platform manylinux_2_34_x86_64` fetches the wheel. Unpack it with `python -m zipfile -e ttnn-*.whl FOLDER`, "
+    "On any Python, `pip download ttnn==VERSION --no-deps --only-binary=:all: --python-version 3.12 "
+    "--platform manylinux_2_34_x86_64` fetches a wheel. Unpack it with `python -m zipfile -e ttnn-*.whl FOLDER`, "
     "and give device.tt_metal=FOLDER."
 )
 # The folders that tt-metal gives its compiler, in its order.
 _INCLUDE_FOLDERS = """
-    . ttnn ttnn/cpp tt_metal tt_metal/hw/inc tt_metal/tt-llk/common tt_metal/tt-llk/tools/include
-    tt_metal/hostdevcommon/api tt_metal/api
+    . ttnn ttnn/cpp tt_metal tt_metal/hw/inc {llk}/common {llk}/tools/include tt_metal/hostdevcommon/api tt_metal/api
     tt_metal/hw/ckernels/{arch}/metal/common tt_metal/hw/ckernels/{arch}/metal/llk_io
     tt_metal/hw/ckernels/{arch}/metal/llk_api tt_metal/hw/ckernels/{arch}/metal/llk_api/llk_sfpu
     tt_metal/hw/inc/internal tt_metal/hw/inc/internal/tt-1xx tt_metal/hw/inc/internal/tt-1xx/{family}
     tt_metal/hw/inc/internal/tt-1xx/{family}/{arch}_defines tt_metal/hw/inc/internal/tt-1xx/{family}/noc
-    tt_metal/tt-llk/tt_llk_{arch}/common/inc tt_metal/tt-llk/tt_llk_{arch}/llk_lib
-    tt_metal/tt-llk/tt_llk_{arch}/llk_lib/hal
+    {llk}/tt_llk_{arch}/common/inc {llk}/tt_llk_{arch}/llk_lib {llk}/tt_llk_{arch}/llk_lib/hal
+    tt_metal/hw/firmware/src/tt-1xx
 """
+# What is under every kernel, whether or not it names a header.
+_LIBRARY_FOLDERS = """
+    tt_metal/hw/inc tt_metal/hw/ckernels tt_metal/hw/firmware tt_metal/hostdevcommon tt_metal/api
+    tt_metal/tools/profiler {llk}/common {llk}/tools/include {llk}/tt_llk_blackhole {llk}/tt_llk_wormhole_b0
+"""
+_HEADER_SUFFIXES = (".h", ".hpp", ".inl", ".cc")
+_OF_OTHER_CHIPS = frozenset(["quasar", "tt-2xx"])
+_LLK_PLACES = ("tt_metal/tt-llk", "tt_metal/third_party/tt_llk")  # the second up to 0.68.0
+_API_HEADERS = ("tt_metal/hw/inc/api/dataflow/dataflow_api.h", "tt_metal/hw/inc/api/compute/compute_kernel_api.h")
 _LANDMARK = "tt_metal/hw/inc"
 KEY_PREFIX = "tt-metal:"
+LIBRARY_KEY = f"{KEY_PREFIX}library"
 
 
 @dataclass(frozen=True)
 class TtMetal:
     root: Path  # holds tt_metal/ and ttnn/
-    chosen: bool = True  # False if it is only there because ttnn is installed
 
-    @property
+    @functools.cached_property
     def version(self) -> str | None:
         """Of a wheel. A source tree does not say."""
-        records = sorted(self.root.parent.glob("ttnn-*.dist-info"))
-        return records[-1].stem.removeprefix("ttnn-") if records else None
+        record = released.record_of(self.root)
+        return record.parent.stem.removeprefix("ttnn-") if record else None
+
+    @property
+    def name(self) -> str:
+        return self.version or str(self.root)
+
+    @functools.cached_property
+    def llk(self) -> str:
+        """The folder of the low-level kernel library, below the root."""
+        return next((name for name in _LLK_PLACES if (self.root / name / "tt_llk_blackhole").is_dir()), _LLK_PLACES[0])
+
+    def require_usable(self) -> None:
+        """For the emulator. A card builds with its own ttnn, however old."""
+        advice = f"Give device.tt_metal=pinned, or a folder with a tt-metal from {OLDEST} on. {HOW_TO_GET}"
+        for header in _API_HEADERS:
+            if not (self.root / header).is_file():
+                raise UserError(f"tt-metal {self.name} is too old for the emulator: it has no {header}. {advice}")
+        if not (self.root / self.llk).is_dir():
+            raise UserError(
+                f"tt-metal {self.name} has no LLK in {' or '.join(_LLK_PLACES)}. "
+                f"In a checkout, `git submodule update --init` fetches it. {advice}"
+            )
 
     def has_unchanged(self, file: Path) -> bool:
         """Whether the file's content is that of one of tt-metal's own, as it was released."""
         return file.is_file() and released.is_among(self.root, file.read_bytes())
 
     def include_folders(self, arch: str) -> tuple[Path, ...]:
-        """`arch` is ttnn's name for it, such as wormhole_b0."""
-        names = _INCLUDE_FOLDERS.format(arch=arch, family=arch.partition("_")[0])
+        """`arch` is ttnn's name for it, such as wormhole_b0. A version may lack some of them."""
+        names = _INCLUDE_FOLDERS.format(llk=self.llk, arch=arch, family=arch.partition("_")[0])
         return tuple(self.root / name for name in names.split())
 
-    def digest(self, sources: Iterable[Path], arch: str) -> str:
-        """Of this tree's files that `sources` include, directly or not. It is empty if there are none."""
+    @functools.cached_property
+    def library_folders(self) -> tuple[Path, ...]:
+        """Those of the kernel API, the LLK and all below them."""
+        return tuple(self.root / name for name in _LIBRARY_FOLDERS.format(llk=self.llk).split())
+
+    @functools.cached_property
+    def library_digest(self) -> str:
+        """Of the headers in `library_folders`, as they were when this object was first asked."""
+        files = sorted(file for folder in self.library_folders for file in _headers_below(folder))
+        return cache.digest(*(cache.file_digest(Path(file)) for file in files))
+
+    def headers(self, texts: Iterable[bytes], arch: str) -> dict[str, str | None]:
+        """Hashes of the library, and of each other file of this tree that the texts include, for `header_hash`."""
+        paths = {path for text in texts for path in _named_in(text, self, arch, ())}
+        keys = sorted(f"{KEY_PREFIX}{arch}:{path.relative_to(self.root)}" for path in paths)
+        return {key: self.header_hash(key) for key in (LIBRARY_KEY, *keys)}
+
+    def header_hash(self, key: str) -> str | None:
+        """Of the library, or of a file and all that it includes from outside the library."""
+        if key == LIBRARY_KEY:
+            return self.library_digest
+        arch, _, name = key.removeprefix(KEY_PREFIX).partition(":")
+        path = self.root / name
+        return digest_of(cache.file_digest(path), self._digest_of_includes(path, arch)) if path.is_file() else None
+
+    def _digest_of_includes(self, file: Path, arch: str) -> str:
         used: set[Path] = set()
-        waiting = list(sources)
+        waiting = [file]
         while waiting:
             found = _included(self, arch, source := waiting.pop(), cache.file_digest(source)) - used
             used |= found
             waiting += found
         return cache.digest(*sorted(map(cache.file_digest, used))) if used else ""
 
-    def headers(self, texts: Iterable[bytes], arch: str) -> dict[str, str | None]:
-        """A hash of each file of this tree that the texts include, under a key that `header_hash` takes."""
-        paths = {path for text in texts for path in _named_in(text, self, arch, ())}
-        keys = sorted(f"{KEY_PREFIX}{arch}:{path.relative_to(self.root)}" for path in paths)
-        return {key: self.header_hash(key) for key in keys}
 
-    def header_hash(self, key: str) -> str | None:
-        """Of the file and all that it includes."""
-        arch, _, name = key.removeprefix(KEY_PREFIX).partition(":")
-        path = self.root / name
-        return digest_of(cache.file_digest(path), self.digest([path], arch)) if path.is_file() else None
-
-
-def find(setting: str | Path | None) -> TtMetal | None:
-    """What `device.tt_metal` names. By default that is the installed ttnn's tree, if there is one."""
-    if setting == "none":
-        return None
+def find(setting: str | Path | None, nearby: Iterable[Path] = ()) -> TtMetal:
+    """What `device.tt_metal` names. By default: the installed ttnn's, or else one of `nearby`, or else the pinned."""
     if setting is None or setting == "auto":
-        spec = importlib.util.find_spec("ttnn")
-        # A source tree has the package two folders down.
-        package = Path(spec.origin).parent if spec and spec.origin else None
-        root = _first_root(package, package.parent.parent) if package else None
-        return TtMetal(root, chosen=False) if root else None
+        return installed() or _first_among(*nearby) or _pinned()
+    if setting == "pinned":
+        return _pinned()
+    if setting == "none":
+        raise UserError(
+            "device.tt_metal=none: the emulator builds every kernel with tt-metal's own headers. "
+            "Give device.tt_metal=pinned for those that come with xbench, or leave the key out."
+        )
     folder = Path(setting).expanduser()
-    if root := _first_root(folder, folder / "ttnn"):
-        return TtMetal(root)
+    if tree := _first_among(folder):
+        return tree
     problem = f"has no {_LANDMARK}" if folder.is_dir() else "is not a folder"
     raise UserError(
         f"device.tt_metal: '{setting}' {problem}. Give a tt-metal tree or an unpacked ttnn wheel. {HOW_TO_GET}"
     )
 
 
-def _first_root(*folders: Path) -> Path | None:
-    return next((folder.resolve() for folder in folders if (folder / _LANDMARK).is_dir()), None)
+def installed() -> TtMetal | None:
+    """That of the ttnn which this Python would import. Nothing is imported."""
+    spec = importlib.util.find_spec("ttnn")
+    if not (spec and spec.origin):
+        return None
+    package = Path(spec.origin).parent
+    return _first_among(package, package.parent.parent)  # a source tree has the package two folders down
+
+
+def _pinned() -> TtMetal:
+    if not (PINNED / _LANDMARK).is_dir():
+        raise UserError(f"tt-metal's headers are not in {PINNED}. Run `make env` in a clone, or install xbench again.")
+    return TtMetal(PINNED)
+
+
+def _first_among(*folders: Path) -> TtMetal | None:
+    roots = (root for folder in folders for root in (folder, folder / "ttnn"))
+    return next((TtMetal(root.resolve()) for root in roots if (root / _LANDMARK).is_dir()), None)
+
+
+def _headers_below(top: Path) -> Iterator[str]:
+    for folder, inside, names in os.walk(top):
+        inside[:] = set(inside) - _OF_OTHER_CHIPS
+        yield from (f"{folder}/{name}" for name in names if name.endswith(_HEADER_SUFFIXES))
 
 
 @functools.cache
@@ -104,10 +171,10 @@ def _included(tree: TtMetal, arch: str, source: Path, _content: str) -> frozense
 
 
 def _named_in(text: bytes, tree: TtMetal, arch: str, beside: Iterable[Path]) -> frozenset[Path]:
-    """The tree's files that a text names. Those that the emulator replaces with its own do not count."""
-    found = set()
+    """The tree's files that a text names, apart from the library's."""
+    folders, found = (*beside, *tree.include_folders(arch)), set()
     for name in (each.decode(errors="replace") for each in INCLUDE.findall(text)):
-        if not aliases.is_replaced(name):
-            candidates = (folder / name for folder in (*beside, *tree.include_folders(arch)))
-            found.add(next((path.resolve() for path in candidates if os.path.isfile(path)), None))
-    return frozenset(path for path in found if path and path.is_relative_to(tree.root))
+        candidates = (folder / name for folder in folders)
+        found.add(next((path.resolve() for path in candidates if os.path.isfile(path)), None))
+    inside = (path for path in found if path and path.is_relative_to(tree.root))
+    return frozenset(path for path in inside if not any(map(path.is_relative_to, tree.library_folders)))

@@ -32,7 +32,7 @@ from xbench.runner.launchers.local import run_here
 from xbench.runner.rows import Row
 from xbench.runner.tally import Interrupted, Tally
 from xbench.runner.today import Today
-from xbench.runner.used_files import header_hashes, joint_hash
+from xbench.runner.used_files import Headers
 from xbench.terminal import counted, say
 
 _COLUMNS = (
@@ -112,7 +112,7 @@ class _Reviver:
         rows_of = [list(point.values()) for point in points.values()]
         sweeps = [self._sweep(round, rows) for rows in rows_of]
         roots = tuple((self._workspace.from_here() if sweeps[0].work else self._workspace).roots)
-        today, mirror = Today(roots, self._base.first().device), None
+        today, mirror = Today(roots, sweeps[0].first()), None
         if any(sweep.first().is_script or sweep.first().definition.sections.host for sweep in sweeps):
             files = {name: text for rows in rows_of for own in self._snapshots(rows) for name, text in own.items()}
             mirror = Mirror.make(Path(tempfile.mkdtemp(dir=self._scratch)).resolve(), roots, files, self._run.outputs)
@@ -131,9 +131,11 @@ class _Reviver:
                 self.left_out += 1
                 continue
             snapshot = snapshot_path(self._run.outputs, row["source_digest"])
-            headers = joint_hash(header_hashes(sweep.first(), self._snapshot(row["source_digest"])))
+            headers = Headers.of(sweep.first(), self._snapshot(row["source_digest"]))
             stored = AsStored(inputs, hashes, mirror)
-            filed = Filed(self._run, round, roots, snapshot, headers, row["git_commit"], stored=stored)
+            filed = Filed(
+                self._run, round, roots, snapshot, headers.tree, headers.digest, row["git_commit"], stored=stored
+            )
             yield Filing(sweep, flags=self._workspace.flags, filed={repr([]): filed})
 
     def _snapshots(self, rows: Sequence[Row]) -> list[dict[str, bytes]]:

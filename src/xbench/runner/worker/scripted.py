@@ -17,6 +17,7 @@ from xbench.experiment.verifying.metrics import work_out_metrics
 from xbench.inputs.reads import Reads
 from xbench.inputs.watcher import Watcher
 from xbench.measuring.outcome import Outcome
+from xbench.runner.today import tree_of
 from xbench.runner.worker.messages import Checkpoint, Order, Reply
 from xbench.runner.worker.method import method_of, watch
 from xbench.scripts.choosing import chosen_ttnn
@@ -45,6 +46,8 @@ class Scripted:
     def run(self) -> None:
         job, work = self._job, self._job.point.work
         sys.path[:] = work.python_path if isinstance(work, Tests) else sys.path[1:]
+        # While `ttnn` is still the installed one, and before a mirror is entered.
+        self._tree = tree_of(replace(job.point, device=self._order.settings))
         watch(self._watcher, job)
         if job.mirror:
             job.mirror.enter()
@@ -93,6 +96,7 @@ class Scripted:
         _until_exit.enter_context(
             stand_in(
                 script,
+                self._tree,
                 order.settings,
                 order.job.filed.run.logs,
                 options.prof,
