@@ -26,6 +26,9 @@ constexpr Cycle kLongestSlice = 1 << 20;
 // Until a recorded processor has run this many instructions every block counts, and after that about as many samples.
 constexpr uint64_t kSamples = 16384;
 
+// Where compute is free, a loop that waits for another processor must still let time pass.
+constexpr uint64_t kFreeInstructionsPerCycle = 256;
+
 }  // namespace
 
 void Machine::load(const Launch& launch) {
@@ -42,8 +45,8 @@ void Machine::load(const Launch& launch) {
 
     processors_ = loader_.load(launch);
     for (Processor* processor : processors_) {
-        // A profile must see each step.
-        processor->bus = launch.record_timeline ? nullptr : &registers_;
+        // A profile must see each step, and free instructions must give their time back before one.
+        processor->bus = launch.record_timeline || is_free(*processor) ? nullptr : &registers_;
         world_.delay(*processor);
         world_.scheduler.queue(*processor);
     }
@@ -77,7 +80,8 @@ bool Machine::has_finished() const {
 }
 
 bool Machine::is_going_nowhere() {
-    return transfers_.only_reads_in_flight() && !world_.scheduler.has_events() && all_loop_for_ever(world_, processors_);
+    return transfers_.only_reads_in_flight() && !world_.scheduler.has_events() &&
+           all_loop_for_ever(world_, processors_);
 }
 
 uint64_t Machine::take_turn() {
@@ -88,7 +92,8 @@ uint64_t Machine::take_turn() {
 
 uint64_t Machine::run(Processor& processor) {
     const bool computes = processor.computes();
-    const Cycle lead = std::max(computes ? kComputeLead : kLeastLead, (processor.time - processor.now.last_contact) / kLeadShare);
+    const Cycle lead =
+        std::max(computes ? kComputeLead : kLeastLead, (processor.time - processor.now.last_contact) / kLeadShare);
     const Cycle horizon = std::clamp(world_.scheduler.horizon(), processor.time, processor.time + kLongestSlice);
     const Cycle end = horizon + std::min(lead, computes ? kComputeLead : kLongestSlice);
     const uint64_t executed_before = processor.executed;
@@ -108,9 +113,16 @@ uint64_t Machine::run(Processor& processor) {
 }
 
 bool Machine::interpret(Processor& processor, Cycle end) {
+    if (is_free(processor)) {
+        const Cycle began = processor.time, paid = processor.executed / kFreeInstructionsPerCycle;
+        const bool yielded = riscv::interpret(processor, end - began);
+        processor.time = began + processor.executed / kFreeInstructionsPerCycle - paid;
+        return yielded;
+    }
     if (!world_.journal.recording) return riscv::interpret(processor, end - processor.time);
     for (;;) {
-        const bool yielded = riscv::interpret(processor, std::min(end - processor.time, 1 + processor.executed / kSamples));
+        const bool yielded =
+            riscv::interpret(processor, std::min(end - processor.time, 1 + processor.executed / kSamples));
         world_.observers.tell(&Observer::ran, processor);
         if (!yielded || processor.time >= end) return yielded;
     }
@@ -121,7 +133,9 @@ void Machine::step(Processor& processor) {
     const uint32_t words = processor.next().takes_time() ? 1 : 2;
     world_.hand_in_trail(*processor.core);
     if (recording) world_.observers.tell(&Observer::begins_step, processor);
+    const Cycle began = processor.time;
     const bool done = with_site([&] { return processor.site(); }, [&] { return handle(processor); });
+    if (is_free(processor)) processor.time = std::max(began, processor.now.last_contact);
     if (recording) world_.observers.tell(&Observer::ends_step, processor, done);
     processor.pc += done * words;
     processor.executed += done;

@@ -15,7 +15,10 @@ namespace xbench {
 class Machine {
 public:
     Machine(const noc::Chip& chip, std::span<const uint32_t> l1_banks, uint32_t cb_base, uint32_t poison)
-        : world_(chip, cb_base, poison), loader_(world_, l1_banks), transfers_(world_), registers_(world_, transfers_) {}
+        : world_(chip, cb_base, poison),
+          loader_(world_, l1_banks),
+          transfers_(world_),
+          registers_(world_, transfers_) {}
 
     // It has no observers afterwards. The launch must outlive the run.
     void load(const Launch& launch);
@@ -34,6 +37,8 @@ public:
     World& world() { return world_; }
 
 private:
+    bool is_free(const Processor& processor) const { return free_compute_ && processor.computes(); }
+
     // As riscv::interpret, up to the cycle `end`.
     bool interpret(Processor& processor, Cycle end);
 

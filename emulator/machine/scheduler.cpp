@@ -50,10 +50,7 @@ void Scheduler::pass_time(Processor& processor, Cycle time) {
     if (time <= processor.time) return;
     const auto wait = static_cast<uint32_t>(processor.now.wait);
     processor.now.waited[wait] += time - processor.time;
-    if (journal_.recording) {
-        observers_.tell(&Observer::waited, processor, time);
-        journal_.add({processor.site(), Journal::Span::Kind::kWait, wait, processor.now.wait_detail, processor.time, time});
-    }
+    if (journal_.recording) observers_.tell(&Observer::waited, processor, time);
     processor.time = processor.now.last_contact = time;
 }
 

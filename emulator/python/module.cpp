@@ -132,6 +132,19 @@ void bind_findings(nb::module_& module) {
         .def_prop_ro("check", [](const Violation& self) { return kCheckNames[static_cast<size_t>(self.check)]; });
 }
 
+nb::list critical_path(const Run& run) {
+    return listed(run.path().entries(), [](const profile::Path::Entry& entry) {
+        const auto& [site, kind, name, detail, signal, over_dram] = entry.activity;
+        return nb::make_tuple(Site(site), static_cast<int>(kind), name, detail, std::optional(signal), over_dram,
+                              entry.cycles, entry.waited);
+    });
+}
+
+nb::list waits_for_room(const Run& run) {
+    return listed(run.path().waits_for_room(),
+                  [](const auto& it) { return nb::make_tuple(it.first.first, it.first.second, it.second); });
+}
+
 void bind_run(nb::module_& module) {
     nb::enum_<Run::Status>(module, "Status")
         .value("RUNNING", Run::Status::kRunning)
@@ -147,6 +160,8 @@ void bind_run(nb::module_& module) {
             },
             nb::keep_alive<1, 2>())
         .def("advance", &Run::advance)
+        .def("critical_path", critical_path)
+        .def("waits_for_room", waits_for_room)
         .def("failure", [](const Run& self) { return self.failure(); })
         .def("cause", [](const Run& self) { return self.cause(); })
         .def("notes", [](const Run& self) { return self.notes(); })

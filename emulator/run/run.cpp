@@ -19,6 +19,10 @@ void Run::begin() {
     advances_ = 0;
     judge_.forget_notes();
     machine_.load(launch_);
+    if (launch_.record_timeline) {
+        machine_.watch(path_.emplace(machine_.world(), machine_.processors()));
+        machine_.watch(spans_.emplace(machine_.world().journal));
+    }
 }
 
 Run::Status Run::advance() {

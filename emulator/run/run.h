@@ -8,6 +8,8 @@
 
 #include "checks/judge.h"
 #include "machine/machine.h"
+#include "profile/path.h"
+#include "profile/spans.h"
 
 namespace xbench {
 
@@ -27,6 +29,8 @@ public:
     const std::vector<Violation>& notes() const { return judge_.notes(); }
     // Of the processors that have not finished.
     std::vector<Finding> activities() const;
+    // Of a launch that is recorded.
+    const profile::Path& path() const { return path_.value(); }
 
 private:
     void begin();
@@ -39,6 +43,8 @@ private:
     Judge judge_;
     std::optional<Failure> failure_;
     std::optional<Violation> cause_;
+    std::optional<profile::Path> path_;
+    std::optional<profile::Spans> spans_;
     uint64_t advances_ = 0;
 };
 

@@ -9,8 +9,8 @@ constexpr uint32_t kNarrowIsTopHalf = 1 << 11;  // among the debug switches
 
 }  // namespace
 
-Coprocessor::Coprocessor(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host, const Observers<Observer>& observers,
-                         bool recording)
+Coprocessor::Coprocessor(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host,
+                         const Observers<Observer>& observers, bool recording)
     : state_(wormhole, l1, costs, host, observers, recording) {}
 
 Coprocessor::Time Coprocessor::room(Queue& queue, Cycle now) {
@@ -25,19 +25,20 @@ Coprocessor::Time Coprocessor::push(const Caller& caller, uint32_t word, bool fo
     if (!now) return now;
     const bool loops = opcode_of(word) == Opcode::MOP;
     Entry entry{Entry::kInstruction, follows_at_once, 0, 0, nullptr, *now, {caller.site, queue.pushes++}};
-    with_site([&] { return in_hand_; }, [&] {
-        in_hand_ = caller.site;
-        queue.expanders.expand(word, [&](uint32_t each, const vector::Instruction* of_sfpi) {
-            entry.word = each;
-            entry.of_sfpi = of_sfpi;
-            add(queue, entry);
-            entry.follows_at_once = true;
-        });
-        entry.kind = loops ? Entry::kEndOfLoop : Entry::kEndOfPush;
-        queue.loops += loops;
-        add(queue, entry);
-        settle();
-    });
+    with_site([&] { return in_hand_; },
+              [&] {
+                  in_hand_ = caller.site;
+                  queue.expanders.expand(word, [&](uint32_t each, const vector::Instruction* of_sfpi) {
+                      entry.word = each;
+                      entry.of_sfpi = of_sfpi;
+                      add(queue, entry);
+                      entry.follows_at_once = true;
+                  });
+                  entry.kind = loops ? Entry::kEndOfLoop : Entry::kEndOfPush;
+                  queue.loops += loops;
+                  add(queue, entry);
+                  settle();
+              });
     return now;
 }
 
@@ -215,7 +216,7 @@ bool Coprocessor::execute_instruction(Thread& thread, const Entry& entry) {
             // Python finds its name in the tree's ckernel_ops.h, by these words.
             throw Unsupported("the Tensix opcode " + hex(word >> 24));
     }
-    ++thread.now;
+    thread.now += state_.costs.instruction;
     return true;
 }
 

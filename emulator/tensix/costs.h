@@ -14,6 +14,7 @@ struct Costs {
 
 #define XBENCH_COST(name) const Cycle name = static_cast<Cycle>(std::llround(value_of("compute_" #name)))
 #define XBENCH_RATE(name) const double name = 1 / value_of("compute_" #name "_bytes")
+    XBENCH_COST(instruction);
     XBENCH_COST(push);
     XBENCH_COST(stall);
     XBENCH_COST(semaphore);

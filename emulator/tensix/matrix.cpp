@@ -80,7 +80,7 @@ bool Matrix::execute(Thread& thread, uint32_t word) {
             calculate(thread, word);
     }
     thread.calculated = thread.now + state_.costs.matrix_latency;
-    state_.work(thread, Party::kMath, thread.now, thread.now + 1);
+    state_.work(thread, Party::kMath, thread.now, thread.now + state_.costs.instruction);
     return true;
 }
 
@@ -124,7 +124,8 @@ void Matrix::calculate(Thread& thread, uint32_t word) {
                               state_.wormhole};
 
     const bool pools = opcode == GMPOOL || opcode == GAPOOL;
-    const uint32_t mode = bits(word, 19, 2), rows = pools ? 4 : 8, row = state_.dst_row(thread, bits(word, 0, 10)) & -rows;
+    const uint32_t mode = bits(word, 19, 2), rows = pools ? 4 : 8,
+                   row = state_.dst_row(thread, bits(word, 0, 10)) & -rows;
     const bool is_elementwise = !pools && opcode != MVMUL, repeats_row = is_elementwise && mode & 2;
     const Operands operands{state_.sources[kSrcA].for_matrix(),
                             thread.rows.sources[kSrcA].value & (opcode == GMPOOL ? 0x30 : 0x38),
@@ -143,8 +144,10 @@ void Matrix::calculate(Thread& thread, uint32_t word) {
         pool_largest(operands, precision);
     } else if (is_elementwise) {
         using enum Elementwise;
-        elementwise(opcode == ELWADD ? kAdd : opcode == ELWSUB ? kSubtract : kMultiply, operands, precision, mode,
-                    accumulates);
+        elementwise(opcode == ELWADD   ? kAdd
+                    : opcode == ELWSUB ? kSubtract
+                                       : kMultiply,
+                    operands, precision, mode, accumulates);
     } else {
         multiply(operands, precision, rows);
     }

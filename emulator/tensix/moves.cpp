@@ -89,7 +89,7 @@ void Matrix::move_from_dst(Thread& thread, uint32_t word) {
     Bank& bank = state_.sources[source].for_matrix();
     for (uint32_t n = 0; n < rows; ++n) read_row(move, state_.dst, first + n, bank.row_to_change(to + n));
     thread.wait_until(ready_at(first));
-    pause_ = thread.now + (source == kSrcB ? 4 : 2);
+    pause_ = thread.now + (source == kSrcB ? 4 : 2) * state_.costs.instruction;
     apply_mode(thread, word);
 }
 
@@ -103,7 +103,7 @@ void Matrix::move_between_sources(Thread& thread, uint32_t word) {
         std::transform(values, values + kColumns, state_.sources[kSrcA].for_matrix().row_to_change(to + n),
                        [flushes](uint32_t x) { return flushes ? flushed(x) : x; });
     }
-    pause_ = thread.now + 4;
+    pause_ = thread.now + 4 * state_.costs.instruction;
     apply_mode(thread, word);
 }
 
@@ -119,7 +119,7 @@ void Matrix::rearrange_b(Thread& thread, uint32_t word) {
     uint32_t* values = bank.row_to_change(source_row(thread, kSrcB, bits(word, 0, 6)));
     if (bit(word, 10)) *values = 0;
     std::rotate(values, values + 1, values + kColumns);
-    ++thread.now;
+    thread.now += state_.costs.instruction;
     apply_mode(thread, word);
 }
 

@@ -36,7 +36,8 @@ void set_thread_config(State& state, Thread& thread, uint32_t index, uint32_t va
 
 uint32_t combined_with_scratch(const State& state, const Thread& thread, uint32_t word, uint32_t old) {
     const uint32_t chosen = bits(word, 8, 2), mask = (2u << bits(word, 15, 5)) - 1, turn = bits(word, 10, 5);
-    const uint32_t scratch = thread.config[state.fields.scratch[chosen < kThreads ? chosen : thread.origin.site.thread]];
+    const uint32_t scratch =
+        thread.config[state.fields.scratch[chosen < kThreads ? chosen : thread.origin.site.thread]];
     const uint32_t x = std::rotr(scratch & mask, turn), y = bit(word, 23) ? old : old & ~std::rotr(mask, turn);
     const uint32_t results[] = {y | x, y & x, y ^ x, y + x, y | ~x, y & ~x, y ^ ~x, y - x};
     return results[bits(word, 20, 3)];
@@ -69,7 +70,7 @@ void execute_scalar(State& state, Thread& thread, uint32_t word) {
             if (bits(word, 20, 2)) throw Unsupported("REG2FLOP to anything but configuration");
             copy_to_config(state, thread, state.fields.first_thcon + bits(word, 6, 10), bits(word, 0, 6),
                            !bits(word, 22, 2));
-            ++thread.now;
+            thread.now += state.costs.instruction;
             return;
         case STOREREG:
             thread.stored = thread.now + state.costs.publish;
@@ -100,7 +101,8 @@ void execute_config(State& state, Thread& thread, uint32_t word) {
         if (state.wormhole) throw Mistake("Wormhole has no CFGSHIFTMASK");
         return write_config(state, index, combined_with_scratch(state, thread, word, old));
     }
-    const uint32_t shift = 8 * (static_cast<int>(opcode) - static_cast<int>(RMWCIB0)), mask = bits(word, 16, 8) << shift;
+    const uint32_t shift = 8 * (static_cast<int>(opcode) - static_cast<int>(RMWCIB0)), mask = bits(word, 16, 8)
+                                                                                              << shift;
     write_config(state, index, (old & ~mask) | (bits(word, 8, 8) << shift & mask));
 }
 

@@ -29,7 +29,9 @@ XBENCH_VECTORISED void write_row(Dst& dst, uint32_t row, Format format, const ui
     uint32_t kept[kColumns];
     if (count < kColumns) dst.read(row, wide, kept);
     for (uint32_t i = 0; i < count; ++i)
-        kept[i] = wide ? wide_into_dst(values[i]) : is_short ? float16_into_dst(values[i]) : bfloat16_into_dst(values[i]);
+        kept[i] = wide       ? wide_into_dst(values[i])
+                  : is_short ? float16_into_dst(values[i])
+                             : bfloat16_into_dst(values[i]);
     dst.write(row, wide, kept);
 }
 
@@ -106,8 +108,9 @@ void Unpackers::fetch(Thread& thread, const Job& job) {
     const auto touch = [&](uint64_t low, uint64_t high) {
         const Range range{static_cast<uint32_t>(std::min<uint64_t>(low, UINT32_MAX)),
                           static_cast<uint32_t>(std::min<uint64_t>(high, UINT32_MAX))};
-        state_.observers.tell(&Observer::touches, thread.origin, {range, static_cast<uint8_t>(job.unit), job.in, job.count, job.tilizes,
-                                                is_configured, false});
+        state_.observers.tell(
+            &Observer::touches, thread.origin,
+            {range, static_cast<uint8_t>(job.unit), job.in, job.count, job.tilizes, is_configured, false});
         if (high > state_.l1.size()) throw Mistake(text("unpacks from ", hex(low), ", outside L1"));
     };
     if (job.count) touch(start, end);
@@ -144,7 +147,8 @@ uint32_t Unpackers::first_place(const Thread& thread, const Job& job) const {
     const Config& config = thread.config;
     const Fields::Unpacker& own = state_.fields.unpackers[job.unit];
     const AddressCounters::Channel& to = thread.addresses[job.unit].to;
-    const uint32_t bytes = to.y() * config[own.y_stride] + to.z() * config[own.z_stride] + to.w() * config[own.w_stride];
+    const uint32_t bytes =
+        to.y() * config[own.y_stride] + to.z() * config[own.z_stride] + to.w() * config[own.w_stride];
     const uint32_t place = bytes / std::max(value_bits(job.out) / 8, 1u);
     if (job.unit == kSrcB) return place;
     const bool adds = job.to_dst || config[state_.fields.adds_context_address];
@@ -165,7 +169,8 @@ void Unpackers::put_in_dst(Thread& thread, const Job& job) {
 void Unpackers::put_in_source(Thread& thread, const Job& job) {
     Bank& bank = state_.sources[job.unit].for_unpacker();
     const bool is_a = job.unit == kSrcA, transposes = is_a && thread.config[state_.fields.unpackers[kSrcA].transposes];
-    const uint32_t first_row = is_a && thread.config[state_.fields.source_a_by_address] ? 0 : thread.source_rows[job.unit];
+    const uint32_t first_row =
+        is_a && thread.config[state_.fields.source_a_by_address] ? 0 : thread.source_rows[job.unit];
     int32_t place = first_place(thread, job);
     for (uint32_t done = 0, count; done < job.count; done += count, place += count) {
         const uint32_t column = place & (kColumns - 1), row = first_row + place / kColumns;
@@ -204,7 +209,7 @@ void Unpackers::give_bank(Thread& thread, uint32_t unit, Party giver, Cycle time
 void Unpackers::give_banks(Thread& thread, uint32_t word) {
     for (uint32_t unit = 0; unit < 2; ++unit) {
         if (!bit(word, unit)) continue;
-        give_bank(thread, unit, Party::kThread, thread.now + 1);
+        give_bank(thread, unit, Party::kThread, thread.now + state_.costs.instruction);
         thread.source_rows[unit] = thread.config[state_.fields.source_base[unit]] * kFaceRows;
     }
 }

@@ -13,11 +13,12 @@ Cycle Unit::begin(Thread& thread) {
 }
 
 void Unit::end(Thread& thread, Cycle began) {
-    const Cycle cycles = sequencer_.clock() - began;
+    const Cycle cycles = (sequencer_.clock() - began) * state_.costs.instruction;
     if (const uint32_t index = std::exchange(sequencer_.lacking_constant, 0))
         state_.observers.tell(&Observer::lacks_constant, thread.origin, index);
     if (!cycles) return;
-    state_.work(thread, &thread == &state_.threads.back() ? Party::kPackers : Party::kMath, thread.now, thread.now + cycles);
+    state_.work(thread, &thread == &state_.threads.back() ? Party::kPackers : Party::kMath, thread.now,
+                thread.now + cycles);
     last_end_ = thread.now += cycles;
     thread.vectors_done = thread.now + state_.costs.vector_latency;
 }

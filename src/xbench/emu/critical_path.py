@@ -69,11 +69,11 @@ def path_lines(entries: Sequence[Any], narrator: Narrator) -> list[Line]:
     """The weightiest first. Their `cycles` add up to the run's."""
 
     @functools.cache
-    def locate(kernel: int, pc: int, ra: int) -> str:
-        return narrator.binaries[kernel].locate(pc, ra)
+    def locate(kernel: int, thread: int, pc: int, ra: int) -> str:
+        return narrator.binaries[kernel][thread].locate(pc, ra)
 
     def place(site: Any) -> str:
-        return locate(site.kernel, site.pc, site.ra)
+        return locate(site.kernel, site.thread, site.pc, site.ra)
 
     lines: dict[Activity, Line] = {}
     for site, kind, name, detail, signal, over_dram, cycles, waited in entries:

@@ -26,9 +26,9 @@ class Load(NamedTuple):
 
 
 def profile(
-    machine: Any, chip: Chip, narrator: Narrator, plain: Observations, what_if: Mapping[str, int], stem: Path
+    machine: Any, run: Any, chip: Chip, narrator: Narrator, plain: Observations, what_if: Mapping[str, int], stem: Path
 ) -> Observations:
-    """Of the run that `machine` has just recorded. `what_if` has the cycles that it takes after each change."""
+    """Of `run`, which `machine` has just recorded. `what_if` has the cycles that it takes after each change."""
     cycles = max(machine.cycles(), 1)
     links, banks = machine.loads()
     processors = machine.processor_totals()
@@ -39,10 +39,10 @@ def profile(
 
     link = _link_load(chip, *max(links, key=lambda link: link[-1])) if links else None
     bank = max(range(len(banks)), key=banks.__getitem__)
-    lifetimes = max(sum(end for _, _, end, _, _ in processors), 1)
+    lifetimes = max(sum(end for _, end, _, _ in processors), 1)
     waits = {name: sum(waited[n] for *_, waited, _ in processors) / lifetimes for n, name in enumerate(WAITS)}
     loads = [Load(banks[bank], f"DRAM bank {bank}", chip.bank_routers[bank]), *([link] if link else [])]
-    lines = path_lines(machine.critical_path(), narrator)
+    lines = path_lines(run.critical_path(), narrator)
     bound, named = _bound(chip, narrator, cycles, loads, processors, lines)
     counters = {
         **plain.counters,
@@ -110,11 +110,12 @@ def _bound(
 ) -> tuple[str, Load]:
     """A sentence, and what it names. No run can be shorter than the time for which its busiest resource works."""
     loads, issuers = list(network), []
-    for kernel, core, end, waited, engines in processors:
-        who = f"{narrator.processor(kernel)} on core {narrator.core(core)}"
-        here = [chip.router(*narrator.core(core))]
-        if engines:
-            loads += [Load(busy, f"the {engine} of {who}", here) for engine, busy in zip(ENGINES, engines, strict=True)]
+    for site, end, waited, engine_cycles in processors:
+        core = narrator.core(site.core)
+        who, here = f"{narrator.processor(site.kernel, site.thread)} on core {core}", [chip.router(*core)]
+        if engine_cycles:
+            name = f"the {ENGINES[site.thread]} of {narrator.processor(site.kernel)} on core {core}"
+            loads.append(Load(engine_cycles, name, here))
         running = end - sum(waited)
         loads.append(Load(running, f"the instructions of {who}", here))
         issuers.append(Load(running + waited[ISSUE], f"how fast {who} can start NoC requests", here))

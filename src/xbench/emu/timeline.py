@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from xbench.emu._core import WAITS, semaphore_at
 from xbench.emu.diagnostics import Narrator, decode
@@ -17,12 +17,10 @@ WAIT_TEXTS = {
     "cb_space": "for room in a CB",
     "cb_data": "for data in a CB",
     "polling": "in a polling loop",
-    "compute": "for the last tiles to be computed",
+    "compute": "for the Tensix or another thread",
 }
 ENGINES = ("unpacker", "math unit", "packer")
-THREADS = ("unpack", "math", "pack")
-TRACKS = ("", " zones", *(f" {thread} thread's zones" for thread in THREADS), *(f" {engine}" for engine in ENGINES))
-STATE_TRACK, ZONE_TRACK, FIRST_ENGINE_TRACK = 0, 1, 2 + len(THREADS)
+SHOWN = STATE, ZONES, ENGINE = range(3)  # by the tracks of one processor
 
 
 class Kind(IntEnum):
@@ -51,65 +49,69 @@ def write_timeline(
     return [f"The timeline stops after {len(spans):,} spans, and lacks the last {dropped:,}."] if dropped else []
 
 
+class _Track(NamedTuple):
+    core: int
+    kernel: int
+    thread: int  # or the engine that it drives
+    shows: int
+
+
 class _Events:
     def __init__(self, narrator: Narrator, names: Sequence[str]) -> None:
         self._narrator = narrator
         self._names = names
-        self._tracks: set[tuple[int, int, int]] = set()
+        self._tracks: set[_Track] = set()
 
     def all(self, processors: Sequence[Any], spans: Sequence[Any], complete: bool) -> Iterator[dict[str, Any]]:
-        reached: dict[tuple[int, int], int] = {}  # a processor runs whenever it does not wait
-        for kernel, core, kind, name, detail, begin, end in spans:
+        reached: dict[_Track, int] = {}  # a processor runs whenever it does not wait
+        for site, kind, name, detail, begin, end in spans:
+            state = _Track(site.core, site.kernel, site.thread, STATE)
             if kind == Kind.WAIT:
-                if begin > (since := reached.get((kernel, core), 0)):
-                    yield self._slice(kernel, core, STATE_TRACK, "running", since, begin)
-                reached[kernel, core] = end
-                yield self._slice(kernel, core, STATE_TRACK, wait_name(WAITS[name], detail), begin, end)
+                if begin > (since := reached.get(state, 0)):
+                    yield self._slice(state, "running", since, begin)
+                reached[state] = end
+                yield self._slice(state, wait_name(WAITS[name], detail), begin, end)
             elif kind == Kind.ENGINE:
-                yield self._slice(kernel, core, FIRST_ENGINE_TRACK + name, ENGINES[name], begin, end)
+                yield self._slice(state._replace(thread=name, shows=ENGINE), ENGINES[name], begin, end)
             else:
-                thread = detail if kind == Kind.ZONE else 0
-                event = self._slice(kernel, core, ZONE_TRACK + thread, self._names[name], begin, end)
+                event = self._slice(state._replace(shows=ZONES), self._names[name], begin, end)
                 yield event if kind == Kind.ZONE else event | {"ph": "i", "s": "t", "args": {"value": detail}}
-        for kernel, core, end, *_ in processors if complete else ():
-            if end > (since := reached.get((kernel, core), 0)):
-                yield self._slice(kernel, core, STATE_TRACK, "running", since, end)
+        for site, end, *_ in processors if complete else ():
+            state = _Track(site.core, site.kernel, site.thread, STATE)
+            if end > (since := reached.get(state, 0)):
+                yield self._slice(state, "running", since, end)
         yield from self._labels()
 
-    def _slice(self, kernel: int, core: int, track: int, name: str, begin: int, end: int) -> dict[str, Any]:
-        self._tracks.add((kernel, core, track))
+    def _slice(self, track: _Track, name: str, begin: int, end: int) -> dict[str, Any]:
+        self._tracks.add(track)
         # Perfetto counts whole nanoseconds. Rounding both ends alike keeps neighbours from overlapping.
         start, stop = (round(cycle * 1000 / self._narrator.info.clock_mhz) for cycle in (begin, end))
-        return {
-            "ph": "X",
-            "name": name,
-            **self._ids(kernel, core, track),
-            "ts": start / 1000,
-            "dur": (stop - start) / 1000,
-        }
+        return {"ph": "X", "name": name, **self._ids(track), "ts": start / 1000, "dur": (stop - start) / 1000}
 
-    def _ids(self, kernel: int, core: int, track: int) -> dict[str, int]:
+    def _ids(self, track: _Track) -> dict[str, int]:
         """Perfetto keeps 0 for itself, and wants a thread's id to differ from those in other processes."""
-        return {
-            "pid": core + 1,
-            "tid": (core * len(self._narrator.program.kernels) + kernel + 100) * len(TRACKS) + track,
-        }
+        kernel = track.core * len(self._narrator.program.kernels) + track.kernel + 100
+        return {"pid": track.core + 1, "tid": (kernel * len(ENGINES) + track.thread) * len(SHOWN) + track.shows}
 
     def _labels(self) -> Iterator[dict[str, Any]]:
-        for core in sorted({core for _, core, _ in self._tracks}):
+        for core in sorted({track.core for track in self._tracks}):
             name = f"modelled core {self._narrator.core(core)}"
             yield {"ph": "M", "name": "process_name", "pid": core + 1, "args": {"name": name}}
             yield {"ph": "M", "name": "process_sort_index", "pid": core + 1, "args": {"sort_index": core}}
-        for kernel, core, track in sorted(self._tracks):
-            name = self._narrator.processor(kernel) + TRACKS[track]
-            yield {"ph": "M", "name": "thread_name", **self._ids(kernel, core, track), "args": {"name": name}}
+        for track in sorted(self._tracks):
+            yield {"ph": "M", "name": "thread_name", **self._ids(track), "args": {"name": self._name(track)}}
+
+    def _name(self, track: _Track) -> str:
+        if track.shows == ENGINE:
+            return f"{self._narrator.processor(track.kernel)} {ENGINES[track.thread]}"
+        return self._narrator.processor(track.kernel, track.thread) + (" zones" if track.shows == ZONES else "")
 
 
 def wait_name(wait: str, detail: int) -> str:
     text = f"waiting {WAIT_TEXTS[wait]}"
     if wait.startswith("cb_"):
         return text.replace("a CB", f"CB {detail}")
-    if not detail:
+    if not detail or wait not in ("semaphore", "polling"):
         return text
     word = f"L1 {detail:#x}" if (semaphore := semaphore_at(detail)) is None else f"semaphore {semaphore}"
     return f"waiting on {word}" if wait == "semaphore" else f"polling {word}"

@@ -34,8 +34,8 @@ class Change(NamedTuple):
     free_compute: bool = False
 
 
-def changes(machine: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:
-    """Those that can matter to the run that `machine` has just recorded."""
+def changes(machine: Any, run: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:
+    """Those that can matter to `run`, which `machine` has just recorded."""
     program = narrator.program
     dram_read, dram_write, *other_traffic = machine.traffic()
     if dram_read or dram_write:
@@ -44,17 +44,17 @@ def changes(machine: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:
         yield Change("the NoC free", replace(chip, calibrated={**chip.calibrated, **FREE_NOC}), program)
     if any(kernel.config.processor == "trisc" for kernel in program.kernels):
         yield Change("compute free", chip, program, free_compute=True)
-    full = _full_cbs(machine, narrator)
+    full = _full_cbs(run, narrator)
     for name in full[:MOST_CBS_TRIED]:
         yield Change(f"CB '{name}' twice as deep", chip, _deepened(program, [name]))
     if len(full) > 1:
         yield Change(f"all {len(full)} CBs that fill up twice as deep", chip, _deepened(program, full))
 
 
-def _full_cbs(machine: Any, narrator: Narrator) -> list[str]:
+def _full_cbs(run: Any, narrator: Narrator) -> list[str]:
     """Those in which a kernel waited for room, longest first. A tensor's shard cannot grow."""
     waited: Counter[str] = Counter()
-    for core, index, cycles in machine.waits_for_room():
+    for core, index, cycles in run.waits_for_room():
         if (cb := narrator.cb(core, index)) and cb.tensor is None:
             waited[_buffer(cb)] += cycles
     return [name for name, _ in waited.most_common()]

@@ -11,7 +11,8 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "to_dst_bytes": (64, 64),  # the same, when it fills a tile register directly
     "pack_bytes": (128, 64),  # each cycle
     "accumulate_bytes": (96, 32),  # the same, when the packer adds to what is in L1
-    "scalar": 0,  # more than one cycle, for an instruction of the scalar unit
+    "instruction": 1,  # of its thread's time
+    "scalar": 0,  # more, for an instruction of the scalar unit
     "config": 0,  # and for one that changes the configuration
     "unpack_issue": 1,  # and for one that starts an unpacker
     "matrix_latency": 5,  # until the next instruction can add to the same rows
