@@ -12,6 +12,6 @@ rig: $(RIG)/.setup $(CORE)
 
 test: $(if $(RIG_PYTHON),$(RIG)/.setup)
 
-$(RIG)/.setup: pyproject.toml $(shell find tools/rig -type f)
+$(RIG)/.setup: pyproject.toml src/xbench/emu/include/lltt.h $(shell find tools/rig -type f)
 	tools/rig/setup $(RIG) $(or $(RIG_PYTHON),$(error ttnn needs Python 3.10 or 3.12. Name one with RIG_PYTHON))
 	touch $@

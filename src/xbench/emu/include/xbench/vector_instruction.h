@@ -1,12 +1,14 @@
-// How a compute kernel hands work to the vector unit.
+// How SFPI hands its steps to the vector unit.
 #pragma once
 
+#include "lltt.h"
 #include "vector_abi.h"
 #include "xbench/trap.h"
 
 namespace xbench::vector {
 
 using namespace abi::vector;
+using xbench::issue;
 
 #ifdef ARCH_WORMHOLE
 constexpr bool kWormhole = true;
@@ -20,7 +22,7 @@ constexpr bool kWormhole = false;
     [[clang::nomerge]] {                                                                                         \
         asm volatile(".insn r4 %1, %2, %3, %0, %z4, %z5, %z6\n.word %7"                                          \
                      : "=r"(result)                                                                              \
-                     : "i"(kWormhole ? kWormholeStep : kBlackholeStep), "i"(static_cast<uint32_t>(action) & 7),  \
+                     : "i"(kStepOpcode), "i"(static_cast<uint32_t>(action) & 7),  \
                        "i"(static_cast<uint32_t>(action) >> 3), "rJ"(rs1), "rJ"(rs2), "rJ"(rs3), "i"(constant)); \
     }                                                                                                            \
     return result
@@ -37,14 +39,4 @@ XBENCH_API uint32_t multiply_add(uint32_t a, uint32_t b, uint32_t c, uint32_t mo
 
 #undef XBENCH_STEP
 
-XBENCH_API void issue(uint32_t word) { step<Action::kIssue>(word); }
-
-// The generators take 600 cycles to start.
-XBENCH_API void seed(uint32_t value) {
-    step<Action::kSeed>(value);
-    for (int i = 0; i < 600; ++i) issue(encode(Opcode::SFPNOP));
-}
-
 }  // namespace xbench::vector
-
-#define XBENCH_TENSIX(word) ::xbench::vector::issue(static_cast<uint32_t>(word))

@@ -70,7 +70,7 @@ sfpi_inline To convert(From value, RoundMode rounding = RoundMode::NearestStocha
     sfpi_inline Result name(vFloat value, RoundMode rounding = RoundMode::NearestStochastic) { \
         return as<Result>(convert<Narrow>(value, rounding));                                   \
     }                                                                                          \
-    XBENCH_DROPPED Result name(vFloat value, int stochastic) { return name(value, RoundMode{stochastic != 0}); }
+    sfpi_inline Result name(vFloat value, int stochastic) { return name(value, RoundMode{stochastic != 0}); }
 XBENCH_FROM_FLOAT(float_to_fp16a, vFloat, vFloat16a)
 XBENCH_FROM_FLOAT(float_to_fp16b, vFloat, vFloat16b)
 XBENCH_FROM_FLOAT(float_to_uint8, vUInt, vUInt8)
@@ -82,7 +82,7 @@ XBENCH_FROM_FLOAT(float_to_int16, vInt, vSMag16)
 sfpi_inline vFloat int32_to_float(impl_::vVal value, RoundMode rounding = RoundMode::NearestStochastic) {
     return impl_::cast_to_float(value.get(), rounding);
 }
-XBENCH_DROPPED vFloat int32_to_float(impl_::vVal value, int stochastic) {
+sfpi_inline vFloat int32_to_float(impl_::vVal value, int stochastic) {
     return int32_to_float(value, RoundMode{stochastic != 0});
 }
 
@@ -94,7 +94,7 @@ XBENCH_DROPPED vFloat int32_to_float(impl_::vVal value, int stochastic) {
                             RoundMode rounding = RoundMode::NearestStochastic) {                           \
         return impl_::narrowed(conversion | SFPSTOCHRND_MOD1_IMM8, rounding, value.get(), places);         \
     }                                                                                                      \
-    XBENCH_DROPPED Result name(vInt value, auto places, int stochastic) {                                  \
+    sfpi_inline Result name(vInt value, auto places, int stochastic) {                                  \
         return name(value, places, RoundMode{stochastic != 0});                                            \
     }
 XBENCH_DESCALE(int32_to_uint8, vUInt, SFPSTOCHRND_MOD1_INT32_TO_UINT8)

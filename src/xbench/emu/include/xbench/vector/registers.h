@@ -49,9 +49,9 @@ public:
     }
     sfpi_inline void operator=(const DstValues& other) const { store(other.template load<vFloat>()); }
     sfpi_inline vFloat operator-() const { return -load<vFloat>(); }
-    // Two of these were once taken for floats.
-    XBENCH_DROPPED vFloat operator+(std::same_as<DstValues> auto other) const { return load<vFloat>() + vFloat(other); }
-    XBENCH_DROPPED vFloat operator-(std::same_as<DstValues> auto other) const { return load<vFloat>() - vFloat(other); }
+    // SFPI for older versions of tt-metal takes two of these for floats.
+    sfpi_inline vFloat operator+(std::same_as<DstValues> auto other) const { return load<vFloat>() + vFloat(other); }
+    sfpi_inline vFloat operator-(std::same_as<DstValues> auto other) const { return load<vFloat>() - vFloat(other); }
 
 private:
     // Whether the vector and the layout differ in how they write negative integers.
