@@ -118,6 +118,7 @@ enum class Trap : uint8_t {
     kCbPop,         // CB, pages
     kDestinations,  // how many the next multicast is said to have
     kByteEnables,   // of an inline write that Blackhole sends as a plain one
+    kIncrement,     // an atomic request. A launch with none is never run twice for the race detector.
     kPageAddress,   // the low word of a page's NoC address, its tensor's address. rd gets the first.
     kInit,          // a Family, a variant
     kOperation,     // the same, of what needs that init
