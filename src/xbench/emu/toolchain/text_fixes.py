@@ -2,4 +2,21 @@
 
 from xbench.emu.toolchain.overlay import Edit
 
-EDITS: tuple[Edit, ...] = ()
+_LLK = "tt_metal/**/tt_llk_{arch}"
+_FUNCTIONS = "tt_metal/hw/ckernels/{arch}/metal/llk_api/llk_sfpu"
+_API = "tt_metal/hw/inc/api/compute"
+
+
+def _fix(file: str, pattern: str, replacement: str) -> Edit:
+    """A version without the fault needs no fix."""
+    return Edit(file, pattern, replacement, required=False)
+
+
+EDITS = (
+    # A typedef with a modifier.
+    _fix(f"{_LLK}/common/inc/ckernel.h", r"\buint32_t short\b", "uint16_t"),
+    # An attribute before a lambda's parameters.
+    _fix(f"{_FUNCTIONS}/ckernel_sfpu_polygamma.h", r"\] (__attribute__\(\(\w+\)\)) (\(.*\)) \{", r"] \2 \1 {"),
+    # A function template without its <>, where a type is to be deduced from it.
+    _fix(f"{_API}/[gl]c[dm].h", r"\b(calculate_sfpu_(?:gcd|lcm)),", r"\1<>,"),
+)

@@ -2,8 +2,13 @@
 #pragma once
 
 #include "lltt.h"
-#include "vector_abi.h"
 #include "xbench/trap.h"
+
+// tt-metal has a macro with this opcode's name.
+#pragma push_macro("ZEROSRC")
+#undef ZEROSRC
+#include "vector_abi.h"
+#pragma pop_macro("ZEROSRC")
 
 namespace xbench::vector {
 
