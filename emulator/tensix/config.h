@@ -39,6 +39,7 @@ public:
     const ThreadField source_a_by_address = of_thread(pick(5, 3), 2, 1);  // SRCA_SET_SetOvrdWithAddr
     const ThreadField keeps_banks = of_thread(pick(7, 5), 0, 2);          // CLR_DVALID_Src*_Disable
     const ThreadField first_phase = of_thread(pick(11, 6), 0, 2);
+    const ThreadField forces_float16 = of_thread(pick(55, 56), 0, 1);  // FP16A_FORCE_Enable
     const ThreadField context_offset[2] = {of_thread(pick(41, 39), 0, 4), of_thread(pick(41, 39), 8, 4)};
     const uint8_t source_modes = of_threads(pick(12, 7), 8, pick(1, 2), 16), source_mode_stride = pick(1, 2);
     const uint8_t dst_modes = of_threads(pick(28, 23), 8, 1, 16);

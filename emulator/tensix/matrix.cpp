@@ -85,12 +85,14 @@ bool Matrix::execute(Thread& thread, uint32_t word) {
 }
 
 Format Matrix::format_of(const Thread& thread, uint32_t source, uint32_t switch_of) const {
+    if (thread.config[state_.fields.forces_float16]) return Format::kFloat16;
     const bool is_implied = !state_.wormhole && !thread.config[state_.fields.no_implied_format[switch_of]];
     return is_implied ? state_.sources[source].for_matrix().format : state_.format(thread, switch_of);
 }
 
 bool Matrix::is_wide(const Thread& thread) const {
-    return thread.config[state_.fields.wide_matrix] || thread.config[state_.fields.integer_matrix];
+    const Fields& fields = state_.fields;
+    return (thread.config[fields.wide_matrix] || thread.config[fields.integer_matrix]) && !thread.config[fields.forces_float16];
 }
 
 void Matrix::apply_mode(Thread& thread, uint32_t word) {
@@ -114,7 +116,7 @@ void Matrix::calculate(Thread& thread, uint32_t word) {
     const Config& config = thread.config;
     const Fields& fields = state_.fields;
     const Format a = format_of(thread, kSrcA, kSrcA), b = format_of(thread, kSrcB, kSrcB);
-    const bool integers = config[fields.integer_matrix];
+    const bool integers = config[fields.integer_matrix] && !config[fields.forces_float16];
     const Precision precision{{integers ? ~0u : mask_of(a), integers ? ~0u : mask_of(b)},
                               (thread.rows.phase + config[fields.first_phase]) % 4,
                               is_wide(thread),

@@ -50,6 +50,8 @@ void Unpackers::unpack(Thread& thread, uint32_t word) {
     const Fields::Unpacker& own = state_.fields.unpackers[unit];
     AddressCounters& counters = thread.addresses[unit];
     if (word & kUnusedFields || !bit(word, 7)) throw Unsupported("the form " + hex(word) + " of UNPACR");
+    // With contexts, X and Y are the first thread's counters, whichever thread it is.
+    if (&thread != &state_.threads[0]) throw Unsupported("UNPACR outside the unpack thread");
     const uint32_t context = bits(word, 10, 3) + config[state_.fields.context_offset[unit]];
     if (context > 1) throw Unsupported(text("the unpackers' context ", context));
     if (counters.count() > kMostValues) throw Mistake("unpacks from an X counter that is past its end");
