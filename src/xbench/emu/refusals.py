@@ -8,7 +8,7 @@ from xbench.hardware.arch import Arch
 
 _REFUSED_BITS = re.compile(r"setting bits (0x[0-9a-f]+) of (thread )?configuration register (\d+)")
 _REFUSED_OPCODE = re.compile(r"the Tensix opcode (0x[0-9a-f]+)")
-_OPCODE = re.compile(r"#define TT_OP_(\w+)(?:\([^)]*\))?[\s\\]+TT_OP\(\s*(0x\w+)")
+_OPCODE = re.compile(r"#define TT_OP_(\w+)(?:\([^)]*\))?[\s\\]+TT_OP\([\s\\]*(0x\w+)")
 _FIELD = re.compile(r"#define (\w+)_ADDR32\s+(\d+)\s+#define \1_SHAMT\s+(\d+)\s+#define \1_MASK[\s\\]+(0x\w+)")
 _END_OF_THREAD_FIELDS = "ALU_CFGREG_BASE_ADDR32"
 
