@@ -2,9 +2,10 @@
 
 from xbench.emu.toolchain.overlay import Edit
 
-_LLK = "tt_metal/**/tt_llk_{arch}"
+_OLDER_LLK = "tt_metal/third_party/tt_llk/tt_llk_{arch}"
 _FUNCTIONS = "tt_metal/hw/ckernels/{arch}/metal/llk_api/llk_sfpu"
 _API = "tt_metal/hw/inc/api/compute"
+_BARE_TEMPLATE = r"\b(calculate_sfpu_(?:gcd|lcm)),"
 
 
 def _fix(file: str, pattern: str, replacement: str) -> Edit:
@@ -14,9 +15,10 @@ def _fix(file: str, pattern: str, replacement: str) -> Edit:
 
 EDITS = (
     # A typedef with a modifier.
-    _fix(f"{_LLK}/common/inc/ckernel.h", r"\buint32_t short\b", "uint16_t"),
+    _fix(f"{_OLDER_LLK}/common/inc/ckernel.h", r"\buint32_t short\b", "uint16_t"),
     # An attribute before a lambda's parameters.
     _fix(f"{_FUNCTIONS}/ckernel_sfpu_polygamma.h", r"\] (__attribute__\(\(\w+\)\)) (\(.*\)) \{", r"] \2 \1 {"),
     # A function template without its <>, where a type is to be deduced from it.
-    _fix(f"{_API}/[gl]c[dm].h", r"\b(calculate_sfpu_(?:gcd|lcm)),", r"\1<>,"),
+    _fix(f"{_API}/[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),
+    _fix(f"{_FUNCTIONS}/llk_math_eltwise_binary_sfpu_[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),
 )

@@ -18,9 +18,14 @@ concept Vector = std::derived_from<T, vVal>;
 // Those that the chip can put in order.
 template <typename T>
 concept Ordered = std::derived_from<T, vFloat> || std::derived_from<T, vSMag>;
-// What a sign makes of a type.
+// Integers with a sign put on them. The SFPI of older versions of tt-metal leaves their type as it was.
 template <typename T>
-using WithSign = std::conditional_t<Unsigned<T>, vSMag, T>;
+struct SignedIntegers : vSMag {
+    using vSMag::vSMag;
+    sfpi_inline operator T() const { return T(get()); }
+};
+template <typename T>
+using WithSign = std::conditional_t<Unsigned<T>, SignedIntegers<vUInt>, T>;
 }  // namespace impl_
 
 #define XBENCH_OPERATE(opcode, ...) impl_::operate(impl_::Opcode::opcode, __VA_ARGS__)
@@ -63,7 +68,8 @@ sfpi_inline impl_::WithSign<T> setsgn(T v, int sign) {
 }
 template <impl_::Vector T>
 sfpi_inline auto copysgn(T v, impl_::Vector auto from) {
-    return std::conditional_t<impl_::Ordered<T>, T, vSMag>(XBENCH_OPERATE(SFPSETSGN, 0, v.get(), from.get()));
+    return std::conditional_t<impl_::Ordered<T>, T, impl_::SignedIntegers<T>>(
+        XBENCH_OPERATE(SFPSETSGN, 0, v.get(), from.get()));
 }
 template <impl_::Vector T>
 sfpi_inline T setsgn(T v, impl_::Vector auto from) {

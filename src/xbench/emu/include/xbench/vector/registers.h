@@ -1,6 +1,7 @@
 // dst_reg, l_reg and the constant registers.
 #pragma once
 
+#include "xbench/vector/builtins.h"
 #include "xbench/vector/conversions.h"
 
 namespace sfpi {
@@ -34,6 +35,8 @@ public:
         return DstValues<kChosen == DataLayout::Default ? kLayout : kChosen>(
             address_, address_mode < 0 ? address_mode_ : address_mode);
     }
+
+    sfpi_inline constexpr int get() const { return address_; }
 
     // No templates, so that the other side can be converted.
 #define XBENCH_ACCESS(Vector)                                        \
@@ -69,8 +72,7 @@ private:
         constexpr uint32_t kFormats[] = {0, 0, 3, 1, 2, 4, 4, 6, 4, 8, 4, 9, 7};
         constexpr uint32_t format =
             kWormhole && kConverts<Vector> ? SFPLOAD_MOD0_FMT_SM32 : kFormats[static_cast<int>(layout)];
-        const uint32_t fields = format << 16 | address_mode_ << address_mode_shift(kWormhole) | (address_ & 0x3FF);
-        return act<Action::kOperate>(encode(opcode, fields), {}, value);
+        return impl_::transfer(opcode, address_, format, address_mode_, value);
     }
 
     template <typename Vector>

@@ -84,8 +84,16 @@ private:
     uint16_t bits_;
 };
 
+// The same in the SFPI of older versions of tt-metal.
 using s2vFloat16a = sFloat16a;
 using s2vFloat16b = sFloat16b;
+struct s2vFloat16 {
+    enum Format { fp16a = SFPLOADI_MOD0_FLOATA, fp16b = SFPLOADI_MOD0_FLOATB };
+    sfpi_inline s2vFloat16(std::integral auto bits, Format format = fp16b) : bits(bits), format(format) {}
+
+    uint16_t bits;
+    Format format;
+};
 
 struct vFloat : impl_::vVal {
     vFloat() = default;
@@ -95,6 +103,8 @@ struct vFloat : impl_::vVal {
     sfpi_inline vFloat(sFloat16a value)
         : vVal(impl_::act<impl_::Action::kOperate>(
               encode(impl_::Opcode::SFPLOADI, SFPLOADI_MOD0_FLOATA << 16 | value.get()))) {}
+    sfpi_inline vFloat(s2vFloat16 value)
+        : vFloat(value.format == s2vFloat16::fp16a ? vFloat(sFloat16a(value.bits)) : vFloat(sFloat16b(value.bits))) {}
 };
 
 struct vInt;
@@ -263,13 +273,3 @@ XBENCH_ASSIGNING(<<) XBENCH_ASSIGNING(>>)
 };
 
 }  // namespace sfpi
-
-// The builtins that tt-metal's functions call for themselves.
-sfpi_inline sfpi::impl_::sfpu_t __builtin_rvtt_sfpmad(sfpi::impl_::sfpu_t a, sfpi::impl_::sfpu_t b,
-                                                      sfpi::impl_::sfpu_t c, unsigned mode) {
-    return {xbench::vector::multiply_add(a.handle, b.handle, c.handle, mode)};
-}
-
-sfpi_inline sfpi::impl_::sfpu_t __builtin_rvtt_sfpgt(sfpi::impl_::sfpu_t d, sfpi::impl_::sfpu_t c, unsigned mode) {
-    return sfpi::impl_::operate(xbench::vector::Opcode::SFPGT, mode, c, d);
-}
