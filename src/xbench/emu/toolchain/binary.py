@@ -1,6 +1,7 @@
 """A built kernel: what the emulator loads, and the way back from a pc to the kernel's source."""
 
 import io
+import struct
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -19,20 +20,20 @@ class Binary:
     ram: bytes  # all of a processor's RAM from kRamBase, as the kernel starts
     stack_bytes: int  # the part of `ram` below the statics
     instruction_bytes: int
-    notes: tuple[str, ...]  # about its source
+    firmware_memory: tuple[tuple[int, int], ...]  # the start and end in L1 of the zeros, NoC counters and inline words
 
-    def __init__(self, elf: bytes, source: str, notes: tuple[str, ...]) -> None:
+    def __init__(self, elf: bytes, source: str) -> None:
         from elftools.elf.elffile import ELFFile
 
         self._source = source
-        self.notes = notes
         self._elf = cast(Any, ELFFile(io.BytesIO(elf)))
         symbols = self._elf.get_section_by_name(".symtab")
         ram_base, ram_end, code_base, instructions_end = (
             symbols.get_symbol_by_name(f"xbench_{name}")[0]["st_value"]
-            for name in ("ram_base", "context", "code_base", "constructors")
+            for name in ("ram_base", "ram_end", "code_base", "constructors")
         )
         statics = self._elf.get_section_by_name(".data")
+        self.firmware_memory = tuple(struct.iter_unpack("<2I", self._elf.get_section_by_name(".firmware_memory").data()))
         self.key = cache.digest(elf)
         self.entry = self._elf["e_entry"]
         self.code = self._elf.get_section_by_name(".text").data()

@@ -2,50 +2,45 @@
 
 import functools
 import os
-import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from xbench.emu.toolchain import cache, includes, messages, zig
+from xbench.emu.toolchain import cache, includes, messages, overlay, zig
 from xbench.emu.toolchain.binary import Binary
-from xbench.emu.toolchain.recipe import Recipe
+from xbench.emu.toolchain.recipe import PROLOGUE, Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import CompileError, MachineFailure
-from xbench.hardware.arch import KIB, Arch
+from xbench.hardware.arch import KIB
 from xbench.hardware.device_info import DeviceInfo
-from xbench.hardware.program import CircularBuffer, DataMovement, Kernel, Program
+from xbench.hardware.program import CircularBuffer, Kernel, Program
 
 # Enough for the kernels of neighbouring points, and few enough that a long sweep's memory stays flat.
-_MEMO_SIZE = 128
-_MOST_COMPILERS = 4
+_MEMO_SIZE = 256
+_MOST_COMPILERS = 5
 
 
-def build(
-    kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer] = (), tt_metal: TtMetal | None = None
-) -> Binary:
-    """`cbs` are the program's: their formats are compile-time constants of the kernel API."""
-    recipe = Recipe.of(kernel, info, cbs, tt_metal)
-    try:
-        binary = _build(recipe)
-    except zig.ToolFailed as failure:
-        # A worker's standard output is the run's log.
-        print(f"The compiler's output for kernel '{kernel.name}':\n{failure}", flush=True)
-        raise CompileError(messages.explain(str(failure), kernel.name, recipe)) from None
-    except OSError as error:
-        raise MachineFailure(
-            f"kernel '{kernel.name}' cannot be built: {error}. "
-            f"The kernel cache is {cache.folder()}; XBENCH_CACHE names another folder."
-        ) from None
-    _check_fit(kernel, binary, info.arch)
-    return binary
+def build(kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer], tree: TtMetal) -> tuple[Binary, ...]:
+    """One binary, or for compute those of unpack, math and pack. The formats of `cbs` are compiled in."""
+    return _build_all([kernel], info, cbs, tree)[0]
 
 
-def build_all(program: Program, info: DeviceInfo, tt_metal: TtMetal | None = None) -> list[Binary]:
+def build_all(program: Program, info: DeviceInfo, tree: TtMetal) -> list[tuple[Binary, ...]]:
     """The program's kernels, compiled at once. Of several failures, the first kernel's is raised."""
+    return _build_all(program.kernels, info, program.cbs, tree)
+
+
+def _build_all(
+    kernels: Sequence[Kernel], info: DeviceInfo, cbs: Sequence[CircularBuffer], tree: TtMetal
+) -> list[tuple[Binary, ...]]:
+    recipes = [Recipe.all_of(kernel, info, cbs, tree) for kernel in kernels]
     with ThreadPoolExecutor(_MOST_COMPILERS) as pool:
         try:
-            return list(pool.map(lambda kernel: build(kernel, info, program.cbs, tt_metal), program.kernels))
+            builds = [{recipe: pool.submit(_build, recipe) for recipe in each} for each in recipes]
+            return [
+                tuple(_checked(kernel.name, recipe, build) for recipe, build in its_builds.items())
+                for kernel, its_builds in zip(kernels, builds, strict=True)
+            ]
         except (CompileError, MachineFailure):
             raise
         except BaseException:
@@ -55,60 +50,49 @@ def build_all(program: Program, info: DeviceInfo, tt_metal: TtMetal | None = Non
             raise
 
 
+def _checked(kernel: str, recipe: Recipe, build: Future[Binary]) -> Binary:
+    try:
+        binary = build.result()
+    except zig.ToolFailed as failure:
+        # A worker's standard output is the run's log.
+        print(f"The compiler's output for kernel '{kernel}' ({recipe.processor}):\n{failure}", flush=True)
+        raise CompileError(messages.explain(str(failure), kernel, recipe)) from None
+    except OSError as error:
+        raise MachineFailure(
+            f"kernel '{kernel}' cannot be built: {error}. "
+            f"The kernel cache is {cache.folder()}; XBENCH_CACHE names another folder."
+        ) from None
+    _check_fit(kernel, recipe, binary)
+    return binary
+
+
 @functools.lru_cache(maxsize=_MEMO_SIZE)
 def _build(recipe: Recipe) -> Binary:
-    source = recipe.portable(recipe.source)
-    try:
-        entry = _load_or_compile(recipe)
-    except zig.ToolFailed as failure:
-        if recipe.tt_metal is None or recipe.tt_metal.chosen or not recipe.uses_llk:
-            raise
-        # Installing ttnn must not break a kernel that builds without it, as one with too few includes does.
-        try:
-            entry = _load_or_compile(recipe._replace(tt_metal=None))
-        except zig.ToolFailed:
-            raise failure from None
-        return Binary(entry.elf, source, (messages.built_without_tree(str(failure), recipe), *entry.notes))
-    return Binary(entry.elf, source, entry.notes)
-
-
-def _load_or_compile(recipe: Recipe) -> cache.Cached:
-    source = recipe.portable(recipe.source)
-    inputs = [*recipe.optimisation, *(f"-I{recipe.portable(path)}" for path in recipe.include_paths)]
-    prologue = recipe.prologue()
-    tree = str(recipe.tt_metal.root) if recipe.tt_metal else ""
-    key = cache.digest(zig.identity(), recipe.digest, prologue, *inputs, source, tree, includes.llk_digest(recipe))
+    headers, generated, flags = includes.precompiled(recipe), recipe.generated(), includes.kernel_flags(recipe)
+    key = cache.digest(headers.digest, recipe.digest, *flags, *recipe.linker_options, *generated.values())
     if (entry := cache.load(key, recipe.root)) is None:
         with cache.scratch() as work:
-            (work / "prologue.h").write_text(prologue, encoding="utf-8")
-            headers = ["-include-pch", includes.precompiled_header(recipe), *includes.search_flags(recipe)]
-            sources = ["-include", work / "prologue.h", "-include", source, zig.HERE / "entry.cpp"]
-            outputs = ["-MD", "-MT", "kernel", "-MF", work / "kernel.d", "-o", work / "kernel.o"]
-            warnings = zig.clang(["-c", *inputs, *headers, *sources, *outputs], recipe.root)
-            zig.link(work / "kernel.o", work / "kernel.elf")
-            entry = cache.Cached((work / "kernel.elf").read_bytes(), messages.dropped_names(warnings, recipe))
-            cache.store(key, entry, recipe.root, _sources(work / "kernel.d"), work)
-    return entry
+            # They seem to lie in the root, so that the kernel's path is taken from there.
+            overlay.write({Path(name): text for name, text in generated.items()}, work / "generated")
+            inputs = ["-include-pch", headers.file(), *headers.flags, *flags, overlay.flag(work / "generated"), "-idirafter."]
+            outputs = ["-MD", "-MT", "kernel", "-MF", work / "rule", "-o", work / "kernel.bc"]
+            zig.clang([*zig.TO_BITCODE, *inputs, "-include", PROLOGUE, zig.HERE / "entry.cpp", *outputs], recipe.root)
+            zig.link(work / "kernel.bc", recipe.linker_options, work / "kernel.elf")
+            sources = [name for name in includes.sources_in(work / "rule") if os.path.normpath(name) not in generated]
+            entry = cache.store(key, (work / "kernel.elf").read_bytes(), recipe.root, sources, work)
+    return Binary(entry.content, recipe.portable(recipe.source))
 
 
-def _sources(make_rule: Path) -> list[str]:
-    """The kernel's and tt-metal's files that the compiler read. Ours are part of the key already."""
-    words = re.findall(r"(?:\\[ #]|\S)+", os.fsdecode(make_rule.read_bytes()).replace("\\\n", " "))[1:]
-    names = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
-    ours = tuple(f"{folder}{os.sep}" for folder in zig.libraries())
-    return [name for name in names if not name.startswith(ours)]
-
-
-def _check_fit(kernel: Kernel, binary: Binary, arch: Arch) -> None:
-    if not isinstance(kernel.config, DataMovement):
-        return
-    about = f"kernel '{kernel.name}' does not fit {arch.label}"
-    if (statics := len(binary.ram) - binary.stack_bytes) >= arch.ram_bytes:
+def _check_fit(kernel: str, recipe: Recipe, binary: Binary) -> None:
+    arch = recipe.arch
+    about = f"kernel '{kernel}' does not fit {arch.label}"
+    who, ram_bytes = ("a compute thread", arch.ram_bytes // 2) if recipe.computes else ("a processor", arch.ram_bytes)
+    if (statics := len(binary.ram) - binary.stack_bytes) >= ram_bytes:
         raise CompileError(
             f"{about}: its statics and constant tables take {statics:,} bytes, "
-            f"and a processor has {arch.ram_bytes // KIB} KiB of RAM for those and its stack"
+            f"and {who} has {ram_bytes // KIB} KiB of RAM for those and its stack"
         )
-    limit = arch.ncrisc_code_bytes if kernel.config.processor == "ncrisc" else None
+    limit = arch.ncrisc_code_bytes if recipe.processor == "ncrisc" else None
     if limit and binary.instruction_bytes > limit:
         raise CompileError(
             f"{about}: it has {binary.instruction_bytes:,} bytes of instructions, "

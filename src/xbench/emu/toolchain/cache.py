@@ -21,8 +21,8 @@ _IN_USE_SECONDS = 600
 
 
 class Cached(NamedTuple):
-    elf: bytes
-    notes: tuple[str, ...]
+    content: bytes
+    sources: dict[str, str]  # the digest of each file that went into it
 
 
 def folder() -> Path:
@@ -78,23 +78,23 @@ def shared(name: str, make: Callable[[Path], object]) -> Path:
 def load(key: str, root: Path) -> Cached | None:
     """What is stored under `key`, if it is whole and every file that went into it is still the same."""
     try:
-        header, _, elf = _path(key).read_bytes().partition(b"\n")
-        record = json.loads(header)
-        entry = Cached(elf, tuple(record["notes"]))
-        if record != _record(entry, root, record["sources"]):
+        header, _, content = _path(key).read_bytes().partition(b"\n")
+        whole, sources = json.loads(header)
+        if whole != digest(content) or sources != _digests(root, sources):
             return None
-    except (OSError, ValueError, TypeError, KeyError):
+    except (OSError, ValueError, TypeError):
         return None
     _mark_used(_path(key))
-    return entry
+    return Cached(content, sources)
 
 
-def store(key: str, entry: Cached, root: Path, sources: Iterable[str], work: Path) -> None:
-    partial = work / key
-    partial.write_bytes(json.dumps(_record(entry, root, sources)).encode() + b"\n" + entry.elf)
+def store(key: str, content: bytes, root: Path, sources: Iterable[str], work: Path) -> Cached:
+    entry, partial = Cached(content, _digests(root, sources)), work / key
+    partial.write_bytes(json.dumps([digest(content), entry.sources]).encode() + b"\n" + content)
     _path(key).parent.mkdir(parents=True, exist_ok=True)
     partial.replace(_path(key))
     _trim()
+    return entry
 
 
 def _trim() -> None:
@@ -130,6 +130,5 @@ def _path(key: str) -> Path:
     return folder() / "kernels" / key[:2] / key
 
 
-def _record(entry: Cached, root: Path, sources: Iterable[str]) -> dict[str, object]:
-    contents = {name: file_digest(root / name) for name in sources}
-    return {"elf": digest(entry.elf), "notes": list(entry.notes), "sources": contents}
+def _digests(root: Path, sources: Iterable[str]) -> dict[str, str]:
+    return {name: file_digest(root / name) for name in sources}

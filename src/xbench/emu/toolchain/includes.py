@@ -1,49 +1,99 @@
-"""Where the compiler looks for a kernel's headers, and which of them it has precompiled."""
+"""Where the compiler finds a kernel's headers, and which of them it has precompiled."""
 
 import functools
+import os
+import re
 from pathlib import Path
+from typing import NamedTuple
 
-from xbench.emu.toolchain import aliases, cache, zig
+from xbench.emu.toolchain import cache, compute_notes, hooks, overlay, text_fixes, zig
 from xbench.emu.toolchain.recipe import Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
 
-_LLK = zig.API / "xbench" / "compute" / "tt_metal_llk.h"
+_CONDITION = re.compile(rb"^\s*#\s*(?:el)?if(?:n?def)?\b((?:.*\\\n)*.*)", re.MULTILINE)
+_HEADERS = zig.API / "xbench" / "precompiled"
+_AS_HEADER = ("-x", "c++-header", f"-I{_HEADERS / 'deferred'}")
+_PCH_OPTIONS = ("-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
 
 
-def search_flags(recipe: Recipe) -> list[str]:
-    """They come after the emulator's own headers and the kernel's `include_paths`."""
-    ours = cache.shared(f"aliases-{zig.identity()}", aliases.write)
-    tree = recipe.tt_metal
-    theirs = tree.include_folders(recipe.arch.name) if tree else ()
-    fallbacks = ours / "fallbacks"
-    # Readers and writers want only the enumerations of tt-metal's ckernel headers, and ours have those.
-    later = (*theirs, fallbacks) if recipe.uses_llk else (fallbacks, *theirs)
-    flags = [f"-isystem{folder}" for folder in (ours / "replaced", ours / "dropped", *later)]
-    return flags + [f"-fdebug-prefix-map={folder}={zig.LIBRARY_PREFIX}/{folder.name}" for folder in _libraries(tree)]
+class Precompiled(NamedTuple):
+    """The headers that come first in every kernel of one kind."""
+
+    header: Path
+    flags: tuple[str, ...]  # that it is built with, and so must a kernel be
+    digest: str  # of those and of the files
+
+    def file(self) -> Path:
+        def make(output: Path) -> None:
+            zig.clang([*_AS_HEADER, *self.flags, *_PCH_OPTIONS, self.header, "-o", output])
+
+        # It holds the paths of its headers, so each installation has its own.
+        return cache.shared(f"{self.header.stem}-{cache.digest(self.digest, *map(str, zig.libraries()))}.pch", make)
 
 
-def precompiled_header(recipe: Recipe) -> Path:
-    if not recipe.uses_llk:
-        return zig.precompile(zig.API / "xbench" / "std.h", recipe.optimisation, "")
-    macros = [f"-D{name}={value}" for name, value in recipe.common_macros().items()]
-    return zig.precompile(_LLK, [*recipe.optimisation, *macros, *search_flags(recipe)], llk_digest(recipe))
+def precompiled(recipe: Recipe) -> Precompiled:
+    """A kernel's define comes before these headers if they test it, and else after them, so that they can be shared."""
+    header = _HEADERS / ("compute.h" if recipe.computes else "data_movement.h")
+    macros, defines = recipe.common_macros(), dict(recipe.defines)
+    _, edited = _edited(recipe.tree, recipe.arch.name)
+    while True:
+        options = [*recipe.compiler_options, *(f"-D{name}={value}" for name, value in macros.items())]
+        key = cache.digest(zig.identity(), header.name, str(recipe.tree.root), edited, *options)
+        flags = (*options, *_tree_flags(recipe.tree, recipe.arch.name))
+        survey = cache.load(key, recipe.tree.root) or _survey(header, flags, key, recipe.tree)
+        tested = sorted(defines.keys() & survey.content.decode().split())
+        if not tested:
+            return Precompiled(header, flags, cache.digest(key, *survey.sources.values()))
+        macros |= {name: defines.pop(name) for name in tested}
 
 
-def llk_digest(recipe: Recipe) -> str:
-    """Of the tt-metal files in the precompiled header, which the compiler does not list as a kernel's sources."""
-    return _llk_digest(recipe.tt_metal, recipe.arch.name) if recipe.uses_llk else ""
+def sources_in(make_rule: Path) -> list[str]:
+    """The kernel's and tt-metal's files that the compiler read. Ours are part of every key already."""
+    words = re.findall(r"(?:\\[ #]|\S)+", os.fsdecode(make_rule.read_bytes()).replace("\\\n", " "))[1:]
+    names = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
+    ours = tuple(f"{folder}{os.sep}" for folder in zig.libraries())
+    return [name for name in names if not name.startswith(ours)]
 
 
 def is_library(path: Path, recipe: Recipe) -> bool:
     """Messages look past these files, to the line of the kernel that called them."""
-    return any(map(path.is_relative_to, (*zig.libraries(), *_libraries(recipe.tt_metal))))
+    is_beside_kernel = path.parent == recipe.source.parent
+    return not is_beside_kernel and any(map(path.is_relative_to, (*zig.libraries(), *_libraries(recipe.tree))))
 
 
-def _libraries(tree: TtMetal | None) -> list[Path]:
-    names = ("tt_metal/hw", "tt_metal/tt-llk", "ttnn/cpp/ttnn/kernel_lib")
-    return [tree.root / name for name in names] if tree else []
+def kernel_flags(recipe: Recipe) -> list[str]:
+    """The kernel's folders come after the tree's, as on a card. Its own is no library, even inside the tree's."""
+    folder = recipe.portable(recipe.source.parent)
+    flags = [f"-I{folder}", *(f"-I{recipe.portable(path)}" for path in recipe.include_paths)]
+    is_inside = any(map(Path(folder).is_relative_to, _libraries(recipe.tree)))
+    return [*flags, f"-ffile-prefix-map={folder}={folder}"] if is_inside else flags
+
+
+def _libraries(tree: TtMetal) -> list[Path]:
+    return [tree.root / "tt_metal", tree.root / "ttnn/cpp/ttnn/kernel_lib"]
 
 
 @functools.cache
-def _llk_digest(tree: TtMetal, arch: str) -> str:
-    return cache.digest(zig.identity(), tree.digest([_LLK], arch))
+def _edited(tree: TtMetal, arch: str) -> tuple[dict[Path, str], str]:
+    tree.require_usable()
+    texts = overlay.edited(tree.root, arch, (*text_fixes.EDITS, *hooks.EDITS, *compute_notes.EDITS))
+    return texts, cache.digest(*map(str, texts), *texts.values())
+
+
+def _tree_flags(tree: TtMetal, arch: str) -> list[str]:
+    texts, digest = _edited(tree, arch)
+    folder = cache.shared(f"overlay-{digest}", functools.partial(overlay.write, texts))
+    return [
+        overlay.flag(folder),
+        *(f"-I{each}" for each in tree.include_folders(arch)),
+        *(f"-ffile-prefix-map={each}={zig.LIBRARY_PREFIX}/{each.name}" for each in _libraries(tree)),
+    ]
+
+
+def _survey(header: Path, flags: tuple[str, ...], key: str, tree: TtMetal) -> cache.Cached:
+    """The tree's files that the header includes, with the names in their conditions."""
+    with cache.scratch() as work:
+        zig.clang([*_AS_HEADER, *flags, "-M", "-MT", "header", "-MF", work / "rule", header])
+        sources = sources_in(work / "rule")
+        conditions = b" ".join(each for name in sources for each in _CONDITION.findall(Path(name).read_bytes()))
+        return cache.store(key, b" ".join(sorted(set(re.findall(rb"\w+", conditions)))), tree.root, sources, work)

@@ -12,13 +12,16 @@ SECTIONS {
         *.a:*(.rodata .rodata.* .srodata .srodata.*)
         . = ALIGN(4);
     }
-    .data ((xbench_context - SIZEOF(.data)) & ~(MAX(ALIGNOF(.data), 16) - 1)) : {
+    .data ((xbench_ram_end - SIZEOF(.data)) & ~(MAX(ALIGNOF(.data), 16) - 1)) : {
         xbench_stack_top = .;
-        *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.* .bss .bss.* .sbss .sbss.*)
+        *(.rodata .rodata.* .data .data.* .bss .bss.*)
+        /* The small ones are nearest to gp. */
+        *(.srodata .srodata.* .sdata .sdata.* .sbss .sbss.*)
         BYTE(0)
     }
+    .firmware_memory 0 (INFO) : { KEEP(*(.firmware_memory)) }
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr .comment .fini_array) }
 }
 ASSERT(SIZEOF(.text) <= xbench_code_bytes, "the kernel's code is over 1 MiB")
-ASSERT(SIZEOF(.data) < xbench_context - xbench_ram_base,
+ASSERT(SIZEOF(.data) < xbench_ram_end - xbench_ram_base,
        "the kernel's statics and constant tables do not fit in the 8 KiB of RAM that a processor has")

@@ -16,11 +16,9 @@ _LACKING = re.compile(
     r"use of undeclared identifier '(.+?)'|unknown type name '(.+?)'|no (?:member|template|type) named '(.+?)'"
     r"|'(.+?)' file not found|'(.+?)' is unavailable"
 )
-# Broken syntax, an #error, or the old way of printing.
-_EXPLAINS_ITSELF = re.compile(r"expected|extraneous|\"|use of undeclared identifier 'DPRINT'")
-_DROPPED = re.compile(r"(?:macro )?'(\w+).*?' (?:is|has been marked as) deprecated: dropped|\"dropped (.+?)\"")
-_ADVICE = "docs/kernel-api.md lists what it has; for the rest use a card, or ttsim with device=sim."
-_NO_TREE = "If it is in tt-metal's own headers, as kernel_lib and most vector functions are, set device.tt_metal."
+# Broken syntax, or an #error.
+_EXPLAINS_ITSELF = re.compile(r"expected|extraneous|\"")
+_UPGRADE = "give device.tt_metal the version that the kernel was written for."
 
 
 class _Diagnostic(NamedTuple):
@@ -53,28 +51,8 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
     if not groups and not undefined and str(cache.folder()) in output:
         shown.append(f"If the kernel cache is damaged, delete {cache.folder()}.")
     if lacking:
-        if recipe.tt_metal is None:
-            shown.append(f"'{lacking[0]}' is missing. {_NO_TREE}")
-        shown.append(f"If '{lacking[0]}' is part of tt-metal, the emulator lacks it. {_ADVICE}")
+        shown.append(f"If '{lacking[0]}' is from another tt-metal than {recipe.tree.name}, {_UPGRADE}")
     return f"kernel '{kernel}' does not compile: " + "\n".join(shown)
-
-
-def built_without_tree(output: str, recipe: Recipe) -> str:
-    first_error = explain(output, "", recipe).partition(": ")[2].splitlines()[0]
-    return f"A kernel was built with the emulator's headers alone, since with ttnn's it fails at {first_error}."
-
-
-def dropped_names(warnings: str, recipe: Recipe) -> tuple[str, ...]:
-    """A note, if the kernel uses what only the emulator's headers still have."""
-    source = recipe.portable(recipe.source)
-    places: dict[str, str] = {}
-    for group in _groups(warnings, recipe):
-        if (found := _DROPPED.search(group[0].text)) and (found[2] or group[0].is_own):
-            places.setdefault(found[1] or found[2], f" ({_place(group, source)})" if found[1] else "")
-    if not places:
-        return ()
-    listed = ", ".join(name + place for name, place in places.items())
-    return (f"{source} uses names that ttnn 0.81.1 has dropped, so it would not build there: {listed}.",)
 
 
 def _lacking(group: list[_Diagnostic]) -> list[str]:

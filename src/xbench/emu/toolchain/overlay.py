@@ -1,10 +1,62 @@
 """The few changes to a tree's headers that the emulator needs. The compiler reads changed copies in their place."""
 
+import json
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
+
+from xbench.errors import UserError
+
+_INDEX = "overlay.json"
 
 
 class Edit(NamedTuple):
-    file: str  # a glob below the tree's root, in which {arch} is wormhole_b0 or blackhole
+    file: str  # a glob below the tree's root, in which {arch} is wormhole_b0 or blackhole, and {family} its first word
     pattern: str  # a regex, in which ^ and $ match at each line. All its matches are replaced.
     replacement: str  # as for re.sub. It may not have more lines than what it replaces.
     required: bool = True  # a tree in which it matches nothing is refused
+
+
+def edited(root: Path, arch: str, edits: Iterable[Edit]) -> dict[Path, str]:
+    """The new text of each file that changes."""
+    texts: dict[Path, str] = {}
+    for edit in edits:
+        name = edit.file.replace("{arch}", arch).replace("{family}", arch.partition("_")[0])
+        has_matched = False
+        for path in sorted(root.glob(name)):
+            text, count = _apply(edit, texts.get(path) or path.read_text("utf-8", "surrogateescape"))
+            if count:
+                texts[path], has_matched = text, True
+        if edit.required and not has_matched:
+            raise UserError(
+                f"the emulator cannot use the tt-metal in {root}: its {name} has nothing that matches "
+                f"'{edit.pattern}'. Give device.tt_metal a version that xbench supports."
+            )
+    return texts
+
+
+def write(texts: Mapping[Path, str], folder: Path) -> None:
+    """Fills a folder for `flag`, with which the compiler finds each text at its path, and names it by that."""
+    folder.mkdir()
+    roots = []
+    for number, (path, text) in enumerate(texts.items()):
+        (folder / str(number)).write_text(text, "utf-8", "surrogateescape")
+        roots.append({"type": "file", "name": str(path), "external-contents": str(number)})
+    index = {"version": 0, "use-external-names": False, "overlay-relative": True, "roots": roots}
+    (folder / _INDEX).write_text(json.dumps(index, ensure_ascii=False), "utf-8", "surrogateescape")
+
+
+def flag(folder: Path) -> str:
+    return f"-ivfsoverlay{folder / _INDEX}"
+
+
+def _apply(edit: Edit, text: str) -> tuple[str, int]:
+    def replace(found: re.Match[str]) -> str:
+        new = found.expand(edit.replacement)
+        lost = found[0].count("\n") - new.count("\n")
+        if lost < 0:
+            raise ValueError(f"the edit of {edit.file} at '{edit.pattern}' adds lines")
+        return new + "\n" * lost
+
+    return re.subn(edit.pattern, replace, text, flags=re.MULTILINE)

@@ -1,7 +1,7 @@
-"""Everything about a kernel that decides what it compiles to, and the macros that say so."""
+"""Everything that decides what one processor's part of a kernel compiles to, in the form that ttnn gives its compiler."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +11,20 @@ from xbench.hardware.arch import Arch
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Compute, DataMovement, Kernel, OptLevel
 
-_FIDELITIES = {"LoFi": 0, "HiFi2": 2, "HiFi3": 3, "HiFi4": 4}
+THREADS = ("unpack", "math", "pack")
+DESCRIPTORS = "chlkc_descriptors.h"
+PROLOGUE = "xbench_prologue.h"
+# The precompiled headers have only declared what is in these.
+_DEFERRED = f'#include "api/compile_time_args.h"\n#include "{DESCRIPTORS}"\n'
+# In tt-metal's order.
+_PROCESSORS = ("brisc", "ncrisc", *THREADS)
+# What kernels call the host, and the register in which the firmware answers the dispatcher.
+_PCIE = {"blackhole": (19, 24), "wormhole_b0": (0, 3)}
+_DISPATCH_MESSAGE = 0xFFB70438
 
 
 class Recipe(NamedTuple):
+    processor: str  # brisc, ncrisc, or one of THREADS
     root: Path
     source: Path
     include_paths: tuple[Path, ...]
@@ -23,18 +33,18 @@ class Recipe(NamedTuple):
     defines: tuple[tuple[str, str], ...]
     compile_args: tuple[int, ...]
     named_args: tuple[tuple[str, int], ...]
-    opt_level: OptLevel | None
+    opt_level: OptLevel
     preamble: Path | None
     cb_formats: tuple[tuple[int, tables.CbFormat], ...]
-    tt_metal: TtMetal | None
+    tree: TtMetal
     arch: Arch
     dram_banks: int
     l1_banks: int
 
     @classmethod
-    def of(cls, kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer], tt_metal: TtMetal | None) -> "Recipe":
-        cores = set(kernel.cores)
-        return cls(
+    def all_of(cls, kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer], tree: TtMetal) -> list["Recipe"]:
+        cores, computes = set(kernel.cores), isinstance(kernel.config, Compute)
+        shared = (
             kernel.root or kernel.source.parent,
             kernel.source,
             tuple(kernel.include_paths),
@@ -43,88 +53,92 @@ class Recipe(NamedTuple):
             tuple(kernel.defines.items()),
             tuple(kernel.compile_args),
             tuple(kernel.named_args.items()),
-            kernel.opt_level,
+            kernel.opt_level or ("O3" if computes else "O2"),
             kernel.preamble,
             tuple((cb.index, tables.CbFormat.of(cb)) for cb in cbs if not cores.isdisjoint(cb.cores)),
-            tt_metal,
+            tree,
             info.arch,
             info.dram_banks,
             info.cols * info.rows,
         )
+        return [cls._make((name, *shared)) for name in (THREADS if computes else [kernel.config.processor])]
 
     @property
-    def uses_llk(self) -> bool:
-        """Whether it is built on tt-metal's own low-level library."""
-        return self.tt_metal is not None and isinstance(self.config, Compute)
+    def computes(self) -> bool:
+        return self.processor in THREADS
 
     @property
-    def optimisation(self) -> list[str]:
-        # Tenstorrent's GCC unrolls a loop only when asked, and so does the emulator's build unless a level says more.
-        if self.opt_level in ("O3", "Ofast"):
-            return [f"-{self.opt_level}"]
-        return [f"-{self.opt_level or 'O2'}", "-fno-unroll-loops"]
+    def compiler_options(self) -> list[str]:
+        # Below O3, Tenstorrent's GCC unrolls a loop only when asked.
+        return [f"-{self.opt_level}", *([] if self.opt_level in ("O3", "Ofast") else ["-fno-unroll-loops"])]
+
+    @property
+    def linker_options(self) -> list[str]:
+        level = self.opt_level.replace("Ofast", "O3")
+        # GCC unrolls at most 16 turns unasked. Only if the LLK is inlined does a pc lead to the kernel's own line.
+        tuning = ["-unroll-full-max-count=16", *(["-inline-threshold=1000000"] if self.computes else [])]
+        return [f"--lto-newpm-passes=globaldce,default<{level}>", *(f"-mllvm={each}" for each in tuning)]
 
     def portable(self, path: Path) -> str:
         """The path as the compiler, which runs in `root`, is given it. A copy of the sources then shares its builds."""
         path, root = path.absolute(), self.root.absolute()
         return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
-    def prologue(self) -> str:
-        """What the compiler reads before the kernel's source. The user's defines come last, out of the API's way."""
-        api = "api/compute/common_globals.h" if isinstance(self.config, Compute) else "api/dataflow/dataflow_api.h"
-        ours = [f"#define {name} {value}" for name, value in self._macros().items()]
-        theirs = [f"#define {name} " + value.replace("\n", " ") for name, value in self.defines]
-        generated = [f'#include "{self.preamble}"'] if self.preamble else []
-        return "\n".join([*ours, f"#include <{api}>", '#line 1 "defines"', *theirs, *generated, ""])
-
     def common_macros(self) -> dict[str, object]:
-        """Those that all kernels of its kind share, on which a precompiled header may depend."""
-        macros: dict[str, object] = {**self.arch.macros(), "KERNEL_BUILD": 1}
-        if isinstance(self.config, Compute):
-            # One processor stands for all three threads, so no thread's code is left out in silence.
-            threads = [f"{kind}_{thread}" for kind in ("TRISC", "UCK_CHLKC") for thread in ("UNPACK", "MATH", "PACK")]
-            macros |= dict.fromkeys(["COMPILE_FOR_TRISC", *threads], 1)
-        if self.uses_llk:
-            macros |= {"XBENCH_TT_METAL": 1, "TENSIX_FIRMWARE": 1}
-        return macros
+        """Those that all kernels for this processor share, so that a precompiled header may depend on them."""
+        macros: dict[str, object] = {
+            self.arch.define: 1,
+            "TENSIX_FIRMWARE": 1,
+            "KERNEL_BUILD": 1,
+            "LOCAL_MEM_EN": 0,
+            "XBENCH_CBS": self.arch.max_cbs,
+            "PROGRAMMABLE_CORE_TYPE": 0,
+            "PROCESSOR_INDEX": _PROCESSORS.index(self.processor),
+            "DISPATCH_MESSAGE_ADDR": _DISPATCH_MESSAGE,
+            **dict(zip(("PCIE_NOC_X", "PCIE_NOC_Y"), _PCIE[self.arch.name], strict=True)),
+            **_bank_macros("DRAM", self.dram_banks),
+            **_bank_macros("L1", self.l1_banks),
+        }
+        name = self.processor.upper()
+        if isinstance(self.config, DataMovement):
+            is_dynamic = self.config.noc_mode == "dynamic"
+            return macros | {f"COMPILE_FOR_{name}": 1, "NOC_INDEX": self.config.noc, "NOC_MODE": int(is_dynamic)}
+        return macros | {
+            "COMPILE_FOR_TRISC": THREADS.index(self.processor),
+            f"UCK_CHLKC_{name}": 1,
+            "NOC_MODE": 0,
+            f"__riscv_xtttensix{'bh' if self.arch.name == 'blackhole' else 'wh'}": 1,
+        }
 
-    def _macros(self) -> dict[str, object]:
+    def generated(self) -> dict[str, str]:
+        """The files that ttnn writes for a kernel, and PROLOGUE, which has the rest of its macros."""
+        macros = {"KERNEL_COMPILE_TIME_ARGS": ",".join(map(str, self.compile_args))}
+        if self.named_args:
+            pairs = (f"{{{json.dumps(name, ensure_ascii=False)},{value}}}" for name, value in sorted(self.named_args))
+            macros["KERNEL_COMPILE_TIME_ARG_MAP"] = ",".join(pairs)
+        unit = [f"#define TRISC_{self.processor.upper()}\n"] if self.computes else []
+        unit += [f'#include "{path}"\n' for path in (self.preamble, self.portable(self.source)) if path]
+        return {
+            PROLOGUE: f'{_definitions(macros.items())}{_DEFERRED}#line 1 "defines"\n{_definitions(self.defines)}',
+            "defines_generated.h": "",
+            DESCRIPTORS: self._descriptors(),
+            f"chlkc_{self.processor}.cpp" if self.computes else "kernel_includes.hpp": "".join(unit),
+        }
+
+    def _descriptors(self) -> str:
+        if self.preamble and (from_ttnn := self.preamble.with_name(DESCRIPTORS)).exists():
+            # Older versions have wider formats than the precompiled headers declare.
+            return from_ttnn.read_text().replace("std::int32_t", "uint8_t")
         formats = dict(self.cb_formats)
         by_index = [formats.get(index, tables.CbFormat()) for index in range(self.arch.max_cbs)]
-        return {
-            **self.common_macros(),
-            "NUM_DRAM_BANKS": self.dram_banks,
-            "NUM_L1_BANKS": self.l1_banks,
-            "KERNEL_COMPILE_TIME_ARGS": ",".join(map(str, self.compile_args)),
-            "XBENCH_COMPILE_ARG_COUNT": len(self.compile_args),
-            "XBENCH_NAMED_ARGS": ",".join(
-                f"{{{json.dumps(name, ensure_ascii=False)},{value}}}" for name, value in self.named_args
-            ),
-            "XBENCH_CB_TABLES": tables.declarations(by_index, self.config),
-            **self._processor_macros(),
-        }
+        return tables.descriptors(by_index, self.config, self.processor)
 
-    def _processor_macros(self) -> dict[str, object]:
-        config = self.config
-        if isinstance(config, DataMovement):
-            return {
-                f"COMPILE_FOR_{config.processor.upper()}": 1,
-                "NOC_INDEX": config.noc,
-                "NOC_MODE": int(config.noc_mode == "dynamic"),
-                "XBENCH_NOC": config.noc,
-            }
-        return {
-            "XBENCH_NOC": -1,
-            "XBENCH_FIDELITY": _FIDELITIES[config.fidelity],
-            "XBENCH_FP32_ACCUMULATION": int(config.fp32_accumulation),
-            "XBENCH_FULL_SYNC": int(config.full_sync),
-            "XBENCH_APPROXIMATE": int(config.approximate),
-            "XBENCH_PRECISE_BLOCK_FLOATS": int(config.bfp8_pack_precise),
-            "XBENCH_UNPACK_TO_DEST": hex(self._unpacked_to_dest(config)),
-        }
 
-    def _unpacked_to_dest(self, config: Compute) -> int:
-        """A bit for each such CB. The mode does nothing to any format but float32."""
-        return sum(
-            1 << index for index, cb in self.cb_formats if index in config.unpack_to_dest and cb.dtype == "float32"
-        )
+def _definitions(macros: Iterable[tuple[str, object]]) -> str:
+    return "".join(f"#define {name} " + str(value).replace("\n", " ") + "\n" for name, value in macros)
+
+
+def _bank_macros(memory: str, banks: int) -> dict[str, int]:
+    if banks & (banks - 1):
+        return {f"NUM_{memory}_BANKS": banks, f"IS_NOT_POW2_NUM_{memory}_BANKS": 1}
+    return {f"NUM_{memory}_BANKS": banks, f"LOG_BASE_2_OF_NUM_{memory}_BANKS": banks.bit_length() - 1}

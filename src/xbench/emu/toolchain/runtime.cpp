@@ -20,16 +20,25 @@ void xbench_run() {
     xbench::trap<xbench::Trap::kExit>();
 }
 
-// It also gives the linker script the memory map.
+// Weak, as the firmware's symbols are on a card.
+#define XBENCH_SYMBOL(name, value) asm(".weak " #name "\n.set " #name ", %0 & 0xFFFFFFFF" ::"i"(value));
+#define XBENCH_VARIABLE(type, name, size) XBENCH_SYMBOL(name, kFirmwareBase + offsetof(Firmware, name))
+
+// It also gives the linker the memory map.
 __attribute__((naked)) void _start() {
-    asm(".globl xbench_code_base, xbench_code_bytes, xbench_ram_base, xbench_context\n"
-        ".set xbench_code_base, %0\n"
-        ".set xbench_code_bytes, %1\n"
-        ".set xbench_ram_base, %2 & 0xFFFFFFFF\n"
-        ".set xbench_context, %3 & 0xFFFFFFFF\n"
+    XBENCH_SYMBOL(xbench_code_base, kCodeBase)
+    XBENCH_SYMBOL(xbench_code_bytes, kCodeBytes)
+    XBENCH_SYMBOL(xbench_ram_base, kRamBase)
+    XBENCH_SYMBOL(xbench_ram_end, kFirmwareBase)
+    XBENCH_SYMBOL(__instrn_buffer, kPushAddress)
+    XBENCH_FIRMWARE_VARIABLES(XBENCH_VARIABLE)
+    // As on a card, one instruction reaches the firmware's variables and the nearest statics from gp.
+    XBENCH_SYMBOL(__global_pointer$, (kFirmwareBase + sizeof(Firmware) + 63) / 64 * 64 - 2048)
+    asm(".option push\n.option norelax\n"
+        "lla gp, __global_pointer$\n"
         "lla sp, xbench_stack_top\n"
-        "j xbench_run\n" ::"i"(kCodeBase),
-        "i"(kCodeBytes), "i"(kRamBase), "i"(kContextBase));
+        ".option pop\n"
+        "j xbench_run");
 }
 
 // Weak, so that a kernel may bring its own.
@@ -90,6 +99,12 @@ void __assert_fail(const char* condition, const char*, int, const char*) {
 void abort() { __assert_fail("abort() is not called", nullptr, 0, nullptr); }
 void __cxa_pure_virtual() { abort(); }
 }
+
+// A compute thread's firmware has these.
+namespace ckernel {
+__attribute__((weak)) uint32_t cfg_state_id, dest_offset_id;
+__attribute__((weak)) volatile uint32_t* reg_base = reinterpret_cast<volatile uint32_t*>(0xFFB1'0000);
+}  // namespace ckernel
 
 // Where libc++ would throw, as in std::array::at.
 namespace std::inline __1 {

@@ -1,4 +1,4 @@
-"""The tables of CBs' formats and tile shapes that tt-metal generates for each kernel."""
+"""chlkc_descriptors.h, in which tt-metal gives each kernel its CBs' formats and tile shapes, and its config."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from xbench.hardware.program import CircularBuffer, Compute, DataMovement
 
 # Values of the kernel API's DataFormat that no tensor has.
 _TF32, _NO_FORMAT = 4, 255
+_FIDELITIES = {"LoFi": 0, "HiFi2": 2, "HiFi3": 3, "HiFi4": 4}
 
 
 class CbFormat(NamedTuple):
@@ -28,14 +29,26 @@ class CbFormat(NamedTuple):
         return face_rows * (faces // across), FACE_SIDE * across, face_rows
 
 
-def declarations(formats: list[CbFormat], config: DataMovement | Compute) -> str:
-    """In C++, on one line. `formats` is by index."""
+def descriptors(formats: list[CbFormat], config: DataMovement | Compute, thread: str) -> str:
+    """What one processor sees of the file, so that it is not rebuilt for another's sake. `formats` is by index."""
     rows = [_entries(index, each, config) for index, each in enumerate(formats)]
-    tables = {name: ",".join(str(row[name]) for row in rows) for name in rows[0]}
-    return " ".join(
-        f"constexpr uint{16 if name.endswith('size') else 8}_t {name}[] = {{{values}}};"
-        for name, values in tables.items()
-    )
+    names = [name for name in rows[0] if name.startswith("pack") == (thread == "pack") or name == "unpack_src_format"]
+    lines = ["#pragma once"]
+    for name in names if isinstance(config, Compute) else rows[0]:
+        values = ",".join(str(row[name]) for row in rows)
+        lines.append(f"constexpr uint{16 if name.endswith('size') else 8}_t {name}[{len(rows)}] = {{{values}}};")
+    if isinstance(config, Compute):
+        lines += [
+            f"constexpr bool DST_ACCUM_MODE = {int(config.fp32_accumulation)};",
+            f"#define DST_SYNC_MODE DstSync::Sync{'Full' if config.full_sync else 'Half'}",
+        ]
+        if thread != "unpack":
+            lines += [
+                '#include "llk_defs.h"',
+                f"constexpr auto MATH_FIDELITY = static_cast<ckernel::MathFidelity>({_FIDELITIES[config.fidelity]});",
+                f"constexpr bool APPROX = {int(config.approximate)};",
+            ]
+    return "\n".join([*lines, ""])
 
 
 def _entries(index: int, cb: CbFormat, config: DataMovement | Compute) -> dict[str, int]:
@@ -53,12 +66,10 @@ def _entries(index: int, cb: CbFormat, config: DataMovement | Compute) -> dict[s
         "narrow_tile": int(cb.tile.width < FULL_TILE.width),
     }
     in_l1 = DTYPES[cb.dtype].code if cb.dtype else _NO_FORMAT
-    entries = {"unpack_src_format": in_l1} | {f"unpack_{name}": value for name, value in geometry.items()}
-    if isinstance(config, Compute):
-        unpacked, packed = _register_formats(index, cb.dtype, config) if cb.dtype else (_NO_FORMAT, _NO_FORMAT)
-        entries |= {"unpack_dst_format": unpacked, "pack_src_format": packed, "pack_dst_format": in_l1}
-        entries |= {f"pack_{name}": value for name, value in geometry.items()}
-    return entries
+    compute = config if isinstance(config, Compute) else Compute()
+    unpacked, packed = _register_formats(index, cb.dtype, compute) if cb.dtype else (_NO_FORMAT, _NO_FORMAT)
+    formats = {"unpack_src_format": in_l1, "unpack_dst_format": unpacked, "pack_src_format": packed, "pack_dst_format": in_l1}
+    return formats | {f"{side}_{name}": value for side in ("unpack", "pack") for name, value in geometry.items()}
 
 
 def _register_formats(index: int, dtype: DType, config: Compute) -> tuple[int, int]:

@@ -9,17 +9,17 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from xbench.emu.toolchain import aliases, cache
+from xbench.emu.toolchain import cache
 from xbench.errors import MachineFailure
 from xbench.paths import BUNDLED
 
 HERE = Path(__file__).resolve().parent
-API = aliases.API
+API = HERE.parent / "include"
 ABI = BUNDLED / "emulator" / "abi"
 # Debug information names our files and zig's from here, so that the kernel's own can be told from them.
 LIBRARY_PREFIX = "/xbench"
 
-_BUILD_SUFFIXES = {".h", ".hpp", ".cpp", ".ld", ".py"}
+_BUILD_SUFFIXES = {".h", ".cpp", ".ld"}
 # It has no C++ names. Its atomic updates lock only the processor's own RAM, so they would not be atomic in L1.
 _IN_COMPILER_RT = re.compile(r"(?!__sync_|__atomic_(?!load|store))\w+")
 _NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
@@ -44,16 +44,22 @@ _FLAGS = (
     *("-target", "riscv32-unknown-linux-musl", "-march=rv32im", "-mabi=ilp32", "-fno-pic", "-nostdinc", "-std=c++20"),
     *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-c++-static-destructors", "-fno-stack-protector"),
     *("-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-ffunction-sections", "-fdata-sections"),
+    "-msmall-data-limit=8",
     # L1 starts at address 0, kernels view it through any type, and a loop that never ends must still be there.
     *("-fno-delete-null-pointer-checks", "-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"),
-    *("-mllvm", "-trap-unreachable", "-mllvm", "-enable-tail-merge=false"),
     # Without tail calls, `ra` inside a library routine leads to the line that called it.
     *("-fno-optimize-sibling-calls", "-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=."),
-    # This also lets through what clang refuses by default and GCC takes. The three warnings mark dropped names.
-    *("-Wno-everything", "-Wdeprecated-declarations", "-Wdeprecated-pragma", "-W#warnings"),
+    # This also lets through what clang refuses by default and GCC takes.
+    "-Wno-everything",
     *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=200", "-ftemplate-backtrace-limit=0"),
     *("-D_GNU_SOURCE", "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"),
     *(f"-D_LIBCPP_{setting}" for setting in _LIBCXX_SETTINGS),
+)
+# The linker does all the optimising.
+TO_BITCODE = ("-c", "-flto", "-Xclang", "-disable-llvm-passes")
+_LINK_FLAGS = (
+    *("--threads=1", "--gc-sections", "-n", "--relax-gp", "--discard-all"),
+    *("-mllvm=-trap-unreachable", "-mllvm=-enable-tail-merge=false"),
 )
 _running: set[subprocess.Popen[str]] = set()
 
@@ -72,7 +78,7 @@ def home() -> Path:
 
 def libraries() -> tuple[Path, ...]:
     """The folders whose files are not the kernel's own."""
-    return HERE.parent, ABI, home(), cache.folder() / "shared", cache.folder() / "scratch"
+    return API, HERE, ABI, home(), cache.folder() / "shared", cache.folder() / "scratch"
 
 
 @functools.cache
@@ -82,7 +88,7 @@ def identity() -> str:
         (top, path) for top in (API, ABI, HERE) for path in sorted(top.rglob("*")) if path.suffix in _BUILD_SUFFIXES
     ]
     contents = (part for top, path in ours for part in (str(path.relative_to(top)), path.read_bytes()))
-    return cache.digest(_zig_identity(), *contents)
+    return cache.digest(_zig_identity(), *_FLAGS, *_LINK_FLAGS, *contents)
 
 
 @functools.cache
@@ -92,35 +98,18 @@ def _zig_identity() -> str:
     return f"{version('ziglang')} {(home() / 'zig').stat().st_size}"
 
 
-def precompile(header: Path, flags: Sequence[str], contents: str) -> Path:
-    """`contents` is a digest of the files that it includes, other than the standard library's."""
-    # It holds the paths of its headers, so each installation has its own.
-    key = cache.digest(_zig_identity(), str(home()), str(header), header.read_bytes(), contents, *_FLAGS, *flags)
-    options = ["-x", "c++-header", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates", *flags]
-    return cache.shared(f"{header.stem}-{key}.pch", lambda output: clang([*options, header, "-o", output]))
-
-
-def link(compiled: Path, output: Path) -> None:
+def link(bitcode: Path, options: Sequence[str], output: Path) -> None:
+    """The linker optimises the kernel as a whole program, as a card's does."""
     runtime = cache.shared(f"runtime-{identity()}.o", _build_runtime)
-    command = [
-        "ld.lld",
-        "--threads=1",
-        "--gc-sections",
-        "-n",
-        "-T",
-        HERE / "kernel.ld",
-        runtime,
-        compiled,
-        "-o",
-        output,
-    ]
+    command = ["ld.lld", *_LINK_FLAGS, "-T", HERE / "kernel.ld", "-o", output, runtime]
+    compiled = output.with_suffix(".o")
     try:
-        _run(command)
+        _run([*command, *options, f"--lto-obj-path={compiled}", bitcode])
     except ToolFailed as failure:
         missing = re.findall("undefined symbol: (.*)", str(failure))
         if not missing or not all(map(_IN_COMPILER_RT.fullmatch, missing)):
             raise
-        _run([*command, cache.shared(f"compiler-rt-{cache.digest(_zig_identity())}.a", _build_compiler_rt)])
+        _run([*command, compiled, cache.shared(f"compiler-rt-{cache.digest(_zig_identity())}.a", _build_compiler_rt)])
 
 
 def stop_tools() -> None:
@@ -140,9 +129,9 @@ def _build_compiler_rt(output: Path) -> None:
 
 
 def clang(arguments: Sequence[object], cwd: Path | None = None) -> str:
-    """Gives its warnings."""
-    prefixes = [f"-fdebug-prefix-map={folder}={LIBRARY_PREFIX}" for folder in (HERE.parent, ABI, home())]
-    return plain_clang([f"-I{API}", f"-idirafter{ABI}", *prefixes, *arguments], cwd)
+    prefixes = [f"-ffile-prefix-map={folder}={LIBRARY_PREFIX}" for folder in libraries()]
+    ours = [f"-I{API}", f"-idirafter{ABI}", f'-DXBENCH_LIBRARY="{LIBRARY_PREFIX}/"']
+    return plain_clang([*ours, *prefixes, *arguments], cwd)
 
 
 def plain_clang(arguments: Sequence[object], cwd: Path | None = None) -> str:

@@ -53,4 +53,8 @@ XBENCH_API uint32_t page_address(uint32_t address, uint32_t tensor) {
     return address;
 }
 
+XBENCH_API uint64_t page_noc_address(uint64_t address, uint32_t tensor) {
+    return address >> 32 << 32 | page_address(address, tensor);
+}
+
 }  // namespace xbench
