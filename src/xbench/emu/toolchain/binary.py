@@ -33,7 +33,9 @@ class Binary:
             for name in ("ram_base", "ram_end", "code_base", "constructors")
         )
         statics = self._elf.get_section_by_name(".data")
-        self.firmware_memory = tuple(struct.iter_unpack("<2I", self._elf.get_section_by_name(".firmware_memory").data()))
+        self.firmware_memory = tuple(
+            struct.iter_unpack("<2I", self._elf.get_section_by_name(".firmware_memory").data())
+        )
         self.key = cache.digest(elf)
         self.entry = self._elf["e_entry"]
         self.code = self._elf.get_section_by_name(".text").data()

@@ -74,7 +74,14 @@ def _build(recipe: Recipe) -> Binary:
         with cache.scratch() as work:
             # They seem to lie in the root, so that the kernel's path is taken from there.
             overlay.write({Path(name): text for name, text in generated.items()}, work / "generated")
-            inputs = ["-include-pch", headers.file(), *headers.flags, *flags, overlay.flag(work / "generated"), "-idirafter."]
+            inputs = [
+                "-include-pch",
+                headers.file(),
+                *headers.flags,
+                *flags,
+                overlay.flag(work / "generated"),
+                "-idirafter.",
+            ]
             outputs = ["-MD", "-MT", "kernel", "-MF", work / "rule", "-o", work / "kernel.bc"]
             zig.clang([*zig.TO_BITCODE, *inputs, "-include", PROLOGUE, zig.HERE / "entry.cpp", *outputs], recipe.root)
             zig.link(work / "kernel.bc", recipe.linker_options, work / "kernel.elf")

@@ -11,7 +11,7 @@
 #include "internal/circular_buffer_interface.h"
 
 // The core fills in the firmware's variables, so the tree must lay them out as abi.h does.
-#define XBENCH_SAME_PLACE(field)                                                                 \
+#define XBENCH_SAME_PLACE(field)                                                                  \
     static_assert(offsetof(LocalCBInterface, field) == offsetof(xbench::abi::CbInterface, field), \
                   "this tt-metal lays out a CB's interface in a way that the emulator does not know")
 XBENCH_SAME_PLACE(fifo_size);

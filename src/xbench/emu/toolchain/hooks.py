@@ -14,7 +14,9 @@ def _trap(name: str, arguments: str) -> str:
 
 def _on_entry(file: str, function: str, trap: str) -> Edit:
     """The trap gets the function's first two parameters."""
-    return Edit(file, rf"\bvoid {function}\([^,()]*?(\w+),[^,()]*?(\w+)(?:,[^()]*)?\) \{{", r"\g<0> " + _trap(trap, r"\1, \2"))
+    return Edit(
+        file, rf"\bvoid {function}\([^,()]*?(\w+),[^,()]*?(\w+)(?:,[^()]*)?\) \{{", r"\g<0> " + _trap(trap, r"\1, \2")
+    )
 
 
 def _on_multicast(function: str, required: bool = True, condition: str = "mcast") -> Edit:
@@ -25,7 +27,11 @@ def _on_multicast(function: str, required: bool = True, condition: str = "mcast"
 EDITS = (
     # entry.cpp calls the kernel. The tree's own start is then unused, and its NoC counts are those that the core sees.
     *(
-        Edit(f"{FIRMWARE}/{name}", r'^extern "C"[^\n(]*(\(".start"\)\]\]\s+)?uint32_t \w+\(', "inline uint32_t unused_start(")
+        Edit(
+            f"{FIRMWARE}/{name}",
+            r'^extern "C"[^\n(]*(\(".start"\)\]\]\s+)?uint32_t \w+\(',
+            "inline uint32_t unused_start(",
+        )
         for name in ("brisck.cc", "ncrisck.cc", "trisck.cc")
     ),
     Edit(f"{FIRMWARE}/ncrisck.cc", r"^uint32_t noc_\w+\[NUM_NOCS\];", r"extern \g<0>", required=False),
@@ -43,7 +49,12 @@ EDITS = (
     _on_multicast("ncrisc_noc_fast_write_loopback_src"),
     _on_multicast("noc_fast_default_write_dw_inline", required=False),
     _on_multicast("noc_fast_multicast_atomic_increment", required=False, condition="true"),
-    Edit(_NOC, r"\bvoid noc_fast_spoof_write_dw_inline\([^(){}]*\) \{", r"\g<0> " + _trap("kByteEnables", "be"), required=False),
+    Edit(
+        _NOC,
+        r"\bvoid noc_fast_spoof_write_dw_inline\([^(){}]*\) \{",
+        r"\g<0> " + _trap("kByteEnables", "be"),
+        required=False,
+    ),
     Edit(
         "tt_metal/hw/inc/internal/dataflow/dataflow_api_addrgen.h",
         r"\breturn ([^;{}]*\+ this->bank_base_address \+[^;{}]*);",

@@ -68,7 +68,12 @@ def _entries(index: int, cb: CbFormat, config: DataMovement | Compute) -> dict[s
     in_l1 = DTYPES[cb.dtype].code if cb.dtype else _NO_FORMAT
     compute = config if isinstance(config, Compute) else Compute()
     unpacked, packed = _register_formats(index, cb.dtype, compute) if cb.dtype else (_NO_FORMAT, _NO_FORMAT)
-    formats = {"unpack_src_format": in_l1, "unpack_dst_format": unpacked, "pack_src_format": packed, "pack_dst_format": in_l1}
+    formats = {
+        "unpack_src_format": in_l1,
+        "unpack_dst_format": unpacked,
+        "pack_src_format": packed,
+        "pack_dst_format": in_l1,
+    }
     return formats | {f"{side}_{name}": value for side in ("unpack", "pack") for name, value in geometry.items()}
 
 

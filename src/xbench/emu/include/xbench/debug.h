@@ -70,9 +70,10 @@ XBENCH_API void mark(const char* name, uint64_t value) {
 #define XBENCH_IN_OWN_FILE (__builtin_strncmp(__FILE__, XBENCH_LIBRARY, sizeof(XBENCH_LIBRARY) - 1) != 0)
 
 #undef ASSERT
-#define ASSERT(condition, ...)                                                         \
-    (!XBENCH_IN_OWN_FILE || __builtin_expect(static_cast<bool>(condition), 1) ? void() \
-                                                                              : ::xbench::trap<::xbench::Trap::kAssertFailed>(#condition))
+#define ASSERT(condition, ...)                                                \
+    (!XBENCH_IN_OWN_FILE || __builtin_expect(static_cast<bool>(condition), 1) \
+         ? void()                                                             \
+         : ::xbench::trap<::xbench::Trap::kAssertFailed>(#condition))
 
 #undef DEVICE_PRINT
 #define DEVICE_PRINT(...) ::xbench::print(__VA_ARGS__)

@@ -1,4 +1,5 @@
 // As much of what every compute kernel includes as does not depend on its args, CBs and config.
+#include "vector_abi.h"
 #include "xbench/std.h"
 #include "xbench/trap.h"
 // clang-format off
