@@ -21,7 +21,7 @@ TTSIM = os.environ.get("XBENCH_TTSIM")
 TTSIMS = {"p150": TTSIM, "n150": os.environ.get("XBENCH_TTSIM_WORMHOLE")}
 WOLFPINE_FOLDERS = {"p150": "blackhole", "n150": "wormhole"}
 CHIPS = tuple(TTSIMS)
-PINNED, OLDEST = "0.81.1", "0.68.0"
+PINNED, BETWEEN, OLDEST = "0.81.1", "0.75.0", "0.68.0"
 # A first open builds ttnn's firmware, perhaps on a busy machine.
 TIMEOUT_S = 400
 
@@ -59,9 +59,13 @@ def version(request):
     return request.param
 
 
+def older_packages(version):
+    return RIG / f"ttnn-{version}/site-packages"
+
+
 def on_version(version, *path):
     """The variables that choose it. `path` goes on PYTHONPATH too."""
-    older = [] if version == PINNED else [RIG / f"ttnn-{version}/site-packages"]
+    older = [] if version == PINNED else [older_packages(version)]
     return {"PYTHONPATH": os.pathsep.join(map(str, [*older, *path]))}
 
 

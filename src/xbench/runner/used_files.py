@@ -10,6 +10,7 @@ from xbench.config.point import Point, Script
 from xbench.config.stored import stored_files
 from xbench.config.sweep import Sweep
 from xbench.digests import content_hash, digest_of
+from xbench.emu.toolchain import includes
 from xbench.errors import ExperimentError, PointFailure
 from xbench.experiment.host import load_host
 from xbench.experiment.names import SCRIPT
@@ -41,9 +42,10 @@ class Headers(NamedTuple):
     def of(cls, point: Point, files: Mapping[str, bytes]) -> "Headers":
         """A script's are learnt as it runs."""
         tree, texts = tree_of(point), (text for name, text in files.items() if is_code(name))
+        arch = described(point).arch.name
         if backends.is_emulated(backends.resolve(point.device)[0]):
-            tree.require_usable()
-        found = {} if point.is_script else tree.headers(texts, described(point).arch.name)
+            includes.require_usable(tree, arch)
+        found = {} if point.is_script else tree.headers(texts, arch)
         return cls(tree.name, {key: hashed for key, hashed in found.items() if hashed})
 
     @property

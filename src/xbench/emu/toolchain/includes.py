@@ -47,6 +47,11 @@ def precompiled(recipe: Recipe) -> Precompiled:
         macros |= {name: defines.pop(name) for name in tested}
 
 
+def require_usable(tree: TtMetal, arch: str) -> None:
+    """Refuses a tree that is too old, or that lacks a place which the emulator must edit."""
+    _edited(tree, arch)
+
+
 def sources_in(make_rule: Path) -> list[str]:
     """The kernel's and tt-metal's files that the compiler read. Ours are part of every key already."""
     words = re.findall(r"(?:\\[ #]|\S)+", os.fsdecode(make_rule.read_bytes()).replace("\\\n", " "))[1:]

@@ -5,6 +5,7 @@ from xbench.emu.toolchain.overlay import Edit
 _OLDER_LLK = "tt_metal/third_party/tt_llk/tt_llk_{arch}"
 _FUNCTIONS = "tt_metal/hw/ckernels/{arch}/metal/llk_api/llk_sfpu"
 _API = "tt_metal/hw/inc/api/compute"
+_UNUSED_PARAMETER = r"^(template <.*)\[\[maybe_unused\]\] "
 _BARE_TEMPLATE = r"\b(calculate_sfpu_(?:gcd|lcm)),"
 
 
@@ -18,6 +19,9 @@ EDITS = (
     _fix(f"{_OLDER_LLK}/common/inc/ckernel.h", r"\buint32_t short\b", "uint16_t"),
     # An attribute before a lambda's parameters.
     _fix(f"{_FUNCTIONS}/ckernel_sfpu_polygamma.h", r"\] (__attribute__\(\(\w+\)\)) (\(.*\)) \{", r"] \2 \1 {"),
+    # An attribute on a template's parameter.
+    _fix("tt_metal/tt-llk/tt_llk_{arch}/llk_lib/llk_pack.h", _UNUSED_PARAMETER, r"\1"),
+    _fix(f"{_FUNCTIONS}/ckernel_sfpu_recip.h", _UNUSED_PARAMETER, r"\1"),
     # A function template without its <>, where a type is to be deduced from it.
     _fix(f"{_API}/[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),
     _fix(f"{_FUNCTIONS}/llk_math_eltwise_binary_sfpu_[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),

@@ -39,6 +39,7 @@ _HEADER_SUFFIXES = (".h", ".hpp", ".inl", ".cc")
 _OF_OTHER_CHIPS = frozenset(["quasar", "tt-2xx"])
 _LLK_PLACES = ("tt_metal/tt-llk", "tt_metal/third_party/tt_llk")  # the second up to 0.68.0
 _API_HEADERS = ("tt_metal/hw/inc/api/dataflow/dataflow_api.h", "tt_metal/hw/inc/api/compute/compute_kernel_api.h")
+_OF_OLD_SFPI = "sfpi_fp16.h"
 _LANDMARK = "tt_metal/hw/inc"
 KEY_PREFIX = "tt-metal:"
 LIBRARY_KEY = f"{KEY_PREFIX}library"
@@ -73,6 +74,12 @@ class TtMetal:
             raise UserError(
                 f"tt-metal {self.name} has no LLK in {' or '.join(_LLK_PLACES)}. "
                 f"In a checkout, `git submodule update --init` fetches it. {advice}"
+            )
+        functions = self.root / self.llk / "tt_llk_blackhole/common/inc/sfpu/ckernel_sfpu_activations.h"
+        if functions.is_file() and _OF_OLD_SFPI in functions.read_text():
+            raise UserError(
+                f"tt-metal {self.name} is too old for the emulator: its vector functions include {_OF_OLD_SFPI}, "
+                f"from a version of SFPI that xbench does not have. {advice}"
             )
 
     def has_unchanged(self, file: Path) -> bool:

@@ -2,13 +2,8 @@
 #pragma once
 
 #include "lltt.h"
-#include "xbench/trap.h"
-
-// tt-metal has a macro with this opcode's name.
-#pragma push_macro("ZEROSRC")
-#undef ZEROSRC
 #include "vector_abi.h"
-#pragma pop_macro("ZEROSRC")
+#include "xbench/trap.h"
 
 namespace xbench::vector {
 
@@ -27,7 +22,7 @@ constexpr bool kWormhole = false;
     [[clang::nomerge]] {                                                                                         \
         asm volatile(".insn r4 %1, %2, %3, %0, %z4, %z5, %z6\n.word %7"                                          \
                      : "=r"(result)                                                                              \
-                     : "i"(kStepOpcode), "i"(static_cast<uint32_t>(action) & 7),  \
+                     : "i"(kStepOpcode), "i"(static_cast<uint32_t>(action) & 7),                                 \
                        "i"(static_cast<uint32_t>(action) >> 3), "rJ"(rs1), "rJ"(rs2), "rJ"(rs3), "i"(constant)); \
     }                                                                                                            \
     return result
