@@ -8,6 +8,7 @@ from typing import Any
 from xbench.emu._core import CALL, MAX_PRINTS, MENTION, MENTIONED_CALL
 from xbench.emu._core import Fault as MachineFault
 from xbench.emu.dprint import format_print
+from xbench.emu.refusals import name_refusal
 from xbench.emu.toolchain import Binary
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.emu.waivers import check_bits, excused_at, waived_at
@@ -86,7 +87,7 @@ class Narrator:
 
     def fault(self, fault: Any, cause: Any) -> PointFailure:
         if isinstance(fault, MachineFault) and fault.unsupported:
-            message = self.finding(fault.finding)
+            message = name_refusal(self.finding(fault.finding), self._tree, self.info.arch)
             site = fault.finding.site
             call = self._call(site)
             if call and call not in message:
