@@ -31,6 +31,8 @@ public:
 
     // Of a rule that was broken harmlessly.
     void note(Check check, Site site, std::string text, std::optional<Site> mention = {});
+    // The caller has found that it is news.
+    void note(Violation violation) { notes_.push_back(std::move(violation)); }
     // These throw, unless all the sites are excused. Then they leave a note, and the launch goes on.
     void fail(Violation violation);
     void fail(Check check, Site site, std::string text, std::optional<Site> mention = {});

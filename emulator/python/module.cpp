@@ -74,6 +74,11 @@ void bind_launch(nb::module_& module) {
         .def_rw("shake", &Launch::shake)
         .def_rw("free_compute", &Launch::free_compute)
         .def_rw("draw", &Launch::draw)
+        .def("refill",
+             [](Launch& self, const races::Suspect& suspect) {
+                 for (const auto& [dram, index, start, end] : suspect.bytes)
+                     self.refilled.push_back({{dram, index}, {start, end}});
+             })
         .def("set_firmware_memory",
              [](Launch& self, Span zeros, Span counters, Span inline_words) {
                  const auto range = [](Span span) { return Range{span.first, span.second}; };
@@ -125,6 +130,7 @@ void bind_findings(nb::module_& module) {
         .def_ro("site", &Finding::site)
         .def_ro("mentions", &Finding::mentions)
         .def_prop_ro("text", [](const Finding& self) { return as_bytes(self.text); });
+    nb::class_<races::Suspect>(module, "Suspect").def_ro("finding", &races::Suspect::finding);
     nb::class_<Fault>(module, "Fault").def_ro("finding", &Fault::finding).def_ro("unsupported", &Fault::unsupported);
     nb::class_<Violation>(module, "Violation")
         .def_ro("finding", &Violation::finding)
@@ -165,7 +171,7 @@ void bind_run(nb::module_& module) {
         .def("failure", [](const Run& self) { return self.failure(); })
         .def("cause", [](const Run& self) { return self.cause(); })
         .def("notes", [](const Run& self) { return self.notes(); })
-        .def("suspects", [](const Run&) { return nb::list(); })
+        .def("suspects", &Run::suspects)
         .def("activities", &Run::activities);
 }
 

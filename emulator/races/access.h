@@ -1,6 +1,6 @@
 // One access to memory, and who knows that it is over.
 //
-// Clocks count only processors' threads. A transfer has none of its own: it is over for whoever knows of a moment at
+// Clocks count only threads. A transfer has none of its own: it is over for whoever knows of a moment at
 // which some thread saw it end, at a barrier or through a signal that came behind it.
 #pragma once
 
@@ -20,9 +20,12 @@ struct Thread;
 // In a kernel's code. A pc of 0 is nowhere.
 struct Place {
     uint32_t pc = 0, ra = 0;
+    uint16_t thread = 0;  // of a compute kernel, whose code it is
 
     bool operator==(const Place&) const = default;
 };
+
+inline Place place_of(Site site) { return {site.pc, site.ra, site.thread}; }
 
 // The latest waits of a thread, which messages name.
 struct Waits {
@@ -52,6 +55,7 @@ struct Access : Counted, Link {
         Ref<Access> access;
     };
 
+    bool is_tile() const { return kind == Kind::kUnpack || kind == Kind::kPack; }
     bool is_transfer() const { return kind >= Kind::kRead; }
     bool lands() const { return kind >= Kind::kLand; }
     bool is_one_unit() const { return range.start / kUnitBytes == (range.end - 1) / kUnitBytes; }
@@ -78,7 +82,7 @@ struct Access : Counted, Link {
     Stamp begun;
     Epoch last_work = 0;  // of an increment: when its thread last did anything but send increments
     Clock clock;          // as it began
-    Range range;          // of a transfer: where it lands, or for a kSend its source
+    Range range;          // of a write: where it lands, or for a kSend its source
     uint32_t value = 0;   // of a kSend of one word: that word when it was issued
     Place place, flushed_at;
     std::optional<Site> polled_at;

@@ -1,9 +1,22 @@
 #include "races/clock.h"
 
 #include <algorithm>
-#include <functional>
+
+#include "base/vectorised.h"
 
 namespace xbench::races {
+namespace {
+
+// Each is set if any of our epochs is so.
+constexpr uint32_t kBehind = 1, kAhead = 2;
+
+XBENCH_VECTORISED uint32_t compare(const std::vector<Epoch>& ours, const std::vector<Epoch>& theirs) {
+    uint32_t order = 0;
+    for (size_t n = 0; n < ours.size(); ++n) order |= (ours[n] < theirs[n]) * kBehind | (ours[n] > theirs[n]) * kAhead;
+    return order;
+}
+
+}  // namespace
 
 void Clock::join(const Clock& other) {
     for (uint16_t slot = 0; slot < count_; ++slot) near_[slot] = std::max(near_[slot], other.at(first_ + slot));
@@ -21,9 +34,10 @@ void Clock::join(Stamp stamp) {
 
 void Clock::join_far(const Ref<Far>& other) {
     const std::vector<Epoch>& theirs = other->epochs;
-    if (!far_ || std::ranges::equal(far_->epochs, theirs, std::less_equal{})) {
+    const uint32_t order = far_ ? compare(far_->epochs, theirs) : kBehind;
+    if (!(order & kAhead)) {
         far_ = other;
-    } else if (!std::ranges::equal(far_->epochs, theirs, std::greater_equal{})) {
+    } else if (order & kBehind) {
         std::vector<Epoch>& ours = own_far();
         std::ranges::transform(ours, theirs, ours.begin(), [](Epoch a, Epoch b) { return std::max(a, b); });
     }

@@ -1,6 +1,7 @@
 // Vector clocks: how much of each thread's past is known to come before some moment.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -17,8 +18,8 @@ struct Stamp {
     Epoch epoch = 0;
 };
 
-// Two data-movement processors, and a compute kernel's own instructions, unpacker and packer.
-constexpr int kThreadsPerCore = 5;
+// Five processors, the unpackers and the packers. One more fills the host's vectors.
+constexpr int kThreadsPerCore = 8;
 
 // Most order is within a core. So a clock holds its own core's threads by value, and shares the epochs of all others
 // with its copies until one of them learns more.
@@ -36,6 +37,18 @@ public:
 
     // The thread must be on this clock's core.
     void set(Stamp stamp) { near_[stamp.thread - first_] = stamp.epoch; }
+
+    // For clocks of one core. News from afar comes by way of one of its threads, so their epochs settle this.
+    bool covers(const Clock& other) const {
+        uint32_t behind = 0;
+        for (int slot = 0; slot < kThreadsPerCore; ++slot) behind |= near_[slot] < other.near_[slot];
+        return !behind;
+    }
+    void join_near(const Clock& other) {
+        if (covers(other)) return;
+        if (other.far_ && other.far_ != far_) other.covers(*this) ? void(far_ = other.far_) : join_far(other.far_);
+        for (int slot = 0; slot < kThreadsPerCore; ++slot) near_[slot] = std::max(near_[slot], other.near_[slot]);
+    }
 
     void join(const Clock& other);
     void join(Stamp stamp);

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "checks/overruns.h"
 #include "base/text.h"
 #include "races/report.h"
 
@@ -17,16 +16,22 @@ using Kind = Access::Kind;
 // A loop may poll a flag for each core in turn.
 constexpr uint32_t kLongestScan = 1024;
 
-uint16_t thread_count(const Processor* processor) { return processor->compute ? 3 : 1; }
+// The engines follow a compute kernel's last processor.
+uint16_t thread_count(const Processor* processor) {
+    return processor->thread == tensix::kThreads - 1 ? 1 + Pipeline::kThreads - tensix::kThreads : 1;
+}
 
 }  // namespace
 
-Detector::Detector(World& world, std::span<Processor* const> processors, Hindsight hindsight)
+Detector::Detector(World& world, Judge& judge, std::span<Processor* const> processors, Hindsight hindsight)
     : world_(world),
+      judge_(judge),
       hindsight_(std::move(hindsight)),
+      processors_(processors.size()),
+      locals_(world.cores.size()),
       core_flags_(world.cores.size()),
       bank_flags_(world.chip.banks.size()),
-      shadows_(world) {
+      shadows_(scene_, [this](const Access& send) { return goes_to_flag(send); }) {
     const auto count_threads = [](std::span<Processor* const> some) {
         return std::transform_reduce(some.begin(), some.end(), uint16_t{0}, std::plus{}, thread_count);
     };
@@ -37,89 +42,80 @@ Detector::Detector(World& world, std::span<Processor* const> processors, Hindsig
         if (count > kThreadsPerCore) throw std::invalid_argument("a core has too many kernels");
         const Clock clock(id, count, threads_.size());
         for (Processor* processor : core.processors) {
-            processor->thread = id;
+            processors_[processor->number] = &threads_[id];
             processor->trail = &core.trail;
             for (int n = 0; n < thread_count(processor); ++n, ++id) {
                 Thread& thread = threads_[id];
                 thread.id = id;
                 thread.kernel = processor->kernel;
                 thread.core = core.number;
+                thread.computes = processor->computes();
                 thread.clock = clock;
             }
         }
+        if (!core.coprocessor) continue;
+        const std::span<Thread, Pipeline::kThreads> threads(&thread_of(*core.threads[0]), Pipeline::kThreads);
+        locals_[core.number].pipeline = std::make_unique<Pipeline>(threads);
     }
 }
 
-// On a card each of a compute kernel's threads runs its instructions, or whichever one a macro names. So they are taken
-// to come after what either engine has waited for, and before what either does next.
-Thread& Detector::own_thread(const Processor& processor) {
-    Thread& thread = threads_[processor.thread];
-    if (processor.compute) {
-        thread.start_learning();
-        for (const bool packs : {false, true}) {
-            Thread& other = engine(processor, packs);
-            other.start_learning();
-            thread.clock.join(other.clock);
-        }
-    }
-    return thread;
+void Detector::tell_stream(const Processor& processor) {
+    if (!processor.computes()) return;
+    const uint64_t ticket = processor.core->coprocessor->origin_of(processor.caller()).ticket;
+    locals_[processor.core->number].pipeline->tell_stream(processor.thread, ticket);
 }
 
-Thread& Detector::engine(const Processor& processor, bool packs) {
-    return threads_[processor.thread + (processor.compute ? 1 + packs : 0)];
-}
-
-void Detector::tell_engines(const Processor& processor, bool all) {
-    if (!processor.compute) return;
-    const Thread& thread = threads_[processor.thread];
-    for (const bool packs : {false, true}) {
-        Clock& clock = engine(processor, packs).clock;
-        all ? clock.join(thread.clock) : clock.set(thread.now());
-    }
-}
-
-void Detector::follow(Core& core) {
+void Detector::follows(Core& core) {
     Processor& processor = *core.last_to_run;
-    Thread& thread = own_thread(processor);
+    Thread& thread = thread_of(processor);
     std::vector<Ref<Access>> unordered;
     size_t count = 0;
     for (const riscv::Run& run : core.trail.runs()) {
         const bool is_in_order = count++ < riscv::Trail::kMostInOrder;
-        const Place place{riscv::Image::address_of(run.index), run.ra};
+        if (world_.firmware_memory.is_scratch(run.range.start)) continue;
+        const Place place{riscv::Image::address_of(run.index), run.ra, processor.thread};
         if (run.kind == riscv::Run::kLoad) {
             scalar_load(thread, place, run.range, processor.image->instructions[run.index].steers);
             continue;
         }
         const auto change = run.kind == riscv::Run::kStore ? Bytes::Change::kDifferent : Bytes::Change::kSame;
-        Ref<Access> store = scalar_store(processor, place, run.range, {tensix.l1->bytes + run.range.start, change});
+        Ref<Access> store = scalar_store(thread, place, run.range, {core.l1->bytes + run.range.start, change});
         if (!is_in_order) unordered.push_back(std::move(store));
     }
     // Any of these may have come last, and turn out to be a flag that tells of the rest.
     for (const Ref<Access>& store : unordered) store->clock.set(thread.now());
     core.trail.clear();
-    tell_engines(processor, false);
+    tell_stream(processor);
+}
+
+void Detector::accesses(Processor& processor, const MemoryAccess& access) {
+    const Range range = access.range();
+    if (range.start >= world_.chip.arch.l1_bytes || world_.firmware_memory.is_scratch(range.start)) return;
+    if (access.stored)
+        scalar_store(thread_of(processor), place_of(processor.site()), range, {access.stored, Bytes::Change::kCompare});
+    else if (!kArgs.contains(range.start))
+        load(processor, range);
+    tell_stream(processor);
 }
 
 void Detector::load(Processor& processor, Range range) {
     const Node node{false, processor.core->number};
+    const Place place = place_of(processor.site());
     const riscv::Instruction& instruction = processor.next();
-    if (kArgs.contains(range.start)) return;
-    Thread& thread = own_thread(processor);
-    if (!instruction.polls && !kSemaphores.contains(range.start)) {
-        scalar_load(thread, place_of(processor), range, instruction.steers);
-        return tell_engines(processor, false);
-    }
+    Thread& thread = thread_of(processor);
+    if (!instruction.polls && !kSemaphores.contains(range.start))
+        return scalar_load(thread, place, range, instruction.steers);
     uint32_t value = 0;
     std::memcpy(&value, processor.l1->bytes + range.start, range.size());
     const riscv::Look seen = riscv::examine_look(processor, range.start, value);
     if (seen.shows_nothing) return void(flag(node, range));
-    const bool over_noc = look(thread, place_of(processor), node, range, seen.wanted);
-    tell_engines(processor, true);
-    if (over_noc && instruction.polls && !instruction.fenced && !world_.chip.arch.is_wormhole())
-        note(world_, Check::L1Cache, processor.site(),
-             text("polls ", describe(world_, node, range.start),
-                  ", which the NoC writes, with no invalidate_l1_cache() in the loop. That would never end with the L1 "
-                  "data cache on; ttnn leaves it off"));
+    const bool over_noc = look(thread, place, node, range, seen.wanted);
+    if (over_noc && instruction.polls && !instruction.fenced && !world_.wormhole)
+        judge_.note(
+            Check::L1Cache, processor.site(),
+            text("polls ", describe(world_, node, range.start),
+                 ", which the NoC writes, with no invalidate_l1_cache() in the loop. That would never end with the L1 "
+                 "data cache on; ttnn leaves it off"));
 }
 
 // Loads that steer the kernel, against writes of a few bytes, are polls that the binary did not show.
@@ -150,16 +146,8 @@ void Detector::scalar_load(Thread& thread, Place place, Range range, bool steers
     read_up_to(range.end);
 }
 
-void Detector::store(Processor& processor, Range range, const uint8_t* data) {
-    own_thread(processor);
-    scalar_store(processor, place_of(processor), range, {data, Bytes::Change::kCompare});
-    tell_engines(processor, false);
-}
-
-Ref<Access> Detector::scalar_store(Processor& processor, Place place, Range range, Bytes bytes) {
-    Thread& thread = threads_[processor.thread];
+Ref<Access> Detector::scalar_store(Thread& thread, Place place, Range range, Bytes bytes) {
     const Node node{false, thread.core};
-    check_overrun(world_, processor, thread.site(place), range);
     const bool signals = has_flag(node, range);
     const Ref<Access> access = signals ? thread.begin(Kind::kStore, place) : thread.repeat(Kind::kStore, place);
     if (signals) thread.signal(place);
@@ -168,70 +156,37 @@ Ref<Access> Detector::scalar_store(Processor& processor, Place place, Range rang
     return access;
 }
 
-// A tile reaches the packer through the registers, and so after all that the unpacker has done.
-void Detector::tile(Processor& processor, Range range, bool packs) {
-    const Node node{false, processor.core->number};
-    Thread &unpacker = engine(processor, false), &packer = engine(processor, true);
-    if (processor.next().is(abi::Trap::kCbReserve)) return;  // the unit sets a CB aside, and unpacks nothing
-    if (!packs) return void(read(node, range, unpacker.repeat(Kind::kUnpack, place_of(processor))));
-    if (!packer.clock.knows(unpacker.now())) {
-        packer.start_learning();
-        unpacker.start_learning();
-        packer.clock.join(unpacker.clock);
+// A word is a flag from the start of a wait on it.
+void Detector::traps(Processor& processor, abi::Trap trap) {
+    if (trap != abi::Trap::kSemaphoreWait && trap != abi::Trap::kSemaphoreWaitMin) return;
+    if (const uint32_t address = processor.arg(0); address % 4 == 0 && world_.memories.contains({}, address, 4))
+        flag({false, processor.core->number}, {address, address + 4});
+}
+
+void Detector::ends_wait(Processor& processor, uint32_t address, riscv::Wanted wanted) {
+    look(thread_of(processor), place_of(processor.site()), {false, processor.core->number}, {address, address + 4},
+         wanted);
+    tell_stream(processor);
+}
+
+void Detector::mails(Processor& processor, tensix::Signal signal, bool sends) {
+    Thread& thread = thread_of(processor);
+    std::deque<Clock>& letters = locals_[thread.core].mailboxes[signal.channel];
+    if (sends) {
+        thread.tick();
+        thread.signal(place_of(processor.site()));
+        return letters.push_back(thread.clock);
     }
-    write(node, range, packer.repeat(Kind::kPack, place_of(processor)), {nullptr, Bytes::Change::kDifferent});
-}
-
-void Detector::end_wait(Processor& processor, uint32_t address, riscv::Wanted wanted) {
-    look(own_thread(processor), place_of(processor), {false, processor.core->number}, {address, address + 4}, wanted);
-    tell_engines(processor, true);
-}
-
-void Detector::push(Processor& processor, const CircularBuffer& buffer, Range range) {
-    Thread& thread = engine(processor, true);
-    for (const Processor* other : processor.core->processors)
-        if (const Access* read =
-                still_open(threads_[other->thread], NocPort::stage(abi::pending::kReads), range, thread.clock);
-            read && applies(world_, Check::ReadBarrier, processor) &&
-            applies(world_, Check::ReadBarrier, site_of(*read)))
-            fail(world_, Check::ReadBarrier, processor,
-                 text("pushes ", count(range.size(), "byte"), " at ", describe(world_, *processor.core, range.start),
-                      " while a read may still be filling them. That is by ", kMention, ". Call ", barrier_for(*read),
-                      " first"),
-                 site_of(*read));
-    handovers_.give(thread, place_of(processor), buffer, true);
-}
-
-// If the pages are filled again too early, that is a race of its own.
-void Detector::pop(Processor& processor, const CircularBuffer& buffer, Range range) {
-    Thread& thread = engine(processor, false);
-    for (const uint32_t sent : {abi::pending::kWritesSent, abi::pending::kPostedWritesSent})
-        if (const Access* send = still_open(thread, NocPort::stage(sent), range, thread.clock))
-            note(world_, Check::WriteSource, processor.site(),
-                 text("pops pages that the write by ", kMention,
-                      " may still be sending. That is harmless only while they "
-                      "are not filled again. Call ",
-                      barrier_for(*send), " first"),
-                 site_of(*send));
-    handovers_.give(thread, place_of(processor), buffer, false);
-}
-
-void Detector::grant(Processor& processor, const CircularBuffer& buffer, uint32_t pages, bool room) {
-    Thread& thread = engine(processor, room);
-    const Stamp now = thread.start_learning();
-    if (!room) thread.last_wait = now.epoch;
-    thread.waits.any = place_of(processor);
-    handovers_.take(thread, buffer, pages, room);
-}
-
-bool Detector::knows_of_room(const Processor& processor, const CircularBuffer& buffer, uint32_t pages) const {
-    return handovers_.knows_of_room(threads_[processor.thread + (processor.compute ? 2 : 0)], buffer, pages);
+    thread.learn_near(letters.front());
+    letters.pop_front();
+    thread.waits.any = place_of(processor.site());
+    tell_stream(processor);
 }
 
 bool Detector::read(Node node, Range range, const Ref<Access>& access) {
     uint32_t blank_bytes = 0;
     for (const Range blank : shadows_.read(node, range, access)) {
-        if (world_.checks[Check::Unwritten]) suspect(node, blank, *access);
+        if (judge_.is_on(Check::Unwritten)) suspect(node, blank, *access);
         blank_bytes += blank.size();
     }
     const bool only_moves_junk = access->is_transfer() && blank_bytes == range.size();

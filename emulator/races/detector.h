@@ -1,101 +1,135 @@
 // Finds accesses that nothing orders, by what the kernels waited for and never by this run's timing.
 //
-// The machine tells it of each access, signal and wait as it happens. It lasts for one launch.
+// It watches each access, signal and wait as it happens, and lasts for one launch.
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <memory>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
-#include "machine/request.h"
-#include "machine/world.h"
 #include "races/flag.h"
 #include "races/handovers.h"
+#include "races/pipeline.h"
+#include "races/scene.h"
 #include "races/shadows.h"
 #include "races/thread.h"
 #include "races/unwritten.h"
 
 namespace xbench::races {
 
+inline constexpr Check kChecks[] = {Check::ReadBarrier, Check::WriteSource, Check::Race,
+                                    Check::LostSignal,  Check::PassedValue, Check::Unwritten,
+                                    Check::LeftState,   Check::L1Cache,     Check::InFlight};
+
 // Where a flag is: in DRAM or not, its bank or core, and its address.
 using FlagKey = std::tuple<bool, uint32_t, uint32_t>;
 using Hindsight = std::map<FlagKey, Doubts>;
 
-class Detector {
+// It clears the trails, so it must watch after all others that read them.
+class Detector final : public Observer {
 public:
-    Detector(World& world, std::span<Processor* const> processors, Hindsight hindsight);
+    Detector(World& world, Judge& judge, std::span<Processor* const> processors, Hindsight hindsight);
+    Detector(const Detector&) = delete;
 
     // ---- Processors: detector.cpp ----
 
-    // Takes in the core's trail. That must come before all else that concerns the core.
-    void follow_trail(Core& core) {
-        if (!tensix.trail.empty()) follow(core);
-    }
-    // The processor's next instruction, which is off the fast path, is about to do this.
-    void load(Processor& processor, Range range);
-    void store(Processor& processor, Range range, const uint8_t* data);
-    void tile(Processor& processor, Range range, bool packs);
-    void wait_on(const Processor& processor, uint32_t address) {
-        flag({false, processor.core->number}, {address, address + 4});
-    }
-    void end_wait(Processor& processor, uint32_t address, riscv::Wanted wanted);
+    void follows(Core& core) override;
+    void accesses(Processor& processor, const MemoryAccess& access) override;
+    void traps(Processor& processor, abi::Trap trap) override;
+    void ends_wait(Processor& processor, uint32_t address, riscv::Wanted wanted) override;
+    void mails(Processor& processor, tensix::Signal signal, bool sends) override;
 
-    // `range` is the pages, and `buffer` has counted them.
-    void push(Processor& processor, const CircularBuffer& buffer, Range range);
-    void pop(Processor& processor, const CircularBuffer& buffer, Range range);
-    void grant(Processor& processor, const CircularBuffer& buffer, uint32_t pages, bool room);
-    bool knows_of_room(const Processor& processor, const CircularBuffer& buffer, uint32_t pages) const;
+    // ---- CBs: pages.cpp ----
+
+    void calls(Processor& processor, abi::Trap trap, const CbCall& call) override;
+    void grants(Processor& processor, const CbCall& call) override;
+    void counts(const tensix::Origin& origin, tensix::Party party, uint32_t cb, bool pushed) override;
+
+    // ---- The coprocessor: tiles.cpp ----
+
+    void signals(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal, Cycle) override;
+    void awaits(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal) override;
+    void joins(const tensix::Origin& origin, tensix::Party waiter, tensix::Party party) override;
+    void touches(const tensix::Origin& origin, const tensix::TileAccess& access) override;
 
     // ---- The NoC: requests.cpp ----
 
-    Ref<Access> issue(Processor& processor, const Request& request, std::span<const Node> targets);
-    void read_source(const Ref<Access>& access, Node node, Range range);
-    // Memory still holds the old bytes.
-    void land(const Ref<Access>& access, Node node, Range range, const uint8_t* data);
-    void barrier(Processor& processor, uint32_t noc, uint32_t pending, uint32_t trid);
-    void check_nothing_in_flight(const Processor& processor);
-    bool goes_to_flag(const Access& send) const;
+    void sends(Processor& processor, const Request& request, std::span<const Node> targets) override;
+    void reads_source(uint32_t tag, Node node, Range range) override;
+    void lands(uint32_t tag, Node node, Range range, const uint8_t* data) override;
+    void forgets(uint32_t tag) override { flights_[tag] = {}; }
+    void passes_barrier(Processor& processor, uint32_t noc, Niu::Count count) override;
+    void ends(Processor& processor) override;
 
-    // ---- The end ----
+    // ---- The end of the launch: flags.cpp ----
 
     void check_left_state() const;
     Hindsight hindsight() const;
+    std::optional<Site> last_increment() const { return last_increment_; }
     const Unwritten& unwritten() const { return unwritten_; }
 
 private:
-    // A compute kernel's own instructions, its unpacker and its packer are consecutive threads.
-    Thread& own_thread(const Processor& processor);
-    Thread& engine(const Processor& processor, bool packs);
-    void tell_engines(const Processor& processor, bool all);
+    // The unpackers read a tile in pieces. Those of one push are held back, to go to the shadows whole.
+    struct Unpacking {
+        Ref<Access> access;
+        tensix::Origin origin;
+        std::vector<Range> pieces;
+    };
+    // What it keeps for each core.
+    struct Local {
+        std::unique_ptr<Pipeline> pipeline;
+        Unpacking unpacking;
+        std::map<uint8_t, std::deque<Clock>> mailboxes;
+    };
 
-    void follow(Core& core);
+    Thread& thread_of(const Processor& processor) { return *processors_[processor.number]; }
+    // The processor's clock has moved on.
+    void tell_stream(const Processor& processor);
+
+    void load(Processor& processor, Range range);
     void scalar_load(Thread& thread, Place place, Range range, bool steers);
-    Ref<Access> scalar_store(Processor& processor, Place place, Range range, Bytes bytes);
+    Ref<Access> scalar_store(Thread& thread, Place place, Range range, Bytes bytes);
     // Returns whether all of the range is bytes that nothing wrote.
     bool read(Node node, Range range, const Ref<Access>& access);
     void write(Node node, Range range, const Ref<Access>& access, Bytes bytes);
     void suspect(Node node, Range range, const Access& access);
 
+    void check_push(Site site, const CbCall& call, const Clock& clock);
+    void check_pop(const Thread& thread, Site site, const CbCall& call);
+
+    void finish_unpacking(uint32_t core) {
+        if (locals_[core].unpacking.access) read_pieces(core);
+    }
+    void read_pieces(uint32_t core);
+
     Flag& flag(Node node, Range range);
     bool has_flag(Node node, Range range) const;
+    bool goes_to_flag(const Access& send) const;
     // Returns whether the thread learnt of a transfer.
     bool look(Thread& thread, Place place, Node node, Range range, std::optional<riscv::Wanted> wanted);
-    const Access* still_open(const Thread& owner, int stage, Range range, const Clock& clock) const;
+
+    Ref<Access> issue(Processor& processor, const Request& request, std::span<const Node> targets);
     void fail_in_flight(const Access& add) const;
 
     World& world_;
+    Judge& judge_;
+    const Scene scene_{world_, judge_};
     const Hindsight hindsight_;
     std::vector<Thread> threads_;
+    std::vector<Thread*> processors_;  // by their numbers
     std::unordered_map<uint32_t, Route> routes_;
+    std::vector<Local> locals_;
+    std::vector<Ref<Access>> flights_;                               // by tag
     std::vector<std::map<uint32_t, Flag>> core_flags_, bank_flags_;  // by address
     std::vector<Ref<Access>> left_to_receivers_;  // increments that some wait must show before the launch is over
     Shadows shadows_;
     Handovers handovers_;
     Unwritten unwritten_;
+    std::optional<Site> last_increment_;
 };
-
-inline Place place_of(const Processor& processor) { return {processor.site().pc, processor.site().ra}; }
 
 }  // namespace xbench::races

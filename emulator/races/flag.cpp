@@ -14,8 +14,8 @@ constexpr size_t kFewKept = 16;
 
 }  // namespace
 
-Flag::Flag(World& world, Node node, Range range, uint32_t value, const Ref<Access>& writer, bool fresh)
-    : world_(world), node_(node), range_(range), value_(value), value_before_kept_(value), fresh_(fresh) {
+Flag::Flag(Scene scene, Node node, Range range, uint32_t value, const Ref<Access>& writer, bool fresh)
+    : scene_(scene), node_(node), range_(range), value_(value), value_before_kept_(value), fresh_(fresh) {
     if (!writer) initial_ = value;
     sets_.push_back({{}, initial_});
     if (writer) sets_.push_back({writer, value});
@@ -151,8 +151,8 @@ std::vector<Ref<Access>> Flag::take_adds(Waiter& waiter, Thread& thread, uint32_
 }
 
 std::string Flag::name(const Access& by) const {
-    return describe(world_, node_, range_.start) +
-           (node_ == Node{false, by.thread->core} ? "" : " of " + world_.name(node_));
+    return describe(scene_.world, node_, range_.start) +
+           (node_ == Node{false, by.thread->core} ? "" : " of " + scene_.world.name(node_));
 }
 
 void Flag::check_not_passed(const Access& write, uint32_t value) {
@@ -160,7 +160,7 @@ void Flag::check_not_passed(const Access& write, uint32_t value) {
     for (Waiter& it : waiters_) {
         const Ref<Access> wait = std::exchange(it.exact_wait, {});
         if (wait && !wait->is_before(write))
-            Race::blaming_second(world_, node_, range_, {write, true}, {*wait, false})
+            Race::blaming_second(scene_, node_, range_, {write, true}, {*wait, false})
                 .fail_as(Check::PassedValue,
                          text("waits for ", name(*wait), " to equal ", word_text(value_), ", but ", kMention,
                               " can make it ", word_text(value), " before the wait looks, which would then never end"),
@@ -170,7 +170,7 @@ void Flag::check_not_passed(const Access& write, uint32_t value) {
 }
 
 void Flag::check_wipe(const Access& store, const Access& increment) const {
-    Race::blaming_second(world_, node_, range_, {increment, true}, {store, true})
+    Race::blaming_second(scene_, node_, range_, {increment, true}, {store, true})
         .fail_as(Check::LostSignal, text("sets ", name(store), ", which can wipe out the increment by ", kMention),
                  "Never reset a count that only grows, or reset it before the signal that lets the sender go on");
 }
@@ -182,7 +182,7 @@ void Flag::check_other_sets(const Access& write, uint32_t value) const {
         if (set->access->is_before(write) || !set->access->range.overlaps(write.range)) continue;
         const bool blames_write = !write.is_transfer() || set->access->is_transfer();
         const Access &blamed = blames_write ? write : *set->access, &other = blames_write ? *set->access : write;
-        Race::blaming_second(world_, node_, range_, {other, true}, {blamed, true})
+        Race::blaming_second(scene_, node_, range_, {other, true}, {blamed, true})
             .fail_as(
                 Check::LostSignal,
                 text("sets ", name(blamed), " to ", word_text(blames_write ? value : *set->value), " while ", kMention,
@@ -195,13 +195,13 @@ void Flag::check_other_sets(const Access& write, uint32_t value) const {
 void Flag::check_left_state() const {
     if (!first_wait_ || (!node_.dram && kSemaphores.contains(range_.start)) || value_ == initial_) return;
     const auto& [site, wanted, counted] = *first_wait_;
-    if ((!counted && !wanted.holds(value_)) || !applies(world_, Check::LeftState, site)) return;
-    fail(world_,
-         {{site, text("waits on ", describe(world_, node_, range_.start), ", which the launch leaves at ",
-                      word_text(value_), initial_ ? " though it began at " + word_text(*initial_) : "",
-                      ". In the next launch this wait ", wanted.holds(value_) ? "ends at once" : "counts from there",
-                      ". Put the word back before the kernel ends, or use one of the program's semaphores")},
-          Check::LeftState});
+    if ((!counted && !wanted.holds(value_)) || !scene_.judge.applies(Check::LeftState, site)) return;
+    scene_.judge.fail(
+        {{site, text("waits on ", describe(scene_.world, node_, range_.start), ", which the launch leaves at ",
+                     word_text(value_), initial_ ? " though it began at " + word_text(*initial_) : "",
+                     ". In the next launch this wait ", wanted.holds(value_) ? "ends at once" : "counts from there",
+                     ". Put the word back before the kernel ends, or use one of the program's semaphores")},
+         Check::LeftState});
 }
 
 }  // namespace xbench::races

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "machine/world.h"
 #include "races/hindsight.h"
+#include "races/scene.h"
 #include "races/thread.h"
 #include "riscv/looks.h"
 
@@ -18,7 +18,7 @@ class Flag {
 public:
     // `value` is what the word holds now, and `writer` put it there, if the launch has. It is `fresh` if the launch has
     // done nothing else with it.
-    Flag(World& world, Node node, Range range, uint32_t value, const Ref<Access>& writer, bool fresh);
+    Flag(Scene scene, Node node, Range range, uint32_t value, const Ref<Access>& writer, bool fresh);
 
     Range range() const { return range_; }
     uint32_t value() const { return value_; }
@@ -70,7 +70,7 @@ private:
     uint32_t value_after(size_t kept, const Thread& thread) const;
     std::vector<Ref<Access>> take_adds(Waiter& waiter, Thread& thread, uint32_t reached, const riscv::Wanted& wanted);
 
-    World& world_;
+    Scene scene_;
     Node node_;
     Range range_;
     uint32_t value_;

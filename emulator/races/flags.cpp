@@ -27,7 +27,7 @@ Flag& Detector::flag(Node node, Range range) {
     std::memcpy(&value, world_.memories.at(node, range), range.size());
     const Cell untouched, *found = shadows_.find(node, range.start), &cell = found ? *found : untouched;
     const bool fresh = !cell.rewritten && cell.uses.empty();
-    Flag& flag = flags.try_emplace(range.start, world_, node, range, value, cell.writer, fresh).first->second;
+    Flag& flag = flags.try_emplace(range.start, scene_, node, range, value, cell.writer, fresh).first->second;
     if (const auto doubts = hindsight_.find({node.dram, node.index, range.start}); doubts != hindsight_.end())
         flag.doubt(&doubts->second);
     return flag;
@@ -45,6 +45,7 @@ bool Detector::goes_to_flag(const Access& send) const {
 }
 
 void Detector::write(Node node, Range range, const Ref<Access>& access, Bytes bytes) {
+    if (!node.dram) finish_unpacking(node.index);
     const bool small = bytes.data && (range.size() <= kUnitBytes || in_semaphores(node, range));
     if (small && (access->kind == Access::Kind::kAdd || in_semaphores(node, range)))
         for (uint32_t word = range.start / kWordBytes * kWordBytes; word < range.end; word += kWordBytes)

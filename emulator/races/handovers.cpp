@@ -14,27 +14,26 @@ auto first_reaching(Signals& signals, uint32_t count) {
 
 }  // namespace
 
-void Handovers::give(Thread& thread, Place place, const CircularBuffer& buffer, bool push) {
+void Handovers::give(const Clock& clock, Site site, const CircularBuffer& buffer, bool push) {
     Signals& both = signals_[&buffer];
     std::vector<Signal>& signals = push ? both.pushes : both.pops;
-    const uint32_t count = push ? buffer.pushed : buffer.popped;
+    const uint32_t count = (push ? buffer.pushed : buffer.popped).total();
     if (signals.size() == signals.capacity() && signals.size() > 2 * buffer.pages)
         signals.erase(signals.begin(), first_reaching(signals, count - buffer.pages));
-    const Stamp stamp = thread.tick();
-    signals.push_back({count, stamp, thread.clock, thread.site(place)});
-    thread.signal(place);
+    signals.push_back({count, clock, site});
 }
 
-void Handovers::take(Thread& thread, const CircularBuffer& buffer, uint32_t pages, bool room) {
-    const Signal* signal = needed(buffer, pages, room);
+void Handovers::take(Thread& thread, const CircularBuffer& buffer, const CbCall& call) {
+    const Signal* signal = needed(buffer, call);
     if (!signal) return;
-    if (!room) signals_[&buffer].last_awaited_push = signal->site;
-    thread.learn(signal->stamp, signal->clock);
+    if (!call.at_back) signals_[&buffer].last_awaited_push = signal->site;
+    thread.clock.join_near(signal->clock);
 }
 
-bool Handovers::knows_of_room(const Thread& thread, const CircularBuffer& buffer, uint32_t pages) const {
-    const Signal* pop = needed(buffer, pages, true);
-    return !pop || thread.clock.knows(pop->stamp);
+// A compute kernel that refills its own CB may rely on the tile registers, which order the bytes but not the counts.
+bool Handovers::knows_of_room(const Clock& clock, Site site, const CircularBuffer& buffer, const CbCall& call) const {
+    const Signal* pop = needed(buffer, call);
+    return !pop || pop->site.kernel == site.kernel || clock.covers(pop->clock);
 }
 
 std::optional<Site> Handovers::last_awaited_push(const CircularBuffer& buffer) const {
@@ -42,11 +41,12 @@ std::optional<Site> Handovers::last_awaited_push(const CircularBuffer& buffer) c
     return found == signals_.end() ? std::nullopt : found->second.last_awaited_push;
 }
 
-const Handovers::Signal* Handovers::needed(const CircularBuffer& buffer, uint32_t pages, bool room) const {
+const Handovers::Signal* Handovers::needed(const CircularBuffer& buffer, const CbCall& call) const {
     const auto found = signals_.find(&buffer);
-    if (found == signals_.end() || !pages || (room && uint64_t{buffer.pushed} + pages <= buffer.pages)) return nullptr;
-    const std::vector<Signal>& signals = room ? found->second.pops : found->second.pushes;
-    const auto signal = first_reaching(signals, room ? buffer.pushed + pages - buffer.pages : buffer.popped + pages);
+    const uint64_t reach = uint64_t{call.count} + call.pages, free_at_start = call.at_back ? buffer.pages : 0;
+    if (found == signals_.end() || !call.pages || reach <= free_at_start) return nullptr;
+    const std::vector<Signal>& signals = call.at_back ? found->second.pops : found->second.pushes;
+    const auto signal = first_reaching(signals, reach - free_at_start);
     return signal == signals.end() ? nullptr : &*signal;
 }
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "machine/core.h"
+#include "machine/circular_buffer.h"
 #include "races/thread.h"
 
 namespace xbench::races {
@@ -14,18 +14,17 @@ namespace xbench::races {
 class Handovers {
 public:
     // `buffer` has already counted the pages.
-    void give(Thread& thread, Place place, const CircularBuffer& buffer, bool push);
-    void take(Thread& thread, const CircularBuffer& buffer, uint32_t pages, bool room);
+    void give(const Clock& clock, Site site, const CircularBuffer& buffer, bool push);
+    void take(Thread& thread, const CircularBuffer& buffer, const CbCall& call);
 
-    // Whether the thread knows of the pop that made room for these pages, however it learnt of it.
-    bool knows_of_room(const Thread& thread, const CircularBuffer& buffer, uint32_t pages) const;
+    // Whether a push with this clock knows of the pop that made room for it, however it learnt of it.
+    bool knows_of_room(const Clock& clock, Site site, const CircularBuffer& buffer, const CbCall& call) const;
 
     std::optional<Site> last_awaited_push(const CircularBuffer& buffer) const;
 
 private:
     struct Signal {
         uint32_t count;  // of all pages pushed, or popped, with this call
-        Stamp stamp;
         Clock clock;
         Site site;
     };
@@ -34,7 +33,7 @@ private:
         std::optional<Site> last_awaited_push;
     };
 
-    const Signal* needed(const CircularBuffer& buffer, uint32_t pages, bool room) const;
+    const Signal* needed(const CircularBuffer& buffer, const CbCall& call) const;
 
     std::unordered_map<const CircularBuffer*, Signals> signals_;
 };

@@ -60,36 +60,37 @@ const char* barrier_for(const Access& access) {
                          : "noc_async_write_barrier() or noc_async_writes_flushed()";
 }
 
-Race::Race(World& world, Node node, Range range, std::pair<Side, Side> sides)
-    : world_(world),
+Race::Race(Scene scene, Node node, Range range, std::pair<Side, Side> sides)
+    : world_(scene.world),
+      judge_(scene.judge),
       node_(node),
       range_(range),
       earlier_(sides.first),
       later_(sides.second),
       issued_before_(began_before(earlier_, later_)) {}
 
-Race::Race(World& world, Node node, Range range, Side first, Side second)
-    : Race(world, node, range, began_before(second, first) ? std::pair{second, first} : std::pair{first, second}) {}
+Race::Race(Scene scene, Node node, Range range, Side first, Side second)
+    : Race(scene, node, range, began_before(second, first) ? std::pair{second, first} : std::pair{first, second}) {}
 
-Race Race::blaming_second(World& world, Node node, Range range, Side first, Side second) {
-    return Race(world, node, range, {first, second});
+Race Race::blaming_second(Scene scene, Node node, Range range, Side first, Side second) {
+    return Race(scene, node, range, {first, second});
 }
 
-std::optional<Fault> Race::fault() const {
-    return world_.checks[check()] ? compose(check(), deed(), cure()) : std::nullopt;
+std::optional<Violation> Race::violation() const {
+    return judge_.is_on(check()) ? compose(check(), deed(), cure()) : std::nullopt;
 }
 
 void Race::fail() const {
-    if (auto it = fault()) xbench::fail(world_, std::move(*it));
+    if (auto it = violation()) judge_.fail(std::move(*it));
 }
 
 void Race::note(const char* why_harmless) const {
-    if (!is_news(world_, check(), site_of(later_.access))) return;
-    if (const auto it = compose(check(), deed(), why_harmless)) world_.journal.notes.push_back(*it);
+    if (!judge_.is_news(check(), site_of(later_.access))) return;
+    if (auto it = compose(check(), deed(), why_harmless)) judge_.note(std::move(*it));
 }
 
 void Race::fail_as(Check check, const std::string& deed, const char* cure) const {
-    if (auto it = compose(check, deed, cure)) xbench::fail(world_, std::move(*it));
+    if (auto it = compose(check, deed, cure)) judge_.fail(std::move(*it));
 }
 
 Check Race::check() const {
@@ -154,21 +155,36 @@ std::string Race::cure() const {
                "own";
     if (earlier.thread->core != later.thread->core)
         return "Signal only after an access is done, and wait for that signal before the other";
-    if (earlier.thread->kernel == later.thread->kernel)
-        return "The unpacker and the packer are separate threads: pass the tile through a CB, with a push and a wait";
-    return "Hand the bytes over through a CB. Write only the pages at get_write_ptr that cb_reserve_back has granted, "
-           "and "
-           "read only those at get_read_ptr that cb_wait_front has covered. Each call counts from the last push or pop";
+    return cure_within_core();
 }
 
-std::optional<Fault> Race::compose(Check check, const std::string& deed, const std::string& cure) const {
+std::string Race::cure_within_core() const {
+    constexpr const char* kThreeThreads =
+        "A compute kernel is three threads. Only the unpack thread waits in cb_wait_front, and only the pack thread in "
+        "cb_reserve_back. Keep the access to one with UNPACK() or PACK(), or order it by a mailbox, as "
+        "read_tile_value() and get_tile_address() do";
+    constexpr const char* kThroughCb =
+        "Hand the bytes over through a CB. Write only the pages at get_write_ptr that cb_reserve_back has granted, and "
+        "read only those at get_read_ptr that cb_wait_front has covered. Each call counts from the last push or pop";
+    const Access &earlier = earlier_.access, &later = later_.access;
+    if (earlier.thread->kernel != later.thread->kernel) {
+        const auto is_scalar = [](const Access& it) { return it.thread->computes && !it.is_tile(); };
+        return is_scalar(earlier) || is_scalar(later) ? text(kThroughCb, ". ", kThreeThreads) : kThroughCb;
+    }
+    if (earlier.is_tile() && later.is_tile())
+        return "The unpacker and the packer are separate threads: pass the tile through a CB, with a push and a wait";
+    if (earlier.place.thread != later.place.thread) return kThreeThreads;
+    return "A call only queues its work for the unpacker or the packer. Call tensix_sync() to wait for that";
+}
+
+std::optional<Violation> Race::compose(Check check, const std::string& deed, const std::string& cure) const {
     Finding finding{site_of(later_.access), deed, {site_of(earlier_.access)}};
-    if (!applies(world_, check, finding.site) || !applies(world_, check, finding.mentions[0])) return std::nullopt;
+    if (!judge_.applies(check, finding.site) || !judge_.applies(check, finding.mentions[0])) return std::nullopt;
     add_signals(finding);
-    if (!std::ranges::all_of(finding.mentions, [&](Site site) { return applies(world_, check, site); }))
+    if (!std::ranges::all_of(finding.mentions, [&](Site site) { return judge_.applies(check, site); }))
         return std::nullopt;
     finding.text += ". " + cure;
-    return Fault{std::move(finding), check};
+    return Violation{std::move(finding), check};
 }
 
 }  // namespace xbench::races

@@ -4,9 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "base/fault.h"
-#include "machine/world.h"
 #include "races/access.h"
+#include "races/scene.h"
 
 namespace xbench::races {
 
@@ -26,12 +25,12 @@ const char* barrier_for(const Access& access);
 class Race {
 public:
     // `first` reached the bytes first in this run.
-    Race(World& world, Node node, Range range, Side first, Side second);
+    Race(Scene scene, Node node, Range range, Side first, Side second);
     // Puts `second` at the head of the message, whichever began first.
-    static Race blaming_second(World& world, Node node, Range range, Side first, Side second);
+    static Race blaming_second(Scene scene, Node node, Range range, Side first, Side second);
 
     // None if the check is off, or is waived on a line that the message would name.
-    std::optional<Fault> fault() const;
+    std::optional<Violation> violation() const;
     void fail() const;
     void note(const char* why_harmless) const;
 
@@ -39,16 +38,18 @@ public:
     void fail_as(Check check, const std::string& deed, const char* cure) const;
 
 private:
-    Race(World& world, Node node, Range range, std::pair<Side, Side> sides);
+    Race(Scene scene, Node node, Range range, std::pair<Side, Side> sides);
 
     Check check() const;
     std::string bytes() const;
     std::string deed() const;
     void add_signals(Finding& finding) const;
     std::string cure() const;
-    std::optional<Fault> compose(Check check, const std::string& deed, const std::string& cure) const;
+    std::string cure_within_core() const;
+    std::optional<Violation> compose(Check check, const std::string& deed, const std::string& cure) const;
 
-    World& world_;
+    const World& world_;
+    Judge& judge_;
     Node node_;
     Range range_;
     Side earlier_, later_;  // in program order, where there is one

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "machine/world.h"
-#include "races/detector.h"
 #include "races/report.h"
 #include "races/thread.h"
 
@@ -44,15 +42,19 @@ bool has_value_before(const Cell& cell, const Access& read) {
 
 }  // namespace
 
-Shadows::Shadows(World& world) : world_(world), cores_(world.cores.size()), banks_(world.chip.banks.size()) {}
+Shadows::Shadows(Scene scene, std::function<bool(const Access&)> goes_to_flag)
+    : scene_(scene),
+      goes_to_flag_(std::move(goes_to_flag)),
+      cores_(world_.cores.size()),
+      banks_(world_.chip.banks.size()) {}
 
 const std::vector<Range>& Shadows::read(Node node, Range range, const Ref<Access>& access) {
     blanks_.clear();
     of(node).update(range, [&](Range part, Cell& cell) {
         if (cell.writer && !has_value_before(cell, *access) &&
             !raises_a_count(node, *access, *cell.writer, world_.memories.at(node, part)))
-            Race(world_, node, part, {*cell.writer, true}, {*access, false}).fail();
-        if (cell.rival) Race(world_, node, part, {*cell.rival, true}, {*cell.writer, true}).fail();
+            Race(scene_, node, part, {*cell.writer, true}, {*access, false}).fail();
+        if (cell.rival) Race(scene_, node, part, {*cell.rival, true}, {*cell.writer, true}).fail();
         if (is_blank(node, part, cell)) blanks_.push_back(part);
         add_use(cell, access, false);
         if (node.dram && !cell.writer && cell.uses.size() > kInputReaders) cell.uses.erase(cell.uses.begin());
@@ -78,9 +80,10 @@ void Shadows::replace_writer(Node node, Range unit, const Access& whole, const R
 
 // The host fills outputs with the poison, and that defines nothing.
 bool Shadows::host_wrote(Node node, Range range) const {
+    const Range zeros = world_.firmware_memory.zeros;
     if (!node.dram && range.start < kArgs.end)
         return kSemaphores.contains(range.start) || kArgs.contains(range.start) ||
-               (kZeros.contains(range.start) && range.end <= kZeros.end);
+               (zeros.contains(range.start) && range.end <= zeros.end);
     if (!world_.memories.holds_tensor(node, range.start)) return false;
     const uint32_t aligned = range.start & ~3u;
     return std::memcmp(world_.memories.at(node, {aligned, aligned + 4}), &world_.poison, 4) != 0;
@@ -108,7 +111,7 @@ void Shadows::overwrite(Node node, Range part, Cell& cell, const Ref<Access>& ac
     // Bandwidth tests land many transfers on one scratch buffer. That is a fault only once something reads it.
     const auto against_write = [&](const Ref<Access>& other) {
         if (!other || to_flag || other->is_before(*access)) return;
-        const Race race(world_, node, part, {*other, true}, {*access, true});
+        const Race race(scene_, node, part, {*other, true}, {*access, true});
         if (!other->is_transfer() || !access->is_transfer() || world_.memories.holds_tensor(node, part.start))
             return race.fail();
         race.note("That is harmless here, since nothing reads those bytes");
@@ -122,7 +125,7 @@ void Shadows::overwrite(Node node, Range part, Cell& cell, const Ref<Access>& ac
         else if (!use.access->is_before(*access) &&
                  !(use.access->polls && access->range.size() <= kUnitBytes && data) &&
                  !raises_a_count(node, *use.access, *access, data))
-            Race(world_, node, part, {*use.access, false}, {*access, true}).fail();
+            Race(scene_, node, part, {*use.access, false}, {*access, true}).fail();
     }
     cell.rewritten = cell.writer || std::ranges::any_of(cell.uses, &Cell::Use::writes);
     cell.writer = access;
@@ -133,7 +136,7 @@ void Shadows::overwrite(Node node, Range part, Cell& cell, const Ref<Access>& ac
 // A count may grow while it is being sent to a flag: at worst the newer value goes twice. But that value must not
 // stand for data which is behind it on the way.
 bool Shadows::raises_a_count(Node node, Access& send, const Access& write, const uint8_t* word) {
-    if (send.kind != Kind::kSend || send.range.size() != 4 || !word || !world_.races->goes_to_flag(send)) return false;
+    if (send.kind != Kind::kSend || send.range.size() != 4 || !word || !goes_to_flag_(send)) return false;
     uint32_t value;
     std::memcpy(&value, word, sizeof value);
     if (send.value == 0 || value < send.value) return false;
@@ -143,9 +146,9 @@ bool Shadows::raises_a_count(Node node, Access& send, const Access& write, const
             if (later->kind == Kind::kLand && later->begun.epoch > send.begun.epoch && later->range.size() > 4 &&
                 !later->is_known(write.clock))
                 return false;
-    const Race race(world_, node, send.range, {send, false}, {write, true});
+    const Race race(scene_, node, send.range, {send, false}, {write, true});
     race.note("That is harmless here, since the count only grows");
-    sender.if_data_follows = race.fault();
+    sender.if_data_follows = race.violation();
     for (const Access::Landing& landing : send.landings) landing.access->clock.join(write.clock);
     return true;
 }

@@ -2,15 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
-#include "machine/memories.h"
 #include "races/access.h"
 #include "races/intervals.h"
-
-namespace xbench {
-struct World;
-}
+#include "races/scene.h"
 
 namespace xbench::races {
 
@@ -42,7 +39,7 @@ struct Bytes {
 
 class Shadows {
 public:
-    explicit Shadows(World& world);
+    Shadows(Scene scene, std::function<bool(const Access&)> goes_to_flag);
 
     // Returns the parts of `range` that nothing has written. They are good until the next call.
     const std::vector<Range>& read(Node node, Range range, const Ref<Access>& access);
@@ -63,7 +60,9 @@ private:
     void overwrite(Node node, Range part, Cell& cell, const Ref<Access>& access, const uint8_t* data, bool to_flag);
     bool raises_a_count(Node node, Access& send, const Access& write, const uint8_t* word);
 
-    World& world_;
+    Scene scene_;
+    World& world_ = scene_.world;
+    std::function<bool(const Access&)> goes_to_flag_;
     std::vector<Intervals<Cell>> cores_, banks_;
     std::vector<Range> blanks_;
 };

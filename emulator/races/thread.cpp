@@ -29,10 +29,9 @@ Ref<Access> Thread::repeat(Access::Kind kind, Place place) {
     return access;
 }
 
-void Thread::signal(Place place) {
-    last_contact_ = now().epoch;
+void Thread::note_signal(Epoch epoch, Place place) {
     if (signals_.size() < kSignalsKept) signals_.emplace_back();
-    signals_[signals_sent_++ % kSignalsKept] = {last_contact_, place};
+    signals_[signals_sent_++ % kSignalsKept] = {epoch, place};
 }
 
 std::optional<Place> Thread::signal_at(Epoch epoch) const {
@@ -46,14 +45,21 @@ Stamp Thread::start_learning() {
 }
 
 // A kernel may issue millions of requests before one barrier. Those that no byte refers to any more need no record.
-void Thread::leave_open(const Ref<Access>& access, int stage) {
+void Thread::leave_open(const Ref<Access>& access, Stage stage) {
     constexpr size_t kFew = 64;
-    Open& list = open[access->noc][stage];
+    Open& list = open_at(access->noc, stage);
     if (list.accesses.size() >= std::max(kFew, list.weed_at)) {
         std::erase_if(list.accesses, [&](const Ref<Access>& it) { return it->references == 1 || it->is_known(clock); });
         list.weed_at = 2 * list.accesses.size();
     }
     list.accesses.push_back(access);
+}
+
+const Access* Thread::still_open(Stage stage, Range range, const Clock& then) const {
+    for (const auto& port : open)
+        for (const Ref<Access>& access : port[static_cast<int>(stage)].accesses)
+            if (access->range.overlaps(range) && !access->is_known(then)) return &*access;
+    return nullptr;
 }
 
 }  // namespace xbench::races

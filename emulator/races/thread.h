@@ -1,4 +1,4 @@
-// A sequence of events in program order: a data-movement processor, or one of a compute kernel's three.
+// A sequence of events in program order: a processor, or a core's unpackers, or its packers.
 #pragma once
 
 #include <array>
@@ -6,7 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "base/fault.h"
+#include "checks/check.h"
+#include "machine/circular_buffer.h"
+#include "machine/niu.h"
 #include "races/access.h"
 
 namespace xbench::races {
@@ -17,21 +19,22 @@ struct Thread {
         std::vector<Ref<Access>> accesses;
         size_t weed_at = 0;
     };
-    static constexpr int kNocs = 2, kStages = 5;  // as in NocPort
 
     Stamp now() const { return {id, clock.at(id)}; }
     Stamp tick() {
         clock.set({id, clock.at(id) + 1});
         return now();
     }
-    Site site(Place place) const { return {kernel, core, place.pc, place.ra}; }
+    Site site(Place place) const { return {kernel, place.thread, core, place.pc, place.ra}; }
 
     Ref<Access> begin(Access::Kind kind, Place place);
     // A loop's loads, stores and tiles share one Access until the thread next waits or signals.
     Ref<Access> repeat(Access::Kind kind, Place place);
+    void end_repeats() { last_contact_ = now().epoch; }
 
     // Others may learn of all that it has done so far, through the event that it has just begun at `place`.
-    void signal(Place place);
+    void signal(Place place) { end_repeats(), note_signal(now().epoch, place); }
+    void note_signal(Epoch epoch, Place place);
     // Where it sent the signal that had this epoch, if that was recent.
     std::optional<Place> signal_at(Epoch epoch) const;
 
@@ -40,18 +43,28 @@ struct Thread {
     void learn(Stamp stamp, const Clock& then) {
         if (!clock.knows(stamp)) clock.join(then);
     }
+    // From its own core. It starts such a moment if there is any news.
+    void learn_near(const Clock& then) {
+        if (!clock.covers(then)) start_learning(), clock.join_near(then);
+    }
 
-    void leave_open(const Ref<Access>& access, int stage);
+    Open& open_at(uint32_t noc, Stage stage) { return open[noc][static_cast<int>(stage)]; }
+    void leave_open(const Ref<Access>& access, Stage stage);
+    // A request of its own on those bytes, which a moment with this clock does not know to be over.
+    const Access* still_open(Stage stage, Range range, const Clock& then) const;
 
     uint16_t id;
-    uint32_t kernel, core;
+    uint16_t kernel;
+    uint32_t core;
+    bool computes;
     Clock clock;
     Waits waits;
     Epoch last_work = 0;
     Epoch last_round_trip = 0;  // when it issued the newest request whose answer it has waited for
     Epoch last_wait = 0;        // when it last waited for a flag or for a CB's pages
-    std::array<std::array<Open, kStages>, kNocs> open;
-    std::optional<Fault> if_data_follows;  // see Shadows::raises_a_count
+    std::array<std::array<Open, kStages>, abi::kNocs> open;
+    std::vector<CbCall> uncounted;             // pushes and pops that have yet to store their counts
+    std::optional<Violation> if_data_follows;  // see Shadows::raises_a_count
 
 private:
     static constexpr size_t kSignalsKept = 256, kRepeated = 16;

@@ -26,7 +26,8 @@ public:
     // `describe` gives the Finding, and is called for a new suspect only.
     template <typename Describe>
     void add(Site site, uint32_t buffer, Node node, Range range, Describe describe) {
-        const auto [number, added] = numbers_.try_emplace({site.kernel, site.pc, buffer}, suspects_.size());
+        const auto [number, added] =
+            numbers_.try_emplace({site.kernel, site.thread, site.pc, buffer}, suspects_.size());
         if (added) suspects_.push_back({describe(), {}});
         suspects_[number->second].bytes.insert({node.dram, node.index, range.start, range.end});
     }
@@ -37,7 +38,7 @@ public:
     std::vector<Suspect> suspects() const { return used_ ? suspects_ : std::vector<Suspect>{}; }
 
 private:
-    std::map<std::tuple<uint32_t, uint32_t, uint32_t>, size_t> numbers_;
+    std::map<std::tuple<uint16_t, uint16_t, uint32_t, uint32_t>, size_t> numbers_;
     std::vector<Suspect> suspects_;
     bool used_ = false;
 };

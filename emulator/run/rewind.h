@@ -7,34 +7,32 @@
 #include <tuple>
 #include <vector>
 
-#include "machine/memories.h"
+#include "machine/launch.h"
+#include "machine/observer.h"
 
 namespace xbench {
 
-class Rewind {
+class Rewind final : public Observer {
 public:
-    explicit Rewind(Memories& memories) : memories_(memories) {}
+    // Only increments can put a wait in doubt: see races/hindsight.h.
+    static bool may_be_needed(const Launch& launch) {
+        for (const Launch::Kernel& kernel : launch.kernels)
+            for (const auto& image : kernel.images)
+                if (std::ranges::any_of(image->instructions,
+                                        [](const auto& it) { return it.is(abi::Trap::kIncrement); }))
+                    return true;
+        return false;
+    }
 
-    // Stores to L1 come with no warning, so its tensors are kept at once.
-    void start(bool wanted) {
-        blocks_.clear();
-        wanted_ = wanted;
+    // Stores and packs come with no warning, so the tensors in L1 are kept at once.
+    explicit Rewind(Memories& memories) : memories_(memories) {
         for (const Tensor& tensor : memories_.tensors())
             for (const uint32_t core : tensor.nodes)
                 if (!tensor.dram) keep({false, core}, tensor.range);
     }
 
-    // `range` is about to change.
-    void keep(Node node, Range range) {
-        for (uint32_t start = range.start / kBlockBytes * kBlockBytes; wanted_ && start < range.end;
-             start += kBlockBytes) {
-            const auto [block, added] = blocks_.try_emplace({node.dram, node.index, start});
-            if (!added) continue;
-            const uint8_t* bytes = memories_.at(node, {start, start + kBlockBytes});
-            // An output starts as one word over and over.
-            const bool repeats = std::equal(bytes + 4, bytes + kBlockBytes, bytes);
-            block->second.assign(bytes, bytes + (repeats ? 4 : kBlockBytes));
-        }
+    void lands(uint32_t, Node node, Range range, const uint8_t*) override {
+        if (node.dram) keep(node, range);
     }
 
     void restore() {
@@ -48,8 +46,19 @@ public:
 private:
     static constexpr uint32_t kBlockBytes = 4096;
 
+    // `range` is about to change.
+    void keep(Node node, Range range) {
+        for (uint32_t start = range.start / kBlockBytes * kBlockBytes; start < range.end; start += kBlockBytes) {
+            const auto [block, added] = blocks_.try_emplace({node.dram, node.index, start});
+            if (!added) continue;
+            const uint8_t* bytes = memories_.at(node, {start, start + kBlockBytes});
+            // An output starts as one word over and over.
+            const bool repeats = std::equal(bytes + 4, bytes + kBlockBytes, bytes);
+            block->second.assign(bytes, bytes + (repeats ? 4 : kBlockBytes));
+        }
+    }
+
     Memories& memories_;
-    bool wanted_ = false;
     std::map<std::tuple<bool, uint32_t, uint32_t>, std::vector<uint8_t>> blocks_;
 };
 

@@ -12,10 +12,11 @@ constexpr uint64_t kAdvancesPerLoopSearch = 16;
 
 Run::Run(Machine& machine, Launch launch, Judge judge)
     : machine_(machine), launch_(std::move(launch)), judge_(std::move(judge)) {
-    begin();
+    begin({});
+    if (detector_ && Rewind::may_be_needed(launch_)) machine_.watch(rewind_.emplace(machine_.world().memories));
 }
 
-void Run::begin() {
+void Run::begin(races::Hindsight hindsight) {
     advances_ = 0;
     judge_.forget_notes();
     machine_.load(launch_);
@@ -23,6 +24,8 @@ void Run::begin() {
         machine_.watch(path_.emplace(machine_.world(), machine_.processors()));
         machine_.watch(spans_.emplace(machine_.world().journal));
     }
+    if (std::ranges::any_of(races::kChecks, [&](Check check) { return judge_.is_on(check); }))
+        machine_.watch(detector_.emplace(machine_.world(), judge_, machine_.processors(), std::move(hindsight)));
 }
 
 Run::Status Run::advance() {
@@ -34,6 +37,7 @@ Run::Status Run::advance() {
     } catch (Violation& violation) {
         failure_ = std::move(violation);
     }
+    look_for_cause();
     return Status::kFaulted;
 }
 
@@ -45,7 +49,42 @@ Run::Status Run::go_on() {
 
 Run::Status Run::conclude() {
     if (!machine_.has_finished()) return Status::kDeadlocked;
-    return Status::kFinished;
+    if (!detector_) return Status::kFinished;
+    detector_->check_left_state();
+    races::Hindsight hindsight = std::exchange(is_replay_, true) ? races::Hindsight{} : detector_->hindsight();
+    if (hindsight.empty() || (!rewind_ && !judge_.is_on(Check::Race))) return Status::kFinished;
+    replay(std::move(hindsight));
+    return Status::kRunning;
+}
+
+void Run::replay(races::Hindsight hindsight) {
+    if (!rewind_) {
+        const Unsupported lack(
+            "checking races on a count that several senders increment through the NoC's own registers");
+        throw Fault{{*detector_->last_increment(), lack.what()}, true};
+    }
+    Journal& journal = machine_.world().journal;
+    std::vector<Journal::Print> prints = std::move(journal.prints);
+    rewind_->restore();
+    rewind_.reset();
+    begin(std::move(hindsight));
+    journal.prints = std::move(prints);
+    journal.muted = true;
+}
+
+void Run::look_for_cause() {
+    const auto is_race = [](const Violation& it) { return std::ranges::count(races::kChecks, it.check) > 0; };
+    const Violation* violation = std::get_if<Violation>(&*failure_);
+    if (!detector_ || (violation ? is_race(*violation) : std::get<Fault>(*failure_).unsupported)) return;
+    try {
+        machine_.drain_network();
+    } catch (Violation& later) {
+        if (is_race(later)) cause_ = std::move(later);
+    }
+}
+
+std::vector<races::Suspect> Run::suspects() const {
+    return detector_ ? detector_->unwritten().suspects() : std::vector<races::Suspect>{};
 }
 
 std::vector<Finding> Run::activities() const {

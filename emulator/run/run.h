@@ -10,6 +10,8 @@
 #include "machine/machine.h"
 #include "profile/path.h"
 #include "profile/spans.h"
+#include "races/detector.h"
+#include "run/rewind.h"
 
 namespace xbench {
 
@@ -27,16 +29,19 @@ public:
     // A race among the transfers that were on their way at the failure, which may be what led to it.
     const std::optional<Violation>& cause() const { return cause_; }
     const std::vector<Violation>& notes() const { return judge_.notes(); }
+    std::vector<races::Suspect> suspects() const;
     // Of the processors that have not finished.
     std::vector<Finding> activities() const;
     // Of a launch that is recorded.
     const profile::Path& path() const { return path_.value(); }
 
 private:
-    void begin();
+    void begin(races::Hindsight hindsight);
     Status go_on();
-    // Nothing is left to happen.
+    // Nothing is left to happen. The launch may start again: see races/hindsight.h.
     Status conclude();
+    void replay(races::Hindsight hindsight);
+    void look_for_cause();
 
     Machine& machine_;
     const Launch launch_;
@@ -45,6 +50,9 @@ private:
     std::optional<Violation> cause_;
     std::optional<profile::Path> path_;
     std::optional<profile::Spans> spans_;
+    std::optional<races::Detector> detector_;  // none if all its checks are off
+    std::optional<Rewind> rewind_;
+    bool is_replay_ = false;
     uint64_t advances_ = 0;
 };
 

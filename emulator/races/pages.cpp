@@ -1,0 +1,72 @@
+// The detector's part that follows the pages of CBs.
+#include <algorithm>
+
+#include "base/text.h"
+#include "races/detector.h"
+#include "races/report.h"
+
+namespace xbench::races {
+
+// A push or a pop takes effect when its count is stored, which a compute kernel's stream does later.
+void Detector::calls(Processor& processor, abi::Trap trap, const CbCall& call) {
+    const bool is_declared = call.cb < abi::kMaxCbs && processor.core->cbs[call.cb].pages;
+    if (is_declared && (trap == abi::Trap::kCbPush || trap == abi::Trap::kCbPop))
+        thread_of(processor).uncounted.push_back(call);
+}
+
+void Detector::grants(Processor& processor, const CbCall& call) {
+    Thread& thread = thread_of(processor);
+    const Stamp now = thread.start_learning();
+    if (!call.at_back) thread.last_wait = now.epoch;
+    thread.waits.any = place_of(processor.site());
+    handovers_.take(thread, processor.core->cbs[call.cb], call);
+    tell_stream(processor);
+}
+
+void Detector::counts(const tensix::Origin& origin, tensix::Party party, uint32_t cb, bool pushed) {
+    const Site site = origin.site;
+    const Core& core = world_.cores[site.core];
+    const Processor& processor = core.processor_at(site);
+    Thread& thread = thread_of(processor);
+    const bool is_direct = party == tensix::Party::kProcessor;
+    if (is_direct) thread.tick(), thread.signal(place_of(site));
+    const Clock& clock = is_direct ? thread.clock : locals_[site.core].pipeline->count(origin, pushed);
+
+    const auto is_this = [&](const CbCall& call) { return call.cb == cb && call.at_back == pushed; };
+    if (const auto call = std::ranges::find_if(thread.uncounted, is_this); call != thread.uncounted.end()) {
+        pushed ? check_push(site, *call, clock) : check_pop(thread, site, *call);
+        thread.uncounted.erase(call);
+    }
+    handovers_.give(clock, site, core.cbs[cb], pushed);
+}
+
+void Detector::check_push(Site site, const CbCall& call, const Clock& clock) {
+    const Core& core = world_.cores[site.core];
+    // Readers of sharded tensors push without reserving, which is right as long as there is room.
+    if (!handovers_.knows_of_room(clock, site, core.cbs[call.cb], call) && judge_.applies(Check::CbCapacity, site))
+        judge_.fail(Check::CbCapacity, site,
+                    text("pushes ", count(call.pages, "page"), " of CB ", call.cb,
+                         ", but has not waited for the pop that made room. Call cb_reserve_back() first"));
+    const Range range = call.range();
+    for (const Processor* other : core.processors)
+        if (const Access* read = thread_of(*other).still_open(Stage::kReads, range, clock);
+            read && judge_.applies(Check::ReadBarrier, site) && judge_.applies(Check::ReadBarrier, site_of(*read)))
+            judge_.fail(Check::ReadBarrier, site,
+                        text("pushes ", count(range.size(), "byte"), " at ", describe(world_, core, range.start),
+                             " while a read may still be filling them. That is by ", kMention, ". Call ",
+                             barrier_for(*read), " first"),
+                        site_of(*read));
+}
+
+// If the pages are filled again too early, that is a race of its own.
+void Detector::check_pop(const Thread& thread, Site site, const CbCall& call) {
+    for (const Stage sent : {Stage::kWritesSent, Stage::kPostedWritesSent})
+        if (const Access* send = thread.still_open(sent, call.range(), thread.clock))
+            judge_.note(Check::WriteSource, site,
+                        text("pops pages that the write by ", kMention,
+                             " may still be sending. That is harmless only while they are not filled again. Call ",
+                             barrier_for(*send), " first"),
+                        site_of(*send));
+}
+
+}  // namespace xbench::races

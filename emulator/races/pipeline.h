@@ -1,0 +1,61 @@
+// The order among a compute kernel's three processors, its unpackers and its packers.
+//
+// Each processor pushes instructions into a stream, and runs on ahead of it. A stream touches no L1, so it is not a
+// Thread: it only carries a clock from what it has waited for to what it starts or signals next.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "races/thread.h"
+#include "tensix/events.h"
+
+namespace xbench::races {
+
+class Pipeline {
+public:
+    // The three processors, the unpackers and the packers.
+    static constexpr size_t kThreads = tensix::kThreads + 2;
+
+    explicit Pipeline(std::span<Thread, kThreads> threads);
+
+    // What the processor has done and learnt comes before its pushes from `ticket` on.
+    void tell_stream(uint32_t processor, uint64_t ticket);
+
+    void signal(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal);
+    void await(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal);
+    void join(const tensix::Origin& origin, tensix::Party waiter, tensix::Party party);
+
+    // What an instruction that pushes or pops a CB's pages tells of.
+    const Clock& count(const tensix::Origin& origin, bool pushes);
+    Ref<Access> access(const tensix::Origin& origin, bool packs);
+
+private:
+    struct Knowledge {
+        Clock clock;
+        Waits waits;
+    };
+    struct Stream : Knowledge {
+        std::deque<std::pair<uint64_t, Knowledge>> ahead;  // its processor's, by the first ticket that has it
+
+        void take_next();
+    };
+
+    Stream& stream_at(const tensix::Origin& origin);
+    Thread& engine(bool packs) { return threads_[tensix::kThreads + packs]; }
+    // Null for the stream, which also stands for the matrix and vector units.
+    Thread* thread_of(const tensix::Origin& origin, tensix::Party party);
+    const Clock& give(const tensix::Origin& origin, tensix::Party party);
+    void take(const tensix::Origin& origin, tensix::Party party, const Clock& clock);
+    std::vector<Clock>& channel(tensix::Signal signal) { return channels_[signal.kind][signal.channel]; }
+
+    std::span<Thread, kThreads> threads_;
+    std::array<Stream, tensix::kThreads> streams_;
+    // The latest signals, by their numbers. Each includes those before it.
+    std::array<std::array<std::vector<Clock>, tensix::Signal::kChannels>, tensix::Signal::kKinds> channels_;
+};
+
+}  // namespace xbench::races
