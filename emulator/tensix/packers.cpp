@@ -137,8 +137,7 @@ uint32_t Packers::pack(Thread& thread, uint32_t packer, uint32_t word, const Enc
     if (bits(word, 0, 2)) {
         for (uint32_t* address : {&stream.data, &stream.exponents}) {
             const uint32_t padding = -*address % kUnitBytes;
-            uint8_t* rest = advance(thread, *address, padding, how.out, is_masked);
-            if (!how.accumulates) std::fill_n(rest, padding, 0);
+            std::fill_n(advance(thread, *address, padding, how.out, is_masked), padding, 0);
         }
         streams_[packer].reset();
     }
