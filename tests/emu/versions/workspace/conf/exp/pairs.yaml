@@ -21,7 +21,7 @@ kernels:
     source: reader.cpp
     config: reader
     compile_args: [=a.accessor, =b.accessor]
-    common_args: [=a.address, =b.address, "=noc(0, 0)", "=noc(1, 0)", "=noc(2, 0)"]
+    common_args: [=a.address, =b.address, "=coord(0, 0)", "=coord(1, 0)", "=coord(2, 0)"]
     runtime_args: [=core.index]
   compute:
     source: compute.cpp
