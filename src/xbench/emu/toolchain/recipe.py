@@ -1,4 +1,4 @@
-"""Everything that decides what one processor's part of a kernel compiles to, in the form that ttnn gives its compiler."""
+"""All that decides what one processor's part of a kernel compiles to, in the form that ttnn gives its compiler."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -14,8 +14,7 @@ from xbench.hardware.program import CircularBuffer, Compute, DataMovement, Kerne
 THREADS = ("unpack", "math", "pack")
 DESCRIPTORS = "chlkc_descriptors.h"
 PROLOGUE = "xbench_prologue.h"
-# The precompiled headers have only declared what is in these.
-_DEFERRED = f'#include "api/compile_time_args.h"\n#include "{DESCRIPTORS}"\n'
+_DEFERRED = '#include "xbench/precompiled/deferred.h"\n'
 # In tt-metal's order.
 _PROCESSORS = ("brisc", "ncrisc", *THREADS)
 # What kernels call the host, and the register in which the firmware answers the dispatcher.
