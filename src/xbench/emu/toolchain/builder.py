@@ -33,6 +33,7 @@ def build_all(program: Program, info: DeviceInfo, tree: TtMetal) -> list[tuple[B
 def _build_all(
     kernels: Sequence[Kernel], info: DeviceInfo, cbs: Sequence[CircularBuffer], tree: TtMetal
 ) -> list[tuple[Binary, ...]]:
+    includes.require_usable(tree, info.arch.name)
     recipes = [Recipe.all_of(kernel, info, cbs, tree) for kernel in kernels]
     with ThreadPoolExecutor(_MOST_COMPILERS) as pool:
         try:
@@ -82,9 +83,16 @@ def _build(recipe: Recipe) -> Binary:
                 overlay.flag(work / "generated"),
                 "-idirafter.",
             ]
+            inputs += ["-include", PROLOGUE, zig.HERE / "entry.cpp"]
             outputs = ["-MD", "-MT", "kernel", "-MF", work / "rule", "-o", work / "kernel.bc"]
-            zig.clang([*zig.TO_BITCODE, *inputs, "-include", PROLOGUE, zig.HERE / "entry.cpp", *outputs], recipe.root)
-            zig.link(work / "kernel.bc", recipe.linker_options, work / "kernel.elf")
+            zig.clang([*zig.TO_BITCODE, *inputs, *outputs], recipe.root)
+            try:
+                zig.link(work / "kernel.bc", recipe.linker_options, work / "kernel.elf")
+            except zig.ToolFailed as failure:
+                # The linker cannot say on which line an instruction is wrong, and the compiler alone can.
+                if "inline asm" in str(failure):
+                    zig.clang(["-c", *inputs, *recipe.tuning, "-o", os.devnull], recipe.root)
+                raise
             sources = [name for name in includes.sources_in(work / "rule") if os.path.normpath(name) not in generated]
             entry = cache.store(key, (work / "kernel.elf").read_bytes(), recipe.root, sources, work)
     return Binary(entry.content, recipe.portable(recipe.source))

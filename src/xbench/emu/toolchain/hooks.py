@@ -65,4 +65,12 @@ EDITS = (
         r"\breturn (bank_start \+ bank_base_address \+[^;{}]*);",
         r"return ::xbench::page_noc_address(\1, bank_base_address);",
     ),
+    Edit(_NOC, r"NOC_AT_INS\(NOC_AT_INS_INCR_GET\)", r"(::xbench::trap<::xbench::Trap::kIncrement>(), \g<0>)"),
+    # This tells xbench/debug.h that DPRINT is a stream.
+    Edit(
+        "tt_metal/hw/inc/api/debug/dprint.h",
+        r"^#define DPRINT \\\n.*\n.*DebugPrinter.*",
+        r"#define XBENCH_PRINTS_STREAMS\n#define DPRINT if (0) DebugPrinter()",
+        required=False,
+    ),
 )

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,15 +21,14 @@ class Precompiled(NamedTuple):
     """The headers that come first in every kernel of one kind."""
 
     header: Path
+    level: str  # of optimisation
     flags: tuple[str, ...]  # that it is built with, and so must a kernel be
     digest: str  # of those and of the files
 
     def file(self) -> Path:
-        def make(output: Path) -> None:
-            zig.clang([*_AS_HEADER, *self.flags, *_PCH_OPTIONS, self.header, "-o", output])
-
-        # It holds the paths of its headers, so each installation has its own.
-        return cache.shared(f"{self.header.stem}-{cache.digest(self.digest, *map(str, zig.libraries()))}.pch", make)
+        """It rests on one of the standard library, which takes as long to build and serves every kind."""
+        standard = _precompile(zig.API / "xbench" / "std.h", [f"-{self.level}"], zig.identity() + self.level)
+        return _precompile(self.header, ["-include-pch", standard, *self.flags], self.digest)
 
 
 def precompiled(recipe: Recipe) -> Precompiled:
@@ -43,7 +43,7 @@ def precompiled(recipe: Recipe) -> Precompiled:
         survey = cache.load(key, recipe.tree.root) or _survey(header, flags, key, recipe.tree)
         tested = sorted(defines.keys() & survey.content.decode().split())
         if not tested:
-            return Precompiled(header, flags, cache.digest(key, *survey.sources.values()))
+            return Precompiled(header, recipe.opt_level, flags, cache.digest(key, *survey.sources.values()))
         macros |= {name: defines.pop(name) for name in tested}
 
 
@@ -62,6 +62,8 @@ def sources_in(make_rule: Path) -> list[str]:
 
 def is_library(path: Path, recipe: Recipe) -> bool:
     """Messages look past these files, to the line of the kernel that called them."""
+    if str(path) in recipe.generated():
+        return True
     is_beside_kernel = path.parent == recipe.source.parent
     return not is_beside_kernel and any(map(path.is_relative_to, (*zig.libraries(), *_libraries(recipe.tree))))
 
@@ -74,6 +76,12 @@ def kernel_flags(recipe: Recipe) -> list[str]:
     return [*flags, f"-ffile-prefix-map={folder}={folder}"] if is_inside else flags
 
 
+def _precompile(header: Path, flags: Sequence[object], digest: str) -> Path:
+    # It holds the paths of its headers, so each installation has its own.
+    name = f"{header.stem}-{cache.digest(digest, *map(str, zig.libraries()))}.pch"
+    return cache.shared(name, lambda output: zig.clang([*_AS_HEADER, *flags, *_PCH_OPTIONS, header, "-o", output]))
+
+
 def _libraries(tree: TtMetal) -> list[Path]:
     return [tree.root / "tt_metal", tree.root / "ttnn/cpp/ttnn/kernel_lib"]
 
@@ -81,7 +89,7 @@ def _libraries(tree: TtMetal) -> list[Path]:
 @functools.cache
 def _edited(tree: TtMetal, arch: str) -> tuple[dict[Path, str], str]:
     tree.require_usable()
-    texts = overlay.edited(tree.root, arch, (*text_fixes.EDITS, *hooks.EDITS, *compute_notes.EDITS))
+    texts = overlay.edited(tree, arch, (*text_fixes.EDITS, *hooks.EDITS, *compute_notes.EDITS))
     return texts, cache.digest(*map(str, texts), *texts.values())
 
 

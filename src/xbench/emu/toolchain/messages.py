@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from xbench.emu.toolchain import cache, includes, zig
+from xbench.emu.toolchain import cache, includes, tt_metal, zig
 from xbench.emu.toolchain.recipe import Recipe
 
 _ERRORS_SHOWN = 20
@@ -18,7 +18,12 @@ _LACKING = re.compile(
 )
 # Broken syntax, or an #error.
 _EXPLAINS_ITSELF = re.compile(r"expected|extraneous|\"")
-_UPGRADE = "give device.tt_metal the version that the kernel was written for."
+_OTHER_VERSION = f"give device.tt_metal a folder with the version that the kernel is for, from {tt_metal.OLDEST} on."
+_NO_MAIN = "there is no `void kernel_main()`"
+_UNLINKED = {
+    "kernel_main()": _NO_MAIN,
+    "xbench_prints_an_object": "on the emulator, DPRINT takes numbers, enums, pointers and text, not tiles or arrays",
+}
 
 
 class _Diagnostic(NamedTuple):
@@ -39,8 +44,11 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
         lines = [f"{_place(group, source)}: {_reworded(group, recipe)}" for group in groups]
         lacking = [name for group in groups for name in _lacking(group)]
     elif undefined := _UNDEFINED.findall(output):
-        lines = [f"{_referrer(where, source)}: '{name}' is not defined anywhere" for name, where in undefined]
-        lacking = [name for name, _ in undefined]
+        lines = [
+            f"{_referrer(where, source)}: " + _UNLINKED.get(name, f"'{name}' is not defined anywhere")
+            for name, where in undefined
+        ]
+        lacking = []
     else:
         lines = [f"{source}: {line.rpartition('error: ')[2]}" for line in output.splitlines() if line.strip()]
         lacking = []
@@ -50,14 +58,32 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
         shown.append(f"and {len(lines) - len(shown)} more. The run's log has the compiler's whole output.")
     if not groups and not undefined and str(cache.folder()) in output:
         shown.append(f"If the kernel cache is damaged, delete {cache.folder()}.")
+    if any(_NO_MAIN in line for line in lines):
+        shown += _about_main(recipe)
     if lacking:
-        shown.append(f"If '{lacking[0]}' is from another tt-metal than {recipe.tree.name}, {_UPGRADE}")
+        shown.append(_about_missing(lacking[0], recipe.tree))
     return f"kernel '{kernel}' does not compile: " + "\n".join(shown)
+
+
+def _about_main(recipe: Recipe) -> list[str]:
+    if not re.search(rb"\bvoid\s+MAIN\b", recipe.source.read_bytes()):
+        return []
+    return [f"No tt-metal from {tt_metal.OLDEST} on calls `void MAIN`. Name it kernel_main, outside any namespace."]
+
+
+def _about_missing(name: str, tree: tt_metal.TtMetal) -> str:
+    """`name` is a header's, or what one may declare."""
+    folder = tree.root / "tt_metal/hw/inc"
+    declaration = re.compile(rf"^(?:\w[\w ]* |#define ){re.escape(name)}\b ?[({{]".encode(), re.MULTILINE)
+    for header in sorted(folder.glob("api/**/*.h")):
+        if header.name == Path(name).name or declaration.search(header.read_bytes()):
+            return f"In tt-metal {tree.name}, include \"{header.relative_to(folder)}\" for '{name}'."
+    return f"If '{name}' is from another version of tt-metal than {tree.name}, {_OTHER_VERSION}"
 
 
 def _lacking(group: list[_Diagnostic]) -> list[str]:
     names = (name for each in group for found in _LACKING.findall(each.text) for name in found)
-    return [name for name in names if name not in ("", "kernel_main", "DPRINT")]
+    return [name for name in names if name not in ("", "kernel_main", "get_named_compile_time_arg_val")]
 
 
 def _causes_first(groups: list[list[_Diagnostic]]) -> list[list[_Diagnostic]]:
@@ -89,15 +115,20 @@ def _place(group: list[_Diagnostic], source: str) -> str:
 def _reworded(group: list[_Diagnostic], recipe: Recipe) -> str:
     text = group[0].text
     notes = "\n".join(note.text for note in group)
-    if not group[0].is_own and re.search("(kernel|math)_main", text):
-        return "there is no `void kernel_main()`"
-    if "no_such_named_arg" in notes and (asked := re.search(r'arg_val\(\{&"(.*?)"', notes)):
-        given = ", ".join(name for name, _ in recipe.named_args) or "none"
+    if not group[0].is_own and "'kernel_main'" in text:
+        return _NO_MAIN
+    if asked := re.search(r'get_named_ct_arg\(\{&"(.*?)"', notes):
+        given = ", ".join(name for name, _ in recipe.named_args)
         return f"'{asked[1]}' is not among the kernel's named_args (given: {given})"
-    if past := re.search(r"requirement '(\d+)U? < (\d+)': the kernel reads a compile-time arg", text):
-        return f"the compile-time arg at index {past[1]} is read, but compile_args has a length of {past[2]}"
-    if text.startswith("use of undeclared identifier 'DPRINT'"):
-        return 'tt-metal no longer has `DPRINT << value`; write DPRINT("{}\\n", value)'
+    if text.startswith("use of undeclared identifier 'get_named_compile_time_arg_val'"):
+        return "a named compile-time arg is read, but the kernel has no named_args"
+    if past := re.search(r"requirement '(\d+)U? < kernel_compile_time_args", text):
+        length = len(recipe.compile_args)
+        return f"the compile-time arg at index {past[1]} is read, but compile_args has a length of {length}"
+    if "Old style DPRINT" in text:
+        return f'this tt-metal has no `DPRINT << value`. Write DPRINT("{{}}\\n", value), or {_OTHER_VERSION}'
+    if text.startswith("invalid operand for inline asm"):
+        return f"{text}: a TTI_ instruction takes only constants, and its TT_ form takes any value"
     if not _LACKING.search(text) and (cause := next((each for each in group if _LACKING.search(each.text)), None)):
         return f"{text} ({cause.text})"
     return text

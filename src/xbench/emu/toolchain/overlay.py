@@ -6,31 +6,34 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import UserError
 
 _INDEX = "overlay.json"
 
 
 class Edit(NamedTuple):
-    file: str  # a glob below the tree's root, in which {arch} is wormhole_b0 or blackhole, and {family} its first word
+    file: (
+        str  # a glob below the tree's root. {arch} is wormhole_b0 or blackhole, {family} its first word, {llk} the LLK
+    )
     pattern: str  # a regex, in which ^ and $ match at each line. All its matches are replaced.
     replacement: str  # as for re.sub. It may not have more lines than what it replaces.
     required: bool = True  # a tree in which it matches nothing is refused
 
 
-def edited(root: Path, arch: str, edits: Iterable[Edit]) -> dict[Path, str]:
+def edited(tree: TtMetal, arch: str, edits: Iterable[Edit]) -> dict[Path, str]:
     """The new text of each file that changes."""
     texts: dict[Path, str] = {}
     for edit in edits:
-        name = edit.file.replace("{arch}", arch).replace("{family}", arch.partition("_")[0])
+        name = edit.file.format(arch=arch, family=arch.partition("_")[0], llk=tree.llk)
         has_matched = False
-        for path in sorted(root.glob(name)):
+        for path in sorted(tree.root.glob(name)):
             text, count = _apply(edit, texts.get(path) or path.read_text("utf-8", "surrogateescape"))
             if count:
                 texts[path], has_matched = text, True
         if edit.required and not has_matched:
             raise UserError(
-                f"the emulator cannot use the tt-metal in {root}: its {name} has nothing that matches "
+                f"the emulator cannot use tt-metal {tree.name}: its {name} has nothing that matches "
                 f"'{edit.pattern}'. Give device.tt_metal a version that xbench supports."
             )
     return texts

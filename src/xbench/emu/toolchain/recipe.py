@@ -72,11 +72,14 @@ class Recipe(NamedTuple):
         return [f"-{self.opt_level}", *([] if self.opt_level in ("O3", "Ofast") else ["-fno-unroll-loops"])]
 
     @property
-    def linker_options(self) -> list[str]:
-        level = self.opt_level.replace("Ofast", "O3")
+    def tuning(self) -> list[str]:
         # GCC unrolls at most 16 turns unasked. Only if the LLK is inlined does a pc lead to the kernel's own line.
-        tuning = ["-unroll-full-max-count=16", *(["-inline-threshold=1000000"] if self.computes else [])]
-        return [f"--lto-newpm-passes=globaldce,default<{level}>", *(f"-mllvm={each}" for each in tuning)]
+        settings = ["-unroll-full-max-count=16", *(["-inline-threshold=1000000"] if self.computes else [])]
+        return [word for each in settings for word in ("-mllvm", each)]
+
+    @property
+    def linker_options(self) -> list[str]:
+        return [f"--lto-newpm-passes=globaldce,default<{self.opt_level.replace('Ofast', 'O3')}>", *self.tuning]
 
     def portable(self, path: Path) -> str:
         """The path as the compiler, which runs in `root`, is given it. A copy of the sources then shares its builds."""
@@ -115,8 +118,7 @@ class Recipe(NamedTuple):
         if self.named_args:
             pairs = (f"{{{json.dumps(name, ensure_ascii=False)},{value}}}" for name, value in sorted(self.named_args))
             macros["KERNEL_COMPILE_TIME_ARG_MAP"] = ",".join(pairs)
-        unit = [f"#define TRISC_{self.processor.upper()}\n"] if self.computes else []
-        unit += [f'#include "{path}"\n' for path in (self.preamble, self.portable(self.source)) if path]
+        unit = [f'#include "{path}"\n' for path in (self.preamble, self.portable(self.source)) if path]
         return {
             PROLOGUE: f'{_definitions(macros.items())}{_DEFERRED}#line 1 "defines"\n{_definitions(self.defines)}',
             "defines_generated.h": "",

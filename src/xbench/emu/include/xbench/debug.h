@@ -11,6 +11,9 @@
 #endif
 #include "xbench/trap.h"
 
+// Not defined, so that a print of a tile is refused only if a kernel can reach it.
+extern "C" void xbench_prints_an_object();
+
 namespace xbench {
 
 template <abi::PrintKind kKind>
@@ -37,9 +40,10 @@ XBENCH_API void print_value(T value) {
         print_bits<kUnsigned>(word(value));
     } else if constexpr (std::is_enum_v<T>) {
         print_value(static_cast<std::underlying_type_t<T>>(value));
-    } else {
-        static_assert(std::is_integral_v<T>, "on the emulator, DPRINT takes numbers, enums, pointers and text");
+    } else if constexpr (std::is_integral_v<T>) {
         print_bits<std::is_signed_v<T> ? kSigned : kUnsigned>(value);
+    } else {
+        xbench_prints_an_object();
     }
 }
 
@@ -77,6 +81,10 @@ XBENCH_API void mark(const char* name, uint64_t value) {
 
 #undef DEVICE_PRINT
 #define DEVICE_PRINT(...) ::xbench::print(__VA_ARGS__)
+
+#ifdef XBENCH_PRINTS_STREAMS
+#include "xbench/print_stream.h"
+#endif
 
 #undef DeviceZoneScopedNIf
 #undef DeviceZoneScopedN
