@@ -16,6 +16,8 @@ constexpr uint32_t kUnitBytes = 16;   // in which L1 is addressed
 constexpr uint32_t kSkippedRows = 4;  // the first unpacker's addresses start this far before its register
 constexpr uint32_t kFaceRows = 16;
 constexpr uint32_t kMostValues = Dst::kRows * kColumns;
+// The LLK's untilize reads past its last tile, and so perhaps past the end of L1. It does not use those values.
+constexpr uint32_t kMostBytesPastL1 = 8192;
 
 // The fields of UNPACR that no kernel is known to use: contexts by counter, and broadcast, search and flush.
 constexpr uint32_t kUnusedFields = 0x632E;
@@ -113,7 +115,8 @@ void Unpackers::fetch(Thread& thread, const Job& job) {
         state_.observers.tell(
             &Observer::touches, thread.origin,
             {range, static_cast<uint8_t>(job.unit), job.in, job.count, job.tilizes, is_configured, false});
-        if (high > state_.l1.size()) throw Mistake(text("unpacks from ", hex(low), ", outside L1"));
+        if (high > state_.l1.size() + (job.tilizes ? 0 : kMostBytesPastL1))
+            throw Mistake(text("unpacks from ", hex(low), ", outside L1"));
     };
     if (job.count) touch(start, end);
     if (job.count && has_exponents)
@@ -130,17 +133,22 @@ void Unpackers::fetch(Thread& thread, const Job& job) {
         throw Unsupported("shifting columns while unpacking");
     if (job.tilizes && is_block(job.in)) throw Mistake(text("a row-major CB cannot hold ", name_of(job.in)));
 
+    const uint32_t in_l1 = end <= state_.l1.size() ? job.count
+                                                   : (state_.l1.size() - std::min<uint64_t>(start, state_.l1.size())) *
+                                                         8 / size / kColumns * kColumns;
     values_.resize(job.count);
+    std::fill(values_.begin() + in_l1, values_.end(), 0);
+    if (!in_l1) return;
     const uint8_t* l1 = state_.l1.data();
     if (is_block(job.in)) {
         const uint8_t forced = config[own.exponent];
-        return decode_blocks(job.in, l1 + data, has_exponents ? l1 + exponents : &forced, has_exponents, first,
-                             job.count, values_.data());
+        return decode_blocks(job.in, l1 + data, has_exponents ? l1 + exponents : &forced, has_exponents, first, in_l1,
+                             values_.data());
     }
     const Decoding how{job.in, job.out, config[fields.is_unsigned[job.unit]] != 0,
                        config[own.short_float8_exponent] != 0, state_.wormhole};
-    for (uint32_t done = 0, row = 0; done < job.count; done += run, ++row)
-        decode(how, l1 + start + row * stride, std::min(run, job.count - done), &values_[done]);
+    for (uint32_t done = 0, row = 0; done < in_l1; done += run, ++row)
+        decode(how, l1 + start + row * stride, std::min(run, in_l1 - done), &values_[done]);
     if (size == 32 && !job.to_dst) cut_to_tf32(values_.data(), job.count);
 }
 
