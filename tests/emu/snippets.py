@@ -21,7 +21,7 @@ DATA_MOVEMENT = """\
 #include "api/dataflow/dataflow_api.h"
 #include "api/debug/assert.h"
 #include "api/debug/dprint.h"
-#include "tools/profiler/kernel_profiler.hpp"
+#include "api/debug/kernel_profiler.hpp"
 constexpr uint32_t kPage = 256;
 volatile uint32_t* at(uint32_t address) { return reinterpret_cast<volatile uint32_t*>(address); }
 volatile uint32_t* sem(uint32_t id) { return at(get_semaphore(id)); }
