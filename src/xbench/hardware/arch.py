@@ -63,22 +63,6 @@ class Arch:
         """`noc_x` and `noc_y` of a grid of this size."""
         return self.noc_x[:cols], self.noc_y[:rows]
 
-    def macros(self) -> dict[str, int | str]:
-        """The constants of the emulator's kernel headers, under tt-metal's names where it has one."""
-        return {
-            self.define: 1,
-            "NUM_CIRCULAR_BUFFERS": self.max_cbs,
-            "MEM_L1_SIZE": self.l1_bytes,
-            "L1_ALIGNMENT": self.l1_alignment,
-            "DRAM_ALIGNMENT": self.dram_alignment,
-            "LOG_BASE_2_OF_L1_ALIGNMENT": self.l1_alignment.bit_length() - 1,
-            "LOG_BASE_2_OF_DRAM_ALIGNMENT": self.dram_alignment.bit_length() - 1,
-            "NOC_WORD_BYTES": self.flit_bytes,
-            "NOC_MAX_BURST_WORDS": self.packet_bytes // self.flit_bytes,
-            "NOC_MAX_BURST_SIZE": self.packet_bytes,
-            "XBENCH_BANK_OFFSETS": ",".join(map(str, self.bank_offsets)),
-        }
-
 
 _BLACKHOLE_COLUMNS = (*range(1, 8), *range(10, 17))
 BLACKHOLE = Arch(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from xbench.emu.host.compiler import COMMAND_FILE
 from xbench.emu.toolchain import cache
+from xbench.emu.toolchain.recipe import DESCRIPTORS, DESCRIPTORS_OF_TTNN
 from xbench.hardware.dtypes import DTYPES
 from xbench.hardware.program import Compute, DataMovement
 
@@ -18,7 +19,7 @@ _OF_EVERY_BUILD = re.compile(
 )
 _FIDELITIES: dict[int, Any] = {0: "LoFi", 2: "HiFi2", 3: "HiFi3", 4: "HiFi4"}
 _SOURCE = re.compile(r'^#include "(/.+)"$', re.MULTILINE)
-_DEFINES, _NAMED_ARGS, _TABLES = "defines_generated.h", "named_ct_arg_map_generated.h", "chlkc_descriptors.h"
+_DEFINES, _NAMED_ARGS = "defines_generated.h", "named_ct_arg_map_generated.h"
 
 
 class Build(NamedTuple):
@@ -48,7 +49,7 @@ def read_command(folder: Path) -> tuple[dict[str, str], Any, list[str]]:
 
 def read_build(folder: Path) -> Build:
     top, (macros, opt_level, words) = folder.parent, read_command(folder)
-    described = (top / _TABLES).read_text()
+    described = (top / DESCRIPTORS).read_text()
     tables = {
         name: list(map(int, re.findall(r"\d+", values)))
         for name, values in re.findall(r"(\w+)\[\d+\] = \{([\d,\s]+)", described)
@@ -69,7 +70,7 @@ def read_build(folder: Path) -> Build:
     )
     source = _SOURCE.search(unit)
     generated = _kept(top, unit[: source.start()] if source else "", "" if source else unit)
-    # The folders before these are tt-metal's, among which the emulator puts its own.
+    # The folders before these are tt-metal's.
     folders = [word[2:] for word in words if word.startswith("-I")]
     own = folders[max(n for n, name in enumerate(folders) if "hw/firmware/src" in name) + 1 :]
     return Build(
@@ -90,13 +91,16 @@ def _kept(top: Path, preamble: str, inline: str) -> Path:
     """A folder with ttnn's generated headers that is the same in every run, so that the kernel cache serves."""
     files = {file.name: file.read_text() for file in sorted(top.glob("*_generated.h")) if file.name != _NAMED_ARGS}
     files |= {_DEFINES: "", "preamble.h": preamble, "inline.cpp": inline}
+    # Its name identifies the kernel's source, of which the formats of CBs are no part.
+    name = f"generated-{cache.digest(*files, *files.values())}"
+    files[DESCRIPTORS_OF_TTNN] = (top / DESCRIPTORS).read_text()
 
     def write(folder: Path) -> None:
-        folder.mkdir()
-        for name, text in files.items():
-            (folder / name).write_text(text)
+        (folder / name).mkdir(parents=True)
+        for file, text in files.items():
+            (folder / name / file).write_text(text)
 
-    return cache.shared(f"generated-{cache.digest(*files, *files.values())}", write)
+    return cache.shared(f"ttnn-{cache.digest(name, files[DESCRIPTORS_OF_TTNN])}", write) / name
 
 
 def _compute(described: str, tables: dict[str, list[int]]) -> Compute:

@@ -69,10 +69,10 @@ def is_library(path: Path, recipe: Recipe) -> bool:
 
 
 def kernel_flags(recipe: Recipe) -> list[str]:
-    """The kernel's folders come after the tree's, as on a card. Its own is no library, even inside the tree's."""
+    """The kernel's folders come after the tree's, as on a card. Its own is no library, even inside one."""
     folder = recipe.portable(recipe.source.parent)
     flags = [f"-I{folder}", *(f"-I{recipe.portable(path)}" for path in recipe.include_paths)]
-    is_inside = any(map(Path(folder).is_relative_to, _libraries(recipe.tree)))
+    is_inside = any(map(Path(folder).is_relative_to, (*zig.libraries(), *_libraries(recipe.tree))))
     return [*flags, f"-ffile-prefix-map={folder}={folder}"] if is_inside else flags
 
 

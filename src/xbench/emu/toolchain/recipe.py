@@ -13,6 +13,7 @@ from xbench.hardware.program import CircularBuffer, Compute, DataMovement, Kerne
 
 THREADS = ("unpack", "math", "pack")
 DESCRIPTORS = "chlkc_descriptors.h"
+DESCRIPTORS_OF_TTNN = "descriptors.txt"  # beside the preamble, where no #include finds it
 PROLOGUE = "xbench_prologue.h"
 _DEFERRED = '#include "xbench/precompiled/deferred.h"\n'
 # In tt-metal's order.
@@ -127,7 +128,7 @@ class Recipe(NamedTuple):
         }
 
     def _descriptors(self) -> str:
-        if self.preamble and (from_ttnn := self.preamble.with_name(DESCRIPTORS)).exists():
+        if self.preamble and (from_ttnn := self.preamble.with_name(DESCRIPTORS_OF_TTNN)).exists():
             # Older versions have wider formats than the precompiled headers declare.
             return from_ttnn.read_text().replace("std::int32_t", "uint8_t")
         formats = dict(self.cb_formats)
