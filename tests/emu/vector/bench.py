@@ -16,7 +16,9 @@ SHAPE = (TILES, 32, 32)
 _ROUNDING = {"bfloat16": 2**-7, "float32": 2**-21}
 
 _SOURCE = """
+#define WIDE_DST {wide}
 #include "api/compute/common.h"
+#include "api/compute/compute_kernel_hw_startup.h"
 #include "api/compute/tile_move_copy.h"
 {prelude}
 constexpr DataFormat FLOATS = DST_ACCUM_MODE ? DataFormat::Float32 : DataFormat::Float16_b;
@@ -24,7 +26,7 @@ constexpr bool WIDE = DST_ACCUM_MODE;
 {functions}
 void kernel_main() {{
     compute_kernel_hw_startup(0, 16);
-    copy_init(0);
+    copy_tile_to_dst_init_short(0);
     cb_reserve_back(0, {tiles});
     cb_push_back(0, {tiles});
     cb_wait_front(0, {tiles});
@@ -51,6 +53,11 @@ def bits(value):
 
 def includes(names, folder="api/compute/"):
     return "".join(f'#include "{folder}{name}.h"\n' for name in names.split())
+
+
+def on_math(code):
+    """For code with commas, which MATH() would split."""
+    return f"\n#ifdef TRISC_MATH\n{code}\n#endif\n"
 
 
 def uniform(*ranges):
@@ -87,6 +94,7 @@ class Bench:
         self.source.write_text(
             _SOURCE.format(
                 prelude=prelude,
+                wide=int(self.config.fp32_accumulation),
                 tiles=TILES,
                 functions="\n".join(
                     f"__attribute__((noinline)) void piece{i}() {{ {code} }}" for i, code in enumerate(pieces.values())

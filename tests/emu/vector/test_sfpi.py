@@ -1,14 +1,13 @@
-"""SFPI as kernels write it, without tt-metal's headers, on both chips."""
+"""SFPI as kernels write it, on both chips."""
 
 import numpy as np
 import pytest
 
-from tests.emu.vector.bench import API, SHAPE, Bench, Case, bench_for, excess, uniform, whole
+from tests.emu.vector.bench import API, SHAPE, Bench, Case, bench_for, excess, on_math, uniform, whole
 from xbench.errors import CompileError, PointFailure
 
-PRELUDE = (
-    API
-    + """
+PRELUDE = API + on_math("""
+#include "llk_math_eltwise_binary_sfpu_macros.h"
 // The body has the registers' values as x, y and z, and gives the result.
 #define EACH(Vector, ...) SFPU_UNARY_INIT(unused); _llk_math_eltwise_unary_sfpu_params_([] {                 \\
     constexpr auto layout = std::is_same_v<Vector, vFloat> ? sfpi::DataLayout::F32 : sfpi::DataLayout::I32;  \\
@@ -24,8 +23,7 @@ void difference(uint32_t a, uint32_t b, uint32_t to) {
     for (int i = 0; i < 8; ++i) dst_reg[to * 32 + i] = vFloat(dst_reg[a * 32 + i]) - dst_reg[b * 32 + i];
 }
 }
-"""
-)
+""")
 SMALL, MODEST, ANY = whole((-3, 4)), uniform((-4, 4)), whole((-(2**30), 2**30))
 BLACKHOLE = ("p150",)
 
@@ -149,7 +147,8 @@ CASES = {
     "left faces": doubled("C", np.s_[:, :16]),
     "first face": doubled("None", np.s_[:16, :16]),
     "binary": Case(
-        "SFPU_BINARY_INIT(unused); SFPU_BINARY_CALL_NO_TEMPLATE_ARGS(0, 0, difference, 2, 1, 0, VectorMode::RC);",
+        "SFPU_BINARY_INIT(unused); SFPU_BINARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, WIDE,"
+        " difference, 2, 1, 0, VectorMode::RC);",
         lambda _, y, z: z - y,
         dtypes=("float32",),
     ),
@@ -161,21 +160,20 @@ REMAINDERS = {
     "shared": "EACH(vFloat, vFloat square = x * x, rest = square - y; l_reg[LRegs::LReg0] = square; return rest)",
 }
 MISTAKES = {
-    "SFPU_UNARY_CALL(0, 0, doubled, (8), 4, VectorMode::RC, 1);": "tile register 4 does not exist",
+    "SFPU_UNARY_CALL(DST_SYNC_MODE, WIDE, doubled, (8), 4, VectorMode::RC, 1);": "tile register 4 does not exist",
     "TTI_SFPPOPC(0, 0, 0, 0);": "SFPPOPC without SFPPUSHC",
     "for (int i = 0; i < 9; ++i) TTI_SFPPUSHC(0, 0, 0, 0);": "nested more than 8 deep",
     "lltt::replay(3, 1);": "slot 3 of the replay buffer, which nothing has recorded",
     "TTI_SFPLOADI(0, 3, 0);": "SFPLOADI has no mode 3 on Blackhole",
-    "TTI_INSN(0x26000000);": "does not support the Tensix instruction 0x26000000",
-    "cumsum_tile(0);": "does not support cumsum_tile without device.tt_metal",
 }
 
 
 @pytest.fixture(scope="module")
 def benches(emulators, tmp_path_factory):
     others = {name: Case(code, None) for name, code in (REMAINDERS | {code: code for code in MISTAKES}).items()}
+    cases = {name: case._replace(code=on_math(case.code)) for name, case in (CASES | others).items()}
     return {
-        chip: bench_for(emulators(chip), tmp_path_factory.mktemp(chip), "uint32", CASES | others, PRELUDE, chip)
+        chip: bench_for(emulators(chip), tmp_path_factory.mktemp(chip), "uint32", cases, PRELUDE, chip)
         for chip in ("p150", "n150")
     }
 
@@ -183,7 +181,7 @@ def benches(emulators, tmp_path_factory):
 @pytest.mark.parametrize(("name", "chip"), [(name, chip) for name, case in CASES.items() for chip in case.chips])
 def test_case(benches, name, chip):
     assert excess(benches[chip], name, CASES[name], CASES[name].dtypes[0]) <= 1
-    assert benches[chip].counters["vector"] == "sfpi"
+    assert benches[chip].counters["vector_instructions"] > 0
 
 
 @pytest.mark.parametrize(("name", "remainder"), [("fused", 2**-24), ("named", 2**-24), ("shared", 0)])
@@ -201,6 +199,6 @@ def test_a_mistake_is_named_with_its_line(benches, code):
 
 
 def test_wormhole_refuses_what_only_blackhole_has(emulators, tmp_path):
-    bench = Bench(emulators("n150"), tmp_path, "uint32", {"recip": "dst_reg[0] = approx_recip(dst_reg[0]);"})
+    bench = Bench(emulators("n150"), tmp_path, "uint32", {"recip": on_math("dst_reg[0] = approx_recip(dst_reg[0]);")})
     with pytest.raises(CompileError, match="approx_recip"):
         bench.run("recip", np.zeros(SHAPE, np.uint32))

@@ -30,7 +30,7 @@ def benches(emulators, tmp_path_factory):
     def bench(chip, carried):
         names = [text.split() for (each, dtype), text in CHOSEN.items() if (each, carrier(dtype)) == (chip, carried)]
         cases = {name: CASES[name] for group in names for name in group}
-        return bench_for(emulators(chip, wheel=True), tmp_path_factory.mktemp(chip), carried, cases, PRELUDE, chip)
+        return bench_for(emulators(chip), tmp_path_factory.mktemp(chip), carried, cases, PRELUDE, chip)
 
     return bench
 
@@ -41,7 +41,7 @@ def benches(emulators, tmp_path_factory):
 def test_function(benches, chip, dtype, name):
     bench = benches(chip, carrier(dtype))
     assert excess(bench, name, CASES[name], dtype) <= 1
-    assert bench.counters["vector"] == "sfpi"
+    assert bench.counters["vector_instructions"] > 0
 
 
 def test_a_case_fails_with_another_function(benches):

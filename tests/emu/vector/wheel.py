@@ -25,23 +25,28 @@ _LOW_MODELS = """csa_index_remap fill_negative_zero gated_reduce set_dst_write_a
     sparse_k_filter zero_pad deepseek_top32_rm generic_moe_gate_topk"""
 
 PRELUDE = f"""
-#if XBENCH_FP32_ACCUMULATION
+#if WIDE_DST
 #define INP_FLOAT32
 #endif
 {API}{includes(_UNARY, "api/compute/eltwise_unary/")}{includes(_OTHERS)}
+#ifdef ARCH_BLACKHOLE
+{includes("triangle_solve experimental/rope_sfpu")}
+#if !WIDE_DST
+{includes("experimental/block_max8")}#endif
+#endif
+#ifdef TRISC_MATH
 {includes("add1 cast_fp32_to_fp16a", "ckernel_sfpu_")}{includes("cdf comp tanh_derivative", "sfpu/ckernel_sfpu_")}
 #ifdef ARCH_BLACKHOLE
-{includes("triangle_solve experimental/rope_sfpu")}{includes("reduce_custom", "sfpu/ckernel_sfpu_")}
+{includes("reduce_custom", "sfpu/ckernel_sfpu_")}
 {includes(_MODELS, "experimental/llk_sfpu/ckernel_sfpu_")}{includes(_LOW_MODELS, "sfpu/experimental/ckernel_sfpu_")}
 // These two define names that others have taken.
 #define dst_tile_size_sfpi sampling_tile_size
 #define calculate_fused_max_sub_exp_add_tile sdpa_fused
 {includes("sampling sdpa", "experimental/llk_sfpu/ckernel_sfpu_")}
 #undef calculate_fused_max_sub_exp_add_tile
-#if !XBENCH_FP32_ACCUMULATION
-{includes("experimental/block_max8")}#endif
 #endif
 void each_vector(auto function) {{
     _llk_math_eltwise_unary_sfpu_params_([&] {{ for (int i = 0; i < 8; ++i) dst_reg[i] = function(dst_reg[i]); }}, 0);
 }}
+#endif
 """

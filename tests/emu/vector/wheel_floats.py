@@ -5,7 +5,7 @@ from collections import ChainMap
 import numpy as np
 from scipy import special
 
-from tests.emu.vector.bench import Case, bits, uniform, whole
+from tests.emu.vector.bench import Case, bits, on_math, uniform, whole
 
 POSITIVE, UNIT, SMALL = uniform((0.01, 50)), uniform((-0.99, 0.99)), whole((-3, 4))
 NARROW, WIDE = ("bfloat16",), ("float32",)
@@ -30,7 +30,7 @@ def of_three(name, expect, *parameters, init=None, **rest):
 def direct(function, expect, arguments="", init="", **rest):
     """A function that the compute API does not wrap."""
     run = f"_llk_math_eltwise_unary_sfpu_params_([] {{ sfpu::{function}({arguments}); }}, 0);"
-    return Case(f"SFPU_UNARY_INIT(unused); {init} {run}", expect, **rest)
+    return Case(on_math(f"SFPU_UNARY_INIT(unused); {init} {run}"), expect, **rest)
 
 
 def gelu(x):
@@ -179,8 +179,10 @@ APPROXIMATE = {
     "erf_fast": call("erf", lambda x: special.erf(x), options="<true>"),
     **{
         f"{name}_fast": Case(
-            "SFPU_UNARY_INIT_FN(sqrt, sfpu::sqrt_init, (true));"
-            f"SFPU_UNARY_CALL(DST_SYNC_MODE, WIDE, calculate_{name}, (true, 8, WIDE, false), 0, VectorMode::RC);",
+            on_math(
+                "SFPU_UNARY_INIT_FN(sqrt, sfpu::sqrt_init, (true));"
+                f"SFPU_UNARY_CALL(DST_SYNC_MODE, WIDE, calculate_{name}, (true, 8, WIDE, false), 0, VectorMode::RC);"
+            ),
             lambda x, *, power=power: x**power,
             POSITIVE,
             error=0.001,
@@ -233,7 +235,7 @@ APPROXIMATE = {
     "addcdiv": of_three("addcdiv", lambda a, b, c: a + P * b / c, P),
     "snake_beta": of_three("snake_beta", lambda x, a, b: x + np.sin(a * x) ** 2 / b, inputs=uniform((-2, 2), (0.5, 2))),
     "cdf": Case(
-        "SFPU_UNARY_INIT(unused); each_vector([](vFloat x) { return sfpu::_calculate_cdf_appx_(x); });",
+        on_math("SFPU_UNARY_INIT(unused); each_vector([](vFloat x) { return sfpu::_calculate_cdf_appx_(x); });"),
         lambda x: special.ndtr(x),
     ),
     "older_tanh_derivative": direct(

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from tests.emu.vector.bench import SHAPE, Case, bits, uniform, whole
+from tests.emu.vector.bench import SHAPE, Case, bits, on_math, uniform, whole
 from tests.emu.vector.wheel_floats import BLACKHOLE, NARROW, POSITIVE, WIDE, direct, silu
 
 SMALL = whole((-4, 5))
@@ -55,7 +55,7 @@ def running_product(x):
 
 
 def once(code, init="SFPU_UNARY_INIT(unused);"):
-    return f"{init} _llk_math_eltwise_unary_sfpu_params_([] {{ {code}; }}, 0, VectorMode::RC_custom);"
+    return on_math(f"{init} _llk_math_eltwise_unary_sfpu_params_([] {{ {code}; }}, 0, VectorMode::RC_custom);")
 
 
 def column_sums(x):
@@ -291,8 +291,10 @@ EXPERIMENTAL = {
         dtypes=NARROW,
     ),
     "converter": Case(
-        f"volatile uint32_t word = {bits(2.5)}; float value;"
-        "[[clang::noinline]] value = sfpu::Converter::as_float(word); fill_tile_init(); fill_tile(0, value);",
+        on_math(
+            f"volatile uint32_t word = {bits(2.5)}; float value;"
+            "[[clang::noinline]] value = sfpu::Converter::as_float(word); fill_tile_init(); fill_tile(0, value);"
+        ),
         lambda: 2.5,
     ),
     "rope": Case("rope_sfpu_init(); rope_sfpu_inplace<1, 1>();", rotated, dtypes=NARROW, chips=BLACKHOLE),
