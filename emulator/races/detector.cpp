@@ -6,7 +6,6 @@
 #include <stdexcept>
 
 #include "base/text.h"
-#include "checks/overruns.h"
 #include "races/report.h"
 
 namespace xbench::races {
