@@ -66,8 +66,8 @@ void Unpackers::unpack(Thread& thread, uint32_t word) {
                   unit == kSrcA && bit(config[own.to_dst_by_context], context),
                   config[own.tilizes] != 0};
     const Cycle empty_since = state_.take(thread, unit, state_.sources[unit].filling, Party::kUnpackers);
-    fetch(thread, job);
-    if (bit(word, 4)) std::ranges::fill(values_, 0);
+    // Wormhole's LLK ends each tile for Dst by unpacking zeros, from wherever the counters point.
+    bit(word, 4) ? values_.assign(job.count, 0) : fetch(thread, job);
     job.to_dst ? put_in_dst(thread, job) : put_in_source(thread, job);
     take_time(thread, unit, job.count * value_bits(job.in) / 8, job.to_dst ? state_.costs.to_dst : state_.costs.unpack,
               empty_since);
