@@ -99,7 +99,6 @@ public:
     void end(Stages stages, uint32_t trid, uint32_t answers) { change(stages, trid, -answers, answers); }
 
     std::array<Buffer, kBuffers> buffers;
-    double stores_done;  // when those of the processors have all reached it
 
 private:
     void change(Stages stages, uint32_t trid, uint32_t pending, uint32_t done);

@@ -1,14 +1,9 @@
 // The registers of a core's two NoC interfaces, as its processors load and store them.
-#include <cmath>
-
 #include "machine/loops.h"
 #include "machine/registers.h"
 
 namespace xbench {
 namespace {
-
-// How many stores can be on their way before the processor stalls.
-constexpr double kStoresOnTheWay = 4;
 
 Wait wait_for(const Niu& niu, Niu::Count count) {
     const bool reads = count.stages == only(Stage::kReads) || niu.pending({count.stages & only(Stage::kReads), count.trid});
@@ -23,17 +18,13 @@ void Registers::store_to_niu(Processor& processor, uint32_t address, uint32_t va
     Niu& niu = processor.core->nius[place.noc];
     Niu::Buffer& buffer = niu.buffers[place.buffer];
 
-    const double each = world_.costs.noc_store;
-    niu.stores_done = std::max<double>(niu.stores_done, processor.time) + each;
-    processor.time = std::max<double>(processor.time, niu.stores_done - kStoresOnTheWay * each);
-
     if (place.what != Niu::kSend) {
         buffer.registers[place.what] = value;
         buffer.has_new_control |= place.what == Niu::kControl;
         if (place.what == Niu::kTag) buffer.tag_set_at = processor.site();
     } else if (bit(value, 0)) {
         processor.now.polls = 0;
-        transfers_.start(processor, niu.request(place.buffer), std::llround(niu.stores_done));
+        transfers_.start(processor, niu.request(place.buffer), processor.time + 1);
         buffer.has_new_control = false;
         world_.delay(processor);
     }
@@ -43,14 +34,13 @@ bool Registers::load_from_niu(Processor& processor, uint32_t address, uint32_t& 
     const Niu::Place place = Niu::place_of(address, world_.wormhole);
     const Niu& niu = processor.core->nius[place.noc];
     const Niu::Buffer& buffer = niu.buffers[place.buffer];
-    // A load comes behind the stores.
-    processor.time = std::max<Cycle>(processor.time, std::llround(niu.stores_done));
 
     if (place.count) {
         if (!load_counter(processor, address, place, value)) return false;
     } else if (place.what == Niu::kSend) {
         if (buffer.held && !world_.scheduler.catch_up(processor)) return false;
         if ((value = buffer.held != 0) && riscv::foresee(processor, address, value).goes_round) {
+            world_.scheduler.wait_until(processor, processor.time + world_.costs.poll_again, Wait::kIssue, address);
             world_.scheduler.block(processor, Wait::kIssue, address);
             return false;
         }
@@ -61,7 +51,6 @@ bool Registers::load_from_niu(Processor& processor, uint32_t address, uint32_t& 
     } else {
         refuse_register("loading", address);
     }
-    processor.time += world_.costs.noc_load;
     return true;
 }
 

@@ -100,7 +100,9 @@ bool Registers::load(riscv::Hart& hart, uint32_t address, uint32_t& value) {
     auto& processor = static_cast<Processor&>(hart);
     world_.hand_in_trail(*processor.core);
     if (!with_site([&] { return processor.site(); }, [&] { return load_word(processor, address, value); })) return false;
-    processor.time += processor.next().stall;
+    // The instruction's stall is that of a load from L1.
+    const int latency = address < kGeneralRegisters.start ? world_.costs.noc_load : world_.costs.tensix_load;
+    processor.time += std::max(processor.next().stall + latency - hart.image->timing.l1_load, 0);
     return true;
 }
 

@@ -26,6 +26,7 @@ struct Costs {
     XBENCH_WHOLE(pool_flits);
 
     XBENCH_WHOLE(command);
+    XBENCH_WHOLE(read_command);
     XBENCH_WHOLE(l1_latency);
     XBENCH_WHOLE(atomic_latency);
     XBENCH_REAL(l1_read_flit);

@@ -139,7 +139,7 @@ private:
         const bool last = call.unsubmitted == 0;
 
         if (last) buffer.calls.pop(calls_);
-        calendar.add(calendar.now() + costs.command, Step::Kind::Submit,
+        calendar.add(calendar.now() + (call.transfer.op == Op::Read ? costs.read_command : costs.command), Step::Kind::Submit,
                      packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
     }
 

@@ -12,7 +12,7 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "pack_bytes": (128, 64),  # each cycle
     "accumulate_bytes": (96, 32),  # the same, when the packer adds to what is in L1
     "instruction": 1,  # of its thread's time
-    "scalar": 0,  # more, for an instruction of the scalar unit
+    "scalar": 2,  # more, for the scalar unit's arithmetic and stores
     "config": 0,  # and for one that changes the configuration
     "unpack_issue": 1,  # and for one that starts an unpacker
     "matrix_latency": 5,  # until the next instruction can add to the same rows

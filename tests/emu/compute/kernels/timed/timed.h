@@ -4,6 +4,7 @@
 #include "api/compute/eltwise_binary.h"
 #include "api/compute/matmul.h"
 #include "api/compute/reduce.h"
+#include "api/compute/tile_move_copy.h"
 #include "api/compute/tilize.h"
 
 #define SIZE(name) constexpr uint32_t name = get_named_compile_time_arg_val(#name)
