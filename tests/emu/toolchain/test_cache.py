@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.emu.toolchain.sources import CORES, INFO, build_afresh, kernel, write
+from tests.emu.toolchain.sources import CORES, INFO, PINNED, build_afresh, kernel, linked_tree, write
 from xbench.emu.toolchain import build, build_all, cache, zig
 from xbench.errors import MachineFailure
-from xbench.hardware.program import READER, WRITER, CircularBuffer, Program
+from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, Program
 
 MAIN = """#include "value.h"
 void kernel_main() {
@@ -50,7 +50,7 @@ def compilations(monkeypatch):
 def test_a_repeated_point_reads_no_file(root):
     first = build_afresh(root, **USUAL)
     shutil.rmtree(root)
-    assert build(kernel(root, **USUAL), INFO) is first
+    assert build(kernel(root, **USUAL), INFO, (), PINNED)[0] is first
 
 
 def test_a_copy_of_the_sources_shares_their_build(root, tmp_path, compilations):
@@ -71,7 +71,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(root):
 def test_a_header_that_comes_to_shadow_another_is_seen(root):
     first = build_afresh(root, **USUAL)
     write(root, {"k/value.h": "constexpr int kValue = 20;"})
-    assert build(kernel(root, digest="with the new header", **USUAL), INFO).code != first.code
+    assert build(kernel(root, digest="with the new header", **USUAL), INFO, (), PINNED)[0].code != first.code
 
 
 def test_whatever_is_compiled_in_is_part_of_the_key(root):
@@ -88,12 +88,33 @@ def test_whatever_is_compiled_in_is_part_of_the_key(root):
     assert len({build_afresh(root, **{**USUAL, **change}).code for change in changes}) == len(changes)
 
 
+def test_a_precompiled_header_of_the_tree_is_part_of_the_key(root, tmp_path):
+    tree = linked_tree(tmp_path / "tree", {"tt_metal/hw/inc/api/alignment.h": str})
+    write(root, {"k/main.cpp": "void kernel_main() {\n#ifdef ADDED\nriscv_wait(5);\n#endif\n}"})
+    first = build_afresh(root, tree=tree)
+    with (tree.root / "tt_metal/hw/inc/api/alignment.h").open("a") as file:
+        file.write("#define ADDED\n")
+    assert build_afresh(root, tree=tree).code != first.code
+
+
+def test_a_define_reaches_the_precompiled_headers_that_test_it(root):
+    write(root, {"k/main.cpp": "void kernel_main() { riscv_wait(ASSERT_ENABLED); }"})
+    assert build_afresh(root, defines={"LIGHTWEIGHT_KERNEL_ASSERTS": "1"}).code != build_afresh(root).code
+
+
+def test_a_thread_is_not_rebuilt_for_what_it_does_not_see(root, compilations):
+    write(root, {"k/main.cpp": "void kernel_main() {}"})
+    for fidelity in ("LoFi", "HiFi2"):
+        build_afresh(root, config=Compute(fidelity))
+    assert len(compilations) == 3 + 2
+
+
 def test_our_own_headers_and_zig_are_part_of_the_key(tmp_path, monkeypatch):
     emu = tmp_path / "emu"
     for name in ("API", "ABI", "HERE"):
         monkeypatch.setattr(zig, name, shutil.copytree(getattr(zig, name), emu / getattr(zig, name).name))
     seen = {zig.identity.__wrapped__()}
-    for name in ("include/xbench/reads.h", "abi/abi.h", "toolchain/kernel.ld", "toolchain/zig.py"):
+    for name in ("include/xbench/trap.h", "abi/abi.h", "toolchain/kernel.ld", "toolchain/entry.cpp"):
         (emu / name).write_text("edited")
         seen.add(zig.identity.__wrapped__())
     monkeypatch.setattr(zig, "_zig_identity", lambda: "a later zig")
@@ -103,8 +124,8 @@ def test_our_own_headers_and_zig_are_part_of_the_key(tmp_path, monkeypatch):
 @pytest.mark.parametrize("damage", [lambda entry: b"", lambda entry: entry[:-100], lambda entry: b"[]\n"])
 def test_a_damaged_entry_is_built_again(root, compilations, damage):
     first = build_afresh(root, **USUAL)
-    (entry,) = cache.folder().glob("kernels/*/*")
-    entry.write_bytes(damage(entry.read_bytes()))
+    for entry in cache.folder().glob("kernels/*/*"):
+        entry.write_bytes(damage(entry.read_bytes()))
     assert build_afresh(root, **USUAL).code == first.code
     assert len(compilations) == 2
 
@@ -134,7 +155,7 @@ def test_past_its_limit_the_cache_drops_what_was_used_longest_ago(tmp_path, monk
     for key in ("first", "second", "third"):
         cache.load("first", tmp_path)
         with cache.scratch() as work:
-            cache.store(key, cache.Cached(bytes(400_000), ()), tmp_path, [], work)
+            cache.store(key, bytes(400_000), tmp_path, [], work)
         time.sleep(0.02)  # longer than a tick of the file system's clock
     assert [key for key in ("first", "second", "third") if cache.load(key, tmp_path)] == ["first", "third"]
     assert in_use.exists()
@@ -145,5 +166,5 @@ def test_a_programs_kernels_compile_at_once(root, monkeypatch):
     both_linking, link = threading.Barrier(2, timeout=60), zig.link
     monkeypatch.setattr(zig, "link", lambda *arguments: (both_linking.wait(), link(*arguments)))
     kernels = [kernel(root, config=config, **USUAL | {"compile_args": (7,)}) for config in (READER, WRITER)]
-    reader, writer = build_all(Program(tuple(kernels)), INFO)
+    (reader,), (writer,) = build_all(Program(tuple(kernels)), INFO, PINNED)
     assert reader.code != writer.code

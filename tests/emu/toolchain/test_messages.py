@@ -1,8 +1,8 @@
 import pytest
 
-from tests.emu.toolchain.sources import build_text, write
+from tests.emu.toolchain.sources import build_text, linked_tree, write
 from xbench.emu.model.chip import CHIPS
-from xbench.errors import CompileError
+from xbench.errors import CompileError, UserError
 from xbench.hardware.program import Compute
 
 
@@ -18,12 +18,13 @@ def message(root, text, **fields):
         ("cb_push_bak(0, 1);", "use of undeclared identifier 'cb_push_bak'; did you mean 'cb_push_back'?"),
         ("noc_async_read(1, 2);", "no matching function for call to 'noc_async_read'"),
         ("get_compile_time_arg_val(2);", "the compile-time arg at index 2 is read, but compile_args has a length of 2"),
-        ("TensorAccessor(TensorAccessorArgs<1>(), 0);", "does not point at a tensor's accessor words"),
+        ("TensorAccessor(TensorAccessorArgs<1>(), 0);", "the compile-time arg at index 2 is read"),
         (
             'constexpr auto n = get_named_compile_time_arg_val("m");',
             "'m' is not among the kernel's named_args (given: n)",
         ),
-        ("DPRINT << 3 << ENDL();", 'write DPRINT("{}\\n", value)'),
+        ("DPRINT << 3 << ENDL();", 'Write DPRINT("{}\\n", value), or give device.tt_metal'),
+        ('DPRINT("{}", TSLICE(0, 0, SliceRange::h0_w0_32(), TSLICE_INPUT_CB, TSLICE_RD_PTR));', "not tiles or arrays"),
         ("void elsewhere(); elsewhere();", "'elsewhere()' is not defined anywhere"),
         ("__atomic_fetch_add((int*)64, 1, __ATOMIC_RELAXED);", "'__atomic_fetch_add_4' is not defined anywhere"),
     ],
@@ -57,7 +58,7 @@ def test_broken_syntax_leads_the_names_that_it_hides(tmp_path):
 def test_a_kernel_needs_kernel_main(tmp_path, fields):
     text = message(tmp_path, "void start() {}", **fields)
     assert "there is no `void kernel_main()`" in text
-    assert "lacks" not in text
+    assert "device.tt_metal" not in text
 
 
 def test_statics_must_fit_in_the_processors_ram(tmp_path):
@@ -67,26 +68,51 @@ def test_statics_must_fit_in_the_processors_ram(tmp_path):
         assert "do not fit in the 8 KiB" in message(tmp_path, text, defines={"SIZE": size})
 
 
-def test_a_compute_kernel_cannot_use_the_noc(tmp_path):
-    text = message(tmp_path, '#include "api/dataflow/dataflow_api.h"\nvoid kernel_main() {}', config=Compute())
-    assert "a compute kernel cannot use the NoC" in text
+def test_a_compute_thread_has_half_as_much(tmp_path):
+    text = message(tmp_path, "volatile char table[5000];\nvoid kernel_main() { table[0] = 1; }", config=Compute())
+    assert "a compute thread has 4 KiB of RAM" in text
 
 
-OLDER_KERNEL = """#include "compute_kernel_api/matmul.h"
-namespace NAMESPACE {
-void MAIN { mm_init(0, 1, 16); matmul_init(0, 1); }
-}"""
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "void kernel_main() { mm_init(0, 1, 16); }",
+            "'mm_init' is from another version of tt-metal than 0.81.1, give",
+        ),
+        ("void kernel_main() { matmul_tiles(0, 1, 0, 0, 0); }", 'include "api/compute/matmul.h" for'),
+        ('#include "compute_kernel_api/reduce.h"', 'include "api/compute/reduce.h" for'),
+        ("namespace NAMESPACE { void MAIN {} }", "calls `void MAIN`. Name it kernel_main"),
+        (
+            "void kernel_main() { TTI_SETC16(0, get_arg_val<int>(0)); }",
+            "k/main.cpp:2: constraint 'n' expects an integer constant expression: a TTI_",
+        ),
+    ],
+)
+def test_a_compute_kernel_is_told_what_to_change(tmp_path, text, expected):
+    assert expected in message(tmp_path, f'#include "api/compute/common.h"\n{text}', config=Compute())
 
 
-def test_names_that_ttnn_has_dropped_give_a_note_from_the_cache_too(tmp_path):
-    for _ in range(2):
-        (note,) = build_text(tmp_path, OLDER_KERNEL, config=Compute()).notes
-        assert note.endswith(": compute_kernel_api/matmul.h, NAMESPACE (k/main.cpp:2), mm_init (k/main.cpp:3).")
+def test_a_tree_with_no_place_for_a_trap_is_refused(tmp_path):
+    changed = {"tt_metal/hw/inc/api/dataflow/dataflow_api.h": lambda text: text.replace("cb_pop_front", "cb_drop")}
+    with pytest.raises(UserError, match=r"dataflow_api.h has nothing that matches .*cb_pop_front"):
+        build_text(tmp_path, "void kernel_main() {}", tree=linked_tree(tmp_path / "tree", changed))
+
+
+def test_a_tree_with_another_layout_of_a_cb_is_refused(tmp_path):
+    changed = {
+        "tt_metal/hw/inc/internal/circular_buffer_interface.h": lambda text: text.replace(
+            "uint32_t fifo_size;", "uint32_t added, fifo_size;"
+        )
+    }
+    assert "lays out a CB's" in message(tmp_path, "void kernel_main() {}", tree=linked_tree(tmp_path / "tree", changed))
 
 
 def test_a_kernel_that_fits_blackhole_can_outgrow_wormhole(tmp_path):
     statics = "volatile char table[5000];\nvoid kernel_main() { table[0] = 1; }"
-    code = "void kernel_main() {\n#pragma unroll\nfor (int i = 0; i < 3000; ++i) riscv_wait(i);\n}"
+    code = (
+        "void kernel_main() {\n#pragma unroll\nfor (int i = 0; i < 1500; ++i) *(volatile int*)(64 * i) = 4097 * i;\n}"
+    )
     for text, expected in [(statics, "statics .* 4 KiB of RAM"), (code, "NCRISC runs from 16 KiB")]:
         assert build_text(tmp_path, text).code
         with pytest.raises(CompileError, match=f"does not fit Wormhole: .*{expected}"):

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -18,6 +19,7 @@ from xbench.hardware.program import CircularBuffer, Kernel, Program
 # Enough for the kernels of neighbouring points, and few enough that a long sweep's memory stays flat.
 _MEMO_SIZE = 256
 _MOST_COMPILERS = 5
+_IN_ASSEMBLY = re.compile(r"inline asm|constraint '")
 
 
 def build(kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer], tree: TtMetal) -> tuple[Binary, ...]:
@@ -90,7 +92,7 @@ def _build(recipe: Recipe) -> Binary:
                 zig.link(work / "kernel.bc", recipe.linker_options, work / "kernel.elf")
             except zig.ToolFailed as failure:
                 # The linker cannot say on which line an instruction is wrong, and the compiler alone can.
-                if "inline asm" in str(failure):
+                if _IN_ASSEMBLY.search(str(failure)):
                     zig.clang(["-c", *inputs, *recipe.tuning, "-o", os.devnull], recipe.root)
                 raise
             sources = [name for name in includes.sources_in(work / "rule") if os.path.normpath(name) not in generated]

@@ -75,7 +75,7 @@ def _about_missing(name: str, tree: tt_metal.TtMetal) -> str:
     """`name` is a header's, or what one may declare."""
     folder = tree.root / "tt_metal/hw/inc"
     declaration = re.compile(rf"^(?:\w[\w ]* |#define ){re.escape(name)}\b ?[({{]".encode(), re.MULTILINE)
-    for header in sorted(folder.glob("api/**/*.h")):
+    for header in sorted(folder.glob("api/**/*.h"), key=lambda path: (len(path.parts), path)):
         if header.name == Path(name).name or declaration.search(header.read_bytes()):
             return f"In tt-metal {tree.name}, include \"{header.relative_to(folder)}\" for '{name}'."
     return f"If '{name}' is from another version of tt-metal than {tree.name}, {_OTHER_VERSION}"
@@ -127,7 +127,7 @@ def _reworded(group: list[_Diagnostic], recipe: Recipe) -> str:
         return f"the compile-time arg at index {past[1]} is read, but compile_args has a length of {length}"
     if "Old style DPRINT" in text:
         return f'this tt-metal has no `DPRINT << value`. Write DPRINT("{{}}\\n", value), or {_OTHER_VERSION}'
-    if text.startswith("invalid operand for inline asm"):
+    if text.startswith("constraint 'n' expects"):
         return f"{text}: a TTI_ instruction takes only constants, and its TT_ form takes any value"
     if not _LACKING.search(text) and (cause := next((each for each in group if _LACKING.search(each.text)), None)):
         return f"{text} ({cause.text})"

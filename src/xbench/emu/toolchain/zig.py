@@ -59,7 +59,9 @@ _FLAGS = (
 TO_BITCODE = ("-c", "-flto", "-Xclang", "-disable-llvm-passes")
 _LINK_FLAGS = (
     *("--threads=1", "--gc-sections", "-n", "--relax-gp", "--discard-all"),
-    *("-mllvm=-trap-unreachable", "-mllvm=-enable-tail-merge=false"),
+    "-mllvm=-trap-unreachable",
+    # The same call on two lines must stay two, or its instructions would have neither line.
+    *(f"-mllvm=-{each}=false" for each in ("enable-tail-merge", "simplifycfg-hoist-common", "simplifycfg-sink-common")),
 )
 _running: set[subprocess.Popen[str]] = set()
 
