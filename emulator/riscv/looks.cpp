@@ -25,11 +25,17 @@ Wanted taken_for(const Instruction& branch, uint8_t reg, uint32_t other) {
 }
 
 // Whether the code from `pc` polls `address` before it does anything else.
-bool polls_again(const Image& image, uint32_t pc, Registers x, uint32_t address) {
+bool polls_again(const Hart& hart, uint32_t pc, Registers x, uint32_t address) {
     for (int step = 0; step < kLongestTurn; ++step) {
-        const Instruction& next = image.instructions[pc];
-        if (next.is_load()) return next.polls && x[next.rs1] + next.imm == address;
-        if (next.is_arithmetic())
+        const Instruction& next = hart.image->instructions[pc];
+        const uint32_t from = x[next.rs1] + next.imm;
+        // After a fence the compiler loads its variables anew, such as the base of the semaphores.
+        const uint8_t* variable = next.op == Op::Lw && from >= abi::kRamBase ? hart.readable(from, 4) : nullptr;
+        if (variable)
+            std::memcpy(&x[next.rd], variable, 4);
+        else if (next.is_load())
+            return next.polls && from == address;
+        else if (next.is_arithmetic())
             x[next.rd] = evaluate(next, x[next.rs1], x[next.rs2]);
         else if (next.op == Op::Jal || (next.is_branch() && evaluate(next, x[next.rs1], x[next.rs2])))
             pc += next.imm - 1;
@@ -138,11 +144,11 @@ Look examine_look(const Hart& hart, uint32_t address, uint32_t value) {
     const auto& [x, pc, derived, is_plain] = sequel;
     const Instruction& next = image.instructions[pc];
     const bool writes_back = next.is_store() && derived[next.rs2] && x[next.rs1] + next.imm == address;
-    if (polls_again(image, pc, x, address) || !any_is_read_from(image, pc + writes_back, derived)) return {true, {}};
+    if (polls_again(hart, pc, x, address) || !any_is_read_from(image, pc + writes_back, derived)) return {true, {}};
 
     if (!next.is_branch() || derived[next.rs1] == derived[next.rs2]) return {};
     const bool taken = sequel.takes(next);
-    if (!polls_again(image, taken ? pc + 1 : pc + next.imm, x, address)) return {};
+    if (!polls_again(hart, taken ? pc + 1 : pc + next.imm, x, address)) return {};
     const bool is_used = any_is_read_from(image, taken ? pc + next.imm : pc + 1, derived);
     if (is_plain && hart.next().op == Op::Lw) {
         const Wanted if_taken = taken_for(next, reg, x[next.rs1 == reg ? next.rs2 : next.rs1]);
