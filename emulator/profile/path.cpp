@@ -104,6 +104,7 @@ void Path::signals(const Origin& origin, Party party, Signal signal, Cycle time)
 }
 
 void Path::awaits(const Origin& origin, Party, Signal signal) {
+    if (signal.kind == Signal::kMutex) return;  // that wait takes no modelled time
     track_at(origin.site).moments.add(cause_of(origin.site, signal));
 }
 

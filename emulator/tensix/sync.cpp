@@ -150,9 +150,9 @@ bool Sync::use_mutex(Thread& thread, uint32_t word) {
     if (opcode_of(word) == ATGETM) {
         if (mutex.holder && mutex.holder != &thread) return false;
         mutex.holder = &thread;
-        if (mutex.free_since <= thread.now) state_.observers.tell(&Observer::awaits, thread.origin, Party::kThread, signal);
+        state_.observers.tell(&Observer::awaits, thread.origin, Party::kThread, signal);
     } else if (mutex.holder == &thread) {
-        mutex = {nullptr, thread.now};
+        mutex.holder = nullptr;
         state_.has_moved = true;
         state_.observers.tell(&Observer::signals, thread.origin, Party::kThread, signal, thread.now);
     }

@@ -46,7 +46,6 @@ public:
 private:
     struct Mutex {
         const Thread* holder = nullptr;
-        Cycle free_since = 0;
     };
 
     bool wait_for_units(Thread& thread, uint32_t word);

@@ -216,7 +216,7 @@ BUFFERS = {
     ),
     "a pack with no reserve": Twins(
         "race",
-        "the packer may be filling",
+        "the pages at get_write_ptr that cb_reserve_back has granted",
         PUSH_TILES,
         "for (int n = 0; n < 6; ++n) { cb_wait_front(1, 1); *at(0x80000) = *at(scratch); cb_pop_front(1, 1); }",
         f"""compute_kernel_hw_startup(0, 1); copy_init(0);
