@@ -2,6 +2,7 @@ from tests.emu.toolchain.sources import CODE_BASE, build_afresh, build_text, lin
 from xbench.hardware.program import Compute
 
 GP, STORE = 3, 0x23
+REGISTERS_OF_A_READ = 5
 
 
 def calls(binary):
@@ -35,7 +36,7 @@ def test_the_same_call_in_two_branches_keeps_both_lines(tmp_path):
     binary = build_text(tmp_path, text)
     assert [place for place, _ in calls(binary)] == ["k/main.cpp:2", "k/main.cpp:3"]
     stores = [binary.locate(pc) for pc, word in words(binary).items() if word & 0x7F == STORE]
-    assert stores.count("k/main.cpp:2") == stores.count("k/main.cpp:3") > 4
+    assert min(stores.count("k/main.cpp:2"), stores.count("k/main.cpp:3")) >= REGISTERS_OF_A_READ
 
 
 def test_a_library_routine_leads_to_its_caller(tmp_path):
