@@ -6,16 +6,26 @@ namespace xbench {
 namespace {
 
 Wait wait_for(const Niu& niu, Niu::Count count) {
-    const bool reads = count.stages == only(Stage::kReads) || niu.pending({count.stages & only(Stage::kReads), count.trid});
+    const bool reads =
+        count.stages == only(Stage::kReads) || niu.pending({count.stages & only(Stage::kReads), count.trid});
     return reads ? Wait::kReadBarrier : Wait::kWriteBarrier;
+}
+
+// The counts are zero already, unless requests are on their way.
+void clear_trid_counts(const Niu& niu, uint32_t trids) {
+    constexpr Stages kCounted = only(Stage::kReads) | only(Stage::kWritesAcked);
+    for (uint32_t trid = 0; trid < kTrids; ++trid)
+        if (bit(trids, trid) && niu.pending({kCounted, trid}))
+            throw Unsupported("clearing the count of a transaction id whose requests are on their way");
 }
 
 }  // namespace
 
 void Registers::store_to_niu(Processor& processor, uint32_t address, uint32_t value) {
     const Niu::Place place = Niu::place_of(address, world_.wormhole);
-    if (place.what > Niu::kSend) refuse_register("storing to", address);
     Niu& niu = processor.core->nius[place.noc];
+    if (bits(address, 0, 16) == (world_.wormhole ? 0x50 : 0x60)) return clear_trid_counts(niu, value);
+    if (place.what > Niu::kSend) refuse_register("storing to", address);
     Niu::Buffer& buffer = niu.buffers[place.buffer];
 
     if (place.what != Niu::kSend) {
@@ -70,7 +80,8 @@ bool Registers::load_counter(Processor& processor, uint32_t address, Niu::Place 
         world_.scheduler.block(processor, wait_for(niu, *place.count), address);
         return false;
     }
-    if (pending || !riscv::matters(processor, address, value, nearly)) return !pending || !sleeps_in_loop(world_, processor);
+    if (pending || !riscv::matters(processor, address, value, nearly))
+        return !pending || !sleeps_in_loop(world_, processor);
     world_.observers.tell(&Observer::passes_barrier, processor, place.noc, *place.count);
     world_.delay(processor);
     return true;

@@ -61,7 +61,7 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
     if any(_NO_MAIN in line for line in lines):
         shown += _about_main(recipe)
     if lacking:
-        shown.append(_about_missing(lacking[0], recipe.tree))
+        shown.append(_about_missing(lacking[0], recipe))
     return f"kernel '{kernel}' does not compile: " + "\n".join(shown)
 
 
@@ -71,12 +71,17 @@ def _about_main(recipe: Recipe) -> list[str]:
     return [f"No tt-metal from {tt_metal.OLDEST} on calls `void MAIN`. Name it kernel_main, outside any namespace."]
 
 
-def _about_missing(name: str, tree: tt_metal.TtMetal) -> str:
+def _about_missing(name: str, recipe: Recipe) -> str:
     """`name` is a header's, or what one may declare."""
+    tree = recipe.tree
     folder = tree.root / "tt_metal/hw/inc"
     declaration = re.compile(rf"^(?:\w[\w ]* |#define ){re.escape(name)}\b ?[({{]".encode(), re.MULTILINE)
     for header in sorted(folder.glob("api/**/*.h"), key=lambda path: (len(path.parts), path)):
         if header.name == Path(name).name or declaration.search(header.read_bytes()):
+            if not recipe.computes and "compute" in header.relative_to(folder).parts:
+                return f"In tt-metal {tree.name}, only compute kernels have '{name}'."
+            if recipe.computes and header.name == "dataflow_api.h":
+                return f"In tt-metal {tree.name}, only readers and writers have '{name}'."
             return f"In tt-metal {tree.name}, include \"{header.relative_to(folder)}\" for '{name}'."
     return f"If '{name}' is from another version of tt-metal than {tree.name}, {_OTHER_VERSION}"
 

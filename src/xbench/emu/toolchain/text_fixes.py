@@ -22,6 +22,11 @@ EDITS = (
     # An attribute on a template's parameter.
     _fix("tt_metal/tt-llk/tt_llk_{arch}/llk_lib/llk_pack.h", _UNUSED_PARAMETER, r"\1"),
     _fix(f"{_FUNCTIONS}/ckernel_sfpu_recip.h", _UNUSED_PARAMETER, r"\1"),
+    # The keyword before a function that is no template.
+    *(
+        _fix(f"tt_metal/hw/inc/{folder}/endpoints.h", r"\.template (get_noc_addr_from_bank_id\()", r".\1")
+        for folder in ("api/dataflow", "experimental")
+    ),
     # A function template without its <>, where a type is to be deduced from it.
     _fix(f"{_API}/[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),
     _fix(f"{_FUNCTIONS}/llk_math_eltwise_binary_sfpu_[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),

@@ -1,13 +1,9 @@
 // What the simulators cannot run: multicast increments, and inline writes to L1 that multicast or keep state.
-#include "api/dataflow/circular_buffer.h"
 #include "api/semaphore.h"
 #include "harness.h"
 
 void test() {
     for (uint32_t number = 0; number < 3; ++number) *words(slot(number)) = 0x1111'1111;
-    // tt-metal gives these two to compute kernels only.
-    const CircularBuffer scratch(kScratchCb);
-    expect(scratch.get_tile_address(2) == slot(2) && scratch.read_tile_value(1, 0) == 0x1111'1111);
     meet();
     if (me() == 0) {
         noc_inline_dw_write_set_state<false, true>(on(1, slot(0)), 0xAAAA'BBBB, 0x3);

@@ -13,5 +13,9 @@
 #include "noc_nonblocking_api.h"
 #include "internal/firmware_common.h"
 #include "api/dataflow/dataflow_api.h"
+// The accessors name functions of this, which only GCC can tell to be unused.
+#if __has_include("internal/tensor/generated_noc_addr.h")
+#include "internal/tensor/generated_noc_addr.h"
+#endif
 
 #include "xbench/debug.h"
