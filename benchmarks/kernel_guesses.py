@@ -54,7 +54,8 @@ _BINDING = re.compile(r"(?<![\w:])(dfb|tensor|sem|args|scratch)::(?!AccessPatter
 _TILE = "binding_details::LLKMetadata{.format = 5}"
 _TOKENS = {
     "dfb": f"constexpr DFBBindingToken<AccessPattern::STRIDED, AccessPattern::STRIDED> @NAME{{@INDEX, {_TILE}}};",
-    "tensor": f"using @NAME_t = tensor_accessor::TensorBindingToken<{ARG_COUNT}, 0>; constexpr @NAME_t @NAME{{{_TILE}}};",
+    "tensor": f"using @NAME_t = tensor_accessor::TensorBindingToken<{ARG_COUNT}, 0>;"
+    f"constexpr @NAME_t @NAME{{{_TILE}}};",
     "sem": "constexpr SemaphoreBindingToken @NAME{@INDEX % 8, SemScope::LOCAL_NONATOMIC};",
     "args": "constexpr experimental::CtaVal<uint32_t> @NAME{@VALUE};",
     "scratch": "constexpr ScratchpadBindingToken @NAME{0, 4096};",
@@ -111,7 +112,7 @@ class Guess(NamedTuple):
                         token.replace("@NAME", name).replace("@INDEX", str(index % 32)).replace("@VALUE", str(value))
                     )
                 if space in _ABSENT:
-                    lines.append("template <internal::TemplateString>")
+                    lines.append("template <::internal::TemplateString>")
                     lines.append(f"constexpr const {_ABSENT[space]}* get_token_if_present() {{ return nullptr; }}")
                 lines.append("}")
         return "\n".join(lines)

@@ -55,6 +55,9 @@ void Unpackers::unpack(Thread& thread, uint32_t word) {
     // With contexts, X and Y are the first thread's counters, whichever thread it is.
     if (&thread != &state_.threads[0]) throw Unsupported("UNPACR outside the unpack thread");
     const uint32_t context = bits(word, 10, 3) + config[state_.fields.context_offset[unit]];
+    // Wormhole's LLK ends each tile for Dst by unpacking a row of zeros, from wherever the counters point. Every second
+    // time that is in a context which nothing sets, and so goes before SrcA's first row and is dropped.
+    if (context == 2 && unit == kSrcA && bit(word, 4) && !bit(word, 6) && counters.count() == kColumns) return;
     if (context > 1) throw Unsupported(text("the unpackers' context ", context));
     if (counters.count() > kMostValues) throw Mistake("unpacks from an X counter that is past its end");
 
@@ -66,7 +69,6 @@ void Unpackers::unpack(Thread& thread, uint32_t word) {
                   unit == kSrcA && bit(config[own.to_dst_by_context], context),
                   config[own.tilizes] != 0};
     const Cycle empty_since = state_.take(thread, unit, state_.sources[unit].filling, Party::kUnpackers);
-    // Wormhole's LLK ends each tile for Dst by unpacking zeros, from wherever the counters point.
     bit(word, 4) ? values_.assign(job.count, 0) : fetch(thread, job);
     job.to_dst ? put_in_dst(thread, job) : put_in_source(thread, job);
     take_time(thread, unit, job.count * value_bits(job.in) / 8, job.to_dst ? state_.costs.to_dst : state_.costs.unpack,
