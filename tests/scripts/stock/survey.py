@@ -86,11 +86,27 @@ def conv2d(h):
     return y, np.einsum("nhwcij,ocij->nhwo", windows(np.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0))), 3), w)
 
 
+def max_pool2d(h):
+    x = h.random(1, 16, 16, 32)
+    sizes = {"batch_size": 1, "input_h": 16, "input_w": 16, "channels": 32}
+    window = {"kernel_size": [3, 3], "stride": [2, 2], "padding": [1, 1], "dilation": [1, 1]}
+    padded = np.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0)), constant_values=-np.inf)
+    y = ttnn.max_pool2d(h.rows(x.reshape(1, 1, -1, 32)), **sizes, **window)
+    return y, windows(padded, 3)[:, ::2, ::2].max((-2, -1))
+
+
+def bilinear(h):
+    x = h.random(1, 8, 8, 32)
+    weights = np.array([np.interp(np.arange(16) / 2 - 0.25, np.arange(8), pixel) for pixel in np.eye(8)])
+    return ttnn.upsample(h.rows(x), 2, mode="bilinear"), np.einsum("nhwc,hi,wj->nijc", x, weights, weights)
+
+
 def attention(**options):
     def case(h):
         q, k, v = (h.random(1, 2, 128, 64) for _ in range(3))
-        y = ttnn.transformer.scaled_dot_product_attention(*map(h.put, (q, k, v)), is_causal=False, **options)
-        return y, softmax(q @ k.swapaxes(-1, -2) / 8) @ v
+        y = ttnn.transformer.scaled_dot_product_attention(*map(h.put, (q, k, v)), **options)
+        hidden = np.triu(np.full((128, 128), -np.inf), 1) if options.get("is_causal", True) else 0
+        return y, softmax(q @ k.swapaxes(-1, -2) / 8 + hidden) @ v
 
     return case
 
@@ -155,7 +171,10 @@ CASES = {
     "clone": (unary(ttnn.clone, same), EXACT),
     "relu": (unary(ttnn.relu, lambda x: np.maximum(x, 0)), EXACT),
     "conv2d": (conv2d, ROUGH),
-    "attention_32": (attention(compute_kernel_config=WIDE), ROUGH),
+    "max_pool2d": (max_pool2d, EXACT),
+    "bilinear": (bilinear, CLOSE),
+    "attention": (attention(), ROUGH),
+    "attention_32": (attention(is_causal=False, compute_kernel_config=WIDE), ROUGH),
     "transformer_layer": (transformer_layer, ROUGH),
 }
 
