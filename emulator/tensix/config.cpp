@@ -65,6 +65,7 @@ Fields::Packer Fields::packer(int number) {
     const int first = pick(68, 56) + number % 2 * 28 + number / 2 * pick(48, 40), counters = pick(28, 24) + number;
     // Nothing is compressed, and no tile has flags of zeros. The threshold for exponents does nothing until enabled.
     field(first + 2, 0, 1), field(first + 3, 24, 8);
+    field(first + 2, 17, pick(0, 4));  // older LLKs set a bit that only counts with its override
     wormhole ? field(first + 3, 22, 1) : field(first + 2, 2, 1);
     field(counters, 0, 8), field(counters, 16, 7);
     return {.exponent_section = field(first, 16, 16),
