@@ -39,7 +39,7 @@ Loader::Loader(World& world, std::span<const uint32_t> l1_banks) : world_(world)
         for (size_t bank = 0; bank < l1_banks.size(); ++bank)
             firmware_.l1_bank_to_noc_xy[noc * l1_banks.size() + bank] = pack(chip.cores.at(l1_banks[bank]));
     }
-    std::copy_n(chip.bank_offsets.begin(), chip.banks.size(), firmware_.bank_to_dram_offset);
+    std::copy_n(chip.arch.bank_offsets.begin(), chip.banks.size(), firmware_.bank_to_dram_offset);
     for (size_t core = 0; core < chip.cores.size(); ++core) {
         firmware_.worker_logical_col_to_virtual_col[core % world.columns] = chip.cores[core].x;
         firmware_.worker_logical_row_to_virtual_row[core / world.columns] = chip.cores[core].y;
