@@ -10,7 +10,7 @@ import argparse
 import os
 import tempfile
 
-from wheel_kernels import CORES, RIG_WHEEL
+from wheel_kernels import CORES
 
 from xbench.emu.model.chip import CHIPS
 from xbench.emu.toolchain import build, tt_metal
@@ -33,9 +33,8 @@ def cpu_seconds() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--tt-metal", default=RIG_WHEEL, metavar="FOLDER")
-    if (tree := tt_metal.find(parser.parse_args().tt_metal)) is None:
-        parser.error("needs the ttnn wheel: run `make rig`, or give --tt-metal")
+    parser.add_argument("--tt-metal", default="pinned", metavar="FOLDER")
+    tree = tt_metal.find(parser.parse_args().tt_metal)
 
     def seconds(path: str, attempt: int) -> float:
         source = tree.root / "ttnn/cpp/ttnn/operations" / path

@@ -1,6 +1,6 @@
 """Runs tt-metal's vector functions against numpy, and counts the ckernel_sfpu_*.h files that those which pass cover.
 
-    python benchmarks/vector_functions.py TT_METAL [--chip n150] [--only CASE ...]
+    python benchmarks/vector_functions.py [--tt-metal FOLDER] [--chip n150] [--only CASE ...]
 
 A case covers the files that its machine code came from, according to the compiler's debug information.
 """
@@ -39,7 +39,7 @@ def jump_targets(code: bytes, start: int) -> Iterator[int]:
 
 def sources_of_cases(bench: Bench, tree: tt_metal.TtMetal) -> dict[str, set[str]]:
     program, _ = bench.prepare(bench.names[0], np.zeros(SHAPE, numpy_dtype(bench.dtype)))
-    binary = builder.build(program.kernels[0], bench.device.info, program.cbs, tree)
+    _, binary, _ = builder.build(program.kernels[0], bench.device.info, program.cbs, tree)
     base, lines = binary._elf.get_section_by_name(".text")["sh_addr"], binary._source_map
     symbols = [each for each in binary._elf.get_section_by_name(".symtab").iter_symbols() if each["st_size"]]
     spans = {each["st_value"]: range(each["st_value"], each["st_value"] + each["st_size"]) for each in symbols}
@@ -53,7 +53,9 @@ def sources_of_cases(bench: Bench, tree: tt_metal.TtMetal) -> dict[str, set[str]
         return set(files[(addresses >= start) & (addresses < span.stop)]).union(*map(sources, callees))
 
     starts = {each.name: each["st_value"] for each in symbols}
-    return {name: sources(starts[f"_Z{len(f'piece{i}')}piece{i}v"]) for i, name in enumerate(bench.names)}
+    names = {name: f"_Z{len(f'piece{i}')}piece{i}v" for i, name in enumerate(bench.names)}
+    # A case that compiles to nothing has no function.
+    return {name: sources(starts[symbol]) if symbol in starts else set() for name, symbol in names.items()}
 
 
 def problem_of(bench: Bench, name: str, dtype: str) -> str | None:
@@ -66,7 +68,7 @@ def problem_of(bench: Bench, name: str, dtype: str) -> str | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("tt_metal")
+    parser.add_argument("--tt-metal", default="pinned", metavar="FOLDER")
     parser.add_argument("--chip", default="p150")
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, metavar="CASE")
     options = parser.parse_args()

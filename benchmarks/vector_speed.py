@@ -1,6 +1,6 @@
 """How many of the vector unit's instructions the emulator runs in a second of CPU time.
 
-    python benchmarks/vector_speed.py TT_METAL
+    python benchmarks/vector_speed.py [--tt-metal FOLDER]
 
 Each of tt-metal's functions is called on a tile many times in one launch, with the checks on. The best launch counts.
 """
@@ -42,7 +42,7 @@ def millions_a_second(bench: Bench, name: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("tt_metal")
+    parser.add_argument("--tt-metal", default="pinned", metavar="FOLDER")
     # Each call gets a fresh tile, or its values would run off to a fixed point.
     pieces = {
         name: f"{init}; for (int i = 0; i < {CALLS}; ++i) {{ copy_tile(0, 0, 0); {call}; }}"
