@@ -1,7 +1,7 @@
 """Shared by the emulator's benchmarks: an experiment's programs on an open device, and the CPU time of a call."""
 
 import time
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from xbench.config.axes import Sweeping
@@ -11,6 +11,7 @@ from xbench.config.workspace import Workspace
 from xbench.devices.base import TimingRequest
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.backend import open_device
+from xbench.experiment.host import load_host
 from xbench.experiment.planning.launch import Launch
 from xbench.experiment.planning.steps import bind, rebind
 
@@ -26,7 +27,9 @@ class Prepared:
 
     def __init__(self, device, scratch, *words, workspace=ROOT):
         (sweep,) = find_sweeps(Workspace.find(str(workspace)), list(map(parse_override, words)), Sweeping.NONE)
-        plan = replace(sweep.first(), snapshot=workspace).plan(device.info)
+        point = sweep.first()
+        host = partial(load_host, workspace / "kernels" / (point.definition.sections.host or ""))
+        plan = point.plan(device.info, host, workspace)
         specs = plan.specs(with_baseline=False)
         self.device, self.memory = device, device.allocate(specs)
         self.launch = Launch(plan, specs, self.memory.placements)

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from emulator_points import Prepared, cpu_seconds, emulator, verdict
 from emulator_speed import program
@@ -52,17 +53,22 @@ def heap_mib():
     return (now.used + now.mapped) / 2**20
 
 
-def compare(name, prepare, scratch, tries):
-    """`prepare(device)` gives a call that launches. The detector's state lasts until the device's next launch."""
+def held_mib(device, launch):
+    """What the core's Run, and so its detector, holds as the launch ends."""
+    runs, execute = [], device._execute
+    with patch.object(device, "_execute", lambda *args, **options: runs.append(execute(*args, **options)) or runs[-1]):
+        launch()
+    held = heap_mib()
+    runs.clear()
+    return held - heap_mib()
+
+
+def compare(name, prepare, tries):
+    """`prepare(device)` gives a call that launches."""
     devices = emulator(), emulator(unchecked="all")
     launches = [prepare(device) for device in devices]
-    launches[1]()  # builds the kernels
+    held = held_mib(devices[0], launches[0])  # this builds the kernels too
     on, off = map(min, zip(*([cpu_seconds(launch) for launch in launches] for _ in range(tries)), strict=True))
-    empty = program(scratch, "", cb_bytes=2048)
-    devices[1].launch(empty)
-    held = heap_mib()
-    devices[0].launch(empty)
-    held -= heap_mib()
     print(
         f"{name}: {on * 1e3:,.1f} ms checked, {off * 1e3:,.1f} unchecked, {on / off:.2f}x; {held:.1f} MiB", flush=True
     )
@@ -87,11 +93,11 @@ def main():
             )
 
         if only in "ring":
-            short, long = (compare(f"ring, {n:,} turns", partial(ring, n), scratch, 2)[1] for n in (400, 4000))
+            short, long = (compare(f"ring, {n:,} turns", partial(ring, n), 2)[1] for n in (400, 4000))
             met &= verdict(f"ten times the length: {long / short:.2f}x the memory", long / short <= TARGET_GROWTH)
         for name, (build, *words) in POINTS.items():
             if only in name:
-                ratio, _ = compare(name, partial(point, build, words), scratch, 1 if "matmul" in name else 7)
+                ratio, _ = compare(name, partial(point, build, words), 1 if "matmul" in name else 7)
                 met &= verdict(f"  at most {TARGET_RATIO}x", ratio <= TARGET_RATIO)
     return 0 if met else 1
 

@@ -50,7 +50,8 @@ Loader::Loader(World& world, std::span<const uint32_t> l1_banks) : world_(world)
 std::vector<Processor*> Loader::load(const Launch& launch) {
     unload();
     const FirmwareMemory& low = world_.firmware_memory = launch.firmware_memory;
-    require(std::max({low.zeros.end, low.counters.end, low.inline_words.end}) <= kSemaphores.start, "the firmware takes too much of L1");
+    require(std::max({low.zeros.end, low.counters.end, low.inline_words.end}) <= kSemaphores.start,
+            "the firmware takes too much of L1");
     for (const Launch::CircularBuffer& cb : launch.cbs) load_cb(cb, launch.poisons_cbs);
     for (const Launch::Semaphore& semaphore : launch.semaphores) {
         require(semaphore.id < kMaxSemaphores, "there is no such semaphore");
@@ -125,7 +126,8 @@ void Loader::refill(Node node, Range range) {
     const bool in_tensor = world_.memories.holds_tensor(node, range.start);
     uint8_t* byte = world_.memories.at(node, range);
     for (uint32_t address = range.start; address < range.end; ++address, ++byte)
-        if (in_tensor ? *byte == poison[address % 4] : !world_.firmware_memory.zeros.contains(address)) *byte = kOther[address % 4];
+        if (in_tensor ? *byte == poison[address % 4] : !world_.firmware_memory.zeros.contains(address))
+            *byte = kOther[address % 4];
     if (!in_tensor) refilled_.emplace_back(node, range);
 }
 
