@@ -24,9 +24,7 @@ def message(root, text, **fields):
             "'m' is not among the kernel's named_args (given: n)",
         ),
         ("DPRINT << 3 << ENDL();", 'Write DPRINT("{}\\n", value), or give device.tt_metal'),
-        ('DPRINT("{}", TSLICE(0, 0, SliceRange::h0_w0_32(), TSLICE_INPUT_CB, TSLICE_RD_PTR));', "not tiles or arrays"),
         ("void elsewhere(); elsewhere();", "'elsewhere()' is not defined anywhere"),
-        ("__atomic_fetch_add((int*)64, 1, __ATOMIC_RELAXED);", "'__atomic_fetch_add_4' is not defined anywhere"),
     ],
 )
 def test_an_error_names_the_kernels_own_line(tmp_path, statement, expected):

@@ -48,6 +48,8 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
             f"{_referrer(where, source)}: " + _UNLINKED.get(name, f"'{name}' is not defined anywhere")
             for name, where in undefined
         ]
+        if any(name != "kernel_main()" for name, _ in undefined):
+            lines.append("If the emulator lacks it, as docs/kernel-api.md says, use a card, or ttsim with device=sim.")
         lacking = []
     else:
         lines = [f"{source}: {line.rpartition('error: ')[2]}" for line in output.splitlines() if line.strip()]

@@ -133,7 +133,7 @@ class Recipe(NamedTuple):
             return from_ttnn.read_text().replace("std::int32_t", "uint8_t")
         formats = dict(self.cb_formats)
         by_index = [formats.get(index, tables.CbFormat()) for index in range(self.arch.max_cbs)]
-        return tables.descriptors(by_index, self.config, self.processor)
+        return tables.descriptors(by_index, self.config, self.processor, self.tree)
 
 
 def _definitions(macros: Iterable[tuple[str, object]]) -> str:

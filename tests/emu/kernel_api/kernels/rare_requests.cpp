@@ -12,13 +12,14 @@ void test() {
         noc_inline_dw_write_with_state<true, true, false, false, true>(v, to);  // xbench: unchecked inline_write
         const uint32_t third = NOC_XY_ENCODING(x_of(2), row_y());
         noc_inline_dw_write_with_state<false, true, false, true>(0, third);  // xbench: unchecked inline_write
-        noc_inline_mcast_dw_write(cores_from(1, slot(2)), 13, 0xF, noc_index, NOC_MULTICAST_WRITE_VC, 0, 2);
+        // Blackhole's library counts one answer to this, however many cores it has.
+        noc_inline_mcast_dw_write(cores_from(2, slot(2)), 13, 0xF, noc_index, NOC_MULTICAST_WRITE_VC, 0, 1);
         noc_semaphore_inc_multicast(cores_from(1, get_semaphore(5)), 2, 2);
         Semaphore<>(5).inc_multicast(Noc(), start_x(1), row_y(), end_x(1), row_y(), 10, 2);
         noc_async_full_barrier();
     }
     meet();
-    expect(*words(slot(2)) == (me() == 0 ? 0x1111'1111 : 13));
+    expect(*words(slot(2)) == (me() == 2 ? 13 : 0x1111'1111));
     expect(Semaphore<>(5).value() == (me() == 0 ? 100 : 112));
     if (me() == 1) expect(*words(slot(0)) == 0x1111'BBBB && *words(slot(1)) == 0x1111'DDDD);
     if (me() == 2) expect(*words(slot(0)) == 0x1111'1111 && *words(slot(1)) == 0x1111'DDDD);
