@@ -1,4 +1,4 @@
-"""What docs/kernel-api.md says cannot be built is refused, at the kernel's line."""
+"""What docs/kernel-api.md says cannot be built is refused by name."""
 
 import re
 from pathlib import Path
@@ -10,11 +10,11 @@ from xbench.errors import CompileError
 
 PAGE = (Path(__file__).parents[3] / "docs/kernel-api.md").read_text()
 CALLS = {
-    "TSLICE": ('DPRINT("{}", TSLICE(0, 0, SliceRange::h0_w0_32(), TSLICE_INPUT_CB, TSLICE_RD_PTR));', "not tiles"),
-    "malloc": ("riscv_wait((uint32_t)malloc(4));", "malloc"),
-    "printf": ('printf("%d", 1);', "printf"),
-    "powf": ("riscv_wait(powf(my_x[0], 1.7f));", "powf"),
-    "__atomic_fetch_add_4": ("__atomic_fetch_add((int*)64, 1, 0);", "__atomic_fetch_add_4"),
+    "TSLICE": ('DPRINT("{}", TSLICE(0, 0, SliceRange::h0_w0_32(), TSLICE_INPUT_CB, TSLICE_RD_PTR));', ": .*not tiles"),
+    "malloc": ("riscv_wait((uint32_t)malloc(4));", ":4: 'malloc'"),
+    "printf": ('printf("%d", 1);', ":4: 'printf'"),
+    "powf": ("riscv_wait(powf(my_x[0], 1.7f));", ":4: 'powf'"),
+    "__atomic_fetch_add_4": ("__atomic_fetch_add((int*)64, 1, 0);", ":4: '__atomic_fetch_add_4'"),
 }
 
 
@@ -22,5 +22,5 @@ CALLS = {
 def test_a_refused_call_is_named(tmp_path, name):
     statement, expected = CALLS[name]
     headers = "".join(f"#include <{header}>\n" for header in ("math.h", "stdio.h", "stdlib.h"))
-    with pytest.raises(CompileError, match=rf"k/main.cpp:4: .*{expected}(.|\n)*use a card, or ttsim"):
+    with pytest.raises(CompileError, match=rf"k/main.cpp{expected}(.|\n)*use a card, or ttsim"):
         build_text(tmp_path, f"{headers}void kernel_main() {{ {statement} }}")

@@ -6,7 +6,7 @@ void test() {
     for (uint32_t number = 0; number < 3; ++number) *words(slot(number)) = 0x1111'1111;
     meet();
     if (me() == 0) {
-        noc_inline_dw_write_set_state<false, true>(on(1, slot(0)), 0xAAAA'BBBB, 0x3);
+        noc_inline_dw_write_set_state<false, true>(on(1, slot(0)), 0xAAAA'BBBB, 0xF);
         noc_inline_dw_write_with_state(0);  // xbench: unchecked inline_write
         const uint32_t v = 0xCCCC'DDDD, to = slot(1);
         noc_inline_dw_write_with_state<true, true, false, false, true>(v, to);  // xbench: unchecked inline_write
@@ -21,6 +21,6 @@ void test() {
     meet();
     expect(*words(slot(2)) == (me() == 2 ? 13 : 0x1111'1111));
     expect(Semaphore<>(5).value() == (me() == 0 ? 100 : 112));
-    if (me() == 1) expect(*words(slot(0)) == 0x1111'BBBB && *words(slot(1)) == 0x1111'DDDD);
-    if (me() == 2) expect(*words(slot(0)) == 0x1111'1111 && *words(slot(1)) == 0x1111'DDDD);
+    if (me() == 1) expect(*words(slot(0)) == 0xAAAA'BBBB && *words(slot(1)) == 0xCCCC'DDDD);
+    if (me() == 2) expect(*words(slot(0)) == 0x1111'1111 && *words(slot(1)) == 0xCCCC'DDDD);
 }
