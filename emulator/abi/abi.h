@@ -120,9 +120,14 @@ enum class Trap : uint8_t {
     kByteEnables,   // of an inline write that Blackhole sends as a plain one
     kIncrement,     // an atomic request. A launch with none is never run twice for the race detector.
     kPageAddress,   // the low word of a page's NoC address, its tensor's address. rd gets the first.
-    kInit,          // a Family, a variant
+    kLongTransfer,  // how many bytes are left of a transfer that takes several packets
+    kInit,          // a Family, a variant: an init has ended
     kOperation,     // the same, of what needs that init
+    kUninit,        // a Family, or none for the call that configures the thread's engine afresh
+    kOperands,      // the CBs that SrcA and SrcB are about to read, or that the packer writes. kNoCb ends that.
+    kAnyOperands,   // the same, where either unpacker may read either
     kPackedTile,    // to the math thread: the register that the packer's thread packs here
+    kHandOver,      // to the math thread: 1 at a commit of the registers, and 0 at their release
 
     // Text is the address of a string that ends in a zero, in any memory that the kernel can load from.
     kAssertFailed,  // text of the condition. Returns if that check is off.
@@ -137,11 +142,28 @@ enum class Trap : uint8_t {
 enum class PrintKind : uint32_t { kUnsigned, kSigned, kFloat, kDouble, kBool, kChar, kText };
 
 // Operations that need the same init of a thread.
-enum class Family : uint32_t { kNone, kOneOperand, kTwoOperands, kMatmul, kReduce, kTilize, kUntilize, kTranspose, kTiles };
+enum class Family : uint32_t {
+    kNone,
+    kOneOperand,
+    kTwoOperands,
+    kMatmul,
+    kReduce,
+    kTilize,
+    kFastTilize,
+    kUntilize,
+    kTranspose,
+    kTiles
+};
+
+constexpr uint32_t kNoCb = 0xFFFF;
 
 // A variant has four bits for each of these, which hold one more than its value. Zero is one that the call lacks.
 enum class Trait : uint32_t { kOperator, kBroadcast, kReuse, kDimension };
-// A matmul's variant is its block.
+template <typename Value>
+constexpr uint32_t trait(Trait which, Value value) {
+    return (static_cast<uint32_t>(value) + 1) << 4 * static_cast<uint32_t>(which);
+}
+// A matmul's variant is its block, and a tilize's is its width.
 constexpr uint32_t block_variant(uint32_t rows, uint32_t columns) { return rows << 8 | columns; }
 
 }  // namespace xbench::abi

@@ -3,9 +3,9 @@
 
 #include "machine/world.h"
 
-namespace xbench {
+namespace xbench::checks {
 
 // What an unfinished processor waits for, or that it is running.
 Finding activity(World& world, const Processor& processor);
 
-}  // namespace xbench
+}  // namespace xbench::checks

@@ -45,6 +45,15 @@ XBENCH_API void trap(First first = {}, Second second = {}) {
     trap_with_words<kNumber>(word(first), word(second));
 }
 
+// Traps when it goes out of scope.
+template <Trap kNumber>
+struct TrapAtEnd {
+    uint32_t first, second;
+
+    XBENCH_API TrapAtEnd(uint32_t first, uint32_t second) : first(first), second(second) {}
+    XBENCH_API ~TrapAtEnd() { trap_with_words<kNumber>(first, second); }
+};
+
 // Not volatile, so the compiler moves or drops it along with the address.
 XBENCH_API uint32_t page_address(uint32_t address, uint32_t tensor) {
     asm(".insn r %1, 0, %2, %0, %0, %3\n.word 0"

@@ -1,0 +1,104 @@
+#include "checks/inits.h"
+
+#include "base/text.h"
+
+namespace xbench::checks {
+namespace {
+
+using abi::Family;
+using abi::Trap;
+
+constexpr char kNotStarted[] = "the kernel has not called compute_kernel_hw_startup, which must come first";
+
+// The call that must follow an init of the unpackers, if one must.
+const char* uninit_of(Family family) {
+    return family == Family::kTilize       ? "tilize_uninit"
+           : family == Family::kFastTilize ? "fast_tilize_uninit"
+           : family == Family::kUntilize   ? "untilize_uninit"
+                                           : nullptr;
+}
+
+std::string block_text(Family family, uint32_t variant) {
+    return family == Family::kMatmul ? text(variant >> 8, "x", variant & 0xFF) : text("1x", variant);
+}
+
+std::optional<abi::Trait> differing_trait(uint32_t first, uint32_t second) {
+    for (uint32_t trait = 0; trait < 4; ++trait) {
+        const uint32_t a = bits(first, 4 * trait, 4), b = bits(second, 4 * trait, 4);
+        if (a && b && a != b) return abi::Trait{trait};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+void Inits::hear(const Processor& processor, Trap trap) {
+    const Call call{Family{processor.arg(0)}, processor.arg(1), processor.site()};
+    Thread& thread = threads_[processor.thread];
+    const bool unpacks = processor.thread == kUnpack;
+    if (trap == Trap::kOperation) {
+        operate(call);
+    } else if (trap == Trap::kInit) {
+        thread.init = call;
+        thread.is_known = true;
+        thread.family.set(processor, call.family);
+        if (unpacks && uninit_of(call.family)) rearranger_ = call;
+    } else {
+        if (unpacks) rearranger_.reset();
+        if (thread.init && thread.init->family == call.family) thread.init = {Family::kNone, 0, call.site};
+    }
+}
+
+void Inits::forget(const Processor& processor) {
+    threads_[processor.thread].is_known = false;
+    threads_[processor.thread].family.set(processor, Family::kNone);
+}
+
+void Inits::operate(const Call& operation) {
+    const Site site = operation.site;
+    if (site.thread == kUnpack && rearranger_ && rearranger_->family != operation.family) {
+        reject(site, text(kCall, " follows ", kMentionedCall, " without ", uninit_of(rearranger_->family)), rearranger_->site);
+        return rearranger_.reset();
+    }
+    const Thread& thread = threads_[site.thread];
+    if (!thread.is_known) return;
+    if (!thread.init) {
+        // The packer needs no init but the start, whose lack shows best at the kernel's first operation.
+        if (site.thread != kPack) return reject(site, text(kCall, " needs its init, but the kernel has called none"));
+        return void(unstarted_pack_ = site);
+    }
+
+    const Call& init = *thread.init;
+    if (init.family == operation.family && (init.variant == operation.variant || !operation.variant)) return;
+    if (init.family == Family::kUntilize && site.thread == kPack)
+        return reject(site, text(kCall, " follows ", kMentionedCall, " without pack_untilize_uninit"), init.site);
+    const char* difference = "";
+    if (init.family == operation.family) {
+        if (init.family == Family::kMatmul || init.family == Family::kTilize)
+            return reject(site, text("the block is ", block_text(init.family, operation.variant), " tiles, but its init was for ",
+                                     block_text(init.family, init.variant)));
+        const auto trait = differing_trait(init.variant, operation.variant);
+        if (!trait) return;
+        constexpr const char* kDifferences[] = {", for another operation", ", for another broadcast",
+                                                ", for another reuse of the tile registers", ", for another dimension"};
+        difference = kDifferences[static_cast<size_t>(*trait)];
+    }
+    reject(site, text(kCall, " needs its own init, but the one in force is ", kMentionedCall, difference), init.site);
+}
+
+void Inits::check_started(const tensix::Origin& origin) {
+    if (origin.site.thread == kPack && unstarted_pack_) reject(*std::exchange(unstarted_pack_, std::nullopt), kNotStarted);
+}
+
+void Inits::touch(const tensix::Origin& origin, const tensix::TileAccess& access, bool packs_unreduced) {
+    if (!access.is_configured) reject(origin.site, kNotStarted);
+    if (access.is_masked && packs_unreduced)
+        reject(origin.site, "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
+}
+
+void Inits::reject(Site site, const std::string& reason, std::optional<Site> mention) {
+    if (judge_.applies(Check::ComputeInit, site) && (!mention || judge_.applies(Check::ComputeInit, *mention)))
+        judge_.fail(Check::ComputeInit, site, reason, mention);
+}
+
+}  // namespace xbench::checks

@@ -1,0 +1,45 @@
+// compute_init: whether each thread of a compute kernel is set up for the operation that it runs.
+#pragma once
+
+#include "checks/judge.h"
+#include "checks/lagging.h"
+
+namespace xbench::checks {
+
+class Inits {
+public:
+    explicit Inits(Judge& judge) : judge_(judge) {}
+
+    void hear(const Processor& processor, abi::Trap trap);
+    // An init that has no trap, or the kernel itself, is setting the thread up. No operation is blamed after that.
+    void forget(const Processor& processor);
+
+    void check_started(const tensix::Origin& origin);
+    void touch(const tensix::Origin& origin, const tensix::TileAccess& access, bool packs_unreduced);
+
+    // Of the init in force. It is kNone if that is not known.
+    abi::Family family_at(const tensix::Origin& origin) { return threads_[origin.site.thread].family.at(origin.ticket); }
+
+private:
+    struct Call {
+        abi::Family family;
+        uint32_t variant;
+        Site site;
+    };
+
+    struct Thread {
+        std::optional<Call> init;
+        bool is_known = true;
+        Lagging<abi::Family> family;
+    };
+
+    void operate(const Call& operation);
+    void reject(Site site, const std::string& reason, std::optional<Site> mention = {});
+
+    Judge& judge_;
+    std::array<Thread, tensix::kThreads> threads_;
+    std::optional<Call> rearranger_;  // the unpackers' init that awaits its uninit
+    std::optional<Site> unstarted_pack_;
+};
+
+}  // namespace xbench::checks

@@ -1,0 +1,66 @@
+// The one observer behind every check that is not the race detector's. It hands each event to the rules about it.
+#pragma once
+
+#include <vector>
+
+#include "checks/accesses.h"
+#include "checks/buffers.h"
+#include "checks/inits.h"
+#include "checks/requests.h"
+#include "checks/tile_registers.h"
+#include "checks/tiles.h"
+#include "machine/launch.h"
+
+namespace xbench::checks {
+
+class Rules final : public Observer {
+public:
+    // The machine has loaded the launch.
+    Rules(World& world, const Launch& launch, Judge& judge);
+
+    // Nothing can run. Throws a Violation if a broken rule is the reason.
+    void explain_deadlock();
+    // What an unfinished processor waits for, or that it is running.
+    Finding activity(const Processor& processor);
+
+    void follows(Core& core) override;
+    void accesses(Processor& processor, const MemoryAccess& access) override;
+    void traps(Processor& processor, abi::Trap trap) override;
+    void sets_loop(Processor& processor) override;
+    void ends(Processor& processor) override;
+    void calls(Processor& processor, abi::Trap trap, const CbCall& call) override;
+    void grants(Processor& processor, const CbCall& call) override;
+    void counts(const tensix::Origin& origin, tensix::Party party, uint32_t cb, bool pushed) override;
+    void requests(Processor& processor, const Request& request, std::span<const Node> targets) override;
+    void synchronises(const tensix::Origin& origin, uint32_t word) override;
+    void touches(const tensix::Origin& origin, const tensix::TileAccess& access) override;
+    void uses(const tensix::Origin& origin, const tensix::DstAccess& access) override;
+    void lacks_constant(const tensix::Origin& origin, uint32_t index) override;
+
+private:
+    struct OfCompute {
+        OfCompute(const Core& core, const Buffers& buffers, Judge& judge)
+            : inits(judge), registers(core, judge), tiles(core, buffers, judge) {}
+
+        Inits inits;
+        TileRegisters registers;
+        Tiles tiles;
+    };
+
+    struct OfCore {
+        OfCore(const Core& core, Judge& judge) : buffers(core, judge) {}
+
+        Buffers buffers;
+        std::unique_ptr<OfCompute> compute;
+    };
+
+    Buffers& buffers(const Processor& processor) { return cores_[processor.core->number]->buffers; }
+    OfCompute& compute(Site site) { return *cores_[site.core]->compute; }
+
+    World& world_;
+    Judge& judge_;
+    std::vector<std::unique_ptr<OfCore>> cores_;
+    std::vector<Sender> senders_;  // by processor
+};
+
+}  // namespace xbench::checks
