@@ -20,15 +20,16 @@ void check_arg_index(Judge& judge, const Processor& processor, uint32_t address)
     if (!gap.contains(address) || !judge.applies(Check::ArgIndex, processor.site())) return;
     const char* noun = is_common ? "common arg" : "runtime arg";
     judge.fail(Check::ArgIndex, processor.site(),
-               text("reads ", noun, " ", (address - given.start) / 4, ", but it was given ", count(given.size() / 4, noun),
-                    ", and they count from 0"));
+               text("reads ", noun, " ", (address - given.start) / 4, ", but it was given ",
+                    count(given.size() / 4, noun), ", and they count from 0"));
 }
 
 // Kernels may clear the firmware's zeros once more.
 bool harms_firmware(const World& world, const Processor& processor, const MemoryAccess& access) {
     const uint32_t address = access.range().start;
     if (!world.is_firmware(access.range()) || world.firmware_memory.is_scratch(address)) return false;
-    return !world.firmware_memory.zeros.contains(address) || std::memcmp(processor.l1->bytes + address, access.stored, access.bytes);
+    return !world.firmware_memory.zeros.contains(address) ||
+           std::memcmp(processor.l1->bytes + address, access.stored, access.bytes);
 }
 
 void check_outside_l1(const World& world, Judge& judge, const Processor& processor, const MemoryAccess& access) {
@@ -38,7 +39,8 @@ void check_outside_l1(const World& world, Judge& judge, const Processor& process
     if (!access.stored && address >= L1::kBytes && processor.readable(address, access.bytes)) return;
     if (check_undeclared_address(judge, processor.site(), *processor.core, address)) return;
     if (judge.applies(Check::L1Bounds, processor.site()))
-        judge.fail(Check::L1Bounds, processor.site(), text(deed(access), ", outside L1, which ends at ", hex(world.chip.arch.l1_bytes)));
+        judge.fail(Check::L1Bounds, processor.site(),
+                   text(deed(access), ", outside L1, which ends at ", hex(world.chip.arch.l1_bytes)));
 }
 
 }  // namespace
@@ -46,28 +48,33 @@ void check_outside_l1(const World& world, Judge& judge, const Processor& process
 void check_access(const World& world, Judge& judge, const Processor& processor, const MemoryAccess& access) {
     const Site site = processor.site();
     if (access.address & (access.bytes - 1) && judge.applies(Check::Alignment, site))
-        judge.fail(Check::Alignment, site,
-                   text(deed(access), ", which is not a multiple of ", access.bytes, ". A card would round the address down"));
+        judge.fail(
+            Check::Alignment, site,
+            text(deed(access), ", which is not a multiple of ", access.bytes, ". A card would round the address down"));
     if (access.address >= world.chip.arch.l1_bytes) return check_outside_l1(world, judge, processor, access);
     if (!access.stored) return check_arg_index(judge, processor, access.address);
     if (harms_firmware(world, processor, access) && judge.applies(Check::L1Bounds, site))
-        judge.fail(Check::L1Bounds, site, text(deed(access), ", but L1 below ", hex(world.cb_base), " belongs to the firmware"));
+        judge.fail(Check::L1Bounds, site,
+                   text(deed(access), ", but L1 below ", hex(world.cb_base), " belongs to the firmware"));
 }
 
 void check_stack(const World& world, Judge& judge, const Processor& processor) {
     const uint32_t floor = abi::kRamBase + processor.ram_floor, sp = processor.x[riscv::kSp];
     if (sp >= floor || !judge.applies(Check::Stack, processor.site())) return;
-    judge.fail(Check::Stack, processor.site(),
-               text("overflows its stack by ", count(floor - sp, "byte"), ". On ", world.chip.arch.label,
-                    ", stack and statics share ", abi::kRamBytes - processor.ram_floor, " bytes: keep large arrays in a CB"));
+    judge.fail(
+        Check::Stack, processor.site(),
+        text("overflows its stack by ", count(floor - sp, "byte"), ". On ", world.chip.arch.label,
+             ", stack and statics share ", abi::kRamBytes - processor.ram_floor, " bytes: keep large arrays in a CB"));
 }
 
-void check_semaphore(const World& world, Judge& judge, Site site, const char* action, const Core& core, uint32_t address) {
+void check_semaphore(const World& world, Judge& judge, Site site, const char* action, const Core& core,
+                     uint32_t address) {
     if (address < kSemaphores.start || address >= abi::kArgsBase) return;
     const uint32_t id = (address - kSemaphores.start) / abi::kSemaphoreStride;
     if ((id < kMaxSemaphores && bit(core.declared_semaphores, id)) || !judge.applies(Check::SemaphoreId, site)) return;
-    judge.fail(Check::SemaphoreId, site,
-               text(action, " semaphore ", id, ", which the program does not declare on ", world.name({false, core.number})));
+    judge.fail(
+        Check::SemaphoreId, site,
+        text(action, " semaphore ", id, ", which the program does not declare on ", world.name({false, core.number})));
 }
 
 bool check_declared(Judge& judge, Site site, const Core& core, uint32_t cb) {

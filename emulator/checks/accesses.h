@@ -10,7 +10,8 @@ void check_access(const World& world, Judge& judge, const Processor& processor, 
 void check_stack(const World& world, Judge& judge, const Processor& processor);
 
 // `action` is such as "waits on". The address need not be a semaphore's.
-void check_semaphore(const World& world, Judge& judge, Site site, const char* action, const Core& core, uint32_t address);
+void check_semaphore(const World& world, Judge& judge, Site site, const char* action, const Core& core,
+                     uint32_t address);
 
 // Gives whether the CB is declared.
 bool check_declared(Judge& judge, Site site, const Core& core, uint32_t cb);

@@ -22,7 +22,8 @@ void Buffers::call(const Processor& processor, Trap trap, const CbCall& call) {
     } else {
         cbs_[call.cb].is_unpacked |= processor.computes() && !call.at_back;
         if (const uint32_t pages = core_.cbs[call.cb].pages; call.pages > pages)
-            reject(Check::CbCapacity, site, call.at_back ? "reserves" : "waits for", call, text("it holds only ", pages));
+            reject(Check::CbCapacity, site, call.at_back ? "reserves" : "waits for", call,
+                   text("it holds only ", pages));
     }
 }
 
@@ -77,11 +78,13 @@ void Buffers::check_pop(const Processor& processor, const CbCall& call) {
 void Buffers::move_on(const Processor& processor, const char* verb, const CbCall& call) {
     const Site site = processor.site();
     End& end = end_of(call);
-    if (end.owner && end.owner != &processor && judge_.applies(Check::CbOwner, site) && judge_.applies(Check::CbOwner, end.site))
-        judge_.fail(Check::CbOwner, site,
-                    text(verb, " CB ", call.cb, ", and so does ", kMention,
-                         ". Each processor keeps its own pointer and count, so only one may. Give each a CB of its own"),
-                    end.site);
+    if (end.owner && end.owner != &processor && judge_.applies(Check::CbOwner, site) &&
+        judge_.applies(Check::CbOwner, end.site))
+        judge_.fail(
+            Check::CbOwner, site,
+            text(verb, " CB ", call.cb, ", and so does ", kMention,
+                 ". Each processor keeps its own pointer and count, so only one may. Give each a CB of its own"),
+            end.site);
     end.owner = &processor;
     end.site = site;
 

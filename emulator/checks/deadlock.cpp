@@ -33,11 +33,10 @@ std::string loop_text(World& world, const Processor& processor, const EndlessLoo
         }
         uint32_t value;
         std::memcpy(&value, world.memories.at(poll.node, {poll.address, poll.address + 4}), sizeof value);
-        polled +=
-            text(polled.empty() ? "" : "; and ", describe(world, poll.node, poll.address),
-                 local ? "" : " of " + world.name(poll.node),
-                 poll.relation ? text(" for it to ", poll.relation, " ", word_text(poll.operand)) : "", "; it is ",
-                 word_text(value));
+        polled += text(polled.empty() ? "" : "; and ", describe(world, poll.node, poll.address),
+                       local ? "" : " of " + world.name(poll.node),
+                       poll.relation ? text(" for it to ", poll.relation, " ", word_text(poll.operand)) : "",
+                       "; it is ", word_text(value));
     }
     if (loop.polled_cb)
         polled +=
@@ -59,7 +58,9 @@ std::string barrier_text(const World& world, const Processor& processor) {
     const Niu::Place place = Niu::place_of(address, world.wormhole);
     const Niu& niu = processor.core->nius[place.noc];
     const Stages stages = place.count->stages;
-    const char* kind = processor.now.wait == Wait::kReadBarrier ? "a read" : stages == only(Stage::kAtomicsAcked) ? "an atomic" : "a write";
+    const char* kind = processor.now.wait == Wait::kReadBarrier ? "a read"
+                       : stages == only(Stage::kAtomicsAcked)   ? "an atomic"
+                                                                : "a write";
     const std::string wait = text("waits at ", kind, " barrier on NoC ", int{place.noc});
     if (const uint32_t pending = niu.pending(*place.count)) return text(wait, " for ", count(pending, "request"));
 
@@ -88,7 +89,8 @@ std::string instruction_text(const Processor& processor, uint32_t word) {
         return thread_semaphore_text(*processor.core, std::countr_zero(bits(word, 2, 8) | 0x80));
     if (opcode == Opcode::ATGETM) return text("waits for another thread to release mutex ", bits(word, 0, 24));
     const bool unpacks = tensix::kUnits[word >> 24] == tensix::Unit::kUnpackers || !processor.thread;
-    return unpacks ? "waits for the math thread to take the tile before" : "waits for the unpack thread to give it a tile";
+    return unpacks ? "waits for the math thread to take the tile before"
+                   : "waits for the unpack thread to give it a tile";
 }
 
 // Its thread has run all that it pushed.
@@ -110,7 +112,8 @@ std::string wait_text(const World& world, const Processor& processor) {
         case Wait::kCbData:
             return text("waits for ", count(second, "page"), " in CB ", first, "; ", cb_contents(processor, first));
         case Wait::kCbSpace:
-            return text("waits for room for ", count(second, "page"), " in CB ", first, "; ", cb_contents(processor, first));
+            return text("waits for room for ", count(second, "page"), " in CB ", first, "; ",
+                        cb_contents(processor, first));
         case Wait::kIssue:
             return "waits for the NoC to take its request";
         case Wait::kCompute:
@@ -125,7 +128,8 @@ std::string wait_text(const World& world, const Processor& processor) {
 Finding activity(World& world, const Processor& processor) {
     const bool blocked = processor.now.state == Processor::State::kBlocked && processor.now.wait != Wait::kPolling;
     // A compute processor runs ahead of its instructions.
-    if (const auto stuck = blocked && processor.computes() ? processor.core->coprocessor->stuck(processor.thread) : std::nullopt)
+    if (const auto stuck =
+            blocked && processor.computes() ? processor.core->coprocessor->stuck(processor.thread) : std::nullopt)
         return {stuck->site, instruction_text(processor, stuck->word)};
 
     Finding finding{processor.site(), "is running"};

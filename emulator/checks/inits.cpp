@@ -57,7 +57,8 @@ void Inits::forget(const Processor& processor) {
 void Inits::operate(const Call& operation) {
     const Site site = operation.site;
     if (site.thread == kUnpack && rearranger_ && rearranger_->family != operation.family) {
-        reject(site, text(kCall, " follows ", kMentionedCall, " without ", uninit_of(rearranger_->family)), rearranger_->site);
+        reject(site, text(kCall, " follows ", kMentionedCall, " without ", uninit_of(rearranger_->family)),
+               rearranger_->site);
         return rearranger_.reset();
     }
     const Thread& thread = threads_[site.thread];
@@ -75,8 +76,8 @@ void Inits::operate(const Call& operation) {
     const char* difference = "";
     if (init.family == operation.family) {
         if (init.family == Family::kMatmul || init.family == Family::kTilize)
-            return reject(site, text("the block is ", block_text(init.family, operation.variant), " tiles, but its init was for ",
-                                     block_text(init.family, init.variant)));
+            return reject(site, text("the block is ", block_text(init.family, operation.variant),
+                                     " tiles, but its init was for ", block_text(init.family, init.variant)));
         const auto trait = differing_trait(init.variant, operation.variant);
         if (!trait) return;
         constexpr const char* kDifferences[] = {", for another operation", ", for another broadcast",
@@ -87,13 +88,15 @@ void Inits::operate(const Call& operation) {
 }
 
 void Inits::check_started(const tensix::Origin& origin) {
-    if (origin.site.thread == kPack && unstarted_pack_) reject(*std::exchange(unstarted_pack_, std::nullopt), kNotStarted);
+    if (origin.site.thread == kPack && unstarted_pack_)
+        reject(*std::exchange(unstarted_pack_, std::nullopt), kNotStarted);
 }
 
 void Inits::touch(const tensix::Origin& origin, const tensix::TileAccess& access, bool packs_unreduced) {
     if (!access.is_configured) reject(origin.site, kNotStarted);
     if (access.is_masked && packs_unreduced)
-        reject(origin.site, "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
+        reject(origin.site,
+               "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
 }
 
 void Inits::reject(Site site, const std::string& reason, std::optional<Site> mention) {

@@ -18,7 +18,9 @@ public:
     void touch(const tensix::Origin& origin, const tensix::TileAccess& access, bool packs_unreduced);
 
     // Of the init in force. It is kNone if that is not known.
-    abi::Family family_at(const tensix::Origin& origin) { return threads_[origin.site.thread].family.at(origin.ticket); }
+    abi::Family family_at(const tensix::Origin& origin) {
+        return threads_[origin.site.thread].family.at(origin.ticket);
+    }
 
 private:
     struct Call {

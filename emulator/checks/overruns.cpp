@@ -14,7 +14,8 @@ std::bitset<abi::kMaxCbs> cbs_named_in(const riscv::Image& image) {
     for (const riscv::Instruction& each : image.instructions) {
         const uint32_t base = constants[each.rs1], address = base + each.imm;
         if (each.is_load() && kInterfaces.contains(address)) named.set((address - kFirst) / sizeof(abi::CbInterface));
-        if (each.op == riscv::Op::Add && (kInterfaces.contains(base) || kInterfaces.contains(constants[each.rs2]))) return named.set();
+        if (each.op == riscv::Op::Add && (kInterfaces.contains(base) || kInterfaces.contains(constants[each.rs2])))
+            return named.set();
         constants[each.rd] = each.op == riscv::Op::AddI && (base || !each.rs1) ? address : 0;
     }
     return named;
@@ -27,7 +28,8 @@ void Buffers::fill(const Processor& processor, Site site, Range range) {
     fill = {fill.end == range.start ? fill.start : range.start, range.end};
     for (const uint32_t cb : core_.declared_cbs) {
         const uint32_t start = core_.cbs[cb].range.start;
-        if (start > fill.start && range.contains(start) && !core_.cbs[cb].backed_by_tensor) check_entry(processor, site, range, cb);
+        if (start > fill.start && range.contains(start) && !core_.cbs[cb].backed_by_tensor)
+            check_entry(processor, site, range, cb);
     }
 }
 
@@ -45,10 +47,11 @@ void Buffers::check_entry(const Processor& processor, Site site, Range range, ui
     const bool is_named = (named & aliases).any();
     if ((is_named && !is_reserved(*left)) || !judge_.applies(Check::CbBounds, site)) return;
 
-    const Violation overrun{{site, text("goes on past the end of CB ", *left, ", which has ",
-                                        count(core_.cbs[*left].range.size(), "byte"), ", and fills ",
-                                        count(range.end - start, "byte"), " of CB ", entered, ". Take the size from the CB's pages")},
-                            Check::CbBounds};
+    const Violation overrun{
+        {site, text("goes on past the end of CB ", *left, ", which has ", count(core_.cbs[*left].range.size(), "byte"),
+                    ", and fills ", count(range.end - start, "byte"), " of CB ", entered,
+                    ". Take the size from the CB's pages")},
+        Check::CbBounds};
     // A CB that is only scratch may well be filled straight after its neighbour. A reserve will show that it is not.
     if (is_named)
         if_reserved_.insert_or_assign(entered, overrun);

@@ -19,7 +19,8 @@ struct RequestRules {
         shape(packet_bytes);
         if (!world.wormhole) inline_write();
         if (transfer.bytes == 0)
-            return judge.note(Check::EmptyTransfer, site, "makes a transfer of 0 bytes. Cards survive that, but the watcher aborts on it");
+            return judge.note(Check::EmptyTransfer, site,
+                              "makes a transfer of 0 bytes. Cards survive that, but the watcher aborts on it");
         for (const Node target : targets) far_end(target);
         if (request.has_buffer() && !intent.byte_enables) near_end();
     }
@@ -39,7 +40,8 @@ struct RequestRules {
         if (request.is_read()) return text("reads ", bytes, " from ", far_place(), " to ", local);
         if (transfer.op == noc::Op::Atomic) return "increments " + far_place();
         const char* verb = transfer.multicast ? "multicasts " : "writes ";
-        return text(verb, bytes, request.has_buffer() && !intent.byte_enables ? " from " + local : "", " to ", far_place());
+        return text(verb, bytes, request.has_buffer() && !intent.byte_enables ? " from " + local : "", " to ",
+                    far_place());
     }
 
     void reject(Check check, const std::string& reason, std::optional<Site> mention = {}) const {
@@ -48,8 +50,7 @@ struct RequestRules {
 
     std::string grid() const {
         return text("the cores are at NoC ", point(world.chip.cores.front()), " to ", point(world.chip.cores.back()),
-                    world.wormhole ? "" : ", less x 8 and 9",
-                    ". Kernels take NoC coordinates, not logical ones");
+                    world.wormhole ? "" : ", less x 8 and 9", ". Kernels take NoC coordinates, not logical ones");
     }
 
     void own_noc() const {
@@ -61,7 +62,8 @@ struct RequestRules {
     // Of Blackhole.
     void inline_write() const {
         const auto& overwriter = sender.overwriters[transfer.noc][transfer.buffer];
-        if (transfer.op == noc::Op::Write && request.relies_on_state && overwriter && on(Check::InlineWrite) && judge.applies(Check::InlineWrite, *overwriter))
+        if (transfer.op == noc::Op::Write && request.relies_on_state && overwriter && on(Check::InlineWrite) &&
+            judge.applies(Check::InlineWrite, *overwriter))
             reject(Check::InlineWrite,
                    text("on Blackhole the inline write by ", kMention,
                         " has overwritten the state that this call relies on. Set the state again"),
@@ -104,8 +106,8 @@ struct RequestRules {
         if ((low.x > high.x || low.y > high.y) && on(Check::MulticastCorners))
             reject(Check::MulticastCorners,
                    text("on NoC ", int{transfer.noc}, " the start corner must have the ",
-                        transfer.noc == 0 ? "smaller" : "larger",
-                        " x and y. This order wraps round the chip and hits ", count(targets.size(), "core")));
+                        transfer.noc == 0 ? "smaller" : "larger", " x and y. This order wraps round the chip and hits ",
+                        count(targets.size(), "core")));
         destination_count(low, high);
         if (targets.size() == 1 && targets[0].index == core.number && on(Check::LoopbackAlone))
             reject(Check::LoopbackAlone, "that reaches only the sender, which can hang. Use noc_async_write()");
@@ -115,9 +117,9 @@ struct RequestRules {
     void destination_count(noc::Coord low, noc::Coord high) const {
         const noc::Coord self = transfer.issuer;
         const bool inside = low.x <= self.x && self.x <= high.x && low.y <= self.y && self.y <= high.y;
-        const char* itself = !inside              ? ""
+        const char* itself = !inside             ? ""
                              : transfer.loopback ? ", the sender included"
-                                                  : ", since only the _loopback_src calls include the sender";
+                                                 : ", since only the _loopback_src calls include the sender";
         if (targets.empty() && on(Check::NumDests)) reject(Check::NumDests, text("that reaches no core", itself));
         if (!transfer.posted && intent.destinations.value_or(targets.size()) != targets.size() && on(Check::NumDests))
             reject(Check::NumDests, text("num_dests is ", *intent.destinations, " and it reaches ",
@@ -128,7 +130,8 @@ struct RequestRules {
         const bool far_fits = world.memories.contains(targets[0], request.offset, transfer.bytes);
         if (far_fits && (!request.has_buffer() || world.memories.contains({}, request.local, transfer.bytes)))
             return true;
-        const bool to_register = !targets[0].dram && request.offset <= UINT32_MAX && riscv::kBusAddresses.contains(request.offset);
+        const bool to_register =
+            !targets[0].dram && request.offset <= UINT32_MAX && riscv::kBusAddresses.contains(request.offset);
         if (to_register) throw Unsupported("a NoC request to the hardware register at " + hex(request.offset));
         if (request.has_buffer() && check_undeclared_address(judge, site, core, request.local)) return false;
         if (!targets[0].dram && check_undeclared_address(judge, site, core, request.offset)) return false;
@@ -217,8 +220,8 @@ struct RequestRules {
         // A tensor behind a CB may be larger than it, and has its own check.
         for (uint32_t cb : far.declared_cbs)
             if (const Range buffer = far.cbs[cb].range; buffer.contains(range.start) && range.end > buffer.end &&
-                                                           !world.memories.tensor_at(false, range.start) &&
-                                                           on(Check::CbBounds))
+                                                        !world.memories.tensor_at(false, range.start) &&
+                                                        on(Check::CbBounds))
                 reject(Check::CbBounds,
                        text("that runs ", count(range.end - buffer.end, "byte"), " past the end of CB ", cb, " on ",
                             world.name({false, far.number}), ", which has ", buffer.size()));

@@ -47,7 +47,8 @@ void Rules::follows(Core& core) {
 
 void Rules::accesses(Processor& processor, const MemoryAccess& access) {
     check_access(world_, judge_, processor, access);
-    if (access.stored && access.address < L1::kBytes) buffers(processor).fill(processor, processor.site(), access.range());
+    if (access.stored && access.address < L1::kBytes)
+        buffers(processor).fill(processor, processor.site(), access.range());
 }
 
 void Rules::traps(Processor& processor, Trap trap) {
@@ -57,7 +58,8 @@ void Rules::traps(Processor& processor, Trap trap) {
             return check_semaphore(world_, judge_, processor.site(), "waits on", *processor.core, processor.arg(0));
         case Trap::kAssertFailed:
             if (!judge_.applies(Check::Assert, processor.site())) return;
-            return judge_.fail(Check::Assert, processor.site(), text("fails ASSERT(", read_text(processor, processor.arg(0)), ")"));
+            return judge_.fail(Check::Assert, processor.site(),
+                               text("fails ASSERT(", read_text(processor, processor.arg(0)), ")"));
         case Trap::kDestinations:
         case Trap::kByteEnables:
         case Trap::kPageAddress:
@@ -121,7 +123,8 @@ void Rules::uses(const tensix::Origin& origin, const tensix::DstAccess& access) 
 
 void Rules::lacks_constant(const tensix::Origin& origin, uint32_t) {
     if (judge_.applies(Check::ComputeInit, origin.site))
-        judge_.fail(Check::ComputeInit, origin.site, text(kCall, " reads a constant of the vector unit that nothing has set: call its init first"));
+        judge_.fail(Check::ComputeInit, origin.site,
+                    text(kCall, " reads a constant of the vector unit that nothing has set: call its init first"));
 }
 
 }  // namespace xbench::checks

@@ -57,8 +57,8 @@ void TileRegisters::use(const tensix::Origin& origin, const tensix::DstAccess& a
         reject(site, text("tile register ", index, packs ? " is packed" : " is used", " without ",
                           site.thread == kMath ? "tile_regs_acquire" : "tile_regs_wait"));
     } else if (index >= capacity) {
-        reject(site, text("tile register ", index, " does not exist: there are ", capacity, " with ", access.wide ? 32 : 16,
-                          "-bit accumulation and ", sections_ == 1 ? "full" : "half", " sync"));
+        reject(site, text("tile register ", index, " does not exist: there are ", capacity, " with ",
+                          access.wide ? 32 : 16, "-bit accumulation and ", sections_ == 1 ? "full" : "half", " sync"));
     } else if (site.thread == kMath && packed_[index].at(origin.ticket) > side.since) {
         reject(site, text("tile register ", index, " is changed after it was packed. The packer starts only at ",
                           "tile_regs_commit, so it would pack the new values"));
@@ -80,11 +80,11 @@ void TileRegisters::explain_deadlock() {
     };
     const auto math = core_.coprocessor->stuck(kMath), packer = core_.coprocessor->stuck(kPack);
     if (math && waits_to_acquire(math->word) && has_passed_by(kPack, packer_))
-        reject(math->site, text("the tile registers never come free: ", count(math_.turns, "call"), " of tile_regs_commit, but ",
-                                packer_.turns, " of tile_regs_release"));
+        reject(math->site, text("the tile registers never come free: ", count(math_.turns, "call"),
+                                " of tile_regs_commit, but ", packer_.turns, " of tile_regs_release"));
     if (packer && waits_for_commit(packer->word) && has_passed_by(kMath, math_))
-        reject(packer->site, text("the packer waits for ever: ", count(packer_.turns + 1, "call"), " of tile_regs_wait, but ",
-                                  math_.turns, " of tile_regs_commit"));
+        reject(packer->site, text("the packer waits for ever: ", count(packer_.turns + 1, "call"),
+                                  " of tile_regs_wait, but ", math_.turns, " of tile_regs_commit"));
 }
 
 void TileRegisters::reject(Site site, const std::string& reason) {

@@ -39,9 +39,9 @@ private:
     Judge& judge_;
     Side math_, packer_;
     uint32_t sections_ = 1;
-    uint32_t unreleased_ = 0;                          // commits, in the order of the kernel's text
+    uint32_t unreleased_ = 0;                           // commits, in the order of the kernel's text
     std::array<Lagging<uint64_t>, kRegisters> packed_;  // the ticket at which math passed each one's last pack_tile
-    std::array<uint32_t, 2> unreduced_{};              // a bit for each register of a section
+    std::array<uint32_t, 2> unreduced_{};               // a bit for each register of a section
     bool packs_unreduced_ = false;
 };
 

@@ -13,10 +13,12 @@ using tensix::TileAccess;
 constexpr uint32_t kAddressUnit = 16;
 
 constexpr const char* kUnits[] = {"SrcA", "SrcB", "the packer"};
-constexpr const char* kReconfigs[] = {"reconfig_data_format_srca", "reconfig_data_format_srcb", "pack_reconfig_data_format"};
+constexpr const char* kReconfigs[] = {"reconfig_data_format_srca", "reconfig_data_format_srcb",
+                                      "pack_reconfig_data_format"};
 
 bool reads_faces(Family family) {
-    return family == Family::kOneOperand || family == Family::kTwoOperands || family == Family::kMatmul || family == Family::kReduce;
+    return family == Family::kOneOperand || family == Family::kTwoOperands || family == Family::kMatmul ||
+           family == Family::kReduce;
 }
 
 }  // namespace
@@ -28,7 +30,8 @@ void Tiles::name(const Processor& processor, bool in_any_order) {
         if (!(operands.are_named = check_declared(judge_, processor.site(), core_, cb))) break;
         if (const uint32_t bytes = core_.cbs[cb].page_bytes(); bytes % kAddressUnit)
             reject(Check::ComputeTiles, processor.site(),
-                   text("CB ", cb, " has pages of ", bytes, " bytes, but a compute kernel needs a multiple of ", kAddressUnit));
+                   text("CB ", cb, " has pages of ", bytes, " bytes, but a compute kernel needs a multiple of ",
+                        kAddressUnit));
         CbCall& operand = operands.cbs[n] = cb_call(processor, cb, 0, processor.thread == kPack);
         operand.pages = buffers_.covered(operand);
     }
@@ -39,7 +42,8 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     const Operands& operands = operands_[origin.site.thread].at(origin.ticket);
     if (!operands.are_named) return;
     const auto distance = [&](const CbCall& it) { return access.range.start - it.pointer; };
-    const CbCall& operand = operands.cbs[operands.in_any_order ? distance(operands.cbs[1]) < distance(operands.cbs[0]) : access.unit % 2];
+    const CbCall& operand =
+        operands.cbs[operands.in_any_order ? distance(operands.cbs[1]) < distance(operands.cbs[0]) : access.unit % 2];
     check_format(origin.site, operand, access, family);
     check_pages(origin.site, operand, access.range);
 }
@@ -48,17 +52,19 @@ void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& acc
     const CircularBuffer& buffer = core_.cbs[operand.cb];
     if (access.format != buffer.format) {
         return reject(Check::ComputeInit, site,
-                      text("CB ", operand.cb, " holds ", name_of(buffer.format), ", but ", kUnits[access.unit], " is set up for ",
-                           name_of(access.format), ": call ", kReconfigs[access.unit], " first"));
+                      text("CB ", operand.cb, " holds ", name_of(buffer.format), ", but ", kUnits[access.unit],
+                           " is set up for ", name_of(access.format), ": call ", kReconfigs[access.unit], " first"));
     }
     // Only the faces after the first are found by their height.
     const uint32_t rows = access.face_values / tensix::kColumns;
-    if (rows == buffer.face_rows || buffer.faces < 2 || !reads_faces(family) || access.unit == TileAccess::kPacker) return;
+    if (rows == buffer.face_rows || buffer.faces < 2 || !reads_faces(family) || access.unit == TileAccess::kPacker)
+        return;
     const uint32_t offset = (access.range.start - operand.pointer) % std::max(operand.page_bytes, 1u);
     if (offset < access.face_values * value_bits(access.format) / 8) return;
-    reject(Check::ComputeInit, site,
-           text("CB ", operand.cb, " has faces of ", count(buffer.face_rows, "row"), ", but ", kUnits[access.unit],
-                " is set up for faces of ", rows, ": call reconfig_full_operand_src", access.unit ? "b" : "a", " first"));
+    reject(
+        Check::ComputeInit, site,
+        text("CB ", operand.cb, " has faces of ", count(buffer.face_rows, "row"), ", but ", kUnits[access.unit],
+             " is set up for faces of ", rows, ": call reconfig_full_operand_src", access.unit ? "b" : "a", " first"));
 }
 
 // A kernel that has made no call for this CB may know by other means that its pages are ready. It is wrong only if
@@ -66,14 +72,18 @@ void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& acc
 void Tiles::check_pages(Site site, const CbCall& operand, Range range) {
     const CircularBuffer& buffer = core_.cbs[operand.cb];
     const uint32_t page = (range.end - 1 - operand.pointer) / std::max(operand.page_bytes, 1u);
-    const auto deed = [&] { return text("page ", page, " of CB ", operand.cb, operand.at_back ? " is packed" : " is read"); };
+    const auto deed = [&] {
+        return text("page ", page, " of CB ", operand.cb, operand.at_back ? " is packed" : " is read");
+    };
     const auto is_ready = [&] {
         const int32_t filled = buffer.pushed.total() - operand.count;
-        return !operand.pages && int64_t{page} < (operand.at_back ? buffers_.room(operand.cb, operand.count, true) : filled);
+        return !operand.pages &&
+               int64_t{page} < (operand.at_back ? buffers_.room(operand.cb, operand.count, true) : filled);
     };
     if (page >= operand.pages && !buffer.backed_by_tensor && !is_ready()) {
         reject(Check::ComputeTiles, site,
-               text(deed(), operand.at_back ? ", but cb_reserve_back" : ", but cb_wait_front", " covers ", count(operand.pages, "page")));
+               text(deed(), operand.at_back ? ", but cb_reserve_back" : ", but cb_wait_front", " covers ",
+                    count(operand.pages, "page")));
     } else if (range.end > operand.limit) {
         reject(Check::ComputeTiles, site,
                text(deed(), ", which is past the end of its ", count(buffer.pages, "page"), " of ", buffer.page_bytes(),

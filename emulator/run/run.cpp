@@ -1,7 +1,5 @@
 #include "run/run.h"
 
-#include "checks/deadlock.h"
-
 namespace xbench {
 namespace {
 
@@ -20,6 +18,7 @@ void Run::begin(races::Hindsight hindsight) {
     advances_ = 0;
     judge_.forget_notes();
     machine_.load(launch_);
+    machine_.watch(*(rules_ = std::make_unique<checks::Rules>(machine_.world(), launch_, judge_)));
     if (launch_.record_timeline) {
         machine_.watch(path_.emplace(machine_.world(), machine_.processors()));
         machine_.watch(spans_.emplace(machine_.world().journal));
@@ -48,7 +47,7 @@ Run::Status Run::go_on() {
 }
 
 Run::Status Run::conclude() {
-    if (!machine_.has_finished()) return Status::kDeadlocked;
+    if (!machine_.has_finished()) return rules_->explain_deadlock(), Status::kDeadlocked;
     if (!detector_) return Status::kFinished;
     detector_->check_left_state();
     races::Hindsight hindsight = std::exchange(is_replay_, true) ? races::Hindsight{} : detector_->hindsight();
@@ -90,8 +89,7 @@ std::vector<races::Suspect> Run::suspects() const {
 std::vector<Finding> Run::activities() const {
     std::vector<Finding> findings;
     for (const Processor* processor : machine_.processors())
-        if (processor->now.state != Processor::State::kFinished)
-            findings.push_back(activity(machine_.world(), *processor));
+        if (processor->now.state != Processor::State::kFinished) findings.push_back(rules_->activity(*processor));
     return findings;
 }
 

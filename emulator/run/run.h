@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checks/judge.h"
+#include "checks/rules.h"
 #include "machine/machine.h"
 #include "profile/path.h"
 #include "profile/spans.h"
@@ -46,6 +47,7 @@ private:
     Machine& machine_;
     const Launch launch_;
     Judge judge_;
+    std::unique_ptr<checks::Rules> rules_;
     std::optional<Failure> failure_;
     std::optional<Violation> cause_;
     std::optional<profile::Path> path_;

@@ -39,9 +39,9 @@ struct TileAccess {
     uint8_t unit;  // kSrcA, kSrcB or kPacker
     Format format;
     uint32_t face_values;  // by which an unpacker steps from one face to the next
-    bool is_tilizing;    // the rows are far apart
-    bool is_configured;  // its tile descriptor has been written
-    bool is_masked;      // most of each row is left out
+    bool is_tilizing;      // the rows are far apart
+    bool is_configured;    // its tile descriptor has been written
+    bool is_masked;        // most of each row is left out
 
     static constexpr uint8_t kPacker = 2;
 };

@@ -20,7 +20,9 @@ def trap(name: str, *args: str) -> str:
 
 
 def trap_at_end(name: str, first: str, second: str) -> str:
-    return f"const xbench::TrapAtEnd<xbench::Trap::{name}> xbench_{name}(xbench::word({first}), xbench::word({second}));"
+    return (
+        f"const xbench::TrapAtEnd<xbench::Trap::{name}> xbench_{name}(xbench::word({first}), xbench::word({second}));"
+    )
 
 
 def on_thread(macro: str, statement: str) -> str:
@@ -69,16 +71,16 @@ UNPACK = (
         init("kOneOperand", f"{ONE_OPERAND} | {FOR_COPY} | {traits(kDimension='transpose_of_faces != 0')}"),
     ),
     at_top(LIBRARY + "llk_unpack_A.h", "_llk_unpack_A_", operation("kOneOperand", ONE_OPERAND)),
-    at_top(COMPUTE_API + "tile_move_copy.h", "copy_tile", on_thread("UNPACK", operation('kOneOperand', FOR_COPY))),
+    at_top(COMPUTE_API + "tile_move_copy.h", "copy_tile", on_thread("UNPACK", operation("kOneOperand", FOR_COPY))),
     at_top(
         COMPUTE_API + "transpose*.h",
         "transpose_init|transpose_wh_init|transpose_wh_init_short",
-        on_thread('UNPACK', init('kOneOperand', FOR_TRANSPOSE)),
+        on_thread("UNPACK", init("kOneOperand", FOR_TRANSPOSE)),
     ),
     at_top(
         COMPUTE_API + "transpose*.h",
         "transpose_tile|transpose_wh_tile",
-        on_thread("UNPACK", operation('kOneOperand', TRANSPOSED)),
+        on_thread("UNPACK", operation("kOneOperand", TRANSPOSED)),
     ),
     *pair("llk_unpack_AB.h", "_llk_unpack_AB_", "kTwoOperands", traits(kBroadcast="BType")),
     *pair("llk_unpack_AB_matmul.h", "_llk_unpack_AB_matmul_", "kMatmul", BLOCK),
@@ -95,7 +97,11 @@ UNPACK = (
 )
 
 MATH = (
-    at_top(LIBRARY + "llk_math_eltwise_unary_datacopy.h", "_llk_math_eltwise_unary_datacopy_init_", init("kOneOperand", COPY)),
+    at_top(
+        LIBRARY + "llk_math_eltwise_unary_datacopy.h",
+        "_llk_math_eltwise_unary_datacopy_init_",
+        init("kOneOperand", COPY),
+    ),
     # A tile that is unpacked straight to its register needs no init of math.
     Edit(
         LIBRARY + "llk_math_eltwise_unary_datacopy.h",
@@ -111,7 +117,9 @@ MATH = (
         parameters="tensor_shape",
     ),
     *pair("llk_math_matmul.h", "_llk_math_matmul_", "kMatmul", BLOCK),
-    *pair("llk_math_reduce.h", "_llk_math_reduce_", "kReduce", traits(kOperator="type == PoolType::MAX", kDimension="dim")),
+    *pair(
+        "llk_math_reduce.h", "_llk_math_reduce_", "kReduce", traits(kOperator="type == PoolType::MAX", kDimension="dim")
+    ),
     *pair("llk_math_transpose_dest.h", "_llk_math_transpose_dest_", "kTranspose"),
 )
 
@@ -129,7 +137,9 @@ OPERANDS = (
     ),
     at_top(BY_CB + "llk_unpack_AB_api.h", "llk_unpack_AB", operands("operandA", "operandB")),
     at_top(BY_CB + "llk_unpack_AB_matmul_api.h", "llk_unpack_AB_matmul", operands("operandB", "operandA")),
-    at_top(BY_CB + "llk_unpack_AB_reduce_api.h", "llk_unpack_AB_reduce", operands("operandA", "operandB", "kAnyOperands")),
+    at_top(
+        BY_CB + "llk_unpack_AB_reduce_api.h", "llk_unpack_AB_reduce", operands("operandA", "operandB", "kAnyOperands")
+    ),
     at_top(
         BY_CB + "llk_pack_*api.h",
         "llk_matmul_pack|llk_pack(?:_untilize|_rows|_fast_tilize_block|_fast_tilize_row_chunk|_fast_untilize_block(?:_strided)?)?",
@@ -139,9 +149,9 @@ OPERANDS = (
 )
 
 REGISTERS = (
-    at_top(COMPUTE_API + "pack.h", "pack_tile", on_thread("MATH", trap('kPackedTile', 'ifrom_dst'))),
-    at_top(COMPUTE_API + "reg_api.h", "tile_regs_commit", on_thread("MATH", trap('kHandOver', '1'))),
-    at_top(COMPUTE_API + "reg_api.h", "tile_regs_release", on_thread("MATH", trap('kHandOver', '0'))),
+    at_top(COMPUTE_API + "pack.h", "pack_tile", on_thread("MATH", trap("kPackedTile", "ifrom_dst"))),
+    at_top(COMPUTE_API + "reg_api.h", "tile_regs_commit", on_thread("MATH", trap("kHandOver", "1"))),
+    at_top(COMPUTE_API + "reg_api.h", "tile_regs_release", on_thread("MATH", trap("kHandOver", "0"))),
 )
 
 EDITS: tuple[Edit, ...] = (*UNPACK, *MATH, *PACK, *OPERANDS, *REGISTERS)

@@ -45,6 +45,7 @@ EDITS = (
     _on_entry(_LLK_IO, "llk_pop_tiles", "kCbPop"),
     _on_entry(_DATAFLOW, "noc_semaphore_wait", "kSemaphoreWait"),
     _on_entry(_DATAFLOW, "noc_semaphore_wait_min", "kSemaphoreWaitMin"),
+    Edit(_NOC, r"\(len_bytes > NOC_MAX_BURST_SIZE\) \{", r"\g<0> " + _trap("kLongTransfer", "len_bytes")),
     _on_multicast("ncrisc_noc_fast_write"),
     _on_multicast("ncrisc_noc_fast_write_loopback_src"),
     _on_multicast("noc_fast_default_write_dw_inline", required=False),
