@@ -4,8 +4,9 @@ None is required. Where a version lacks one of these functions, the checks know 
 """
 
 from xbench.emu.toolchain.overlay import Edit
+from xbench.emu.toolchain.tt_metal import LLK_PLACES
 
-LIBRARY = "tt_metal/**/tt_llk_{arch}/llk_lib/**/"
+LIBRARY = "{llk}/tt_llk_{arch}/llk_lib/**/"
 BY_CB = "tt_metal/hw/ckernels/{arch}/metal/llk_api/**/"
 COMPUTE_API = "tt_metal/hw/inc/api/compute/"
 
@@ -105,8 +106,8 @@ MATH = (
     # A tile that is unpacked straight to its register needs no init of math.
     Edit(
         LIBRARY + "llk_math_eltwise_unary_datacopy.h",
-        r"math::set_dst_write_addr<DstTileShape::Tile32x32, UnpackDestination::SrcRegs>\(dst_index\);(?=\s*(?://.*\s*)*if constexpr \(type ==)",
-        rf"{operation('kOneOperand', COPY)} \g<0>",
+        r"else\s*\{(?=\s*math::set_dst_write_addr<DstTileShape::Tile32x32, UnpackDestination::SrcRegs>)",
+        rf"\g<0> {operation('kOneOperand', COPY)}",
         required=False,
     ),
     *pair(
@@ -154,4 +155,10 @@ REGISTERS = (
     at_top(COMPUTE_API + "reg_api.h", "tile_regs_release", on_thread("MATH", trap("kHandOver", "0"))),
 )
 
-EDITS: tuple[Edit, ...] = (*UNPACK, *MATH, *PACK, *OPERANDS, *REGISTERS)
+EDITS = tuple(
+    dict.fromkeys(
+        edit._replace(file=edit.file.replace("{llk}", place))
+        for edit in (*UNPACK, *MATH, *PACK, *OPERANDS, *REGISTERS)
+        for place in LLK_PLACES
+    )
+)
