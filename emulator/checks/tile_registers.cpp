@@ -50,8 +50,10 @@ void TileRegisters::use(const tensix::Origin& origin, const tensix::DstAccess& a
     if (site.thread == kUnpack) return;
     const Side& side = site.thread == kMath ? math_ : packer_;
     const uint32_t section = side.turns % sections_, capacity = kRegisters / sections_ >> access.wide;
-    const uint32_t index = (access.row - section * Dst::kRows / 2) % (2 * Dst::kRows) / Dst::kTileRows;
     const bool packs = access.party == tensix::Party::kPackers;
+    // The packer's untilize counts on from the last register to the first.
+    const uint32_t index =
+        (access.row - section * Dst::kRows / 2) % (packs ? Dst::kRows : 2 * Dst::kRows) / Dst::kTileRows;
 
     if (!side.waits) {
         reject(site, text("tile register ", index, packs ? " is packed" : " is used", " without ",

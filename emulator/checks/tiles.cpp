@@ -45,7 +45,9 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     const CbCall& operand =
         operands.cbs[operands.in_any_order ? distance(operands.cbs[1]) < distance(operands.cbs[0]) : access.unit % 2];
     check_format(origin.site, operand, access, family);
-    check_pages(origin.site, operand, access.range);
+    // An untilize ends each block with a read of the tile behind it, which it does not use.
+    const uint32_t unused = family == Family::kUntilize && !operand.at_back ? operand.page_bytes : 0;
+    if (access.range.end - operand.pointer > unused) check_pages(origin.site, operand, access.range.end - unused);
 }
 
 void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& access, Family family) {
@@ -69,9 +71,9 @@ void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& acc
 
 // A kernel that has made no call for this CB may know by other means that its pages are ready. It is wrong only if
 // they are not. A tensor's shard is there from the start, and needs no call at all.
-void Tiles::check_pages(Site site, const CbCall& operand, Range range) {
+void Tiles::check_pages(Site site, const CbCall& operand, uint32_t end) {
     const CircularBuffer& buffer = core_.cbs[operand.cb];
-    const uint32_t page = (range.end - 1 - operand.pointer) / std::max(operand.page_bytes, 1u);
+    const uint32_t page = (end - 1 - operand.pointer) / std::max(operand.page_bytes, 1u);
     const auto deed = [&] {
         return text("page ", page, " of CB ", operand.cb, operand.at_back ? " is packed" : " is read");
     };
@@ -84,7 +86,7 @@ void Tiles::check_pages(Site site, const CbCall& operand, Range range) {
         reject(Check::ComputeTiles, site,
                text(deed(), operand.at_back ? ", but cb_reserve_back" : ", but cb_wait_front", " covers ",
                     count(operand.pages, "page")));
-    } else if (range.end > operand.limit) {
+    } else if (end > operand.limit) {
         reject(Check::ComputeTiles, site,
                text(deed(), ", which is past the end of its ", count(buffer.pages, "page"), " of ", buffer.page_bytes(),
                     " bytes. Tile indices do not wrap"));

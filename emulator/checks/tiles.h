@@ -23,7 +23,7 @@ private:
     };
 
     void check_format(Site site, const CbCall& operand, const tensix::TileAccess& access, abi::Family family);
-    void check_pages(Site site, const CbCall& operand, Range range);
+    void check_pages(Site site, const CbCall& operand, uint32_t end);
     void reject(Check check, Site site, const std::string& reason);
 
     const Core& core_;

@@ -1,4 +1,5 @@
 import contextlib
+import re
 
 import pytest
 
@@ -26,7 +27,7 @@ def test_only_the_wrong_twin_faults(name, device, tmp_path):
     assert twins.says in message
     kernel = wrong.place("// here").partition(".")[0]
     processor = {"reader": "ncrisc", "writer": "brisc", "compute": "trisc"}[kernel]
-    assert f" {processor} '{kernel}' at {wrong.place('// here')}" in message
+    assert re.search(rf" {processor} '{kernel}'( \(\w+\))? at {wrong.place('// here')}\b", message)
 
     unchecked = open_emulator(unchecked=twins.check)
     try:
@@ -75,5 +76,5 @@ def test_wild_code_is_a_fault_at_its_line(body, says, device, tmp_path):
 
 
 def test_a_hardware_register_is_the_emulators_lack(device, tmp_path):
-    with pytest.raises(CompileError, match="0xffb20044, a hardware register that the emulator does not have"):
-        Snippets(tmp_path, device, reader="report(*at(0xFFB20044));").launch()
+    with pytest.raises(CompileError, match="does not support loading the hardware register at 0xffb20108"):
+        Snippets(tmp_path, device, reader="report(*at(0xFFB20108));").launch()

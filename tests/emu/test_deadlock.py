@@ -4,7 +4,7 @@ import pytest
 
 from tests.emu.snippets import Snippets, open_emulator
 from xbench.emu.diagnostics import MAX_GROUPS, name_cores
-from xbench.emu.toolchain import build
+from xbench.emu.toolchain import build, tt_metal
 from xbench.errors import Hang
 from xbench.hardware.tensors import Core
 
@@ -67,6 +67,44 @@ def test_cb_waits_give_what_the_cb_holds(tmp_path):
     message = hang_of(run)
     assert f"ncrisc 'reader' at {run.place('// full')}: waits for room for 2 pages in CB 0; it holds 3 of 4" in message
     assert f"brisc 'writer' at {run.place('// empty')}: polls CB 1; it holds 0 of 1 page." in message
+
+
+def test_each_thread_of_a_compute_kernel_says_what_it_waits_for(tmp_path):
+    run = Snippets(
+        tmp_path,
+        cb_page=(2048, "bfloat16"),
+        compute="""compute_kernel_hw_startup(0, 1); copy_init(0);
+        cb_wait_front(0, 1);  // unpack
+        tile_regs_acquire();
+        copy_tile(0, 0, 0);  // math
+        tile_regs_commit();
+        tile_regs_wait();  // pack
+        pack_tile(0, 1); tile_regs_release();""",
+    )
+    waits = {
+        "unpack": "waits for 1 page in CB 0; it holds 0 of 4 pages.",
+        "math": "waits for the unpack thread to give it a tile.",
+        "pack": "waits for tile_regs_commit to hand over the tile registers.",
+    }
+    assert hang_of(run).split("\n  ")[1:] == [
+        f"core (0, 0) trisc 'compute' ({thread}) at {run.place('// ' + thread)}: {text}"
+        for thread, text in waits.items()
+    ]
+
+
+def test_compute_threads_that_wait_for_mail_or_on_a_semaphore_of_their_own(tmp_path):
+    run = Snippets(
+        tmp_path,
+        compute="""UNPACK(mailbox_read(ThreadId::PackThreadId));  // mail
+        MATH(t6_semaphore_wait_on_zero<p_stall::STALL_SYNC>(semaphore::FPU_SFPU));  // instruction
+        PACK(while (!semaphore_read(semaphore::PACK_DONE)) {});  // poll""",
+    )
+    message = hang_of(run)
+    assert f"{run.place('// mail')}: waits for a word in its mailbox from the pack thread." in message
+    for marker, name in [("// instruction", "FPU_SFPU"), ("// poll", "PACK_DONE")]:
+        assert (
+            f"{run.place(marker)}: waits for another thread to change the Tensix semaphore {name}; it is 0" in message
+        )
 
 
 def test_identical_cores_share_a_line_and_the_odd_one_comes_first(tmp_path):
@@ -140,7 +178,7 @@ def test_without_the_check_an_endless_loop_runs_into_the_timeout(timeout, tmp_pa
 
 def timeout_after_building(run, timeout, seconds=0.1):
     for kernel in run.program.kernels:
-        build(kernel, run.device.info, run.program.cbs)
+        build(kernel, run.device.info, run.program.cbs, tt_metal.find("auto"))
     timeout(seconds)
 
 

@@ -8,8 +8,23 @@ import pytest
 from tests.emu.snippets import SOURCE, Snippets, open_emulator
 from xbench.errors import CompileError, Fault, Hang
 
-TRAPS = [*range(1, 6), *range(8, 14), 17, *range(24, 30), *range(24, 28), *range(24, 28), 32, 33, *range(40, 46)]
-# Each row of `src` is eight calls: a0 to a5, then which trap.
+TRAPS = range(1, 20)  # of abi.h, from the CB calls to those of compute
+NOC_CALLS = [
+    "noc_async_read(far, a, size, noc)",
+    "noc_async_write(a, far, size, noc)",
+    "noc_async_write_one_packet_with_trid(a, far, size, flags % 16, flags % 4, noc)",
+    "noc_async_write_one_packet_with_state(a, b, noc)",
+    "noc_async_write_multicast(a, far, size, flags % 3, flags & 4, noc)",
+    "noc_async_write_multicast_loopback_src(a, far, size, flags % 3, flags & 4, noc)",
+    "noc_semaphore_inc(far, a, noc)",
+    "noc_inline_dw_write(far, a, flags % 16, noc)",
+    "noc_async_full_barrier(noc)",
+    "cb_push_back(a, size)",
+    "cb_pop_front(a, size)",
+    "*at(a) = *at(b)",
+]
+CALLS = [*NOC_CALLS, *(f"xbench::trap<xbench::Trap({trap})>(a, b)" for trap in TRAPS)]
+# Each row of `src` is eight calls: six values, then which call.
 REPLAY = f"""
     for (uint32_t page = me; page < 10; page += 2) {{
         uint32_t calls[64];
@@ -17,13 +32,10 @@ REPLAY = f"""
         noc_async_read_barrier();
         for (int n = 0; n < 64; ++n) calls[n] = at(scratch)[n];
         for (const uint32_t* call = calls; call < calls + 64; call += 8) {{
-            register uint32_t a0 asm("a0") = call[0], a1 asm("a1") = call[1], a2 asm("a2") = call[2];
-            register uint32_t a3 asm("a3") = call[3], a4 asm("a4") = call[4], a5 asm("a5") = call[5];
+            const uint32_t a = call[0], b = call[1], size = call[3], flags = call[4], noc = call[5];
+            const uint64_t far = uint64_t{{call[2]}} << 32 | b;
             switch (call[6]) {{
-#define TRAP(n) case n: asm volatile(".word 0x0B | " #n " << 20" : "+r"(a0) \\
-    : "r"(a1), "r"(a2), "r"(a3), "r"(a4), "r"(a5) : "memory"); break;
-                {" ".join(f"TRAP({trap})" for trap in sorted(set(TRAPS)))}
-                default: *at(call[0]) = *at(call[1]);
+                {" ".join(f"case {number}: {call}; break;" for number, call in enumerate(CALLS))}
             }}
         }}
     }}"""
@@ -33,9 +45,9 @@ EDGES = [0, 1, 2, 3, 63, 64, 0x4000, 0x4010, 0x1B480, 0x80000, 0x100080, 0x17FFF
 def wild_call(rng):
     corners = [rng.choice([1, 2, 3, 4, 9, 11]) if rng.random() < 0.9 else rng.randrange(64) for _ in range(4)]
     high = sum(value << 4 + 6 * n for n, value in enumerate(corners))
-    options = rng.getrandbits(16 if rng.random() < 0.2 else 11)
-    size = rng.choice([0, 1, 4, 64, 20000, 2**32 - 1])
-    return [rng.choice(EDGES), rng.choice(EDGES), high, size, options, rng.randrange(3), rng.choice([0, *TRAPS]), 0]
+    size = rng.choice([0, 1, 4, 64, 20000, 2**22])
+    call = rng.randrange(len(CALLS if rng.random() < 0.3 else NOC_CALLS))
+    return [rng.choice(EDGES), rng.choice(EDGES), high, size, rng.getrandbits(8), rng.randrange(2), call, 0]
 
 
 @pytest.mark.parametrize("unchecked", [(), "all"])

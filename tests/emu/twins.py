@@ -159,6 +159,13 @@ TWINS = {
         """noc_async_read(src.get_noc_addr(<<16|8>>), buf, kPage);  // here
         noc_async_read_barrier();""",
     ),
+    "last packet past the end of a CB": Twins(
+        "cb_bounds",
+        "reads 32832 bytes from 0x80000 of core (0, 0) to 0x1b480 (CB 0 + 0), but that runs 64 bytes past the end",
+        """noc_async_read(get_noc_addr(0x80000), buf, <<32832|32768>>);  // here
+        noc_async_read_barrier();""",
+        options={"cb_page": (8192, "uint32")},
+    ),
     "DRAM that is no tensor": Twins(
         "tensor_bounds",
         "no tensor is there. The nearest is 'dst'",
@@ -205,6 +212,13 @@ TWINS = {
         "cb_index",
         "uses CB 16, which the program does not declare on this core. It has 0, 1",
         "cb_reserve_back(<<16|1>>, 1);  // here",
+    ),
+    "store to an undeclared CB": Twins("cb_index", "uses CB 16", "*at(get_write_ptr(<<16|1>>)) = 1;  // here"),
+    "read into an undeclared CB": Twins(
+        "cb_index",
+        "uses CB 16",
+        """noc_async_read(src.get_noc_addr(0), get_write_ptr(<<16|1>>), kPage);  // here
+        noc_async_read_barrier();""",
     ),
     "reserve more than the CB holds": Twins(
         "cb_capacity", "reserves 5 pages of CB 0, but it holds only 4", "cb_reserve_back(0, <<5|4>>);  // here"

@@ -1,29 +1,42 @@
+import contextlib
 import re
 
+import numpy as np
 import pytest
 
-from tests.emu.compute.programs import KERNELS, ORIGIN, backed_cb, open_emulator, program, tiles
-from xbench.errors import CompileError, Fault
+from tests.emu.compute.programs import KERNELS, ORIGIN, backed_cb, open_emulator, program, stored, tiles
+from xbench.errors import Fault, Hang
+from xbench.hardware.dtypes import Tile
 from xbench.hardware.program import CircularBuffer, Compute
 
 SOURCE = KERNELS / "mistakes.cpp"
-NAMES = re.findall(r"\w+", re.search(r"enum Mistake \{(.*?)\}", SOURCE.read_text(), re.DOTALL)[1])
+NAMES, IDIOMS = (
+    re.findall(r"\w+", re.search(r"enum \w+ \{(.*?)\}", source.read_text(), re.DOTALL)[1])
+    for source in (SOURCE, KERNELS / "idioms.cpp")
+)
 MESSAGES = {
     "compute_init": {
         "no_startup": "has not called compute_kernel_hw_startup",
-        "no_init": "needs add_init, but the init in force is none",
-        "wrong_init": "needs add_init, but the init in force is mul_init",
-        "stale_format": "CB 1 holds float32, but SrcB is set up for CB 0, which holds bfloat16",
-        "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for CB 1, which holds float32",
+        "no_init": "add_tiles needs its init, but the kernel has called none",
+        "wrong_init": "add_tiles needs its own init, but the one in force is mul_init, for another operation",
+        "stale_format": "CB 1 holds float32, but SrcB is set up for bfloat16: call reconfig_data_format_srcb",
+        "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for float32: call pack_reconfig_data_format",
         "wrong_block": "the block is 1x2 tiles, but its init was for 1x1",
-        "no_vector_init": "has not called the init for exp",
+        "no_vector_init": "exp_tile reads a constant of the vector unit that nothing has set",
         "no_reduce_uninit": "call reduce_uninit first",
-        "no_tilize_uninit": "copy_init follows tilize_init without tilize_uninit",
+        "no_tilize_uninit": "copy_tile follows tilize_init without tilize_uninit",
+        "no_transpose_init": "transpose_tile needs its own init, but the one in force is copy_init",
+        "stale_transpose_init": "copy_tile needs its own init, but the one in force is transpose_init",
+        "other_dimension": "the one in force is reduce_init, for another dimension",
+        "no_pack_untilize_uninit": "pack_tile follows pack_untilize_init without pack_untilize_uninit",
+        "stale_faces": "CB 4 has faces of 8 rows, but SrcA is set up for faces of 16",
     },
     "compute_registers": {
         "no_acquire": "tile register 0 is used without tile_regs_acquire",
         "no_wait": "tile register 0 is packed without tile_regs_wait",
-        "no_commit": "tile_regs_commit",
+        "no_commit": "calls of tile_regs_wait, but",
+        "idle_commit": "tile_regs_commit without tile_regs_acquire",
+        "idle_release": "tile_regs_release without tile_regs_wait",
         "no_release": "never come free",
         "past_capacity": "tile register 8 does not exist: there are 8 with 16-bit accumulation and half sync",
         "changed_after_pack": "tile register 0 is changed after it was packed",
@@ -33,19 +46,29 @@ MESSAGES = {
         "no_cb_wait": "page 0 of CB 2 is read, but cb_wait_front covers 0 pages",
         "past_wait": "page 2 of CB 0 is read, but cb_wait_front covers 2 pages",
         "past_reserve": "page 2 of CB 16 is packed, but cb_reserve_back covers 2 pages",
-        "past_the_end": "2048 bytes past the end of CB 3",
+        "past_the_end": "page 4 of CB 3 is read, which is past the end of its 4 pages",
     },
 }
 MISTAKES = [(check, name, text) for check, texts in MESSAGES.items() for name, text in texts.items()]
+# What is left of a mistake when its check is off.
+HANGS = {
+    "no_commit": "waits for tile_regs_commit",
+    "no_release": "waits for tile_regs_release",
+    "never_committed": "waits for tile_regs_commit",
+}
+CONSEQUENCES = {"no_startup": ("compute_registers",), "stale_pack_format": ("compute_tiles",)}
 DEFAULT = Compute()
 
 
 def launch(device, mistake, config=DEFAULT, capacity=8):
     backed = tiles("backed", 4, "bfloat16")
-    device.allocate([tiles("neighbour", 1, "bfloat16"), backed])
+    short = tiles("short", 1, "bfloat16", tile=Tile(8, 32))
+    device.allocate([tiles("neighbour", 1, "bfloat16"), backed, short])
     plain = {0: "bfloat16", 1: "float32", 2: "bfloat16", 16: "bfloat16"}
     cbs = [CircularBuffer(f"cb{i}", i, 4, 4096 if i == 1 else 2048, dtype, ORIGIN) for i, dtype in plain.items()]
-    return device.launch(program(SOURCE, config, [*cbs, backed_cb(3, backed)], NAMES.index(mistake), capacity))
+    return device.launch(
+        program(SOURCE, config, [*cbs, backed_cb(3, backed), backed_cb(4, short)], NAMES.index(mistake), capacity)
+    )
 
 
 def marked_line(mistake):
@@ -58,14 +81,17 @@ def test_a_mistake_is_a_fault_on_its_line_unless_its_check_is_off(emu, tmp_path,
     with pytest.raises(Fault, match=re.escape(text)) as fault:
         launch(emu, mistake)
     assert "(0, 0)" in str(fault.value) and f"[check: {check}]" in str(fault.value)
-    if mistake != "never_committed":  # found when the kernel ends
-        assert re.search(rf"mistakes\.cpp:{marked_line(mistake)}\b", str(fault.value))
-    launch(open_emulator(tmp_path, unchecked=check), mistake)
+    assert re.search(rf"mistakes\.cpp:{marked_line(mistake)}\b", str(fault.value))
+    unchecked = open_emulator(tmp_path, unchecked=(check, *CONSEQUENCES.get(mistake, ())))
+    with pytest.raises(Hang, match=HANGS[mistake]) if mistake in HANGS else contextlib.nullcontext():
+        launch(unchecked, mistake)
 
 
-def test_an_undeclared_cb_is_always_a_fault(tmp_path):
-    with pytest.raises(Fault, match="CB 9 is not declared"):
-        launch(open_emulator(tmp_path, unchecked=tuple(MESSAGES)), "undeclared")
+def test_an_undeclared_cb_is_a_fault_with_any_checks(emu, tmp_path):
+    with pytest.raises(Fault, match=rf":{marked_line('undeclared')}: uses CB 9, which the program does not declare"):
+        launch(emu, "undeclared")
+    with pytest.raises(Fault, match=rf":{marked_line('undeclared')}: unpacks from 0x\w+, outside L1"):
+        launch(open_emulator(tmp_path, unchecked="all"), "undeclared")
 
 
 @pytest.mark.parametrize(
@@ -83,20 +109,14 @@ def test_the_correct_kernel_may_use_every_register_and_no_more(emu, config, capa
         launch(emu, "past_capacity", config, capacity)
 
 
-def launch_text(emu, folder, text):
-    source = folder / "raw.cpp"
-    source.write_text(f'#include "api/compute/tilize.h"\n{text}\n')
-    emu.allocate([])
-    return emu.launch(program(source, Compute(), [], 1))
-
-
-def test_a_call_that_the_emulator_lacks_stops_the_kernel_only_if_it_is_reached(emu, tmp_path):
-    text = "void kernel_main() {{ if (get_arg_val<uint32_t>(0) == {}) unpack_tilizeA_B_block<true>(0, 1, 2, 0); }}"
-    launch_text(emu, tmp_path, text.format(0))
-    with pytest.raises(CompileError, match=r"raw.cpp:2: .*support unpack_tilizeA_B_block. Use a card or ttsim"):
-        launch_text(emu, tmp_path, text.format(1))
-
-
-def test_a_name_that_needs_tt_metal_says_so(emu, tmp_path):
-    with pytest.raises(CompileError, match=r"(?s)'welford_init'.*device.tt_metal.*a card.*ttsim"):
-        launch_text(emu, tmp_path, "void kernel_main() { welford_init(); }")
+@pytest.mark.parametrize("chip", ["p150", "n150"])
+@pytest.mark.parametrize("idiom", IDIOMS)
+def test_a_correct_idiom_copies_its_tiles(tmp_path, idiom, chip):
+    device = open_emulator(tmp_path, chip=chip)
+    source, result = tiles("source", 4, "bfloat16"), tiles("result", 4, "bfloat16")
+    memory = device.allocate([source, result])
+    values = stored(np.random.default_rng(0).uniform(1, 2, source.shape), "bfloat16")
+    memory.write("source", values)
+    cbs = [backed_cb(0, source), CircularBuffer("between", 1, 4, 2048, "bfloat16", ORIGIN), backed_cb(16, result)]
+    assert device.launch(program(KERNELS / "idioms.cpp", DEFAULT, cbs, IDIOMS.index(idiom))).notes == ()
+    np.testing.assert_array_equal(memory.read("result"), values)

@@ -3,8 +3,11 @@
 #include "api/compute/eltwise_binary.h"
 #include "api/compute/eltwise_unary/exp.h"
 #include "api/compute/matmul.h"
+#include "api/compute/pack_untilize.h"
 #include "api/compute/reduce.h"
+#include "api/compute/tile_move_copy.h"
 #include "api/compute/tilize.h"
+#include "api/compute/transpose.h"
 
 enum Mistake {
     none,
@@ -17,7 +20,14 @@ enum Mistake {
     no_vector_init,
     no_reduce_uninit,
     no_tilize_uninit,
+    no_transpose_init,
+    stale_transpose_init,
+    other_dimension,
+    no_pack_untilize_uninit,
+    stale_faces,
     no_acquire,
+    idle_commit,
+    idle_release,
     no_commit,
     no_wait,
     no_release,
@@ -32,7 +42,8 @@ enum Mistake {
 };
 
 // All hold four bfloat16 tiles, but for kWide's float32. Nothing fills kEmpty, and a tensor backs kBacked.
-constexpr uint32_t kIn = 0, kWide = 1, kEmpty = 2, kBacked = 3, kOut = 16;
+// Another backs kShort, whose tiles are eight rows high.
+constexpr uint32_t kIn = 0, kWide = 1, kEmpty = 2, kBacked = 3, kShort = 4, kOut = 16;
 
 void kernel_main() {
     const uint32_t mistake = get_arg_val<uint32_t>(0);
@@ -46,9 +57,9 @@ void kernel_main() {
 
     if (mistake != no_startup) compute_kernel_hw_startup(kIn, kIn, kOut);
     if (mistake == wrong_init) mul_init(kIn, kIn);
-    if (mistake != wrong_init && mistake != no_init) add_init(kIn, kIn);  // no_startup
+    if (mistake != wrong_init && mistake != no_init) add_init(kIn, kIn);
     if (mistake != no_acquire) tile_regs_acquire();
-    add_tiles(kIn, kIn, 0, 1, 0);                                      // no_init wrong_init no_acquire
+    add_tiles(kIn, kIn, 0, 1, 0);                                      // no_startup no_init wrong_init no_acquire
     add_tiles(kIn, kIn, 0, 1, capacity - (mistake != past_capacity));  // past_capacity
     add_tiles(kIn, kIn, 0, mistake == past_wait ? 2 : 1, 0);           // past_wait
     add_tiles(kIn, mistake == no_cb_wait ? kEmpty : kIn, 0, 0, 0);     // no_cb_wait
@@ -69,6 +80,13 @@ void kernel_main() {
     tile_regs_release();
 
     reduce_init<PoolType::SUM, ReduceDim::REDUCE_COL>(kIn, kIn, kOut);
+    if (mistake == other_dimension) {
+        tile_regs_acquire();
+        reduce_tile<PoolType::SUM, ReduceDim::REDUCE_SCALAR>(kIn, kIn, 0, 0, 0);  // other_dimension
+        tile_regs_commit();
+        tile_regs_wait();
+        tile_regs_release();
+    }
     if (mistake != no_reduce_uninit) reduce_uninit();
     copy_init(kIn);
     acquire_dst();
@@ -77,19 +95,43 @@ void kernel_main() {
     copy_tile(kIn, 1, mistake == changed_after_pack ? 0 : 1);  // changed_after_pack
     release_dst();
 
+    tile_regs_acquire();
+    if (mistake != no_transpose_init) transpose_init(kIn);
+    transpose_tile(kIn, 0, 0);  // no_transpose_init
+    if (mistake != stale_transpose_init) copy_init(kIn);
+    copy_tile(kIn, 0, 0);  // stale_transpose_init
+    if (mistake != stale_faces) reconfig_full_operand_srca(kShort);
+    copy_init(kShort);
+    copy_tile(kShort, 0, 1);  // stale_faces
+    reconfig_full_operand_srca(kIn);
+    tile_regs_commit();
+    tile_regs_wait();
+    tile_regs_release();
+
+    pack_untilize_init<2>(kIn, kOut);
+    pack_untilize_block<2>(kIn, 1, kOut);
+    if (mistake != no_pack_untilize_uninit) pack_untilize_uninit(kOut);
+    tile_regs_acquire();
+    tile_regs_commit();
+    tile_regs_wait();
+    pack_tile<true>(0, kOut, 0);  // no_pack_untilize_uninit
+    tile_regs_release();
+
     tilize_init(kIn, 2, kOut);
     tilize_block(kIn, 2, kOut);
     if (mistake != no_tilize_uninit) tilize_uninit(kIn, kOut);
-    copy_init(kIn);  // no_tilize_uninit
+    copy_init(kIn);
 
     for (uint32_t i = 0; i < 3; ++i) {
-        tile_regs_acquire();  // no_release
-        copy_tile(kIn, 0, 0);
+        tile_regs_acquire();   // no_release
+        copy_tile(kIn, 0, 0);  // no_tilize_uninit
         if (mistake != no_commit) tile_regs_commit();
-        tile_regs_wait();
-        pack_tile<true>(0, kOut, 0);  // no_commit
+        tile_regs_wait();  // no_commit
+        pack_tile<true>(0, kOut, 0);
         if (mistake != no_release) tile_regs_release();
     }
-    cb_pop_front(kBacked, 4);  // which needs no wait
-    if (mistake == never_committed) tile_regs_wait();
+    cb_pop_front(kBacked, 4);                          // which needs no wait
+    if (mistake == idle_commit) tile_regs_commit();    // idle_commit
+    if (mistake == idle_release) tile_regs_release();  // idle_release
+    if (mistake == never_committed) tile_regs_wait();  // never_committed
 }
