@@ -32,7 +32,8 @@ void TileRegisters::synchronise(const tensix::Origin& origin, uint32_t word) {
     if (!bit(word, kMathPack) || origin.site.thread == kUnpack) return;
     if (waits_to_acquire(word) || waits_for_commit(word)) {
         Side& side = origin.site.thread == kMath ? math_ : packer_;
-        if (!side.waits++) side.since = origin.ticket;
+        ++side.waits;
+        side.since = origin.ticket;
     } else if (is_on_math_pack(word, Opcode::SEMINIT)) {
         sections_ = bits(word, 20, 4) == 2 ? 2 : 1;
         math_.turns = packer_.turns = 0;

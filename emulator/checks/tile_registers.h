@@ -29,7 +29,7 @@ private:
     // Math's, or the packer's.
     struct Side {
         uint32_t waits = 0;  // since its last turn ended. With any, it holds the registers.
-        uint64_t since = 0;  // the ticket of the first
+        uint64_t since = 0;  // the ticket of the last
         uint64_t turns = 0;
     };
 

@@ -45,9 +45,10 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     const CbCall& operand =
         operands.cbs[operands.in_any_order ? distance(operands.cbs[1]) < distance(operands.cbs[0]) : access.unit % 2];
     check_format(origin.site, operand, access, family);
-    // An untilize ends each block with a read of the tile behind it, which it does not use.
-    const uint32_t unused = family == Family::kUntilize && !operand.at_back ? operand.page_bytes : 0;
-    if (access.range.end - operand.pointer > unused) check_pages(origin.site, operand, access.range.end - unused);
+    if (family != Family::kUntilize || operand.at_back) return check_pages(origin.site, operand, access.range.end);
+    // An untilize reads more of each row than it uses, and then a row of the tile behind its block.
+    if (distance(operand) >= operand.page_bytes)
+        check_pages(origin.site, operand, access.range.start + 1 - operand.page_bytes);
 }
 
 void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& access, Family family) {

@@ -38,7 +38,7 @@ struct TileAccess {
     Range range;
     uint8_t unit;  // kSrcA, kSrcB or kPacker
     Format format;
-    uint32_t face_values;  // by which an unpacker steps from one face to the next
+    uint32_t face_values;  // the size of a face, if an unpacker has stepped over any
     bool is_tilizing;      // the rows are far apart
     bool is_configured;    // its tile descriptor has been written
     bool is_masked;        // most of each row is left out

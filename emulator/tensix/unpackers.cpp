@@ -115,8 +115,8 @@ void Unpackers::fetch(Thread& thread, const Job& job) {
         const Range range{static_cast<uint32_t>(std::min<uint64_t>(low, UINT32_MAX)),
                           static_cast<uint32_t>(std::min<uint64_t>(high, UINT32_MAX))};
         state_.observers.tell(&Observer::touches, thread.origin,
-                              {range, static_cast<uint8_t>(job.unit), job.in, static_cast<uint32_t>(x_size),
-                               job.tilizes, is_configured, false});
+                              {range, static_cast<uint8_t>(job.unit), job.in,
+                               static_cast<uint32_t>(from.z() ? x_size : 0), job.tilizes, is_configured, false});
         if (high > state_.l1.size() + (job.tilizes ? 0 : kMostBytesPastL1))
             throw Mistake(text("unpacks from ", hex(low), ", outside L1"));
     };

@@ -20,7 +20,7 @@ MESSAGES = {
         "no_init": "add_tiles needs its init, but the kernel has called none",
         "wrong_init": "add_tiles needs its own init, but the one in force is mul_init, for another operation",
         "stale_format": "CB 1 holds float32, but SrcB is set up for bfloat16: call reconfig_data_format_srcb",
-        "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for float32: call pack_reconfig_data_format",
+        "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for float32: call pack_reconfig",
         "wrong_block": "the block is 1x2 tiles, but its init was for 1x1",
         "no_vector_init": "exp_tile reads a constant of the vector unit that nothing has set",
         "no_reduce_uninit": "call reduce_uninit first",
@@ -34,7 +34,7 @@ MESSAGES = {
     "compute_registers": {
         "no_acquire": "tile register 0 is used without tile_regs_acquire",
         "no_wait": "tile register 0 is packed without tile_regs_wait",
-        "no_commit": "calls of tile_regs_wait, but",
+        "no_commit": "the packer waits for ever",
         "idle_commit": "tile_regs_commit without tile_regs_acquire",
         "idle_release": "tile_regs_release without tile_regs_wait",
         "no_release": "never come free",
@@ -52,11 +52,13 @@ MESSAGES = {
 MISTAKES = [(check, name, text) for check, texts in MESSAGES.items() for name, text in texts.items()]
 # What is left of a mistake when its check is off.
 HANGS = {
+    "wrong_init": "waits for the math thread",
     "no_commit": "waits for tile_regs_commit",
     "no_release": "waits for tile_regs_release",
     "never_committed": "waits for tile_regs_commit",
 }
-CONSEQUENCES = {"no_startup": ("compute_registers",), "stale_pack_format": ("compute_tiles",)}
+CONSEQUENCES = {"no_startup": "compute_registers", "stale_pack_format": "compute_tiles"}
+CONSEQUENCES |= {"no_tilize_uninit": "compute_tiles", "stale_faces": "compute_tiles"}
 DEFAULT = Compute()
 
 
@@ -82,7 +84,7 @@ def test_a_mistake_is_a_fault_on_its_line_unless_its_check_is_off(emu, tmp_path,
         launch(emu, mistake)
     assert "(0, 0)" in str(fault.value) and f"[check: {check}]" in str(fault.value)
     assert re.search(rf"mistakes\.cpp:{marked_line(mistake)}\b", str(fault.value))
-    unchecked = open_emulator(tmp_path, unchecked=(check, *CONSEQUENCES.get(mistake, ())))
+    unchecked = open_emulator(tmp_path, unchecked=(check, CONSEQUENCES.get(mistake, check)))
     with pytest.raises(Hang, match=HANGS[mistake]) if mistake in HANGS else contextlib.nullcontext():
         launch(unchecked, mistake)
 
