@@ -58,12 +58,8 @@ void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& acc
                       text("CB ", operand.cb, " holds ", name_of(buffer.format), ", but ", kUnits[access.unit],
                            " is set up for ", name_of(access.format), ": call ", kReconfigs[access.unit], " first"));
     }
-    // Only the faces after the first are found by their height.
     const uint32_t rows = access.face_values / tensix::kColumns;
-    if (rows == buffer.face_rows || buffer.faces < 2 || !reads_faces(family) || access.unit == TileAccess::kPacker)
-        return;
-    const uint32_t offset = (access.range.start - operand.pointer) % std::max(operand.page_bytes, 1u);
-    if (offset < access.face_values * value_bits(access.format) / 8) return;
+    if (!rows || rows == buffer.face_rows || buffer.faces < 2 || !reads_faces(family)) return;
     reject(
         Check::ComputeInit, site,
         text("CB ", operand.cb, " has faces of ", count(buffer.face_rows, "row"), ", but ", kUnits[access.unit],
