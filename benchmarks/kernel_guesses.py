@@ -92,6 +92,9 @@ class Guess(NamedTuple):
     def compile_args(self) -> tuple[int, ...]:
         return (*self.values(ARG_COUNT), *_INTERLEAVED)
 
+    def define(self, name: str) -> str:
+        return USUAL_DEFINES.get(name, str(self.value))
+
     def named_args(self, text: str) -> dict[str, int]:
         names = list(dict.fromkeys(re.findall(r'get_named_\w+\(\s*"(\w+)"', text)))
         return dict(zip(names, self.values(len(names)), strict=True))
@@ -135,7 +138,7 @@ GUESSES = {
 
 
 def usual_defines(path: str, text: str) -> dict[str, str]:
-    undeclared = set(re.findall(r"\w+", text)) - set(re.findall(r"(?:constexpr \w+|#define) (\w+)", text))
+    undeclared = set(re.findall(r"\w+", text)) - set(re.findall(r"constexpr \w+ (\w+)", text))
     defines = {name: value for name, value in USUAL_DEFINES.items() if name in undeclared}
     for family, more in FAMILY_DEFINES.items():
         defines |= more if family in path else {}

@@ -60,7 +60,7 @@ def own_text(source: Path, tree: TtMetal, seen: set[Path]) -> str:
 def kind_of(path: Path, text: str) -> str:
     in_folder = "compute" in path.parts or "compute" in path.name
     moves_data = re.search("#include.*dataflow_api", text)
-    computes = re.search("#include.*(api/compute|kernel_lib/eltwise|_compute)", text)
+    computes = re.search("#include.*(compute/|kernel_lib/eltwise|_compute)", text)
     return "compute" if (in_folder or computes) and not moves_data else "data movement"
 
 
@@ -98,7 +98,7 @@ class Trial(NamedTuple):
         (wrapper := self.scratch / "kernel.cpp").write_text(unit)
         args, named, folders = guess.compile_args(), guess.named_args(self.text), (self.source.parent,)
         while True:
-            defines = dict.fromkeys(sorted(asked), str(guess.value)) | usual_defines(str(self.source), self.text)
+            defines = {name: guess.define(name) for name in sorted(asked)} | usual_defines(str(self.source), self.text)
             kernel = Kernel("k", wrapper, unit, config, CORES, defines, args, named, include_paths=folders)
             try:
                 with open(os.devnull, "w") as log, contextlib.redirect_stdout(log):
