@@ -151,7 +151,7 @@ def test_a_cache_that_cannot_be_written_is_named(root, tmp_path, monkeypatch):
 def test_past_its_limit_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
     monkeypatch.setenv("XBENCH_CACHE", str(tmp_path))
     monkeypatch.setenv("XBENCH_CACHE_MB", "1")
-    in_use = cache.shared("header", lambda path: path.write_bytes(bytes(100_000)))
+    in_use = cache.shared("header", lambda path: path.write_bytes(bytes(2_000_000)))
     for key in ("first", "second", "third"):
         cache.load("first", tmp_path)
         with cache.scratch() as work:

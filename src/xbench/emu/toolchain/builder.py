@@ -95,7 +95,7 @@ def _build(recipe: Recipe) -> Binary:
                 if _IN_ASSEMBLY.search(str(failure)):
                     zig.clang(["-c", *inputs, *recipe.tuning, "-o", os.devnull], recipe.root)
                 raise
-            sources = [name for name in includes.sources_in(work / "rule") if os.path.normpath(name) not in generated]
+            sources = [name for name in includes.sources_in(work / "rule") if Path(name).name not in generated]
             entry = cache.store(key, (work / "kernel.elf").read_bytes(), recipe.root, sources, work)
     return Binary(entry.content, recipe.portable(recipe.source))
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import math
 import os
 import tempfile
 import time
@@ -18,6 +19,9 @@ _SETTLED_SECONDS = 3
 _DEFAULT_MEGABYTES = 500
 # Another process may be reading a shared file that was wanted more recently than this.
 _IN_USE_SECONDS = 600
+# The share of the limit that a process may store before it trims the cache again.
+_SLACK = 0.01
+_untrimmed: dict[Path, float] = {}
 
 
 class Cached(NamedTuple):
@@ -93,25 +97,34 @@ def store(key: str, content: bytes, root: Path, sources: Iterable[str], work: Pa
     partial.write_bytes(json.dumps([digest(content), entry.sources]).encode() + b"\n" + content)
     _path(key).parent.mkdir(parents=True, exist_ok=True)
     partial.replace(_path(key))
-    _trim()
+    _trim_after(len(content))
     return entry
 
 
+def _trim_after(stored: int) -> None:
+    """Looking at every file can take as long as a build, so a process does it at first and then now and again."""
+    cache = folder()
+    _untrimmed[cache] = _untrimmed.get(cache, math.inf) + stored
+    if _untrimmed[cache] > _limit_bytes() * _SLACK:
+        _untrimmed[cache] = 0
+        _trim()
+
+
 def _trim() -> None:
-    """Removes what was used longest ago, until the cache is within its limit."""
+    """Removes what was used longest ago, until what may be removed is within the limit."""
     found = []
     for path in (*folder().glob("kernels/*/*"), *folder().glob("shared/*")):
         with suppress(OSError):  # another process is trimming too
             status = path.stat()
-            found.append((status.st_mtime, status.st_size, path))
+            if path.parent.name != "shared" or time.time() - status.st_mtime > _IN_USE_SECONDS:
+                found.append((status.st_mtime, status.st_size, path))
     excess = sum(size for _, size, _ in found) - _limit_bytes()
-    for used, size, path in sorted(found):
+    for _, size, path in sorted(found):
         if excess <= 0:
             return
-        if path.parent.name != "shared" or time.time() - used > _IN_USE_SECONDS:
-            excess -= size
-            with suppress(OSError), scratch() as bin:
-                path.replace(bin / path.name)
+        excess -= size
+        with suppress(OSError), scratch() as bin:
+            path.replace(bin / path.name)
 
 
 def _limit_bytes() -> float:

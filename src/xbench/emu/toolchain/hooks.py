@@ -48,7 +48,7 @@ EDITS = (
     Edit(_NOC, r"\(len_bytes > NOC_MAX_BURST_SIZE\) \{", r"\g<0> " + _trap("kLongTransfer", "len_bytes")),
     _on_multicast("ncrisc_noc_fast_write"),
     _on_multicast("ncrisc_noc_fast_write_loopback_src"),
-    _on_multicast("noc_fast_default_write_dw_inline", required=False),
+    _on_multicast("noc_fast_write_dw_inline_impl", required=False),
     _on_multicast("noc_fast_multicast_atomic_increment", required=False, condition="true"),
     Edit(
         _NOC,

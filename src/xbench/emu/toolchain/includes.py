@@ -62,7 +62,7 @@ def sources_in(make_rule: Path) -> list[str]:
 
 def is_library(path: Path, recipe: Recipe) -> bool:
     """Messages look past these files, to the line of the kernel that called them."""
-    if str(path) in recipe.generated():
+    if path.name in recipe.generated():
         return True
     is_beside_kernel = path.parent == recipe.source.parent
     return not is_beside_kernel and any(map(path.is_relative_to, (*zig.libraries(), *_libraries(recipe.tree))))
