@@ -46,12 +46,19 @@ uint32_t to_short_float8(uint32_t x) {
 void rectify(const Encoding& how, std::span<uint32_t> values) {
     const uint32_t threshold = how.is_short_between() ? from_float16(how.relu_threshold) : how.relu_threshold << 16;
     const uint32_t low = how.relu == 2 ? threshold : 0, high = how.relu == 3 ? threshold : ~0u;
-    each(values, [=](uint32_t x) { return is_negative(x) || x <= low ? 0 : truncated(x, kTf32Places) > high ? high : x; });
+    each(values, [=](uint32_t x) {
+        return is_negative(x) || x <= low ? 0 : truncated(x, kTf32Places) > high ? high : x;
+    });
+}
+
+uint32_t sum_of_integers(uint32_t a, uint32_t b) {
+    const int64_t sum = int64_t{to_twos_complement(a)} + to_twos_complement(b);
+    return to_sign_and_magnitude(std::clamp<int64_t>(sum, -INT32_MAX, INT32_MAX));
 }
 
 uint32_t sum_of_float32s(uint32_t a, uint32_t b) {
-    const uint32_t sum =
-        std::bit_cast<uint32_t>(std::bit_cast<float>(flushed_with_sign(a)) + std::bit_cast<float>(flushed_with_sign(b)));
+    const uint32_t sum = std::bit_cast<uint32_t>(std::bit_cast<float>(flushed_with_sign(a)) +
+                                                 std::bit_cast<float>(flushed_with_sign(b)));
     return (sum & ~kSign) > kExponent ? kQuietNan : flushed_with_sign(sum);
 }
 
@@ -59,7 +66,11 @@ uint32_t sum_of_float32s(uint32_t a, uint32_t b) {
 uint32_t sum_of_bfloat16s(uint32_t old, uint32_t added) {
     const uint32_t a = old & ~kSign, b = added & ~kSign;
     const uint32_t sum = sum_of_float32s(old, added), even = truncated(sum + 0x7FFF + (sum >> 16 & 1), kBfloat16Places);
-    const uint32_t beyond = ((b > kExponent && a < kExponent ? added : b == kExponent ? added : old) & kSign) | kExponent;
+    const uint32_t beyond = ((b > kExponent && a < kExponent ? added
+                              : b == kExponent               ? added
+                                                             : old) &
+                             kSign) |
+                            kExponent;
     return a > kExponent || b > kExponent ? beyond : even;
 }
 
@@ -135,7 +146,8 @@ XBENCH_VECTORISED void convert_early(const Encoding& how, std::span<uint32_t> va
     EACH(rounded(flushed(bfloat16_from_dst(x)), places));
 }
 
-XBENCH_VECTORISED void convert_late(const Encoding& how, std::span<uint32_t> values, uint8_t* bytes, uint8_t* exponents) {
+XBENCH_VECTORISED void convert_late(const Encoding& how, std::span<uint32_t> values, uint8_t* bytes,
+                                    uint8_t* exponents) {
     if (how.relu) rectify(how, values);
     if (!how.has_integers() && how.is_short_between() != has_short_exponent(how.out)) {
         if (!how.is_short_between())
@@ -168,8 +180,7 @@ XBENCH_VECTORISED void convert_late(const Encoding& how, std::span<uint32_t> val
             STORE(uint8_t, x);
         default:
             if (how.accumulates && how.out == kFloat32) STORE(uint32_t, sum_of_float32s(old, x));
-            if (how.accumulates)
-                STORE(uint32_t, to_sign_and_magnitude(uint32_t(to_twos_complement(old)) + to_twos_complement(x)));
+            if (how.accumulates) STORE(uint32_t, sum_of_integers(old, x));
             STORE(uint32_t, x);
     }
 #undef STORE

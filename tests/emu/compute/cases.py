@@ -234,15 +234,13 @@ SETTINGS = [
 ]
 
 
-def refusal(setting, name):
-    """What the emulator says in place of running this case, if it does not run it."""
-    if name == "pack_accumulating" and setting.output == "bfloat8_b":
-        return "does not support accumulating bfloat8_b in L1"
-    if name == "add_bcast_a_later_row" and setting.inputs == "bfloat8_b":
-        return "only row 0 of a bfloat8_b tile"
-    if name == "broadcast_rows" and setting.config.fp32_accumulation and setting.inputs != "float32":
-        return "does not support unary_bcast<ROW>"
-    return None
+def works(setting, name):
+    """The others go wrong on ttsim too, or it refuses them."""
+    return not (
+        (name == "pack_accumulating" and setting.output == "bfloat8_b")
+        or (name == "add_bcast_a_later_row" and setting.inputs == "bfloat8_b")
+        or (name == "broadcast_rows" and setting.config.fp32_accumulation and setting.inputs != "float32")
+    )
 
 
 def distance(actual, expect):

@@ -106,7 +106,7 @@ def test_the_results_are_ttsims(emu, on_ttsim, tmp_path, group):
 
     ours, theirs = sketches(emu), on_ttsim(lambda: sketches(rig.shared_device()))
     distances = {name: ttsim.apart(ours[name], theirs[name]) for name in ours}
-    assert {name: far for name, far in distances.items() if not far <= (0.01 if "reduce" in name else 0)} == {}
+    assert {name: far for name, far in distances.items() if not far <= 1e-8} == {}
 
 
 def test_a_cb_that_is_unpacked_to_dest_cannot_reach_the_matrix_unit(emu, tmp_path):

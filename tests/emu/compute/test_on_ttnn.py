@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from tests import rig, ttsim
-from tests.emu.compute.cases import CASES, SETTINGS, TILES, Bench, Case, Setting, corner, distance, held, refusal
+from tests.emu.compute.cases import CASES, SETTINGS, TILES, Bench, Case, Setting, corner, distance, held, works
 from tests.emu.compute.programs import tiles
 from xbench.errors import Fault
 from xbench.hardware.program import Compute
 
 BFLOAT16, WIDE = SETTINGS[:2]
+SAME = 1e-8  # a sketch keeps eight digits
 
 
 @pytest.fixture(scope="module")
@@ -20,31 +21,22 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("kernels")
 
 
-def tolerance(setting, name):
-    """As a share of the result's size."""
-    if CASES[name].exact:
-        return 0
-    if setting.config.fp32_accumulation:
-        return 1e-6
-    return 0.04 if setting.output == "bfloat8_b" else 0.015
-
-
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
 def test_every_operation_agrees_with_ttsim(emu, on_ttsim, folder, setting):
     def sketches(device):
         bench = Bench(device, folder, setting)
-        return {name: ttsim.sketch(bench.run(name), 8) for name in CASES if not refusal(setting, name)}
+        return {name: ttsim.sketch(bench.run(name), 8) for name in CASES if works(setting, name)}
 
     ours, theirs = sketches(emu), on_ttsim(lambda: sketches(rig.shared_device()))
     distances = {name: ttsim.apart(ours[name], theirs[name]) for name in ours}
-    assert {name: far for name, far in distances.items() if not far <= tolerance(setting, name)} == {}
+    assert {name: far for name, far in distances.items() if not far <= SAME} == {}
 
 
 @pytest.mark.rig
 @pytest.mark.parametrize("name", ["copy", "add", "mul_bcast_rows", "matmul_block", "transpose"])
 def test_the_main_operations_agree_on_any_simulator(emu, ttnn_device, folder, name):
     ours, theirs = (Bench(device, folder, BFLOAT16).run(name) for device in (emu, ttnn_device))
-    assert distance(ours, theirs) <= tolerance(BFLOAT16, name)
+    assert distance(ours, theirs) <= (0 if CASES[name].exact or rig.TTSIM else 0.015)
 
 
 @pytest.mark.parametrize(("dtype", "wide"), [("uint16", False), ("uint32", True), ("int32", True)])
@@ -69,10 +61,7 @@ def test_special_values_agree(emu, on_ttsim, folder, setting, name):
         else:
             bench.values["a"][:, :9, :9] = np.reshape(special, (9, 1))
             bench.values["b"][:, :9, :9] = special
-        result = bench.run(name)
-        if name in ("mul", "matmul_transposed"):
-            result[:, 6:9, 6:9] = 0  # ttsim makes the product of two infinities 0; we do not
-        return ttsim.digest(result + 0.0)
+        return ttsim.digest(bench.run(name) + 0.0)
 
     assert digest(emu) == on_ttsim(lambda: digest(rig.shared_device()))
 

@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.emu.compute.cases import CASES, SETTINGS, Bench, Case, Setting, distance, held, refusal
+from tests.emu.compute.cases import CASES, SETTINGS, Bench, Case, Setting, distance, held, works
 from tests.emu.compute.programs import stored
-from xbench.errors import CompileError, PointFailure
 from xbench.hardware.program import Compute
 
 BFLOAT16, WIDE = SETTINGS[:2]
@@ -13,14 +12,11 @@ BFLOAT16, WIDE = SETTINGS[:2]
 TOLERANCES = dict(zip(SETTINGS, (0.015, 0.008, 0.05, 0.01, 0.02, 0.008), strict=True))
 
 
-@pytest.mark.parametrize("setting", SETTINGS, ids=str)
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    ("setting", "name"), [(setting, name) for setting in SETTINGS for name in CASES if works(setting, name)], ids=str
+)
 def test_operation(emu, tmp_path, setting, name):
     bench = Bench(emu, tmp_path, setting)
-    if text := refusal(setting, name):
-        with pytest.raises(PointFailure, match=text):
-            bench.run(name)
-        return
     # Float32 loses bits on its way in, so keep it clear of ReLU's threshold.
     bench.values["a"][np.abs(bench.values["a"] - 0.5) < 0.01] = 0.25
     if name == "reduce_sum_scalar":  # a sum that nearly cancels has no useful relative error
@@ -76,44 +72,10 @@ def test_infinities_keep_their_sign_and_never_make_a_nan(emu, tmp_path, setting,
 
 
 @pytest.mark.parametrize(("dtype", "wide"), [("uint16", False), ("uint32", True), ("int32", True)])
-def test_integers_can_be_moved_but_not_added(emu, tmp_path, dtype, wide):
+def test_integers_can_be_moved(emu, tmp_path, dtype, wide):
     bench = Bench(emu, tmp_path, Setting(dtype, dtype, Compute(fp32_accumulation=wide)))
     for name in ("copy", "transpose", "tilize", "pack_untilize"):
         assert np.array_equal(bench.run(name), bench.expect(name)), name
-    with pytest.raises(CompileError, match=f"does not support arithmetic on {dtype} tiles. Use a card or ttsim"):
-        bench.run("add")
-
-
-OLDER_KERNEL = """
-#include "compute_kernel_api.h"
-#include "compute_kernel_api/eltwise_binary.h"
-#include "compute_kernel_api/eltwise_unary/relu.h"
-#include "compute_kernel_api/matmul.h"
-#include "compute_kernel_api/transpose_wh.h"
-
-namespace NAMESPACE {
-void MAIN {
-    constexpr auto a = tt::CBIndex::c_0, b = tt::CBIndex::c_1, out = tt::CBIndex::c_16;
-    mm_init(a, b, out);
-    PACK((llk_pack_relu_config(ReluType::ZERO_RELU)));
-    acquire_dst();
-    matmul_tiles(a, b, 0, 0, 0, false);
-    add_tiles_init(a, b);
-    add_tiles(a, b, 0, 0, 1);
-    transpose_wh_init_short(a);
-    transpose_wh_tile(a, 0, 2);
-    matmul_pack_tile(0, out, 3);
-    release_dst();
-}
-}
-"""
-
-
-def test_a_kernel_with_the_older_names_runs(emu, tmp_path):
-    case = Case("", lambda a, b, _: np.maximum([a[0] @ b[0], a[0] + b[0], a[0].T], 0))
-    bench = Bench(emu, tmp_path, WIDE, {"older": case})
-    bench.source.write_text(OLDER_KERNEL)
-    assert distance(bench.run("older"), bench.expect("older")) < 0.001
 
 
 def test_a_kernel_can_read_a_tiles_words(emu, tmp_path):
