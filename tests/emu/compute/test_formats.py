@@ -6,7 +6,7 @@ import pytest
 from tests import rig, ttsim
 from tests.emu.compute.cases import CASES, Bench, Case, Setting, corner, distance, held, section
 from tests.emu.compute.programs import ORIGIN, backed_cb, program, stored, tiles
-from xbench.errors import Fault, PointFailure
+from xbench.errors import Fault
 from xbench.hardware.dtypes import Tile
 from xbench.hardware.program import CircularBuffer, Compute
 
@@ -110,18 +110,16 @@ def test_the_results_are_ttsims(emu, on_ttsim, tmp_path, group):
 
 
 def test_a_cb_that_is_unpacked_to_dest_cannot_reach_the_matrix_unit(emu, tmp_path):
-    with pytest.raises(Fault, match="CB 0 is in unpack_to_dest_mode"):
+    with pytest.raises(Fault, match="A CB that is unpacked to Dst needs a second index"):
         Bench(emu, tmp_path, EXACT, {"add": CASES["add"]}).run("add")
 
 
-def test_the_block_tile_that_ttnn_packs_wrongly_is_refused(emu, on_ttsim, tmp_path):
+def test_the_block_tile_that_ttnn_packs_wrongly_is_as_wrong_here(emu, on_ttsim, tmp_path):
     def error(device):
         bench = Bench(device, tmp_path, small_tiles(16, 32, output="bfloat8_b"), {"copy": CASES["copy"]})
         return distance(bench.run("copy"), bench.expect("copy"))
 
-    assert on_ttsim(lambda: round(error(rig.shared_device()), 2)) > 1
-    with pytest.raises(PointFailure, match="packing 16x32 tiles of bfloat8_b"):
-        error(emu)
+    assert round(error(emu), 2) == on_ttsim(lambda: round(error(rig.shared_device()), 2)) > 1
 
 
 def test_a_change_of_format_alone_leaves_the_faces_as_they_were(emu, tmp_path):
