@@ -1,5 +1,7 @@
 // exp(sqrt(a) + b) on the vector unit: in one pass over the tiles, or in three with CBs between them.
-#include "api/compute/compute_kernel_api.h"
+#include "api/compute/eltwise_binary_sfpu.h"
+#include "api/compute/eltwise_unary/exp.h"
+#include "api/compute/eltwise_unary/sqrt.h"
 #include "timed.h"
 
 SIZE(fused);

@@ -1,5 +1,5 @@
 // A copy and a long vector function in turn, so that the unpacker has time to spare.
-#include "api/compute/compute_kernel_api.h"
+#include "api/compute/eltwise_unary/exp.h"
 #include "timed.h"
 
 void kernel_main() {

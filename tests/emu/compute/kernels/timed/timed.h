@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/compute/eltwise_binary.h"
+#include "api/compute/experimental/fast_untilize.h"
 #include "api/compute/matmul.h"
 #include "api/compute/reduce.h"
 #include "api/compute/tile_move_copy.h"
