@@ -27,8 +27,7 @@ from xbench.emu.model.compute import FITTED
 CHIP = CHIPS["p150"]
 CLOCK_GHZ = CHIP.arch.clock_mhz / 1000
 SEPARATED = 1.05  # two variants count as a contest if the card's times differ by this factor
-# A constant costs as much as a 1% error for each 30% that it strays, which settles those that the data cannot.
-PULL = 0.01 / 0.3
+LEAST_GAIN = 0.0001  # in the mean error, so that a constant stays put if the data say nothing of it
 
 
 class Row(NamedTuple):
@@ -85,24 +84,22 @@ def errors(rows: Sequence[Row], constants: Mapping[str, float]) -> np.ndarray:
 
 
 def fit(rows: Sequence[Row]) -> dict[str, float]:
-    """Gauss-Newton steps. The core takes whole cycles, so slopes come from steps of several."""
+    """Moves one constant at a time, by whole cycles. Times are too far from linear in them for slopes to help."""
     families = [row.family for row in rows]
-    weights = np.array([families.count(family) ** -0.5 for family in families]) * 2
-    start = np.array(list(FITTED.values()), float)
+    weights = np.array([1 / families.count(family) for family in families]) / len(set(families))
 
-    def residuals(values: np.ndarray) -> np.ndarray:
-        return np.append(weights * errors(rows, dict(zip(FITTED, values, strict=True))), PULL * (values / start - 1))
+    def loss(constants: Mapping[str, float]) -> float:
+        return float(weights @ abs(errors(rows, constants)))
 
-    values, now = start, residuals(start)
-    for _ in range(2):
-        steps = np.diag(np.maximum(2, np.round(values / 10)))
-        slopes = np.array([(residuals(values + step) - now) / step.sum() for step in steps]).T
-        change = np.linalg.lstsq(slopes, -now, rcond=None)[0]
-        candidates = [np.maximum(1, np.round(values + share * change)) for share in (1, 0.5, 0.2)]
-        values, now = min(
-            [(values, now), *((each, residuals(each)) for each in candidates)], key=lambda pair: pair[1] @ pair[1]
-        )
-    return dict(zip(FITTED, map(int, values), strict=True))
+    best, least, before = dict(FITTED), loss(FITTED), None
+    while best != before:
+        before = best
+        for name, direction in itertools.product(FITTED, (1, -1)):
+            while (value := best[name] + direction * max(1, best[name] // 8)) >= 0:
+                if (found := loss(best | {name: value})) > least - LEAST_GAIN:
+                    break
+                best, least = best | {name: value}, found
+    return best
 
 
 def report(rows: Sequence[Row], found: np.ndarray, verbose: bool) -> None:

@@ -101,7 +101,9 @@ bool Registers::load(riscv::Hart& hart, uint32_t address, uint32_t& value) {
     world_.hand_in_trail(*processor.core);
     if (!with_site([&] { return processor.site(); }, [&] { return load_word(processor, address, value); })) return false;
     // The instruction's stall is that of a load from L1.
-    const int latency = address < kGeneralRegisters.start ? world_.costs.noc_load : world_.costs.tensix_load;
+    const int latency = Niu::kAddresses.contains(address)   ? world_.costs.noc_load
+                        : address < kGeneralRegisters.start ? world_.costs.register_load
+                                                            : world_.costs.compute_result;
     processor.time += std::max(processor.next().stall + latency - hart.image->timing.l1_load, 0);
     return true;
 }

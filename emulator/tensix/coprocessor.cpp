@@ -151,6 +151,7 @@ bool Coprocessor::execute(Queue& queue, const Entry& entry) {
         case Entry::kEndOfLoop:
             --queue.loops;
             queue.loops_done = thread.now;
+            thread.now += state_.costs.instruction;  // the expander's pause after a MOP
             thread.told_tiles = 0;
             [[fallthrough]];
         case Entry::kEndOfPush:

@@ -26,7 +26,9 @@ struct Costs {
     XBENCH_COST(unpack_issue);
     XBENCH_COST(unpack_gap);
     XBENCH_COST(unpack_latency);
+    XBENCH_COST(bank_give);
     XBENCH_COST(bank_return);
+    XBENCH_COST(matmul_restart);
     XBENCH_COST(matrix_latency);
     XBENCH_COST(vector_latency);
     XBENCH_COST(pack_gap);

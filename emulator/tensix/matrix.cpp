@@ -39,8 +39,12 @@ bool Matrix::execute(Thread& thread, uint32_t word) {
     const uint32_t needed = needed_sources(word);
     for (uint32_t n = 0; n < 2; ++n)
         if (bit(needed, n) && !state_.sources[n].for_matrix().is_full) return false;
+    const int new_banks = !state_.sources[kSrcA].for_matrix().is_taken + !state_.sources[kSrcB].for_matrix().is_taken;
     for (uint32_t n = 0; n < 2; ++n)
         if (bit(needed, n)) thread.wait_until(state_.take(thread, n, state_.sources[n].emptying, Party::kThread));
+    if (opcode == MVMUL && new_banks == 2) wait_for_restart(thread);
+    if (opcode == MVMUL && new_banks == 1) restarts_at_ = 0;
+    if (opcode == MVMUL) restarts_at_ += state_.costs.instruction;
     if (thread.origin.site.thread == 1 && opcode != std::exchange(paused_by_, opcode)) thread.wait_until(pause_);
 
     switch (opcode) {
@@ -82,6 +86,12 @@ bool Matrix::execute(Thread& thread, uint32_t word) {
     thread.calculated = thread.now + state_.costs.matrix_latency;
     state_.work(thread, Party::kMath, thread.now, thread.now + state_.costs.instruction);
     return true;
+}
+
+// Between two matmuls that keep neither operand, a card's multipliers are idle for at least this long.
+void Matrix::wait_for_restart(Thread& thread) {
+    thread.wait_until(restarts_at_);
+    restarts_at_ = thread.now + state_.costs.matmul_restart;
 }
 
 Format Matrix::format_of(const Thread& thread, uint32_t source, uint32_t switch_of) const {

@@ -28,8 +28,9 @@ private:
     Format format_of(const Thread& thread, uint32_t source, uint32_t switch_of) const;
     bool is_wide(const Thread& thread) const;
     void apply_mode(Thread& thread, uint32_t word);
-    // A block of Dst cannot be read until a write to it is done.
-    Cycle& ready_at(uint32_t row) { return ready_[row % Dst::kRows / 8]; }
+    void wait_for_restart(Thread& thread);
+    // Rows of Dst cannot be read until a write to them is done.
+    Cycle& ready_at(uint32_t row) { return ready_[row % Dst::kRows / 4]; }
 
     // moves.cpp
     void move_to_dst(Thread& thread, uint32_t word);
@@ -38,9 +39,10 @@ private:
     void rearrange_b(Thread& thread, uint32_t word);
 
     State& state_;
-    std::array<Cycle, Dst::kRows / 8> ready_{};
+    std::array<Cycle, Dst::kRows / 4> ready_{};
     Cycle pause_ = 0;  // until the unit takes an instruction of another kind than the last
     Opcode paused_by_{};
+    Cycle restarts_at_ = 0;
 };
 
 }  // namespace xbench::tensix

@@ -199,15 +199,16 @@ void Unpackers::put_in_source(Thread& thread, const Job& job) {
     }
 }
 
-// An unpacker takes an instruction once it has begun the one before.
+// An unpacker takes an instruction once it has begun the one before. It reads L1 ahead of the bank that it fills.
 void Unpackers::take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest) {
     const Costs& costs = state_.costs;
     thread.wait_until(started_[unit]);
     thread.now += costs.unpack_issue;
-    const Cycle begin = started_[unit] = std::max({thread.now, free_[unit], earliest});
+    const Cycle begin = std::max({thread.now + costs.unpack_latency, free_[unit], earliest});
+    started_[unit] = begin - costs.unpack_latency;
     both_free_ = std::max<double>(both_free_, begin) + bytes * costs.both_unpack;
     free_[unit] = std::llround(std::max(begin + bytes * cycles_per_byte, both_free_)) + (bytes ? costs.unpack_gap : 0);
-    thread.unpacked[unit] = free_[unit] + costs.unpack_latency;
+    thread.unpacked[unit] = free_[unit] + costs.bank_give;
     state_.work(thread, Party::kUnpackers, begin, free_[unit]);
 }
 

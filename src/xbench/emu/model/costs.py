@@ -8,7 +8,7 @@ DOCUMENTED: dict[str, float] = {
     "multiply": 2,  # until the result can be used, as for the next three
     "ram_load": 2,
     "l1_load": 8,
-    "tensix_load": 3,  # of a semaphore or another of the coprocessor's registers
+    "register_load": 7,  # of a CB's count, or of the clock
     "l1_store": 5.4,  # between stores that do not fill a line together: 5 by the documents, 5.2 to 5.6 on a card
     "hop": 9,  # router to router
     "tile_hop": 5,  # into the network, or out of it
@@ -17,7 +17,7 @@ DOCUMENTED: dict[str, float] = {
 
 # Fitted to cards: Blackhole's, then Wormhole's.
 FITTED: dict[str, tuple[float, float]] = {
-    "noc_load": (8, 7),  # until the value of a NoC interface's register, or of a CB's count, can be used
+    "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
     "command": (2, 2),  # from the store that sends a request until its command buffer can be free
     "read_command": (7, 2),  # the same for a read
     "poll_again": (16, 9),  # from a look that finds a command buffer full until the next, with its wrong branches
