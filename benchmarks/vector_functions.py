@@ -8,7 +8,6 @@ A case covers the files that its machine code came from, according to the compil
 import argparse
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -22,40 +21,26 @@ from xbench.emu.toolchain import builder, tt_metal
 from xbench.errors import PointFailure
 from xbench.hardware.arrays import numpy_dtype
 
-JAL = 0x6F
-
 
 def short(path: str, arch: str) -> str:
     """The same for a file of the tree and for the debug information's name for it."""
     return path.rpartition(f"{arch}/")[2]
 
 
-def jump_targets(code: bytes, start: int) -> Iterator[int]:
-    for index, word in enumerate(map(int, np.frombuffer(code, "<u4"))):
-        if word & 0x7F == JAL:
-            distance = (word >> 20 & 0x7FE) | (word >> 9 & 0x800) | (word & 0xFF000)
-            yield start + 4 * index + distance - (word >> 31 << 20)
-
-
 def sources_of_cases(bench: Bench, tree: tt_metal.TtMetal) -> dict[str, set[str]]:
     program, _ = bench.prepare(bench.names[0], np.zeros(SHAPE, numpy_dtype(bench.dtype)))
     _, binary, _ = builder.build(program.kernels[0], bench.device.info, program.cbs, tree)
-    base, lines = binary._elf.get_section_by_name(".text")["sh_addr"], binary._source_map
-    symbols = [each for each in binary._elf.get_section_by_name(".symtab").iter_symbols() if each["st_size"]]
-    spans = {each["st_value"]: range(each["st_value"], each["st_value"] + each["st_size"]) for each in symbols}
+    lines = binary._source_map
     places = [(address, place.file) for address, place in lines._rows if place]
     places += [(span.start, each.call.file) for each in lines._inlined for span in each.spans]
     addresses, files = map(np.array, zip(*places, strict=True))
 
-    def sources(start: int) -> set[str]:
-        span = spans[start]
-        callees = set(jump_targets(binary.code[start - base : span.stop - base], start)) & spans.keys() - {start}
-        return set(files[(addresses >= start) & (addresses < span.stop)]).union(*map(sources, callees))
+    def sources(function: str) -> set[str]:
+        """All of a compute kernel's functions are inlined."""
+        spans = (span for each in lines._inlined if each.call.callee == function for span in each.spans)
+        return {file for span in spans for file in files[(addresses >= span.start) & (addresses < span.stop)]}
 
-    starts = {each.name: each["st_value"] for each in symbols}
-    names = {name: f"_Z{len(f'piece{i}')}piece{i}v" for i, name in enumerate(bench.names)}
-    # A case that compiles to nothing has no function.
-    return {name: sources(starts[symbol]) if symbol in starts else set() for name, symbol in names.items()}
+    return {name: sources(f"piece{index}") for index, name in enumerate(bench.names)}
 
 
 def problem_of(bench: Bench, name: str, dtype: str) -> str | None:

@@ -96,24 +96,22 @@ class Bench:
                 prelude=prelude,
                 wide=int(self.config.fp32_accumulation),
                 tiles=TILES,
-                functions="\n".join(
-                    f"__attribute__((noinline)) void piece{i}() {{ {code} }}" for i, code in enumerate(pieces.values())
-                ),
+                functions="\n".join(f"void piece{i}() {{ {code} }}" for i, code in enumerate(pieces.values())),
                 calls="\n".join(f"case {i}: piece{i}(); break;" for i in range(len(pieces))),
             )
         )
 
-    def prepare(self, name, values, *arguments):
+    def prepare(self, name, values, *arguments, result=None):
         """Gives the program, and the memory that it works on. A piece finds `arguments` from runtime arg 1 on."""
-        specs = [programs.tiles(each, TILES, self.dtype) for each in ("before", "after")]
+        specs = [programs.tiles("before", TILES, self.dtype), programs.tiles("after", TILES, result or self.dtype)]
         cbs = [programs.backed_cb(index, spec) for index, spec in zip((0, 16), specs, strict=True)]
         memory = self.device.allocate(specs)
         memory.write("before", values)
         return programs.program(self.source, self.config, cbs, self.names.index(name), *arguments), memory
 
-    def run(self, name, values, *arguments):
-        """Gives the registers afterwards."""
-        program, memory = self.prepare(name, values, *arguments)
+    def run(self, name, values, *arguments, result=None):
+        """Gives the registers afterwards, packed as the dtype `result` if that is another."""
+        program, memory = self.prepare(name, values, *arguments, result=result)
         self.counters = self.device.launch(program).counters
         return memory.read("after")
 
@@ -147,8 +145,8 @@ def bench_for(device, folder, dtype, cases, prelude=API, chip="p150"):
 def excess(bench, name, case, dtype):
     """The worst error over what is allowed, so a case passes with at most 1. Integers must be exact."""
     values = np.asarray(case.inputs(np.random.default_rng(0))).astype(numpy_dtype(dtype))
-    after = bench.run(name, values.view(numpy_dtype(bench.dtype)))
     result = case.result or dtype
+    after = bench.run(name, values.view(numpy_dtype(bench.dtype)), result=carrier(result))
     error = np.broadcast_to(case.error, 2)[int(result != "bfloat16")]
     with np.errstate(all="ignore"):
         registers = values.astype(np.int64 if "int" in dtype else np.float64)

@@ -19,7 +19,7 @@ _OTHERS = """
     logaddexp logaddexp2 logsigmoid mask mul_int_sfpu nextafter quantization reshuffle sfpu_binary_bcast situ_glu
     sub_int_sfpu topk welford xlogy
 """
-_MODELS = """add_rsqrt clamped_silu custom_add deepseek_sdpa logit_softcap sdpa_exp_unclamped sdpa_fw
+_MODELS = """add_rsqrt clamped_silu custom_add deepseek_sdpa sdpa_exp_unclamped sdpa_fw
     sdpa_reduce_row silu_scaled smoothstep generalized_moe_gate_topk_single_face"""
 _LOW_MODELS = """csa_index_remap fill_negative_zero gated_reduce set_dst_write_addr_offset sinkhorn softmax_k
     sparse_k_filter zero_pad deepseek_top32_rm generic_moe_gate_topk"""
@@ -39,6 +39,9 @@ PRELUDE = f"""
 #ifdef ARCH_BLACKHOLE
 {includes("reduce_custom", "sfpu/ckernel_sfpu_")}
 {includes(_MODELS, "experimental/llk_sfpu/ckernel_sfpu_")}{includes(_LOW_MODELS, "sfpu/experimental/ckernel_sfpu_")}
+// This one is only for the pack thread.
+#define TRISC_PACK
+{includes("logit_softcap", "experimental/llk_sfpu/ckernel_sfpu_")}#undef TRISC_PACK
 // These two define names that others have taken.
 #define dst_tile_size_sfpi sampling_tile_size
 #define calculate_fused_max_sub_exp_add_tile sdpa_fused

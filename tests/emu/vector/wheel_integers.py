@@ -116,7 +116,7 @@ INTEGERS = {
     **typecast("float32", "uint32", lambda x: np.trunc(x), uniform((0, 4e9))),
     **typecast("int32", "float32", lambda x: x, ANY),
     **typecast("uint32", "float32", lambda x: x, UNSIGNED),
-    **typecast("bfloat16", "uint16", lambda x: x, whole((128, 32000))),  # as bfloat16 bits, these are normal
+    **typecast("bfloat16", "uint16", lambda x: x, whole((0, 32000))),
     **typecast("uint16", "bfloat16", lambda x: x, SHORT),
     "quant": Case(
         f"quant_tile_init({bits(3)}); quant_tile(0, 1, 0);",

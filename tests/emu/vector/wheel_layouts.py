@@ -73,7 +73,7 @@ MEAN = f"""sfpu_reduce_init<PoolType::SUM, FLOATS>(); sfpu_reduce<PoolType::SUM,
     binop_with_scalar_tile_init(); mul_unary_tile(0, {bits(1 / 1024)});"""
 # The list of rows takes the place of the last input tile.
 RESHUFFLE = """auto* rows = reinterpret_cast<volatile uint8_t*>(get_tile_address(0, 3));
-    for (int i = 0; i < 32; ++i) rows[16 + i] = 31 - i;
+    MATH(tensix_sync(); for (int i = 0; i < 32; ++i) rows[16 + i] = 31 - i);
     reshuffle_rows_tile_init(); reshuffle_rows_tile(0, get_tile_address(0, 3));"""
 
 LAYOUTS = {

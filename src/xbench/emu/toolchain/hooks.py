@@ -67,6 +67,8 @@ EDITS = (
         r"return ::xbench::page_noc_address(\1, bank_base_address);",
     ),
     Edit(_NOC, r"NOC_AT_INS\(NOC_AT_INS_INCR_GET\)", r"(::xbench::trap<::xbench::Trap::kIncrement>(), \g<0>)"),
+    # Blackhole's switch for a processor's cache of L1, which the emulator does not have.
+    Edit("tt_metal/hw/inc/internal/tt-1xx/risc_common.h", r"\bcsrr[cs] zero, 0x7c0, t1", "nop", required=False),
     # This tells xbench/debug.h that DPRINT is a stream.
     Edit(
         "tt_metal/hw/inc/api/debug/dprint.h",
