@@ -102,6 +102,19 @@ def test_a_define_reaches_the_precompiled_headers_that_test_it(root):
     assert build_afresh(root, defines={"LIGHTWEIGHT_KERNEL_ASSERTS": "1"}).code != build_afresh(root).code
 
 
+def test_a_define_in_a_compute_kernels_source_reaches_the_llk(root):
+    text = """#define LLK_ZEROFLAG_OUTLINE
+        #include "api/compute/common.h"
+        #if defined(TRISC_MATH)
+        #define QUOTED(...) #__VA_ARGS__
+        #define EXPANDED(macro) QUOTED(macro)
+        static_assert(std::string_view(EXPANDED(LLK_ZEROFLAG_DEFAULT_ATTR)).find("noinline") != std::string_view::npos);
+        #endif
+        void kernel_main() {}"""
+    write(root, {"k/main.cpp": text})
+    assert build_afresh(root, config=Compute()).code
+
+
 def test_a_thread_is_not_rebuilt_for_what_it_does_not_see(root, compilations):
     write(root, {"k/main.cpp": "void kernel_main() {}"})
     for fidelity in ("LoFi", "HiFi2"):

@@ -12,6 +12,8 @@ from xbench.emu.toolchain.recipe import Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
 
 _CONDITION = re.compile(rb"^\s*#\s*(?:el)?if(?:n?def)?\b((?:.*\\\n)*.*)", re.MULTILINE)
+_COMMENT_OR_STRING = re.compile(rb'//.*|/\*.*?\*/|".*?"')
+_DEFINE = re.compile(r"^\s*#\s*define\s+(\w+)", re.MULTILINE)
 _HEADERS = zig.API / "xbench" / "precompiled"
 _AS_HEADER = ("-x", "c++-header", f"-I{_HEADERS / 'deferred'}")
 _PCH_OPTIONS = ("-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
@@ -35,16 +37,20 @@ def precompiled(recipe: Recipe) -> Precompiled:
     """A kernel's define comes before these headers if they test it, and else after them, so that they can be shared."""
     header = _HEADERS / ("compute.h" if recipe.computes else "data_movement.h")
     macros, defines = recipe.common_macros(), dict(recipe.defines)
+    in_source = set(_DEFINE.findall(recipe.source.read_text("utf-8", "replace"))) if recipe.computes else set()
     _, edited = _edited(recipe.tree, recipe.arch.name)
     while True:
         options = [*recipe.compiler_options, *(f"-D{name}={value}" for name, value in macros.items())]
         key = cache.digest(zig.identity(), header.name, str(recipe.tree.root), edited, *options)
         flags = (*options, *_tree_flags(recipe.tree, recipe.arch.name))
         survey = cache.load(key, recipe.tree.root) or _survey(header, flags, key, recipe.tree)
-        tested = sorted(defines.keys() & survey.content.decode().split())
-        if not tested:
+        tested = set(survey.content.decode().split())
+        earlier: dict[str, object] = {name: defines.pop(name) for name in sorted(defines.keys() & tested)}
+        if in_source & tested:
+            earlier["XBENCH_LLK_LATER"], in_source = 1, set()
+        if not earlier:
             return Precompiled(header, recipe.opt_level, flags, cache.digest(key, *survey.sources.values()))
-        macros |= {name: defines.pop(name) for name in tested}
+        macros |= earlier
 
 
 def require_usable(tree: TtMetal, arch: str) -> None:
@@ -108,5 +114,6 @@ def _survey(header: Path, flags: tuple[str, ...], key: str, tree: TtMetal) -> ca
     with cache.scratch() as work:
         zig.clang([*_AS_HEADER, *flags, "-M", "-MT", "header", "-MF", work / "rule", header])
         sources = sources_in(work / "rule")
-        conditions = b" ".join(each for name in sources for each in _CONDITION.findall(Path(name).read_bytes()))
-        return cache.store(key, b" ".join(sorted(set(re.findall(rb"\w+", conditions)))), tree.root, sources, work)
+        conditions = b"\n".join(each for name in sources for each in _CONDITION.findall(Path(name).read_bytes()))
+        names = set(re.findall(rb"\w+", _COMMENT_OR_STRING.sub(b" ", conditions)))
+        return cache.store(key, b" ".join(sorted(names)), tree.root, sources, work)

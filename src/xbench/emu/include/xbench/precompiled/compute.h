@@ -15,16 +15,23 @@ using namespace ckernel;
 
 #if defined(UCK_CHLKC_UNPACK)
 #define TRISC_UNPACK
-#include "llk_unpack_common_api.h"
-#include "llk_io_unpack.h"
 #elif defined(UCK_CHLKC_MATH)
 #define TRISC_MATH
+#else
+#define TRISC_PACK
+#endif
+
+// On a card it is the kernel's source that includes these, perhaps after a #define that they test.
+#if defined(XBENCH_LLK_LATER)
+#elif defined(TRISC_UNPACK)
+#include "llk_unpack_common_api.h"
+#include "llk_io_unpack.h"
+#elif defined(TRISC_MATH)
 #include "ckernel_template.h"
 #include "cmath_common.h"
 #include "llk_math_common.h"
 #include "sfpi.h"
 #else
-#define TRISC_PACK
 #include "llk_pack.h"
 #include "llk_io_pack.h"
 #include "sfpi.h"
