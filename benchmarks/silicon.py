@@ -21,7 +21,6 @@ def load(options):
     rows = pd.read_csv(options.csv).astype({"stateful": bool, "loopback": bool})
     # DRAM has no peers, but the experiment wants a rectangle.
     rows = rows.fillna({"peer_x": 0, "peer_y": 0, "peer_w": 1, "peer_h": 1}).astype(dict.fromkeys(RECTANGLES, int))
-    rows["runtime_size"] = False
     # Every fourth configuration in sorted order stays out of the fit, with all its sizes.
     rows["held_out"] = rows.groupby(CONFIGURATION).ngroup() % 4 == 3
     # Roughly in proportion to the time that emulating a row takes: its packets, and their pieces of 32 flits.

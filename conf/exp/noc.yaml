@@ -8,7 +8,7 @@ transactions: 16  # calls to each peer for L1 unicast; else calls in all
 noc: 0
 stateful: false  # use the set_state and with_state calls
 loopback: false  # a multicast also reaches its sender
-runtime_size: =op == "read" and memory == "l1"  # the size is a runtime arg, not compiled in, which makes a call dearer
+runtime_size: false  # the size is a runtime arg, not compiled in, which makes a call dearer
 banks: =device.dram_banks  # how many DRAM banks take part
 # The cores that issue the calls, and those at the far end. DRAM ignores the peers.
 issuer_x: 0

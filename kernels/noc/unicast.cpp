@@ -14,11 +14,17 @@ void kernel_main() {
     const uint32_t packet = args.bytes < NOC_MAX_BURST_SIZE ? args.bytes : NOC_MAX_BURST_SIZE;
     const tt_l1_ptr uint32_t* target = reinterpret_cast<tt_l1_ptr uint32_t*>(get_common_arg_addr(Args::kFirstTarget));
 
+    uint64_t peer;
+    uint32_t local;
+    const auto next_peer = [&] {
+        peer = get_noc_addr(target[0], target[1], remote);
+        local = args.local + (kReads ? target[2] : 0);
+        target += 3;
+    };
+
+    next_peer();
     timed(args, [&] {
-        repeat(args.targets, [&] {
-            const uint64_t peer = get_noc_addr(target[0], target[1], remote);
-            const uint32_t local = args.local + (kReads ? target[2] : 0);
-            target += 3;
+        for (uint32_t left = args.targets;; next_peer()) {
             if constexpr (kStateful && kReads) {
                 noc_async_read_set_state(peer);
                 repeat(args.transactions, [&] { noc_async_read_with_state(remote, local, args.bytes); });
@@ -34,6 +40,7 @@ void kernel_main() {
             } else {
                 repeat(args.transactions, [&] { noc_async_write(local, peer, args.bytes); });
             }
-        });
+            if (--left == 0) break;
+        }
     });
 }

@@ -17,14 +17,8 @@ L1, DRAM, MULTICAST = "memory == 'l1'", "memory != 'l1'", "mechanism != 'unicast
 READ, WRITE = "op == 'read'", "op == 'write'"
 # Each cost, with the timings that depend on it. With one issuer a time is nearly linear in the costs.
 OF_ONE_ISSUER = {
-    "write_issue": f"{L1} and {WRITE}",
-    "read_issue": READ,
-    "dram_write_issue": f"{DRAM} and {WRITE}",
-    "runtime_size": "runtime_size",
-    "overlap": "bytes <= 1024",
-    "set_state": "stateful",
-    "stateful_write_saving": f"stateful and {WRITE}",
-    "stateful_read_saving": f"stateful and {READ}",
+    "noc_load": "bytes <= 1024",
+    "poll_again": f"{L1} and {READ} and bytes <= 2048",
     "flit": "bytes > 256",
     "packet_gap": "bytes > 256",
     "l1_latency": L1,

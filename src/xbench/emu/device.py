@@ -223,6 +223,7 @@ class Emulator:
         }
         draws = DRAWS if machine.backed_off() > RANDOM_SHARE * machine.cycles() else 1
         notes = (
+            *self._chip.notes,
             *narrator.notes(run.notes(), machine.printed()),
             *([RANDOM_NOTE] if draws > 1 else []),
         )
@@ -267,7 +268,7 @@ class Emulator:
         launch.set_firmware_memory(*map(max, zip(*(each[0].firmware_memory for each in binaries), strict=True)))
         for kernel, threads in zip(program.kernels, binaries, strict=True):
             launch.add_kernel(
-                [self._image(binary) for binary in threads],
+                [self._image(binary, len(threads) > 1) for binary in threads],
                 PROCESSORS.index(kernel.config.processor),
                 self._numbers(f"kernel '{kernel.name}'", kernel.cores),
                 [kernel.runtime_args.get(core, ()) for core in kernel.cores],
@@ -310,5 +311,5 @@ def _only_noc(kernel: Kernel) -> int | None:
     return config.noc if isinstance(config, DataMovement) and config.noc_mode == "dedicated" else None
 
 
-def _decode(chip: Any, binary: Binary) -> Any:
-    return _core.Image(chip, binary.code, binary.ram, binary.entry)
+def _decode(chip: Any, binary: Binary, computes: bool) -> Any:
+    return _core.Image(chip, binary.code, binary.ram, binary.entry, computes)

@@ -25,6 +25,7 @@ class Chip:
     fused_bank: int | None = None  # which DRAM bank is missing, if one is and it is not the last
     calibrated: Mapping[str, float] = field(default_factory=dict, hash=False)  # costs in place of the architecture's
     version: str = MODEL_VERSION
+    notes: tuple[str, ...] = ()  # for the user, about the file that it came from
 
     def __post_init__(self) -> None:
         arch = self.arch
