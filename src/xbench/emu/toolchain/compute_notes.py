@@ -4,7 +4,6 @@ None is required. Where a version lacks one of these functions, the checks know 
 """
 
 from xbench.emu.toolchain.overlay import Edit
-from xbench.emu.toolchain.tt_metal import LLK_PLACES
 
 LIBRARY = "{llk}/tt_llk_{arch}/llk_lib/**/"
 BY_CB = "tt_metal/hw/ckernels/{arch}/metal/llk_api/**/"
@@ -155,10 +154,4 @@ REGISTERS = (
     at_top(COMPUTE_API + "reg_api.h", "tile_regs_release", on_thread("MATH", trap("kHandOver", "0"))),
 )
 
-EDITS = tuple(
-    dict.fromkeys(
-        edit._replace(file=edit.file.replace("{llk}", place))
-        for edit in (*UNPACK, *MATH, *PACK, *OPERANDS, *REGISTERS)
-        for place in LLK_PLACES
-    )
-)
+EDITS = (*UNPACK, *MATH, *PACK, *OPERANDS, *REGISTERS)

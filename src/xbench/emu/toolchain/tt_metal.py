@@ -37,7 +37,7 @@ _LIBRARY_FOLDERS = """
 """
 _HEADER_SUFFIXES = (".h", ".hpp", ".inl", ".cc")
 _OF_OTHER_CHIPS = frozenset(["quasar", "tt-2xx"])
-LLK_PLACES = ("tt_metal/tt-llk", "tt_metal/third_party/tt_llk")  # the second up to 0.68.0
+_LLK_PLACES = ("tt_metal/tt-llk", "tt_metal/third_party/tt_llk")  # the second up to 0.68.0
 _API_HEADERS = ("tt_metal/hw/inc/api/dataflow/dataflow_api.h", "tt_metal/hw/inc/api/compute/compute_kernel_api.h")
 _OF_OLD_SFPI = "sfpi_fp16.h"
 _LANDMARK = "tt_metal/hw/inc"
@@ -62,7 +62,7 @@ class TtMetal:
     @functools.cached_property
     def llk(self) -> str:
         """The folder of the low-level kernel library, below the root."""
-        return next((name for name in LLK_PLACES if (self.root / name / "tt_llk_blackhole").is_dir()), LLK_PLACES[0])
+        return next((name for name in _LLK_PLACES if (self.root / name / "tt_llk_blackhole").is_dir()), _LLK_PLACES[0])
 
     def require_usable(self) -> None:
         """For the emulator. A card builds with its own ttnn, however old."""
@@ -72,7 +72,7 @@ class TtMetal:
                 raise UserError(f"tt-metal {self.name} is too old for the emulator: it has no {header}. {advice}")
         if not (self.root / self.llk).is_dir():
             raise UserError(
-                f"tt-metal {self.name} has no LLK in {' or '.join(LLK_PLACES)}. "
+                f"tt-metal {self.name} has no LLK in {' or '.join(_LLK_PLACES)}. "
                 f"In a checkout, `git submodule update --init` fetches it. {advice}"
             )
         functions = self.root / self.llk / "tt_llk_blackhole/common/inc/sfpu/ckernel_sfpu_activations.h"
