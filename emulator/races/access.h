@@ -80,10 +80,11 @@ struct Access : Counted, Link {
     bool polls = false;  // a load or a read that may be looking for a flag
     Thread* thread;
     Stamp begun;
-    Epoch last_work = 0;  // of an increment: when its thread last did anything but send increments
-    Clock clock;          // as it began
-    Range range;          // of a write: where it lands, or for a kSend its source
-    uint32_t value = 0;   // of a kSend of one word: that word when it was issued
+    Epoch last_work = 0;      // of an increment: when its thread last did anything but send increments
+    Clock clock;              // as it began
+    Range range;              // of a write: where it lands, or for a kSend its source
+    uint32_t value = 0;       // of a kSend of one word: that word when it was issued
+    uint32_t call_bytes = 0;  // of a transfer: its own, and those of its call's later packets
     Place place, flushed_at;
     std::optional<Site> polled_at;
     Waits waits;

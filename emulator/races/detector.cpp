@@ -55,14 +55,12 @@ Detector::Detector(World& world, Judge& judge, std::span<Processor* const> proce
         }
         if (!core.coprocessor) continue;
         const std::span<Thread, Pipeline::kThreads> threads(&thread_of(*core.threads[0]), Pipeline::kThreads);
-        locals_[core.number].pipeline = std::make_unique<Pipeline>(threads);
+        locals_[core.number].pipeline = std::make_unique<Pipeline>(core, threads);
     }
 }
 
 void Detector::tell_stream(const Processor& processor) {
-    if (!processor.computes()) return;
-    const uint64_t ticket = processor.core->coprocessor->origin_of(processor.caller()).ticket;
-    locals_[processor.core->number].pipeline->tell_stream(processor.thread, ticket);
+    if (processor.computes()) locals_[processor.core->number].pipeline->tell_stream(processor);
 }
 
 void Detector::follows(Core& core) {
@@ -156,11 +154,20 @@ Ref<Access> Detector::scalar_store(Thread& thread, Place place, Range range, Byt
     return access;
 }
 
-// A word is a flag from the start of a wait on it.
 void Detector::traps(Processor& processor, abi::Trap trap) {
-    if (trap != abi::Trap::kSemaphoreWait && trap != abi::Trap::kSemaphoreWaitMin) return;
-    if (const uint32_t address = processor.arg(0); address % 4 == 0 && world_.memories.contains({}, address, 4))
-        flag({false, processor.core->number}, {address, address + 4});
+    using abi::Trap;
+    const uint32_t core = processor.core->number;
+    if (trap == Trap::kSemaphoreWait || trap == Trap::kSemaphoreWaitMin) {
+        // A word is a flag from the start of a wait on it.
+        if (const uint32_t address = processor.arg(0); address % 4 == 0 && world_.memories.contains({}, address, 4))
+            flag({false, core}, {address, address + 4});
+    } else if (trap == Trap::kLongTransfer) {
+        thread_of(processor).long_transfer.bytes_left = processor.arg(0);
+    } else if (processor.computes() && processor.thread == checks::kUnpack &&
+               (trap == Trap::kOperation || trap == Trap::kInit || trap == Trap::kUninit)) {
+        const auto family = static_cast<abi::Family>(processor.arg(0));
+        locals_[core].untilizes.set(processor, trap == Trap::kOperation && family == abi::Family::kUntilize);
+    }
 }
 
 void Detector::ends_wait(Processor& processor, uint32_t address, riscv::Wanted wanted) {

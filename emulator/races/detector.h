@@ -83,6 +83,7 @@ private:
     struct Local {
         std::unique_ptr<Pipeline> pipeline;
         Unpacking unpacking;
+        checks::Lagging<bool> untilizes;
         std::map<uint8_t, std::deque<Clock>> mailboxes;
     };
 

@@ -6,12 +6,11 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <vector>
 
+#include "checks/lagging.h"
 #include "races/thread.h"
-#include "tensix/events.h"
 
 namespace xbench::races {
 
@@ -20,10 +19,10 @@ public:
     // The three processors, the unpackers and the packers.
     static constexpr size_t kThreads = tensix::kThreads + 2;
 
-    explicit Pipeline(std::span<Thread, kThreads> threads);
+    Pipeline(const Core& core, std::span<Thread, kThreads> threads);
 
-    // What the processor has done and learnt comes before its pushes from `ticket` on.
-    void tell_stream(uint32_t processor, uint64_t ticket);
+    // What the processor has done and learnt comes before its next push.
+    void tell_stream(const Processor& processor);
 
     void signal(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal);
     void await(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal);
@@ -38,13 +37,12 @@ private:
         Clock clock;
         Waits waits;
     };
-    struct Stream : Knowledge {
-        std::deque<std::pair<uint64_t, Knowledge>> ahead;  // its processor's, by the first ticket that has it
-
-        void take_next();
+    struct Stream {
+        Clock clock;
+        checks::Lagging<Knowledge> processor;
     };
 
-    Stream& stream_at(const tensix::Origin& origin);
+    const Clock& stream_at(const tensix::Origin& origin);
     Thread& engine(bool packs) { return threads_[tensix::kThreads + packs]; }
     // Null for the stream, which also stands for the matrix and vector units.
     Thread* thread_of(const tensix::Origin& origin, tensix::Party party);
@@ -52,6 +50,7 @@ private:
     void take(const tensix::Origin& origin, tensix::Party party, const Clock& clock);
     std::vector<Clock>& channel(tensix::Signal signal) { return channels_[signal.kind][signal.channel]; }
 
+    const Core& core_;
     std::span<Thread, kThreads> threads_;
     std::array<Stream, tensix::kThreads> streams_;
     // The latest signals, by their numbers. Each includes those before it.

@@ -14,14 +14,11 @@ using Kind = Access::Kind;
 // A longer read is not a poll.
 constexpr uint32_t kLongestPoll = 64;
 
-// The API cuts a long transfer into packets. This gives the bytes of the call that began with `first`.
-uint32_t bytes_of_call(const Thread::Open& open, const Access& first, uint32_t packet_bytes) {
-    const Access* last = &first;
-    for (const Ref<Access>& next : open.accesses)
-        if (last->range.size() == packet_bytes && next->range.start == last->range.end &&
-            next->begun.epoch == last->begun.epoch + 1)
-            last = &*next;
-    return last->range.end - first.range.start;
+// All the packets of a call are known by the first's place, so that it gets one finding.
+void join_call(Access& packet, uint32_t bytes, Thread::LongTransfer& call) {
+    packet.call_bytes = std::max(call.bytes_left, bytes);
+    packet.place = call.place.value_or(packet.place);
+    call = {packet.call_bytes - bytes, packet.call_bytes > bytes ? std::optional(packet.place) : std::nullopt};
 }
 
 }  // namespace
@@ -41,6 +38,7 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
             judge_.fail(std::move(*fault));
 
     const Ref<Access> access = thread.begin(request.is_read() ? Kind::kRead : Kind::kSend, place_of(processor.site()));
+    join_call(*access, transfer.bytes, thread.long_transfer);
     access->noc = transfer.noc;
     access->trid = request.trid;
     access->posted = transfer.posted;
@@ -142,11 +140,10 @@ void Detector::ends(Processor& processor) {
     for (const Stage stage : {kReads, kWritesSent, kPostedWritesSent}) {
         const Access* open = thread.still_open(stage, {0, UINT32_MAX}, thread.clock);
         if (!open || !judge_.applies(Check::InFlight, site_of(*open))) continue;
-        const uint32_t bytes = bytes_of_call(thread.open_at(open->noc, stage), *open, world_.chip.arch.packet_bytes);
         judge_.fail(Check::InFlight, site_of(*open),
-                    text("ends with this ", stage == kReads ? "read" : "write", " of ", count(bytes, "byte"), " at ",
-                         describe(world_, *processor.core, open->range.start), " in flight. Call ", barrier_for(*open),
-                         " first"));
+                    text("ends with this ", stage == kReads ? "read" : "write", " of ", count(open->call_bytes, "byte"),
+                         " at ", describe(world_, *processor.core, open->range.start), " in flight. Call ",
+                         barrier_for(*open), " first"));
     }
     for (uint32_t noc = 0; noc < abi::kNocs; ++noc) {
         for (const Ref<Access>& add : thread.open_at(noc, kAtomicsAcked).accesses) {

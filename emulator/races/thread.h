@@ -20,6 +20,12 @@ struct Thread {
         size_t weed_at = 0;
     };
 
+    // A call whose transfer the API is cutting into packets.
+    struct LongTransfer {
+        uint32_t bytes_left = 0;
+        std::optional<Place> place;  // of its first packet
+    };
+
     Stamp now() const { return {id, clock.at(id)}; }
     Stamp tick() {
         clock.set({id, clock.at(id) + 1});
@@ -63,6 +69,7 @@ struct Thread {
     Epoch last_round_trip = 0;  // when it issued the newest request whose answer it has waited for
     Epoch last_wait = 0;        // when it last waited for a flag or for a CB's pages
     std::array<std::array<Open, kStages>, abi::kNocs> open;
+    LongTransfer long_transfer;
     std::vector<CbCall> uncounted;             // pushes and pops that have yet to store their counts
     std::optional<Violation> if_data_follows;  // see Shadows::raises_a_count
 

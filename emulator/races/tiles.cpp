@@ -9,8 +9,15 @@ using tensix::Origin;
 using tensix::Party;
 
 void Detector::signals(const Origin& origin, Party party, tensix::Signal signal, Cycle) {
-    if (signal.kind != tensix::Signal::kBank) finish_unpacking(origin.site.core);
-    locals_[origin.site.core].pipeline->signal(origin, party, signal);
+    Local& local = locals_[origin.site.core];
+    if (signal.kind != tensix::Signal::kBank) {
+        finish_unpacking(origin.site.core);
+    } else if (party == Party::kUnpackers && local.unpacking.origin.ticket == origin.ticket &&
+               local.untilizes.at(origin.ticket)) {
+        // An untilize hands each bank over with a read that it does not use, of the tile behind the last.
+        local.unpacking.pieces.clear();
+    }
+    local.pipeline->signal(origin, party, signal);
 }
 
 void Detector::awaits(const Origin& origin, Party party, tensix::Signal signal) {
@@ -24,7 +31,10 @@ void Detector::joins(const Origin& origin, Party waiter, Party party) {
 
 void Detector::touches(const Origin& origin, const tensix::TileAccess& tile) {
     const uint32_t core = origin.site.core;
-    const Range range = tile.range;
+    Range range = tile.range;
+    // An untilize reads a whole face's length from the start of each row, and keeps only the row.
+    if (origin.site.thread == checks::kUnpack && locals_[core].untilizes.at(origin.ticket))
+        range.end = std::min(range.end, range.start + tensix::kColumns * value_bits(tile.format) / 8);
     if (range.end > world_.chip.arch.l1_bytes) return;
     Pipeline& pipeline = *locals_[core].pipeline;
     if (tile.unit == tensix::TileAccess::kPacker) {
