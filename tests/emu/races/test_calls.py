@@ -2,10 +2,11 @@
 
 import pytest
 
+from tests.emu import snippets
 from tests.emu.races.cases import PAIR
 from tests.emu.snippets import Snippets, open_emulator
 from tests.emu.twins import ROW, TILES
-from xbench.errors import Fault
+from xbench.errors import CompileError, Fault
 
 LARGE = {"cb_page": (16384, "uint32")}
 
@@ -29,7 +30,8 @@ def test_an_inline_write_has_no_source_on_blackhole(tmp_path):
 
 
 @pytest.mark.parametrize("chip", ["p150", "n150"])
-def test_an_untilize_reads_only_its_own_tiles(chip, tmp_path):
+def test_an_untilize_reads_only_its_own_tiles(chip, tmp_path, monkeypatch):
+    monkeypatch.setattr(snippets, "COMPUTE", '#include "api/compute/untilize.h"\n' + snippets.COMPUTE)
     reader = """for (uint32_t page = 0; page < 6; ++page) {
         cb_reserve_back(0, 1);
         for (uint32_t word = 0; word < 512; ++word) at(get_write_ptr(0))[word] = 0x3F803F80 + page;
@@ -44,14 +46,9 @@ def test_an_untilize_reads_only_its_own_tiles(chip, tmp_path):
         }
         untilize_uninit(0);"""
     writer = "for (uint32_t page = 0; page < 6; ++page) { cb_wait_front(1, 1); cb_pop_front(1, 1); }"
-    compute = '}\n#include "api/compute/untilize.h"\nvoid body() {' + compute
 
     def run(after):
-        bodies = {
-            "reader": reader.replace("AFTER", after),
-            "writer": writer,
-            "compute": "void body(); body();" + compute,
-        }
+        bodies = {"reader": reader.replace("AFTER", after), "writer": writer, "compute": compute}
         return Snippets(tmp_path, open_emulator(chip=chip), **bodies, **TILES)
 
     observed = run("").launch()
@@ -63,6 +60,7 @@ def test_an_untilize_reads_only_its_own_tiles(chip, tmp_path):
 
 def test_stand_ins_for_increments_made_by_hand_are_refused(tmp_path):
     body = """if (me == 0) return noc_semaphore_wait_min(sem(0), 1);
+        *at(buf) = me;
         const uint32_t increment = 0x107C, answered_atomic = 0x2091;
         const uint64_t count = on(0, get_semaphore(0));
         NOC_CMD_BUF_WRITE_REG(noc_index, 3, NOC_TARG_ADDR_LO, get_semaphore(0));
@@ -74,6 +72,6 @@ def test_stand_ins_for_increments_made_by_hand_are_refused(tmp_path):
         ++noc_nonposted_atomics_acked[noc_index];
         noc_async_atomic_barrier();"""
     assert Snippets(tmp_path, reader=body, **PAIR).launch().notes == ()
-    with pytest.raises(Exception, match="several senders increment through the NoC's own registers"):
+    with pytest.raises(CompileError, match="several senders increment through the NoC's own registers"):
         Snippets(tmp_path, reader=body, **ROW).launch()
     assert Snippets(tmp_path, open_emulator(unchecked=["race"]), reader=body, **ROW).launch().notes == ()

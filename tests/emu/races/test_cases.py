@@ -168,6 +168,7 @@ def test_a_launch_that_is_judged_twice_acts_once(tmp_path, capsys):
             noc_async_write(buf, src.get_noc_addr(0), 4);
             DPRINT("once\\n");
         } else {
+            *at(buf) = me;  // so that its increment tells of something
             riscv_wait(5000 * me);
             noc_semaphore_inc(on(0, get_semaphore(0)), 1);
         }
