@@ -36,7 +36,6 @@ def sources_of_cases(bench: Bench, tree: tt_metal.TtMetal) -> dict[str, set[str]
     addresses, files = map(np.array, zip(*places, strict=True))
 
     def sources(function: str) -> set[str]:
-        """All of a compute kernel's functions are inlined."""
         spans = (span for each in lines._inlined if each.call.callee == function for span in each.spans)
         return {file for span in spans for file in files[(addresses >= span.start) & (addresses < span.stop)]}
 

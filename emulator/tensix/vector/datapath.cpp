@@ -221,12 +221,13 @@ void Datapath::transpose(Mask lanes) {
 // SFPSHFT2's modes that move values between lanes. The first three also move four registers down by one.
 void Datapath::shuffle(const Instruction& instruction, Mask lanes) {
     const uint32_t mode = instruction.mode;
-    if (mode == 4 && wormhole) throw Mistake("SFPSHFT2 in mode 4 leaves arbitrary values in four lanes on Wormhole");
     const Lanes& c = instruction.c->lanes;
     Lanes moved{};
     if (mode == 1) std::copy(registers[0].lanes.begin() + kRowLanes, registers[0].lanes.end(), moved.begin());
-    if (mode >= 2)
-        set_lanes(moved, [&](uint32_t i) { return i % kRowLanes ? c[i - 1] : mode == 4 ? 0 : c[i + kRowLanes - 1]; });
+    if (mode == 2 || mode == 3) rotated_ = c;
+    // Where Blackhole shifts in zeros, Wormhole has what the latest rotation brought round.
+    const Lanes& entering = mode == 4 && !wormhole ? kZeros : rotated_;
+    if (mode >= 2) set_lanes(moved, [&](uint32_t i) { return i % kRowLanes ? c[i - 1] : entering[i + kRowLanes - 1]; });
     if (mode >= 3) return write(instruction.result, moved, lanes);
     for (uint32_t index = 0; index < 3; ++index) write(&registers[index], registers[index + 1].lanes, lanes);
     write(&registers[3], moved, lanes);

@@ -81,6 +81,7 @@ private:
     void advance_random(Mask lanes);
 
     Lanes random_{};
+    Lanes rotated_{};  // the operand of the latest SFPSHFT2 that rotated
     Lanes lane_configuration_{};
     std::array<Mask, 16> settings_{};  // the lanes that have each bit of it set
     Mask masked_rows_ = 0;

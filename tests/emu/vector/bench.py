@@ -96,7 +96,7 @@ class Bench:
                 prelude=prelude,
                 wide=int(self.config.fp32_accumulation),
                 tiles=TILES,
-                functions="\n".join(f"void piece{i}() {{ {code} }}" for i, code in enumerate(pieces.values())),
+                functions="\n".join(f"ALWI void piece{i}() {{ {code} }}" for i, code in enumerate(pieces.values())),
                 calls="\n".join(f"case {i}: piece{i}(); break;" for i in range(len(pieces))),
             )
         )

@@ -142,6 +142,12 @@ CASES = {
         "return subvec_shflshr1(x)",
         lambda x: np.pad(x.reshape(32, 2, 16), [(0, 0), (0, 0), (2, 0)])[..., :16].reshape(32, 32),
     ),
+    "Wormhole shifts in what it last rotated": floats(
+        "l_reg[LRegs::LReg0] = x; l_reg[LRegs::LReg1] = y; TTI_SFPSHFT2(0, 1, 2, 3); TTI_SFPNOP;"
+        "TTI_SFPSHFT2(0, 0, 2, 4); TTI_SFPNOP; return l_reg[LRegs::LReg2]",
+        lambda x, y: np.dstack([y.reshape(32, 2, 16)[..., 14:], x.reshape(32, 2, 16)[..., :14]]).reshape(32, 32),
+        chips=("n150",),
+    ),
     "all faces": doubled("RC", np.s_[:]),
     "top faces": doubled("R", np.s_[:16]),
     "left faces": doubled("C", np.s_[:, :16]),

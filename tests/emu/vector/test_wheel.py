@@ -4,6 +4,7 @@ import functools
 
 import pytest
 
+from tests import rig
 from tests.emu.vector.bench import API, bench_for, carrier, excess, includes
 from tests.emu.vector.wheel import CASES
 
@@ -42,6 +43,22 @@ def test_function(benches, chip, dtype, name):
     bench = benches(chip, carrier(dtype))
     assert excess(bench, name, CASES[name], dtype) <= 1
     assert bench.counters["vector_instructions"] > 0
+
+
+@pytest.mark.ttnn
+@pytest.mark.parametrize(
+    ("version", "chip", "names"),
+    [
+        (rig.OLDEST, "p150", "div_int32_floor"),
+        (rig.OLDEST, "n150", "div_int32_floor sum_of_rows"),
+        (rig.BETWEEN, "p150", "exp2"),
+    ],
+)
+def test_functions_that_use_an_older_sfpi(emulators, tmp_path, version, chip, names):
+    cases = {name: CASES[name] for name in names.split()}
+    device = emulators(chip, rig.older_packages(version))
+    bench = bench_for(device, tmp_path, "uint32", cases, API + includes("div_int32_floor"), chip)
+    assert all(excess(bench, name, case, case.dtypes[-1]) <= 1 for name, case in cases.items())
 
 
 def test_a_case_fails_with_another_function(benches):
