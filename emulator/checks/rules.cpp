@@ -86,7 +86,6 @@ void Rules::traps(Processor& processor, Trap trap) {
 void Rules::sets_loop(Processor& processor) { compute(processor.site()).inits.forget(processor); }
 
 void Rules::ends(Processor& processor) {
-    check_stack(world_, judge_, processor);
     if (!processor.computes()) check_nothing_left(judge_, processor, senders_[processor.number]);
 }
 

@@ -47,7 +47,10 @@ Run::Status Run::go_on() {
 }
 
 Run::Status Run::conclude() {
-    if (!machine_.has_finished()) return rules_->explain_deadlock(), Status::kDeadlocked;
+    if (!machine_.has_finished()) {
+        rules_->explain_deadlock();
+        return Status::kDeadlocked;
+    }
     if (!detector_) return Status::kFinished;
     detector_->check_left_state();
     races::Hindsight hindsight = std::exchange(is_replay_, true) ? races::Hindsight{} : detector_->hindsight();

@@ -41,6 +41,15 @@ def test_only_the_wrong_twin_faults(name, device, tmp_path):
     assert Snippets(tmp_path, device, **twins.options, **twins.kernels(right=True)).launch().notes == ()
 
 
+@pytest.mark.parametrize("name", ["operation without its init", "tile not waited for", "pop without a wait"])
+def test_a_comment_waives_a_check_on_its_line(name, device, tmp_path):
+    twins = TWINS[name]
+    waiver = f"// xbench: unchecked {twins.check}"
+    bodies = {kernel: body.replace("// here", waiver) for kernel, body in twins.kernels(right=False).items()}
+    with contextlib.suppress(Hang):  # as on a card
+        Snippets(tmp_path, device, **twins.options, **bodies).launch()
+
+
 def test_an_unknown_check_is_refused_with_the_nearest():
     with pytest.raises(UserError, match=r"no check 'read_barier'\. Did you mean 'read_barrier'"):
         describe(DeviceSettings(kind="emu", unchecked=["stack", "read_barier"]))

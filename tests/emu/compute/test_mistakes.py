@@ -4,7 +4,9 @@ import re
 import numpy as np
 import pytest
 
+from tests import rig
 from tests.emu.compute.programs import KERNELS, ORIGIN, backed_cb, open_emulator, program, stored, tiles
+from xbench.emu.toolchain import compute_notes, overlay, tt_metal
 from xbench.errors import Fault, Hang
 from xbench.hardware.dtypes import Tile
 from xbench.hardware.program import CircularBuffer, Compute
@@ -122,3 +124,15 @@ def test_a_correct_idiom_copies_its_tiles(tmp_path, idiom, chip):
     cbs = [backed_cb(0, source), CircularBuffer("between", 1, 4, 2048, "bfloat16", ORIGIN), backed_cb(16, result)]
     assert device.launch(program(KERNELS / "idioms.cpp", DEFAULT, cbs, IDIOMS.index(idiom))).notes == ()
     np.testing.assert_array_equal(memory.read("result"), values)
+
+
+@pytest.mark.parametrize("arch", ["blackhole", "wormhole_b0"])
+@pytest.mark.parametrize(
+    "version", [rig.PINNED, *(pytest.param(each, marks=pytest.mark.ttnn) for each in (rig.BETWEEN, rig.OLDEST))]
+)
+def test_every_note_finds_its_function(version, arch):
+    """One that matches nothing would switch a part of a check off."""
+    tree = tt_metal.find("pinned" if version == rig.PINNED else str(rig.older_packages(version)))
+    unmatched = [edit.pattern for edit in compute_notes.EDITS if not overlay.edited(tree, arch, [edit])]
+    lacks_fast_tilize = (version, arch) == (rig.OLDEST, "blackhole")
+    assert [each for each in unmatched if not (lacks_fast_tilize and "_llk_unpack_fast_tilize_" in each)] == []
