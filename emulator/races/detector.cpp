@@ -16,6 +16,9 @@ using Kind = Access::Kind;
 // A loop may poll a flag for each core in turn.
 constexpr uint32_t kLongestScan = 1024;
 
+// Blackhole's matmul_block asks here whether the chip's power manager wants it to slow down.
+constexpr Range kThrottle{16, 20};
+
 // The engines follow a compute kernel's last processor.
 uint16_t thread_count(const Processor* processor) {
     return processor->thread == tensix::kThreads - 1 ? 1 + Pipeline::kThreads - tensix::kThreads : 1;
@@ -70,7 +73,7 @@ void Detector::follows(Core& core) {
     size_t count = 0;
     for (const riscv::Run& run : core.trail.runs()) {
         const bool is_in_order = count++ < riscv::Trail::kMostInOrder;
-        if (world_.firmware_memory.is_scratch(run.range.start)) continue;
+        if (world_.firmware_memory.is_scratch(run.range.start) || run.range == kThrottle) continue;
         const Place place{riscv::Image::address_of(run.index), run.ra, processor.thread};
         if (run.kind == riscv::Run::kLoad) {
             scalar_load(thread, place, run.range, processor.image->instructions[run.index].steers);

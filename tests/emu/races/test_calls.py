@@ -58,6 +58,21 @@ def test_an_untilize_reads_only_its_own_tiles(chip, tmp_path, monkeypatch):
         late.launch()
 
 
+def test_a_matmul_reads_nothing_unwritten(tmp_path, monkeypatch):
+    monkeypatch.setattr(snippets, "COMPUTE", '#include "api/compute/matmul.h"\n' + snippets.COMPUTE)
+    reader = "for (uint32_t word = 0; word < WORDS; ++word) at(buf)[word] = 0; cb_push_back(0, 1);"
+    compute = """compute_kernel_hw_startup<SrcOrder::Reverse>(0, 0, 1); matmul_block_init(0, 0, false, 1, 1, 1);
+        cb_wait_front(0, 1);
+        tile_regs_acquire();
+        matmul_block(0, 0, 0, 0, 0, false, 1, 1, 1);  // here
+        tile_regs_commit(); tile_regs_wait(); tile_regs_release();"""
+    whole = Snippets(tmp_path, reader=reader.replace("WORDS", "512"), compute=compute, **TILES)
+    assert whole.launch().variations.unwritten_reads == 0
+    half = Snippets(tmp_path, reader=reader.replace("WORDS", "256"), compute=compute, **TILES)
+    message = half.launch().variations.describe(0)
+    assert f"{half.place('// here')}: unpacks 1024 bytes" in message and "They were pushed by" in message
+
+
 def test_stand_ins_for_increments_made_by_hand_are_refused(tmp_path):
     body = """if (me == 0) return noc_semaphore_wait_min(sem(0), 1);
         *at(buf) = me;
