@@ -6,7 +6,7 @@ void kernel_main() {
     const Args args;
     const Rectangle peers = Rectangle::from_args(Args::kRectangle);
     const uint64_t remote = peers.multicast_address(args.remote + args.slot_offset);
-    const auto send = [&](bool linked) {
+    const auto send = [&](bool linked) __attribute__((always_inline)) {
         if constexpr (kLoopback) {
             noc_async_write_multicast_loopback_src(args.local, remote, args.bytes, peers.cores, linked);
         } else {

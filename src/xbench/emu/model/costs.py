@@ -20,12 +20,12 @@ FITTED: dict[str, tuple[float, float]] = {
     "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
     "command": (2, 2),  # from the store that sends a request until its command buffer can be free
     "read_command": (7, 2),  # the same for a read
-    "poll_again": (16, 9),  # from a look that finds a command buffer full until the next, with its wrong branches
+    "poll_again": (15, 9),  # from a look that finds a command buffer full until the next, with its wrong branches
     "flit": (1.03, 1.02),  # of a link's time
     "packet_gap": (0.875, 0.875),  # after a packet that has data, before the next on its virtual channel
     "credit": (19, 19),  # until a link hears that a full buffer has room
     "pool_flits": (44, 44),  # the buffer that a link's virtual channels share
-    "l1_latency": (47, 44),  # from a request's arrival until its answer sets out
+    "l1_latency": (47, 49),  # from a request's arrival until its answer sets out
     "atomic_latency": (25, 22),  # the same for an increment
     "l1_read_flit": (1, 1.115),  # how long one interface takes to read a flit of an answer from L1
     "read_service": (8, 8),  # between two reads of one core's L1
@@ -35,8 +35,8 @@ FITTED: dict[str, tuple[float, float]] = {
     "reserved_hop": (7, 7),  # a hop of its data
     "backoff": (256, 128),  # the longest first wait after a failed reservation; it doubles each time
     "longest_backoff": (32000, 40000),
-    "dram_read_latency": (145, 140),
-    "dram_write_latency": (46, 150),
+    "dram_read_latency": (156, 130),
+    "dram_write_latency": (52, 150),
     "dram_bytes_per_cycle": (46.5, 22.5),  # of one bank
     "dram_access": (4, 3),  # of a bank's time, for each packet
     "dram_short_write": (0, 58),  # and more for a write of under 128 bytes
