@@ -22,7 +22,9 @@ constexpr bool kPosted = kProgram == kPostedInline || kProgram == kPostedStatefu
 void kernel_main() {
     const auto arg = [](uint32_t index) { return get_common_arg_val<uint32_t>(index); };
     const auto pages = TensorAccessor(TensorAccessorArgs<0>(), arg(0));
-    const uint32_t calls = arg(2), cores = arg(3), first_page = get_arg_val<uint32_t>(0);
+    const uint32_t calls = arg(2), cores = arg(3);
+    // The measurements of one core count their pages from a constant.
+    const uint32_t first_page = get_named_compile_time_arg_val("alone") ? 0 : get_arg_val<uint32_t>(0);
     const uint32_t buffer = get_write_ptr(0), spare = buffer + kOwnPages * kBytes;
     const uint64_t peer = get_noc_addr(arg(6), arg(7), buffer),
                    semaphore = get_noc_addr(arg(6), arg(7), get_semaphore(0));

@@ -29,7 +29,7 @@ kernels:
     source: more.cpp
     cores: *issuers
     config: {processor: brisc, noc: =noc}
-    named_args: {program: =programs.index(program), bytes: =bytes, own_pages: =own_pages, reports: 1}
+    named_args: {program: =programs.index(program), bytes: =bytes, own_pages: =own_pages, reports: 1, alone: =cols * rows == 1}
     compile_args: =pages.accessor
     common_args: [=pages.address, =report.address, =calls, =cols * rows, "=coord(0, 0)", "=coord(peer_x, 1)"]
     runtime_args: {first_page: =(core.x * rows + core.y) * own_pages}
@@ -37,8 +37,8 @@ kernels:
     <<: *kernel
     when: =apart
     config: {processor: ncrisc, noc: =1 - noc}
-    named_args: {program: =programs.index("reads"), bytes: =bytes, own_pages: =own_pages, reports: 0}
+    named_args: {program: =programs.index("reads"), bytes: =bytes, own_pages: =own_pages, reports: 0, alone: true}
 timer:
-  cycles: =host.elapsed(report.data, span=True)
+  cycles: =host.span(report.data, np.zeros(cols * rows, int))  # the emulator's clocks agree
 metrics:
   cycles: {value: =time_us * device.clock_mhz, unit: cycles, better: lower}
