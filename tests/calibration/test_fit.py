@@ -16,10 +16,7 @@ from xbench.emu.model.chip import CHIPS
 from xbench.emu.model.file import model_text, read_model
 
 OTHER_COSTS = {
-    "write_issue": 29,
-    "read_issue": 27,
-    "dram_write_issue": 31,
-    "runtime_size": 9,
+    "noc_load": 13,
     "flit": 1.2,
     "l1_latency": 70,
     "reserve_hop": 21,

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -107,16 +107,53 @@ def test_one_sentence_names_the_bound(body, cols, bound, tmp_path):
     assert ". " not in sentence
 
 
-def test_a_compute_kernel_shows_its_engines(tmp_path):
-    compute = """binary_op_init_common(0, 0, 1);
-        add_tiles_init(0, 0);
+COMPUTE = """compute_kernel_hw_startup(0, 0, 1);
+        add_init(0, 0);
         cb_wait_front(0, 1);
         tile_regs_acquire();
         for (int i = 0; i < 200; ++i) add_tiles(0, 0, 0, 0, 0);
+        mul_init(0, 0);
+        for (int i = 0; i < 100; ++i) mul_tiles(0, 0, 0, 0, 1);
         tile_regs_commit(); tile_regs_wait(); tile_regs_release();"""
-    run = Snippets(tmp_path, cb_page=(2048, "bfloat16"), reader="cb_push_back(0, 1);", compute=compute)
-    profiled = run.time(profile=True)
-    counters, by_name = profiled.observations.counters, tracks(profiled)
+
+
+@pytest.fixture(scope="module")
+def computed(tmp_path_factory):
+    reader = "for (volatile int i = 0; i < 200; i = i + 1) {}\ncb_push_back(0, 1);"
+    run = Snippets(tmp_path_factory.mktemp("compute"), cb_page=(2048, "bfloat16"), reader=reader, compute=COMPUTE)
+    run.launch()
+    plain, profiled = run.time(), run.time(profile=True)
+    assert plain.samples_us == profiled.samples_us
+    return profiled
+
+
+def test_a_compute_kernel_shows_its_threads_and_engines(computed):
+    counters, by_name = computed.observations.counters, tracks(computed)
     assert counters["bound"].startswith("Bound by how fast trisc 'compute' on core (0, 0) can get through its calls")
     assert counters["waiting_compute_share"] > 0.5 and counters["busiest_link"] is None
     assert by_name["trisc 'compute' unpacker"] and by_name["trisc 'compute' math unit"]
+    doing = {name: {event["name"] for event in by_name[f"trisc 'compute' ({name})"]} for name in ("unpack", "pack")}
+    assert doing["unpack"] == doing["pack"] | {"waiting for data in CB 0"}
+    assert doing["pack"] == {"running", "waiting for the Tensix or another thread"}
+
+
+def test_the_path_passes_from_the_reader_through_the_threads_at_the_kernels_own_lines(computed):
+    path = json.loads(computed.observations.files["path"].read_text())
+    assert sum(line["cycles"] for line in path["lines"]) == pytest.approx(path["cycles"], abs=len(path["lines"]))
+    spent = Counter()
+    for line in path["lines"]:
+        if line["line"]:
+            text = (computed.observations.files["path"].parent / line["file"]).read_text().splitlines()[line["line"] - 1]
+            spent[text.partition("i) ")[2][:9] or text.strip()[:13], line["doing"]] += line["cycles"]
+    # Adding is bound by the unpack thread's instructions, and multiplying in four phases by the matrix unit.
+    assert spent["add_tiles", "running"] == pytest.approx(200 * 33, rel=0.2)
+    assert spent["mul_tiles", "in the math unit"] == pytest.approx(100 * 84, rel=0.2)
+    assert spent["for (volatile", "running"] > 1000
+    (wait,) = (line for line in path["lines"] if line["doing"].startswith("waiting for data"))
+    assert wait["for"].startswith("'reader' at reader.cpp:") and wait["waited"] > 500
+
+
+def test_with_compute_free_only_the_reader_is_left(computed):
+    path = json.loads(computed.observations.files["path"].read_text())
+    (free,) = (each["cycles"] for each in path["what_if"] if each["change"] == "compute free")
+    assert free == pytest.approx(sum(line["cycles"] for line in path["lines"] if line["kernel"] == "reader"), rel=0.1)

@@ -1,6 +1,7 @@
 """A run's critical path by source line: where its cycles are spent or waited out, and for whom."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,9 @@ from xbench.hardware.tensors import Core
 
 # Waits that the processor's own requests end.
 OWN_WAITS = ("read_barrier", "write_barrier")
+REQUESTING = "starting a NoC request"
+# The functions and methods of the kernel API that do so.
+_REQUEST = re.compile(r"(async_(read|write)|inline_dw_write|semaphore_(inc|set_\w))(?!.*(barrier|flushed))")
 
 
 class Kind(IntEnum):
@@ -78,7 +82,9 @@ def path_lines(entries: Sequence[Any], narrator: Narrator) -> list[Line]:
     lines: dict[Activity, Line] = {}
     for site, kind, name, detail, signal, over_dram, cycles, waited in entries:
         doing, awaited = "running", None
-        if kind == Kind.ENGINE:
+        if kind == Kind.RUNNING and _REQUEST.search(narrator.binary(site).api_call(site.pc, site.ra) or ""):
+            doing = REQUESTING
+        elif kind == Kind.ENGINE:
             doing = f"in the {ENGINES[name]}"
         elif kind == Kind.WAIT:
             doing = wait_name(WAITS[name], detail)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from xbench.devices.base import Observations
 from xbench.emu._core import WAITS
-from xbench.emu.critical_path import Line, path_lines
+from xbench.emu.critical_path import REQUESTING, Line, path_lines
 from xbench.emu.diagnostics import Narrator, name_cores
 from xbench.emu.model.chip import Chip
 from xbench.emu.timeline import ENGINES, write_timeline
@@ -117,7 +117,9 @@ def _bound(
             name = f"the {ENGINES[site.thread]} of {narrator.processor(site.kernel)} on core {core}"
             loads.append(Load(engine_cycles, name, here))
         running = end - sum(waited)
-        loads.append(Load(running, f"the instructions of {who}", here))
+        its_own = (line for line in path if line.activity.kernel == site.kernel and core in line.cores)
+        requesting = sum(line.cycles for line in its_own if line.activity.doing == REQUESTING)
+        loads.append(Load(running - requesting, f"the instructions of {who}", here))
         issuers.append(Load(running + waited[ISSUE], f"how fast {who} can start NoC requests", here))
 
     def distance(load: Load) -> str:

@@ -53,7 +53,7 @@ def test_dram_arrives_and_all_banks_beat_one(tmp_path, chip):
 @pytest.mark.parametrize(
     ("file", "old", "new", "values"),
     [
-        ("unicast.cpp", "repeat(args.targets,", "repeat(args.targets - 1,", {}),
+        ("unicast.cpp", "left = args.targets;", "left = args.targets - 1;", {}),
         ("unicast.cpp", "(kReads ? 0 : args.slot_offset)", "0", {"issuer_w": 2}),
         ("unicast.cpp", "read(peer, local, args.bytes)", "read(peer, local, args.bytes - 16)", {"op": "read"}),
         ("multicast.cpp", "(args.local, remote, args.bytes,", "(args.local, remote, 16,", {"mechanism": "multicast"}),

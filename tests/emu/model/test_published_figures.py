@@ -29,9 +29,14 @@ def test_the_smallest_write_with_its_barrier(tmp_path, chip, in_column_ns, diago
     assert (1000 * rows["time_us"]).tolist() == approx([in_column_ns, diagonal_ns], rel=0.12)
 
 
-def test_a_small_write_costs_more_when_its_size_is_a_runtime_arg(tmp_path):
-    times = cycles(tmp_path, "p100", "runtime_size=false,true", bytes=64, transactions=256)
+def test_a_small_read_in_a_tight_loop_costs_more_than_a_write(tmp_path):
+    times = cycles(tmp_path, "p100", "op=write,read", bytes=64, transactions=256)
     assert [time / (15 * 256) for time in times] == approx([23, 35], rel=0.05)
+
+
+def test_a_small_write_costs_more_when_its_size_is_a_runtime_arg(tmp_path):
+    constant, given = cycles(tmp_path, "p100", "runtime_size=false,true", bytes=64, transactions=256)
+    assert given > 1.05 * constant
 
 
 def test_a_multicast_to_all_of_a_blackhole(tmp_path):

@@ -47,7 +47,7 @@ def test_the_last_to_join_a_link_gets_half_of_it():
 
 def test_a_call_waits_for_its_command_buffer():
     run = Run([write((1, 2), (2, 2), 16384)] * 4)
-    assert run.time(0, Event.issued) < run.time(1, Event.issued) < run.time(0, Event.source_read)
+    assert run.time(0, Event.issued) < run.time(0, Event.source_read) <= run.time(1, Event.issued)
     assert run.time(3, Event.issued) > run.time(1, Event.source_read)
 
 

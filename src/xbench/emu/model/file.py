@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from xbench.emu.model.chip import Chip
 from xbench.emu.model.costs import FITTED, MOST, least
+from xbench.emu.model.old_files import OLD_VERSION, upgraded
 from xbench.emu.model.version import MODEL_VERSION
 from xbench.errors import UserError, suggest
 from xbench.hardware.arch import ARCHS
@@ -66,19 +67,23 @@ def read_model(path: Path) -> Chip:
 
 
 def _chip(contents: _Contents) -> Chip:
-    if contents.model != MODEL_VERSION:
+    if contents.model not in (MODEL_VERSION, OLD_VERSION):
         raise ValueError(
             f"its costs are for {contents.model}, and this is {MODEL_VERSION}. Run `xbench calibrate` again"
         )
     if contents.arch not in ARCHS:
         raise ValueError(f"arch must be {' or '.join(ARCHS)}, not '{contents.arch}'")
-    for name, value in contents.costs.items():
+    given, notes = contents.costs, []
+    if contents.model == OLD_VERSION:
+        given, note = upgraded(contents.arch, given)
+        notes.append(note)
+    for name, value in given.items():
         if name not in FITTED:
             raise ValueError(f"there is no cost '{name}'.{suggest(name, FITTED)}")
         if not least(name) <= value <= MOST:
             raise ValueError(f"costs.{name} must be from {least(name)} to {MOST}, not {value:g}")
     layout = (contents.cols, contents.rows, contents.dram_banks, tuple(sorted(contents.fused)), contents.fused_bank)
-    chip = Chip(ARCHS[contents.arch], *layout, contents.costs)
+    chip = Chip(ARCHS[contents.arch], *layout, given, notes=tuple(notes))
     # Only what changes a time counts, so a comment, another order or another name keeps the version.
     costs = [float(chip.costs[name]) for name in FITTED]
     identity = json.dumps([contents.arch, layout, costs])
