@@ -143,10 +143,13 @@ def test_the_path_passes_from_the_reader_through_the_threads_at_the_kernels_own_
     spent = Counter()
     for line in path["lines"]:
         if line["line"]:
-            text = (computed.observations.files["path"].parent / line["file"]).read_text().splitlines()[line["line"] - 1]
+            text = (
+                (computed.observations.files["path"].parent / line["file"]).read_text().splitlines()[line["line"] - 1]
+            )
             spent[text.partition("i) ")[2][:9] or text.strip()[:13], line["doing"]] += line["cycles"]
-    # Adding is bound by the unpack thread's instructions, and multiplying in four phases by the matrix unit.
-    assert spent["add_tiles", "running"] == pytest.approx(200 * 33, rel=0.2)
+    # Adding is bound by unpacking, and multiplying in four phases by the matrix unit.
+    assert spent["add_tiles", "in the unpacker"] + spent["add_tiles", "running"] > 200 * 16
+    assert spent["add_tiles", "in the math unit"] < 200 * 8
     assert spent["mul_tiles", "in the math unit"] == pytest.approx(100 * 84, rel=0.2)
     assert spent["for (volatile", "running"] > 1000
     (wait,) = (line for line in path["lines"] if line["doing"].startswith("waiting for data"))

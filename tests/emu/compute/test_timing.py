@@ -62,7 +62,7 @@ def test_zones_and_the_clock_show_each_threads_time(emu, tmp_path):
             DeviceZoneScopedN("products");
             for (int i = 0; i < 256; ++i) matmul_tiles(0, 0, 0, 0, 0);
         }
-        ASSERT(get_timestamp_32b() - start > 20000);
+        MATH(ASSERT(get_timestamp_32b() - start > 20000));
     }""")
     emu.allocate([spec := tiles("a", 1, "bfloat16")])
     emu.time(program(source, Compute("HiFi4"), [backed_cb(0, spec)]), None, TimingRequest(1, 1, True, tmp_path / "t"))
@@ -73,7 +73,7 @@ def test_zones_and_the_clock_show_each_threads_time(emu, tmp_path):
         event["dur"] * 1000 * CLOCK_GHZ
         for thread in ("unpack", "math", "pack")
         for event in events
-        if event["name"] == "products" and f" {thread} thread" in tracks[event["tid"]]
+        if event["name"] == "products" and f"({thread})" in tracks[event["tid"]]
     )
     assert (unpack, math) == pytest.approx((21370, 21211), rel=0.03)
     assert pack < math / 10
