@@ -1,6 +1,8 @@
 #include "checks/deadlock.h"
 
+#include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "base/text.h"
 #include "checks/tile_registers.h"
@@ -20,7 +22,10 @@ std::string cb_contents(const Processor& processor, uint32_t cb) {
     return text("it holds ", buffer.filled(), " of ", count(buffer.pages, "page"));
 }
 
-std::string loop_text(World& world, const Processor& processor, const EndlessLoop& loop) {
+std::string loop_text(World& world, const Processor& processor, EndlessLoop loop) {
+    // The order in which it found them depends on where in its turn the processor was stopped.
+    std::ranges::sort(loop.polls, {},
+                      [](const auto& it) { return std::tuple(it.node.dram, it.node.index, it.address); });
     std::string polled;
     size_t shown = 0;
     for (const EndlessLoop::Poll& poll : loop.polls) {
