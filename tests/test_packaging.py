@@ -24,6 +24,7 @@ def test_a_wheel_runs_the_demo_from_an_empty_folder(tmp_path):
         packed = {name.partition("/")[2] for name in sdist.getnames()}
     needed = (path for top in ("emulator", "conf", "kernels") for path in (ROOT / top).rglob("*.*"))
     assert {"CMakeLists.txt", *(str(path.relative_to(ROOT)) for path in needed if path.suffix != ".pyc")} <= packed
+    assert "tools/fetch_headers.py" in packed and not any("/pinned/" in name for name in packed)
 
     venv.create(tmp_path / "env")
     python = tmp_path / "env/bin/python"
@@ -39,4 +40,5 @@ def test_a_wheel_runs_the_demo_from_an_empty_folder(tmp_path):
     assert run(python, "-c", "import xbench; print(xbench.__file__)").stdout.startswith(str(tmp_path))
     done = run(tmp_path / "env/bin/xbench", "+exp=bcast2", "-m", "sb=16384,49152", "device=emu")
     assert "2 ok" in done.stderr and "modelled" in done.stdout
+    assert list(tmp_path.glob("env/lib/*/site-packages/xbench/emu/pinned/*-info/licenses/LICENSE"))
     assert "mine.yaml" in run(tmp_path / "env/bin/xbench", "new", "mine").stdout

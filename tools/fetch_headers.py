@@ -13,12 +13,14 @@ SHA256 = "cc6df66162c8b5f5a5eb7347fe687b6095bf57bd64f9ba1be3d9b7f42e01d64f"
 # Nothing in the wheel is run, so this one serves every Python and machine.
 WHICH_WHEEL = ("--only-binary=:all:", "--python-version=3.12", "--platform=manylinux_2_34_x86_64")
 FOLDER = Path(__file__).resolve().parents[1] / "src/xbench/emu/pinned"
+# Under its own name, the build would leave this folder out of xbench's wheel.
+INFO, KEPT_INFO = f"ttnn-{VERSION}.dist-info", f"ttnn-{VERSION}.wheel-info"
 STAMP = "made-by"
 SOURCE_SUFFIXES = (".h", ".hpp", ".inl", ".def", ".c", ".cc", ".cpp")
 
 
 def is_wanted(name: str) -> bool:
-    if name.startswith(f"ttnn-{VERSION}.dist-info/"):
+    if name.startswith(f"{INFO}/"):
         return name.endswith("/RECORD") or "/licenses/" in name
     is_code = name.endswith(SOURCE_SUFFIXES) and not name.startswith("ttnn/tt_metal/tt-llk/tests/")
     return name.startswith(("ttnn/tt_metal/", "ttnn/ttnn/cpp/")) and (is_code or name.endswith("/LICENSE"))
@@ -40,6 +42,7 @@ def unpack(wheel: Path, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(folder, filter(is_wanted, archive.namelist()))
+    (folder / INFO).rename(folder / KEPT_INFO)
 
 
 def main(folder: Path) -> None:

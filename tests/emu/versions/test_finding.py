@@ -55,7 +55,7 @@ def test_with_no_ttnn_it_is_a_nearby_checkout_or_else_the_pinned(wheel, without_
 
 def test_the_pinned_one_has_its_licence_and_knows_its_own_kernels():
     pinned = tt_metal.find("pinned")
-    assert "Apache License" in next(pinned.root.parent.glob("*.dist-info/licenses/LICENSE")).read_text()
+    assert "Apache License" in next(pinned.root.parent.glob("*-info/licenses/LICENSE")).read_text()
     assert pinned.has_unchanged(next(pinned.root.glob("ttnn/cpp/ttnn/operations/**/kernels/compute/*.cpp")))
 
 

@@ -15,7 +15,7 @@ def is_among(root: Path, content: bytes) -> bool:
 
 def record_of(root: Path) -> Path | None:
     """A wheel's list of its files."""
-    return max(root.parent.glob("ttnn-*.dist-info/RECORD"), default=None) if root.name == "ttnn" else None
+    return max(root.parent.glob("ttnn-*-info/RECORD"), default=None) if root.name == "ttnn" else None
 
 
 @functools.cache
