@@ -45,6 +45,8 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     const CbCall& operand =
         operands.cbs[operands.in_any_order ? distance(operands.cbs[1]) < distance(operands.cbs[0]) : access.unit % 2];
     check_format(origin.site, operand, access, family);
+    // A kernel may add to pages that it has pushed for its own use. If another could be reading them, that is a race.
+    if (access.accumulates && !operand.pages && access.range.end <= operand.limit) return;
     if (family != Family::kUntilize || operand.at_back) return check_pages(origin.site, operand, access.range.end);
     // An untilize reads more of each row than it uses, and then a row of the tile behind its block.
     if (distance(operand) >= operand.page_bytes)

@@ -42,6 +42,7 @@ struct TileAccess {
     bool is_tilizing;      // the rows are far apart
     bool is_configured;    // its tile descriptor has been written
     bool is_masked;        // most of each row is left out
+    bool accumulates = false;
 
     static constexpr uint8_t kPacker = 2;
 };

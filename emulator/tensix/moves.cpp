@@ -81,7 +81,9 @@ void Matrix::move_from_dst(Thread& thread, uint32_t word) {
     const uint32_t source = opcode_of(word) == MOVD2B ? kSrcB : kSrcA;
     const uint32_t rows = bit(word, 13) ? 4 : 1, first = state_.dst_row(thread, bits(word, 0, 10)) & -rows;
     const uint32_t to = source_row(thread, source, bits(word, 17, 6)) & -rows;
-    const Move move{format_of(thread, source, kSrcA), is_wide(thread), bit(word, 23), ~0u, false, false};
+    // Up to 0.68.0 Blackhole's LLK reaches both halves this way. Only that code says so, since ttsim lacks the switch.
+    const bool wide = is_wide(thread) || (!state_.wormhole && state_.dst.narrow_is_top_half && bit(word, 23));
+    const Move move{format_of(thread, source, kSrcA), wide, bit(word, 23), ~0u, false, false};
     const bool is_tf32 = move.format == Format::kTf32;
     if (!move.wide && (is_tf32 || move.low_half)) throw Mistake("moves 32-bit values out of 16-bit tile registers");
     if (is_tf32 && move.low_half) throw Unsupported("moving the bits that tf32 drops out of Dst");

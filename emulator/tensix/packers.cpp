@@ -131,13 +131,13 @@ uint32_t Packers::pack(Thread& thread, uint32_t packer, uint32_t word, const Enc
     convert_early(how, values);
     const bool is_masked = mask_edges(thread, packer, how);
     const uint32_t bytes = count * value_bits(how.out) / 8, exponents = is_block(how.out) ? count / kColumns : 0;
-    convert_late(how, values, advance(thread, stream.data, bytes, how.out, is_masked),
-                 advance(thread, stream.exponents, exponents, how.out, is_masked));
+    convert_late(how, values, advance(thread, stream.data, bytes, how, is_masked),
+                 advance(thread, stream.exponents, exponents, how, is_masked));
 
     if (bits(word, 0, 2)) {
         for (uint32_t* address : {&stream.data, &stream.exponents}) {
             const uint32_t padding = -*address % kUnitBytes;
-            std::fill_n(advance(thread, *address, padding, how.out, is_masked), padding, 0);
+            std::fill_n(advance(thread, *address, padding, how, is_masked), padding, 0);
         }
         streams_[packer].reset();
     }
@@ -166,14 +166,15 @@ bool Packers::mask_edges(const Thread& thread, uint32_t packer, const Encoding& 
     return is_masked;
 }
 
-uint8_t* Packers::advance(const Thread& thread, uint32_t& address, uint32_t bytes, Format format, bool is_masked) {
+uint8_t* Packers::advance(const Thread& thread, uint32_t& address, uint32_t bytes, const Encoding& how,
+                          bool is_masked) {
     if (!bytes) return nullptr;
     const Range range{address, address += bytes};
     if (thread.origin.site != untold_origin_.site) tell();
     untold_origin_ = thread.origin;
     const auto before = std::ranges::find(untold_, range.start, [](const TileAccess& it) { return it.range.end; });
     if (before == untold_.end()) {
-        untold_.push_back({range, TileAccess::kPacker, format, 0, false, true, is_masked});
+        untold_.push_back({range, TileAccess::kPacker, how.out, 0, false, true, is_masked, how.accumulates});
     } else {
         before->range.end = range.end;
         before->is_masked |= is_masked;

@@ -40,7 +40,7 @@ private:
     uint32_t pack(Thread& thread, uint32_t packer, uint32_t word, const Encoding& how);
     bool mask_edges(const Thread& thread, uint32_t packer, const Encoding& how);
     // Moves `address` on, and gives the bytes that it passes.
-    uint8_t* advance(const Thread& thread, uint32_t& address, uint32_t bytes, Format format, bool is_masked);
+    uint8_t* advance(const Thread& thread, uint32_t& address, uint32_t bytes, const Encoding& how, bool is_masked);
     void tell_all();
 
     State& state_;

@@ -102,8 +102,9 @@ def test_a_define_reaches_the_precompiled_headers_that_test_it(root):
     assert build_afresh(root, defines={"LIGHTWEIGHT_KERNEL_ASSERTS": "1"}).code != build_afresh(root).code
 
 
-def test_a_define_in_a_compute_kernels_source_reaches_the_llk(root):
-    text = """#define LLK_ZEROFLAG_OUTLINE
+@pytest.mark.parametrize("first_line", ["#define LLK_ZEROFLAG_OUTLINE", '#include "outer.h"'])
+def test_a_define_in_a_compute_kernels_files_reaches_the_llk(root, first_line):
+    text = """
         #include "api/compute/common.h"
         #if defined(TRISC_MATH)
         #define QUOTED(...) #__VA_ARGS__
@@ -111,7 +112,8 @@ def test_a_define_in_a_compute_kernels_source_reaches_the_llk(root):
         static_assert(std::string_view(EXPANDED(LLK_ZEROFLAG_DEFAULT_ATTR)).find("noinline") != std::string_view::npos);
         #endif
         void kernel_main() {}"""
-    write(root, {"k/main.cpp": text})
+    headers = {"k/outer.h": "#include <inner.h>", "inner.h": "#define LLK_ZEROFLAG_OUTLINE"}
+    write(root, {"k/main.cpp": first_line + text, **headers})
     assert build_afresh(root, config=Compute()).code
 
 

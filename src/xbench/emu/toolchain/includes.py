@@ -10,10 +10,11 @@ from typing import NamedTuple
 from xbench.emu.toolchain import cache, compute_notes, hooks, overlay, text_fixes, zig
 from xbench.emu.toolchain.recipe import Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
+from xbench.inputs.names import INCLUDE
 
 _CONDITION = re.compile(rb"^\s*#\s*(?:el)?if(?:n?def)?\b((?:.*\\\n)*.*)", re.MULTILINE)
 _COMMENT_OR_STRING = re.compile(rb'//.*|/\*.*?\*/|".*?"')
-_DEFINE = re.compile(r"^\s*#\s*define\s+(\w+)", re.MULTILINE)
+_DEFINE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*#\s*define\s+(\w+)", re.MULTILINE)
 _HEADERS = zig.API / "xbench" / "precompiled"
 _AS_HEADER = ("-x", "c++-header", f"-I{_HEADERS / 'deferred'}")
 _PCH_OPTIONS = ("-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
@@ -37,7 +38,7 @@ def precompiled(recipe: Recipe) -> Precompiled:
     """A kernel's define comes before these headers if they test it, and else after them, so that they can be shared."""
     header = _HEADERS / ("compute.h" if recipe.computes else "data_movement.h")
     macros, defines = recipe.common_macros(), dict(recipe.defines)
-    in_source = set(_DEFINE.findall(recipe.source.read_text("utf-8", "replace"))) if recipe.computes else set()
+    in_source = _defined_by_kernel(recipe) if recipe.computes else set()
     _, edited = _edited(recipe.tree, recipe.arch.name)
     while True:
         options = [*recipe.compiler_options, *(f"-D{name}={value}" for name, value in macros.items())]
@@ -80,6 +81,23 @@ def kernel_flags(recipe: Recipe) -> list[str]:
     flags = [f"-I{folder}", *(f"-I{recipe.portable(path)}" for path in recipe.include_paths)]
     is_inside = any(map(Path(folder).is_relative_to, (*zig.libraries(), *_libraries(recipe.tree))))
     return [*flags, f"-ffile-prefix-map={folder}={folder}"] if is_inside else flags
+
+
+def _defined_by_kernel(recipe: Recipe) -> set[str]:
+    """The macros of its source, and of the headers outside the library that it includes."""
+    folders = (*recipe.include_paths, recipe.root, *recipe.tree.include_folders(recipe.arch.name))
+    names: set[str] = set()
+    seen, waiting = {recipe.source}, [recipe.source]
+    while waiting:
+        text = (file := waiting.pop()).read_bytes()
+        names.update(map(bytes.decode, _DEFINE.findall(text)))
+        for name in map(os.fsdecode, INCLUDE.findall(text)):
+            paths = (os.path.join(folder, name) for folder in (file.parent, recipe.source.parent, *folders))
+            found = [Path(path).resolve() for path in paths if os.path.isfile(path)]
+            own = {path for path in found if not any(map(path.is_relative_to, recipe.tree.library_folders))} - seen
+            seen |= own
+            waiting += own
+    return names
 
 
 def _precompile(header: Path, flags: Sequence[object], digest: str) -> Path:
