@@ -54,8 +54,7 @@ _BINDING = re.compile(r"(?<![\w:])(dfb|tensor|sem|args|scratch)::(?!AccessPatter
 _TILE = "binding_details::LLKMetadata{.format = 5}"
 _TOKENS = {
     "dfb": f"constexpr DFBBindingToken<AccessPattern::STRIDED, AccessPattern::STRIDED> @NAME{{@INDEX, {_TILE}}};",
-    "tensor": f"using @NAME_t = tensor_accessor::TensorBindingToken<{ARG_COUNT}, 0>;"
-    f"constexpr @NAME_t @NAME{{{_TILE}}};",
+    "tensor": f"using @NAME_t = tensor_accessor::TensorBindingToken<@ACCESSOR, 0>;constexpr @NAME_t @NAME{{{_TILE}}};",
     "sem": "constexpr SemaphoreBindingToken @NAME{@INDEX % 8, SemScope::LOCAL_NONATOMIC};",
     "args": "constexpr experimental::CtaVal<uint32_t> @NAME{@VALUE};",
     "scratch": "constexpr ScratchpadBindingToken @NAME{0, 4096};",
@@ -85,6 +84,7 @@ _INTERLEAVED = (2, 2048)  # a tensor's accessor: in DRAM, and its pages' size
 class Guess(NamedTuple):
     value: int
     counting: bool = False  # arg i is `value + i`, within the CBs' indices, for kernels whose CBs must differ
+    fp32_accumulation: bool = False
 
     def values(self, count: int) -> list[int]:
         return [(self.value + index) % 32 if self.counting else self.value for index in range(count)]
@@ -92,8 +92,11 @@ class Guess(NamedTuple):
     def compile_args(self) -> tuple[int, ...]:
         return (*self.values(ARG_COUNT), *_INTERLEAVED)
 
-    def define(self, name: str) -> str:
-        return USUAL_DEFINES.get(name, str(self.value))
+    def define(self, name: str, text: str) -> tuple[str, str]:
+        """One that the kernel calls is taken for a hook that may do nothing."""
+        if name not in USUAL_DEFINES and re.search(rf"\b{name}\(", text):
+            return f"{name}(...)", ""
+        return name, USUAL_DEFINES.get(name, str(self.value))
 
     def named_args(self, text: str) -> dict[str, int]:
         names = list(dict.fromkeys(re.findall(r'get_named_\w+\(\s*"(\w+)"', text)))
@@ -106,6 +109,7 @@ class Guess(NamedTuple):
             return ""
         lines = ['#include "experimental/kernel_args.h"', '#include "internal/template_string.h"', _VARARGS]
         for space, token in _TOKENS.items():
+            token = token.replace("@ACCESSOR", str(0 if self == _SHARDED else ARG_COUNT))
             names = [name for its, name in found if its == space]
             names = [name for name in names if space != "tensor" or name.removesuffix("_t") not in {*names} - {name}]
             if names or f"{space}::get_token_if_present" in text:
@@ -130,10 +134,11 @@ class Guess(NamedTuple):
         return f"void kernel_main() {{ {found[2]}{values}({reads}); }}"
 
 
+_SHARDED = Guess(1)
 # 2 and 0 are also first words of an interleaved tensor's accessor, and 1 of a sharded one's.
 GUESSES = {
-    "data movement": (Guess(2), Guess(0), Guess(1), Guess(32), Guess(2, counting=True)),
-    "compute": (Guess(1), Guess(1, counting=True), Guess(2), Guess(0)),
+    "data movement": (Guess(2), Guess(0), _SHARDED, Guess(32), Guess(2, counting=True)),
+    "compute": (Guess(1), Guess(1, counting=True), Guess(2, fp32_accumulation=True), Guess(0)),
 }
 
 

@@ -92,13 +92,15 @@ class Trial(NamedTuple):
 
     def _first_error(self, guess: Guess, asked: set[str]) -> str | None:
         """Adds to `asked` the defines that the kernel turns out to need."""
-        config = Compute() if self.kind == "compute" else WRITER
+        config = Compute(fp32_accumulation=guess.fp32_accumulation) if self.kind == "compute" else WRITER
         cbs = [CircularBuffer(f"c{n}", n, 1, 2048, "bfloat16", CORES) for n in range(self.info.arch.max_cbs)]
         unit = f'{guess.bindings(self.text)}\n#include "{self.source}"\n{guess.entry(self.text)}\n'
         (wrapper := self.scratch / "kernel.cpp").write_text(unit)
         args, named, folders = guess.compile_args(), guess.named_args(self.text), (self.source.parent,)
         while True:
-            defines = {name: guess.define(name) for name in sorted(asked)} | usual_defines(str(self.source), self.text)
+            defines = dict(guess.define(name, self.text) for name in sorted(asked)) | usual_defines(
+                str(self.source), self.text
+            )
             kernel = Kernel("k", wrapper, unit, config, CORES, defines, args, named, include_paths=folders)
             try:
                 with open(os.devnull, "w") as log, contextlib.redirect_stdout(log):
@@ -106,7 +108,7 @@ class Trial(NamedTuple):
                 return None
             except CompileError as error:
                 message = str(error).removeprefix("kernel 'k' ").removeprefix("does not compile: ")
-            if defines_asked_for(message) <= defines.keys() or len(asked) > MOST_GUESSED_DEFINES:
+            if defines_asked_for(message) <= asked or len(asked) > MOST_GUESSED_DEFINES:
                 return (
                     message.splitlines()[0].rpartition(f"{self.tree.root}/")[2].removeprefix(f"{self.source.parent}/")
                 )
