@@ -104,10 +104,8 @@ def fit(rows: Sequence[Row]) -> dict[str, float]:
 
 def report(rows: Sequence[Row], found: np.ndarray, verbose: bool) -> None:
     print(f"{'family':32}{'rows':>14}{'median':>8}{'worst':>8}")
-    for family, held_out in itertools.product(dict.fromkeys(row.family for row in rows), (False, True)):
-        sizes = np.abs(
-            [error for row, error in zip(rows, found, strict=True) if (row.family, row.held_out) == (family, held_out)]
-        )
+    for family, held_out in itertools.product([*dict.fromkeys(row.family for row in rows), "all"], (False, True)):
+        sizes = np.abs(found[[family in (row.family, "all") and row.held_out == held_out for row in rows]])
         kind = "held out" if held_out else "fitted"
         print(f"{family:32}{len(sizes):>5} {kind:8}{np.median(sizes):>8.1%}{sizes.max():>8.1%}")
     contests = [

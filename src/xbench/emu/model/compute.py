@@ -15,7 +15,6 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "scalar": 2,  # more, for the scalar unit's arithmetic and stores
     "config": 0,  # and for one that changes the configuration
     "unpack_issue": 1,  # and for one that starts an unpacker
-    "matrix_latency": 6,  # until the next instruction can add to the same rows
     "vector_latency": 2,
 }
 
@@ -36,6 +35,7 @@ FITTED: dict[str, float] = {
     "bank_give": 2,  # from its last byte until math has the bank
     "matmul_restart": 19,  # the least idle time between two matmuls that keep neither operand
     "bank_return": 2,  # from math's last use of a source bank until an unpacker has it
+    "matrix_latency": 6,  # until the next instruction can add to the same rows. Wormhole's documents say 5
     "pack_gap": 3,  # after an instruction that ends a run of bytes
     "pack_latency": 17,  # from the packer's last byte until it is in L1
 }
