@@ -19,12 +19,11 @@ struct Costs {
     XBENCH_COST(stall);
     XBENCH_COST(semaphore);
     XBENCH_COST(scalar);
-    XBENCH_COST(config);
     XBENCH_COST(publish);
     XBENCH_COST(sync);
     XBENCH_COST(mailbox);
     XBENCH_COST(unpack_issue);
-    XBENCH_COST(unpack_gap);
+    XBENCH_COST(clear);
     XBENCH_COST(unpack_latency);
     XBENCH_COST(bank_give);
     XBENCH_COST(bank_return);

@@ -91,7 +91,6 @@ void execute_scalar(State& state, Thread& thread, uint32_t word) {
 void execute_config(State& state, Thread& thread, uint32_t word) {
     const Opcode opcode = opcode_of(word);
     if (opcode == SETC16) return set_thread_config(state, thread, bits(word, 16, 8), bits(word, 0, 16));
-    thread.now += state.costs.config;
     if (opcode == WRCFG) return copy_to_config(state, thread, bits(word, 0, 11), bits(word, 16, 6), bit(word, 15));
 
     const uint32_t number = bits(word, 0, opcode == RDCFG ? 11 : 8), index = index_for(state, thread, number);

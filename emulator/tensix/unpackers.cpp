@@ -200,14 +200,14 @@ void Unpackers::put_in_source(Thread& thread, const Job& job) {
 }
 
 // An unpacker takes an instruction once it has begun the one before. It reads L1 ahead of the bank that it fills.
-void Unpackers::take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest) {
+void Unpackers::take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest, Cycle extra) {
     const Costs& costs = state_.costs;
     thread.wait_until(started_[unit]);
     thread.now += costs.unpack_issue;
     const Cycle begin = std::max({thread.now + costs.unpack_latency, free_[unit], earliest});
     started_[unit] = begin - costs.unpack_latency;
     both_free_ = std::max<double>(both_free_, begin) + bytes * costs.both_unpack;
-    free_[unit] = std::llround(std::max(begin + bytes * cycles_per_byte, both_free_)) + (bytes ? costs.unpack_gap : 0);
+    free_[unit] = std::llround(std::max(begin + bytes * cycles_per_byte, both_free_)) + extra;
     thread.unpacked[unit] = free_[unit] + costs.bank_give;
     state_.work(thread, Party::kUnpackers, begin, free_[unit]);
 }
@@ -247,7 +247,7 @@ bool Unpackers::clear(Thread& thread, uint32_t word) {
         const uint32_t value = bit(word, 2) ? truncated(~0u, kTf32Places) : 0;
         std::fill_n(source.for_unpacker().row_to_change(0), kSourceRows * kColumns, value);
     }
-    take_time(thread, unit, 0, 0, earliest);
+    take_time(thread, unit, 0, 0, earliest, clears ? state_.costs.clear : 0);
     if (gives) give_bank(thread, unit, Party::kUnpackers, thread.unpacked[unit]);
     return true;
 }

@@ -86,3 +86,8 @@ def chain(fused):
 def copy_and_exp(unpack_to_dest):
     config = replace(WIDE, unpack_to_dest=(0,) if unpack_to_dest else ())
     return Timed("copy_and_exp.cpp", {}, config, {0: (1, "float32"), 16: (1, "float32")})
+
+
+def copies(unpack_to_dest):
+    config, dtype = (replace(WIDE, unpack_to_dest=(0,)), "float32") if unpack_to_dest else (Compute(), "bfloat16")
+    return Timed("copies.cpp", {}, config, {0: (2, dtype), 16: (1, dtype)})

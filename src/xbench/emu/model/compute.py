@@ -1,6 +1,6 @@
 """What the coprocessor's work costs, in cycles unless a comment says otherwise. docs/compute-time.md explains them.
 
-Each has Blackhole's value, then Wormhole's. No Wormhole was measured: it has its documented rates of bytes, and
+Each has Blackhole's value, then Wormhole's. No Wormhole was measured: it has its documented values, and
 Blackhole's cycles for the rest.
 """
 
@@ -10,12 +10,11 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
     "both_unpack_bytes": (256, 80),
     "to_dst_bytes": (64, 64),  # the same, when it fills a tile register directly
     "pack_bytes": (128, 64),  # each cycle
-    "accumulate_bytes": (116, 32),  # the same, when the packer adds to what is in L1
     "instruction": 1,  # of its thread's time
     "scalar": 2,  # more, for the scalar unit's arithmetic and stores
-    "config": 0,  # and for one that changes the configuration
-    "unpack_issue": 1,  # and for one that starts an unpacker
-    "vector_latency": 2,
+    "unpack_issue": 1,  # and for an instruction that starts an unpacker
+    "clear": 7,  # for an unpacker to fill a bank with zeros
+    "vector_latency": 2,  # from the vector unit's last instruction until it is idle
 }
 
 # Fitted to whole programs by benchmarks/compute_error.py.
@@ -30,17 +29,19 @@ FITTED: dict[str, float] = {
     "publish": 10,  # until a thread's store to a CB's count shows
     "sync": 4,  # for a processor to learn that its thread has done
     "mailbox": 6,  # until a word reaches another processor
-    "unpack_gap": 0,  # between the bytes of one instruction and the next's
     "unpack_latency": 12,  # from an unpacker's instruction until its first byte has come from L1
     "bank_give": 2,  # from its last byte until math has the bank
     "matmul_restart": 19,  # the least idle time between two matmuls that keep neither operand
     "bank_return": 2,  # from math's last use of a source bank until an unpacker has it
-    "matrix_latency": 6,  # until the next instruction can add to the same rows. Wormhole's documents say 5
+    "matrix_latency": 6,  # until the next instruction can add to the same rows
     "pack_gap": 3,  # after an instruction that ends a run of bytes
     "pack_latency": 17,  # from the packer's last byte until it is in L1
+    "accumulate_bytes": 116,  # each cycle, when the packer adds to what is in L1
 }
+# Where Wormhole's documents give another value.
+_WORMHOLE = {"matrix_latency": 5, "accumulate_bytes": 32}
 
 COMPUTE_COSTS: dict[str, tuple[float, float]] = {
-    f"compute_{name}": value if isinstance(value, tuple) else (value, value)
+    f"compute_{name}": value if isinstance(value, tuple) else (value, _WORMHOLE.get(name, value))
     for name, value in (_TAKEN | FITTED).items()
 }
