@@ -200,7 +200,8 @@ void Unpackers::put_in_source(Thread& thread, const Job& job) {
 }
 
 // An unpacker takes an instruction once it has begun the one before. It reads L1 ahead of the bank that it fills.
-void Unpackers::take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest, Cycle extra) {
+void Unpackers::take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest,
+                          Cycle extra) {
     const Costs& costs = state_.costs;
     thread.wait_until(started_[unit]);
     thread.now += costs.unpack_issue;

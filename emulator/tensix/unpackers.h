@@ -30,7 +30,8 @@ private:
     uint32_t first_place(const Thread& thread, const Job& job) const;
     void put_in_dst(Thread& thread, const Job& job);
     void put_in_source(Thread& thread, const Job& job);
-    void take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest, Cycle extra = 0);
+    void take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest,
+                   Cycle extra = 0);
     void give_bank(Thread& thread, uint32_t unit, Party giver, Cycle time);
 
     State& state_;

@@ -1,4 +1,4 @@
-"""Modelled times against a Blackhole's, as tt-metal's examples and tt-sim's benchmarks report them."""
+"""Modelled times against a Blackhole's, as tt-metal's examples, tt-sim and tt-lang's cost table report them."""
 
 import json
 
@@ -15,6 +15,11 @@ CLOCK_GHZ = 1.35
 @pytest.mark.parametrize(("fidelity", "cycles"), [("LoFi", 34.8), ("HiFi2", 51.5), ("HiFi4", 83.5)])
 def test_one_matmul_after_another(emu, fidelity, cycles):
     assert timed.matmul_tiles(fidelity).cycles_each(emu) == pytest.approx(cycles, rel=0.08)
+
+
+@pytest.mark.parametrize(("unpack_to_dest", "cycles"), [(False, 42), (True, 121)])
+def test_one_copy_after_another(emu, unpack_to_dest, cycles):
+    assert timed.copies(unpack_to_dest).cycles_each(emu) == pytest.approx(cycles, rel=0.08)
 
 
 # The program, and the nanoseconds that the card takes for each repeat. Each group is in the card's order.
