@@ -1,7 +1,7 @@
-"""Compute kernels on the emulator: the host's time for a tile matmul, and how far results are from ttsim's.
+"""Compute kernels on the emulator: the host's time for a tile matmul, and how far results are from float64's.
 
-The second part needs `make rig`, and XBENCH_TTSIM naming ttsim's Blackhole library. It runs the tests' kernels on
-values uniform in [-1, 1], and gives each group's largest difference as a share of its result's largest value.
+The second part runs the tests' kernels on values uniform in [-1, 1], and gives each group's largest difference as a
+share of its result's largest value.
 """
 
 import sys
@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from tests import rig
-from tests.emu.compute.cases import CASES, SETTINGS, Bench, distance, refusal
+from tests.emu.compute.cases import CASES, SETTINGS, Bench, distance, works
 from tests.emu.compute.programs import KERNELS, backed_cb, open_emulator, program, stored, tiles
 from xbench.hardware.program import Compute
 
@@ -44,20 +43,19 @@ def speed(emu):
         print(f"{name}: {MATMULS:,} tile matmuls in {seconds:.2f} s of CPU (target: under {TARGET_S} s, {verdict})")
 
 
-def accuracy(emu, ttnn, folder):
-    print("\nemulator from ttsim (ttsim from float64)")
-    print(f"| in-out-fidelity-accumulator | moves | {' | '.join(GROUPS)} |")
+def accuracy(emu, folder):
+    print(f"\n| In, out | Fidelity | Accumulator | {' | '.join(GROUPS)} |\n|{'---|' * (3 + len(GROUPS))}")
     for setting in SETTINGS:
-        ours, theirs = (Bench(device, folder, setting) for device in (emu, ttnn))
-        runs = {name: (ours.run(name), theirs.run(name)) for name in CASES if not refusal(setting, name)}
-        moves = [name for name in runs if CASES[name].exact]
-        cells = [f"{max(distance(*runs[name]) for name in moves):.1e}"]
+        bench, config = Bench(emu, folder, setting), setting.config
+        cells = [
+            f"{setting.inputs}, {setting.output}",
+            config.fidelity,
+            f"{32 if config.fp32_accumulation else 16}-bit",
+        ]
         for prefixes in GROUPS.values():
-            names = [name for name in runs if name.startswith(prefixes)]
-            apart = max(distance(*runs[name]) for name in names)
-            error = max(distance(runs[name][1], ours.expect(name)) for name in names)
-            cells.append(f"{apart:.1e} ({error:.1e})")
-        print(f"| {setting} | {' | '.join(cells)} |", flush=True)
+            names = [name for name in CASES if name.startswith(prefixes) and works(setting, name)]
+            cells.append(f"{max(distance(bench.run(name), bench.expect(name)) for name in names):.1e}")
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main():
@@ -65,11 +63,7 @@ def main():
         folder = Path(name)
         emu = open_emulator(folder)
         speed(emu)
-        if not (rig.TTSIM and rig.PYTHON.exists()):
-            print("No accuracy figures: they need `make rig` and XBENCH_TTSIM.")
-            return
-        with rig.open_device(folder / "logs") as ttnn:
-            accuracy(emu, ttnn, folder)
+        accuracy(emu, folder)
 
 
 if __name__ == "__main__":

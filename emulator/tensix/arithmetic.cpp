@@ -56,8 +56,9 @@ void add_integers(uint32_t* totals, uint32_t count, const Terms& terms) {
 template <bool kTwo>
 void accumulate(const Operands& operands, Precision precision, uint32_t rows, bool onto_old, const Terms& first,
                 const Terms& second) {
-    alignas(64) uint32_t totals[kValues] = {};
+    alignas(64) uint32_t totals[kValues];
     const uint32_t count = rows * kColumns;
+    if (!onto_old) std::fill_n(totals, kValues, 0);
     for (uint32_t row = 0; onto_old && row < rows; ++row)
         operands.dst.read(operands.dst_row + row, precision.wide, totals + row * kColumns);
     if (precision.integers)
@@ -114,7 +115,8 @@ void sum_groups(const Operands& operands, Precision precision, uint32_t rows, Te
                 for (uint32_t i = 0; i < kColumns; ++i) {
                     const uint32_t a = a_row[i] & precision.masks[kSrcA];
                     const bool counts = (exponent_of(a) != 0) & (exponent_of(b) != 0);
-                    const int32_t size = part_of(kSrcA, a, precision.phase & 1) * part_of(kSrcB, b, precision.phase & 2);
+                    const int32_t size =
+                        part_of(kSrcA, a, precision.phase & 1) * part_of(kSrcB, b, precision.phase & 2);
                     sizes[k][i] = counts ? size | ((a ^ b) & kSign) : 0;
                     exponents[k][i] = counts ? static_cast<int32_t>(exponent_of(a) + exponent_of(b)) + bias : of_zero;
                     tops[i] = std::max(tops[i], exponents[k][i]);
@@ -122,7 +124,8 @@ void sum_groups(const Operands& operands, Precision precision, uint32_t rows, Te
             }
             for (uint32_t k = 0; k < kGroup; ++k)
                 for (uint32_t i = 0; i < kColumns; ++i)
-                    sums[i] += with_sign(shifted_to_nearest(sizes[k][i] & ~kSign, tops[i] - exponents[k][i]), sizes[k][i]);
+                    sums[i] +=
+                        with_sign(shifted_to_nearest(sizes[k][i] & ~kSign, tops[i] - exponents[k][i]), sizes[k][i]);
             for (uint32_t i = 0; i < kColumns; ++i) {
                 terms[group].sums[row * kColumns + i] = tops[i] ? sums[i] : 0;
                 terms[group].exponents[row * kColumns + i] = tops[i];
@@ -145,7 +148,7 @@ void factor(uint32_t source, Bank& bank, uint32_t block, uint32_t mask) {
     const uint32_t first = block * Bank::kBlockRows;
     const uint32_t* __restrict values = bank.row(first);
     Bank::Factors& factors = bank.factors;
-    float *__restrict high = factors.parts[0][first], *__restrict low = factors.parts[1][first];
+    float* __restrict high = factors.parts[0][first], * __restrict low = factors.parts[1][first];
     int32_t* __restrict exponents = factors.exponents[first];
     int32_t least = 255, most = 0;
     for (uint32_t i = 0; i < kValues; ++i) {
@@ -177,19 +180,20 @@ void sum_groups_on_host(const Operands& operands, Precision precision, uint32_t 
     const Bank::Factors &a = operands.a.factors, &b = operands.b.factors;
     const int32_t bias = product_bias(precision);
     for (uint32_t group = 0; group < 2; ++group) {
-        const float(*__restrict a_parts)[kColumns] = a.parts[precision.phase & 1] + operands.a_row + group * kGroup;
-        const int32_t(*__restrict a_exponents)[kColumns] = a.exponents + operands.a_row + group * kGroup;
+        const float (*__restrict a_parts)[kColumns] = a.parts[precision.phase & 1] + operands.a_row + group * kGroup;
+        const int32_t (*__restrict a_exponents)[kColumns] = a.exponents + operands.a_row + group * kGroup;
         for (uint32_t row = 0; row < rows; ++row) {
             const float* __restrict b_parts = b.parts[precision.phase >> 1][operands.b_row + row] + group * kGroup;
             const int32_t* __restrict b_exponents = b.exponents[operands.b_row + row] + group * kGroup;
-            int32_t *__restrict sums = terms[group].sums + row * kColumns,
-                                *__restrict exponents = terms[group].exponents + row * kColumns;
+            int32_t* __restrict sums = terms[group].sums + row * kColumns, * __restrict exponents =
+                                                                               terms[group].exponents + row * kColumns;
 #pragma GCC unroll 1
             for (uint32_t i = 0; i < kColumns; ++i) {
                 int32_t top = 0;
 #pragma GCC unroll 8
                 for (uint32_t k = 0; k < kGroup; ++k) top = std::max(top, a_exponents[k][i] + b_exponents[k]);
-                const uint32_t start = (std::max(top, kLeastOnHost) - 127 + kFloatPlaces) << kFloatPlaces | kHiddenBit / 2;
+                const uint32_t start =
+                    (std::max(top, kLeastOnHost) - 127 + kFloatPlaces) << kFloatPlaces | kHiddenBit / 2;
                 float sum = std::bit_cast<float>(start);
 #pragma GCC unroll 8
                 for (uint32_t k = 0; k < kGroup; ++k) sum += a_parts[k][i] * b_parts[k];
@@ -204,7 +208,8 @@ void sum_integers(const Operands& operands, Precision precision, uint32_t rows, 
     std::fill_n(terms.sums, kValues, 0);
     for (uint32_t row = 0; row < rows; ++row) {
         for (uint32_t k = 0; k < kColumns; ++k) {
-            const int32_t b = integer_part_of(kSrcB, flushed(operands.b.row(operands.b_row + row)[k]), precision.phase & 2);
+            const int32_t b =
+                integer_part_of(kSrcB, flushed(operands.b.row(operands.b_row + row)[k]), precision.phase & 2);
             const uint32_t* a = operands.a.row(operands.a_row + k);
             for (uint32_t i = 0; i < kColumns; ++i)
                 terms.sums[row * kColumns + i] += integer_part_of(kSrcA, flushed(a[i]), precision.phase & 1) * b;
@@ -233,13 +238,14 @@ XBENCH_VECTORISED void elementwise(Elementwise op, const Operands& operands, Pre
     const bool multiplies = op == Elementwise::kMultiply;
     if (precision.integers && multiplies) {
         for (uint32_t i = 0; i < kValues; ++i)
-            terms.sums[i] = integer_part_of(kSrcA, a[i], precision.phase & 1) * integer_part_of(kSrcB, b[i], precision.phase & 2);
+            terms.sums[i] =
+                integer_part_of(kSrcA, a[i], precision.phase & 1) * integer_part_of(kSrcB, b[i], precision.phase & 2);
     } else if (precision.integers) {
         for (uint32_t i = 0; i < kValues; ++i) terms.sums[i] = integer_of(a[i]) + integer_of(b[i]);
     } else {
         if (multiplies && precision.keeps_denormals)
             for (uint32_t& x : b) x |= 1;  // so that not even zero counts as zero
-        (multiplies ? find_products : find_sums)(a, b, precision, terms);
+        multiplies ? find_products(a, b, precision, terms) : find_sums(a, b, precision, terms);
     }
     accumulate<false>(operands, precision, kRows, accumulates || multiplies, terms, terms);
 }
@@ -265,7 +271,10 @@ XBENCH_VECTORISED void pool_largest(const Operands& operands, Precision precisio
     int32_t largest[kColumns];
     operands.dst.read(operands.dst_row, wide, row, ~0u);
     for (uint32_t i = 0; i < kColumns; ++i)
-        largest[i] = ordered(wide ? wide_from_dst(row[i]) : is_short ? float16_from_dst(row[i]) : bfloat16_from_dst(row[i]), one);
+        largest[i] = ordered(wide       ? wide_from_dst(row[i])
+                             : is_short ? float16_from_dst(row[i])
+                                        : bfloat16_from_dst(row[i]),
+                             one);
     for (uint32_t k = 0; k < kColumns; ++k) {
         const int32_t scale = exponent_of(operands.b.row(operands.b_row)[k]) << kTf32Places;
         const uint32_t* a = operands.a.row(operands.a_row + k);

@@ -1,7 +1,6 @@
 #include "tensix/unpackers.h"
 
 #include <cmath>
-#include <cstring>
 
 #include "base/text.h"
 #include "base/vectorised.h"
@@ -188,9 +187,8 @@ void Unpackers::put_in_source(Thread& thread, const Job& job) {
         const uint32_t column = place & (kColumns - 1), row = first_row + place / kColumns;
         count = std::min(kColumns - column, job.count - done);
         if (place < 0) continue;
-        if (!transposes && count == kColumns) {
-            std::memcpy(bank.row_to_change(row), &values_[done], sizeof(uint32_t[kColumns]));
-        } else if (!transposes) {
+        if (!transposes) {
+            count = std::min((kSourceRows - row % kSourceRows) * kColumns - column, job.count - done);
             std::copy_n(&values_[done], count, bank.row_to_change(row) + column);
         } else {
             for (uint32_t i = 0; i < count; ++i)

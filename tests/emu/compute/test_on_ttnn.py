@@ -109,5 +109,5 @@ def test_a_format_is_faulted_exactly_when_ttsim_goes_wrong(emu, on_ttsim, folder
     ours, wrong = mixed(emu), on_ttsim(lambda: wrong_on(mixed(rig.shared_device())))
     assert len(wrong) == len(cases) // 2
     for name in cases:
-        with pytest.raises(Fault, match="is set up for CB") if name in wrong else nullcontext():
+        with pytest.raises(Fault, match=r"but Src[AB] is set up for") if name in wrong else nullcontext():
             ours.run(name)
