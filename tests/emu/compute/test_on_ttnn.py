@@ -7,7 +7,7 @@ import pytest
 
 from tests import rig, ttsim
 from tests.emu.compute.cases import CASES, SETTINGS, TILES, Bench, Case, Setting, corner, distance, held, works
-from tests.emu.compute.programs import tiles
+from tests.emu.compute.programs import open_emulator, tiles
 from xbench.errors import Fault
 from xbench.hardware.program import Compute
 
@@ -30,6 +30,15 @@ def test_every_operation_agrees_with_ttsim(emu, on_ttsim, folder, setting):
     ours, theirs = sketches(emu), on_ttsim(lambda: sketches(rig.shared_device()))
     distances = {name: ttsim.apart(ours[name], theirs[name]) for name in ours}
     assert {name: far for name, far in distances.items() if not far <= SAME} == {}
+
+
+def test_every_operation_agrees_on_wormhole(on_ttsim, tmp_path):
+    def digests(device):
+        bench = Bench(device, tmp_path, BFLOAT16)
+        return {name: ttsim.digest(bench.run(name)) for name in CASES}
+
+    theirs = on_ttsim(lambda: digests(rig.shared_device("n150")), "n150")
+    assert digests(open_emulator(tmp_path, chip="n150")) == theirs
 
 
 @pytest.mark.rig
