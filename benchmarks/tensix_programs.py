@@ -12,7 +12,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests import rig
-from tests.emu.compute.programs import open_emulator
+from tests.emu.tensix.assembler import open_player
 from tests.emu.tensix.programs import run_random
 from xbench.emu.model.chip import CHIPS
 
@@ -35,7 +35,7 @@ def main():
         parser.error("there is no ttsim for that chip")
     arch, failures = CHIPS[options.chip].arch, 0
     with tempfile.TemporaryDirectory() as folder, rig.open_device(folder, chip=options.chip) as ttsim:
-        emu = open_emulator(Path(folder), chip=options.chip)
+        emu = open_player(Path(folder), options.chip)
         for seed in range(options.first, options.first + options.count):
             found = list(differences(run_random(emu, arch, seed), run_random(ttsim, arch, seed)))
             failures += bool(found)

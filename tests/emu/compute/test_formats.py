@@ -6,7 +6,7 @@ import pytest
 from tests import rig, ttsim
 from tests.emu.compute.cases import CASES, Bench, Case, Setting, corner, distance, held, section
 from tests.emu.compute.programs import ORIGIN, backed_cb, program, stored, tiles
-from xbench.errors import Fault
+from xbench.errors import Fault, Hang
 from xbench.hardware.dtypes import Tile
 from xbench.hardware.program import CircularBuffer, Compute
 
@@ -123,7 +123,7 @@ def test_the_block_tile_that_ttnn_packs_wrongly_is_as_wrong_here(emu, on_ttsim, 
 
 
 def test_a_change_of_format_alone_leaves_the_faces_as_they_were(emu, tmp_path):
-    with pytest.raises(Fault, match=r"CB 0 has faces of 8 rows, but SrcB .* have 16: call reconfig_full_operand_srcb"):
+    with pytest.raises(Fault, match=r"CB 0 has faces of 8 rows, but SrcB .* of 16: call reconfig_full_operand_srcb"):
         Bench(emu, tmp_path, small_tiles(8, 32), MATMULS, second_tile=Tile()).run("matmul")
 
 
@@ -177,5 +177,5 @@ def test_it_may_do_so_on_ttsim_too(on_ttsim, tmp_path):
 
 
 def test_but_not_after_more_work_than_the_registers_hold(emu, tmp_path):
-    with pytest.raises(Fault, match="the packer waits for ever for room in CB 1"):
+    with pytest.raises(Hang, match=r"\(pack\) .* waits for room for 4 pages in CB 1"):
         in_place(emu, tmp_path, 4, "cb_pop_front(1, 4); cb_push_back(1, 4);")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.emu.compute.programs import ORIGIN, program
+from tests.emu.compute.programs import ORIGIN, open_emulator, program
 from xbench.emu import refusals
 from xbench.emu.toolchain import tt_metal
 from xbench.hardware.program import Compute
@@ -43,6 +43,11 @@ def definitions(arch):
         for name, opcode in refusals.opcodes(tree, arch).items()
     }
     return instructions, refusals.config_fields(tree, arch)
+
+
+def open_player(logs, chip):
+    """The programs hand Dst on by semaphores of their own, and not by tile_regs_acquire and its kin."""
+    return open_emulator(logs, chip=chip, unchecked=["compute_registers"])
 
 
 def words_in_l1(name, count):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests import rig
-from tests.emu.compute.programs import open_emulator
+from tests.emu.tensix.assembler import open_player
 from xbench.emu.model.chip import CHIPS
 
 
@@ -17,4 +17,4 @@ def arch(chip):
 
 @pytest.fixture(scope="module")
 def emu(tmp_path_factory, chip):
-    return open_emulator(tmp_path_factory.mktemp("emu"), chip=chip)
+    return open_player(tmp_path_factory.mktemp("emu"), chip)
