@@ -11,6 +11,8 @@ void Buffers::call(const Processor& processor, Trap trap, const CbCall& call) {
     const Site site = processor.site();
     if (!check_declared(judge_, site, core_, call.cb)) return;
     filler(processor).named.set(call.cb);
+    if (const auto pop = if_used_.find(call.cb); trap != Trap::kCbPop && pop != if_used_.end())
+        judge_.fail(if_used_.extract(pop).mapped());
     if (trap == Trap::kCbPush) {
         // A compute thread's push takes place when its instructions get there.
         if (!processor.computes()) check_room(site, call, false);
@@ -67,12 +69,24 @@ void Buffers::check_room(Site site, const CbCall& call, bool for_packer) {
 void Buffers::check_pop(const Processor& processor, const CbCall& call) {
     if (call.pages <= covered(call)) return;
     const CircularBuffer& buffer = core_.cbs[call.cb];
-    const auto filled = static_cast<int32_t>(buffer.pushed.total() - call.count);
     const Processor* producer = cbs_[call.cb].back.owner;
-    // A processor need not wait for what it pushed itself, nor for a tensor's shard, which is there from the start.
-    if (producer ? producer == &processor && int64_t{call.pages} <= filled : buffer.backed_by_tensor) return;
-    reject(Check::CbPop, processor.site(), "pops", call,
-           text("has waited for ", covered(call), " (it holds ", filled, "). Call cb_wait_front() first"));
+    const Cycle time = processor.computes() ? processor.time : noc::kNever;
+    const auto filled = static_cast<int32_t>(buffer.pushed.at(time).total - call.count);
+    // A kernel need not wait for what it has pushed itself, nor for a tensor's shard, which is there from the start.
+    if (producer ? producer->kernel == processor.kernel && int64_t{call.pages} <= filled : buffer.backed_by_tensor)
+        return;
+    const Site site = processor.site();
+    if (producer || !processor.computes()) {
+        return reject(Check::CbPop, site, "pops", call,
+                      text("has waited for ", covered(call), " (it holds ", filled, "). Call cb_wait_front() first"));
+    }
+    // Compute kernels often end by popping a CB that only some of their configurations use.
+    if (!judge_.applies(Check::CbPop, site)) return;
+    const std::string deed = text("pops ", count(call.pages, "page"), " of CB ", call.cb);
+    judge_.note(Check::CbPop, site, deed + ", which nothing uses");
+    if_used_.try_emplace(
+        call.cb,
+        Violation{{site, deed + ", but has waited for 0 (it holds 0). Call cb_wait_front() first"}, Check::CbPop});
 }
 
 void Buffers::move_on(const Processor& processor, const char* verb, const CbCall& call) {

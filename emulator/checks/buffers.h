@@ -59,7 +59,7 @@ private:
     std::array<Ends, abi::kMaxCbs> cbs_;
     std::array<Filler, 3> fillers_;
     std::array<uint32_t, abi::kMaxCbs> published_{};
-    std::map<uint32_t, Violation> if_reserved_;  // by CB
+    std::map<uint32_t, Violation> if_reserved_, if_used_;  // by CB
 };
 
 }  // namespace xbench::checks

@@ -44,6 +44,7 @@ MESSAGES = {
         "changed_after_pack": "tile register 0 is changed after it was packed",
         "never_committed": "the packer waits for ever",
     },
+    "cb_pop": {"early_pop": "pops 1 page of CB 2, but has waited for 0"},
     "compute_tiles": {
         "no_cb_wait": "page 0 of CB 2 is read, but cb_wait_front covers 0 pages",
         "past_wait": "page 2 of CB 0 is read, but cb_wait_front covers 2 pages",
@@ -122,6 +123,7 @@ def test_a_correct_idiom_copies_its_tiles(tmp_path, idiom, chip):
     values = stored(np.random.default_rng(0).uniform(1, 2, source.shape), "bfloat16")
     memory.write("source", values)
     cbs = [backed_cb(0, source), CircularBuffer("between", 1, 4, 2048, "bfloat16", ORIGIN), backed_cb(16, result)]
+    cbs.append(CircularBuffer("signal", 2, 1, 2048, "bfloat16", ORIGIN))
     assert device.launch(program(KERNELS / "idioms.cpp", DEFAULT, cbs, IDIOMS.index(idiom))).notes == ()
     np.testing.assert_array_equal(memory.read("result"), values)
 

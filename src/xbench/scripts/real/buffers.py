@@ -26,7 +26,7 @@ class Blocks:
         try:
             self._spans = _from_block_tables(device, info)
         except TypeError:  # an old ttnn cannot hand its tables to Python
-            self._spans = _from_report(device)
+            self._spans = _from_report(device, info)
 
     def add_freed(self, region: Region) -> None:
         """An op may free its input before the launch that reads it. Whatever has taken its place joins it."""
@@ -99,10 +99,23 @@ def _from_block_tables(device: Any, info: DeviceInfo) -> dict[str, list[Span]]:
     }
 
 
-def _from_report(device: Any) -> dict[str, list[Span]]:
-    """It takes time for each page."""
-    spans: dict[str, set[Span]] = {"dram": set(), "l1": set()}
-    for buffer in ttnn._ttnn.reports.get_buffers(device):
-        memory = "dram" if buffer.buffer_type == ttnn.BufferType.DRAM else "l1"
-        spans[memory].add((buffer.address, buffer.address + buffer.max_size_per_bank))
-    return {memory: sorted(found) for memory, found in spans.items()}
+def _from_report(device: Any, info: DeviceInfo) -> dict[str, list[Span]]:
+    """It takes time for each page, and leaves out their padding. So a span grows by as much as the total is short."""
+    kinds, buffers = ttnn.BufferType, ttnn._ttnn.reports.get_buffers(device)
+
+    def spans(kind: Any, top: int) -> list[Span]:
+        found = sorted({(it.address, it.max_size_per_bank) for it in buffers if it.buffer_type == kind})
+        if not found:
+            return []
+        short = ttnn.get_memory_view(device, kind).total_bytes_allocated_per_bank - sum(size for _, size in found)
+        alignment = info.arch.dram_alignment if kind == kinds.DRAM else info.arch.l1_alignment
+        limits = [*(start for start, _ in found[1:]), top]
+        return [
+            (start, min(round_up(start + size + max(short, 0), alignment), limit))
+            for (start, size), limit in zip(found, limits, strict=True)
+        ]
+
+    return {
+        "dram": spans(kinds.DRAM, info.arch.dram_end),
+        "l1": [*spans(kinds.L1, info.l1_bytes - info.l1_small_bytes), *spans(kinds.L1_SMALL, info.l1_bytes)],
+    }

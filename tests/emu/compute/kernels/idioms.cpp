@@ -2,10 +2,17 @@
 #include "api/compute/common.h"
 #include "api/compute/tile_move_copy.h"
 
-enum Idiom { a_branch_for_each_thread, math_a_turn_ahead, no_reserve, in_place, a_pointer_moved_by_hand };
+enum Idiom {
+    a_branch_for_each_thread,
+    math_a_turn_ahead,
+    no_reserve,
+    in_place,
+    a_pointer_moved_by_hand,
+    adding_to_pushed_pages
+};
 
 // Tensors back kIn and kOut.
-constexpr uint32_t kIn = 0, kBetween = 1, kOut = 16, kTiles = 4;
+constexpr uint32_t kIn = 0, kBetween = 1, kSignal = 2, kOut = 16, kTiles = 4;
 
 void load(uint32_t cb, uint32_t tile) {
     tile_regs_acquire();
@@ -66,6 +73,13 @@ void kernel_main() {
         cb_pop_front(kBetween, 1);
         store(kBetween, 0);
         cb_push_back(kBetween, 1);
+    }
+    if (idiom == adding_to_pushed_pages) {
+        cb_reserve_back(kSignal, 1), cb_push_back(kSignal, 1), cb_wait_front(kSignal, 1);
+        pack_reconfig_l1_acc(true);
+        for (uint32_t tile = 0; tile < kTiles; ++tile) tile_regs_acquire(), tile_regs_commit(), store(kBetween, tile);
+        pack_reconfig_l1_acc(false);
+        cb_pop_front(kBetween, kTiles), cb_reserve_back(kBetween, kTiles), cb_push_back(kBetween, kTiles);
     }
     cb_wait_front(kBetween, kTiles);
     copy(kBetween, kOut);

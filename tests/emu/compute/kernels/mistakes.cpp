@@ -34,6 +34,7 @@ enum Mistake {
     past_capacity,
     changed_after_pack,
     never_committed,
+    early_pop,
     no_cb_wait,
     past_wait,
     past_reserve,
@@ -130,8 +131,9 @@ void kernel_main() {
         pack_tile<true>(0, kOut, 0);
         if (mistake != no_release) tile_regs_release();
     }
-    cb_pop_front(kBacked, 4);                          // which needs no wait
-    if (mistake == idle_commit) tile_regs_commit();    // idle_commit
-    if (mistake == idle_release) tile_regs_release();  // idle_release
-    if (mistake == never_committed) tile_regs_wait();  // never_committed
+    cb_pop_front(kBacked, 4);                                                       // which needs no wait
+    if (mistake == early_pop) cb_pop_front(kEmpty, 1), cb_reserve_back(kEmpty, 1);  // early_pop
+    if (mistake == idle_commit) tile_regs_commit();                                 // idle_commit
+    if (mistake == idle_release) tile_regs_release();                               // idle_release
+    if (mistake == never_committed) tile_regs_wait();                               // never_committed
 }
