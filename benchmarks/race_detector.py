@@ -20,8 +20,8 @@ POINTS = {
     "bcast2, 140 KiB shards": ("checked", "+exp=bcast2", "sb=143360"),
     "bcast2 with no self-check, 14 KiB shards": ("timed", "+exp=bcast2", "sb=14336"),
     "bcast2 with no self-check, 140 KiB shards": ("timed", "+exp=bcast2", "sb=143360"),
-    "matmul, 1280x2816x2816": ("checked", *MATMUL, "k=2816"),
-    "matmul, 1280x28160x2816": ("checked", *MATMUL, "k=28160"),
+    "matmul, 1280x256x2816": ("checked", *MATMUL, "k=256"),
+    "matmul, 1280x2560x2816": ("checked", *MATMUL, "k=2560"),
 }
 # In each turn every core sends a page to the next one in its row, and is told when that has been used.
 RING = """
@@ -97,7 +97,7 @@ def main():
             met &= verdict(f"ten times the length: {long / short:.2f}x the memory", long / short <= TARGET_GROWTH)
         for name, (build, *words) in POINTS.items():
             if only in name:
-                ratio, _ = compare(name, partial(point, build, words), 1 if "matmul" in name else 7)
+                ratio, _ = compare(name, partial(point, build, words), 2 if "matmul" in name else 7)
                 met &= verdict(f"  at most {TARGET_RATIO}x", ratio <= TARGET_RATIO)
     return 0 if met else 1
 
