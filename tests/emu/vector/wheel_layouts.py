@@ -292,8 +292,7 @@ EXPERIMENTAL = {
     ),
     "converter": Case(
         on_math(
-            f"volatile uint32_t word = {bits(2.5)}; float value;"
-            "[[clang::noinline]] value = sfpu::Converter::as_float(word); fill_tile_init(); fill_tile(0, value);"
+            f"volatile uint32_t word = {bits(2.5)};fill_tile_init(); fill_tile(0, sfpu::Converter::as_float(word));"
         ),
         lambda: 2.5,
     ),

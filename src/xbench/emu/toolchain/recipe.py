@@ -75,7 +75,8 @@ class Recipe(NamedTuple):
     @property
     def tuning(self) -> list[str]:
         # GCC unrolls at most 16 turns unasked. Only if the LLK is inlined does a pc lead to the kernel's own line.
-        settings = ["-unroll-full-max-count=16", *(["-inline-threshold=1000000"] if self.computes else [])]
+        inlining = ["-inline-threshold=1000000", "-inline-cold-callsite-threshold=1000000"] if self.computes else []
+        settings = ["-unroll-full-max-count=16", *inlining]
         return [word for each in settings for word in ("-mllvm", each)]
 
     @property
