@@ -47,6 +47,8 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     check_format(origin.site, operand, access, family);
     // A kernel may add to pages that it has pushed for its own use. If another could be reading them, that is a race.
     if (access.accumulates && !operand.pages && access.range.end <= operand.limit) return;
+    // A matmul that goes face by face unpacks a second one, unused, even where a tile has only one.
+    if (family == Family::kMatmul && access.face_values && core_.cbs[operand.cb].faces == 1) return;
     if (family != Family::kUntilize || operand.at_back) return check_pages(origin.site, operand, access.range.end);
     // An untilize reads more of each row than it uses, and then a row of the tile behind its block.
     if (distance(operand) >= operand.page_bytes)
