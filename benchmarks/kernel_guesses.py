@@ -32,6 +32,7 @@ USUAL_DEFINES = {
 }
 # More of them, for the kernels whose paths hold these words.
 FAMILY_DEFINES = {
+    "accumulation_compute": {"BINARY_OP": "add_binary_tile", "BINARY_OP_INIT": "add_binary_tile_init"},
     "binary_ng/": {
         **{f"PROCESS_{part}_ACTIVATIONS(i)": "" for part in ("LHS", "RHS", "POST")},
         "BCAST_INPUT": "0",
