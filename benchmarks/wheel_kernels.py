@@ -32,12 +32,14 @@ from xbench.hardware.tensors import Core
 
 TESTED = [rig.older_packages(rig.OLDEST), rig.older_packages(rig.BETWEEN), "pinned"]
 CORES = (Core(0, 0),)
-OTHER_CHIPS = re.compile(r"#include.*(?:fabric[/_.]|socket|eth_|ethernet|erisc)")
+# The folders of ops for another chip, or for several.
+LEFT_OUT = {"quasar", "ccl", "point_to_point"}
 MOST_GUESSED_DEFINES = 24
 BUILT, UNEXPLAINED = "built", "fails for another reason"
 # By a kernel's first error.
 REASONS = {
     "includes a file that the wheel lacks": "file not found",
+    "uses the fabric between chips": "fabric",
     "turns down every guess at its args": (
         "static assertion|constant expression|constexpr|template argument|has a length of|named_args|does not fit"
     ),
@@ -122,7 +124,7 @@ def count(tree: TtMetal, info: DeviceInfo, only: str, every: int, scratch: Path)
     for source in kernels[::every]:
         path, text = source.relative_to(tree.root), own_text(source, tree, set())
         kind = kind_of(path, source.read_text())
-        if "quasar" in path.parts or (kind != "compute" and OTHER_CHIPS.search(text)):
+        if LEFT_OUT.intersection(path.parts):
             left_out += 1
             continue
         reason, error = Trial(source, text, kind, tree, info, scratch).outcome()
