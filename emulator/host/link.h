@@ -10,8 +10,8 @@
 #include <span>
 #include <vector>
 
-#include "machine/memories.h"
 #include "base/pages.h"
+#include "machine/memories.h"
 
 namespace xbench::host {
 

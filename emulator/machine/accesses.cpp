@@ -74,7 +74,8 @@ bool store(World& world, riscv::Bus& bus, Processor& processor) {
         if (!bus.store(processor, range.start, value)) return false;
     } else if (range.start >= world.chip.arch.l1_bytes) {
         world.observers.tell(&Observer::accesses, processor, access);
-        if (uint8_t* destination = private_memory(processor, range.start)) std::memcpy(destination, &value, access.bytes);
+        if (uint8_t* destination = private_memory(processor, range.start))
+            std::memcpy(destination, &value, access.bytes);
     } else {
         if (!world.scheduler.catch_up(processor)) return false;
         world.observers.tell(&Observer::accesses, processor, access);

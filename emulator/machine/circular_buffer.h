@@ -73,7 +73,9 @@ struct CbCall {
     uint32_t pointer, page_bytes, limit;
 
     Range range() const {
-        const auto in_l1 = [](uint64_t address) { return static_cast<uint32_t>(std::min<uint64_t>(address, L1::kBytes)); };
+        const auto in_l1 = [](uint64_t address) {
+            return static_cast<uint32_t>(std::min<uint64_t>(address, L1::kBytes));
+        };
         return {in_l1(pointer), in_l1(pointer + uint64_t{pages} * page_bytes)};
     }
 };

@@ -98,7 +98,8 @@ struct Core {
     Processor* last_to_run = nullptr;  // whose trail that is
 
     Processor& processor_at(Site site) const {
-        return **std::ranges::find_if(processors, [&](const Processor* it) { return it->kernel == site.kernel && it->thread == site.thread; });
+        return **std::ranges::find_if(
+            processors, [&](const Processor* it) { return it->kernel == site.kernel && it->thread == site.thread; });
     }
 
     std::optional<uint32_t> cb_at(uint32_t address) const {
@@ -108,6 +109,8 @@ struct Core {
     }
 };
 
-inline Site Processor::site() const { return {kernel, thread, core->number, riscv::Image::address_of(pc), x[riscv::kRa]}; }
+inline Site Processor::site() const {
+    return {kernel, thread, core->number, riscv::Image::address_of(pc), x[riscv::kRa]};
+}
 
 }  // namespace xbench

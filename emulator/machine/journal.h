@@ -36,7 +36,7 @@ struct Journal {
     };
 
     bool recording = false;
-    bool muted = false;                   // the launch is being run again, and has printed already
+    bool muted = false;  // the launch is being run again, and has printed already
 
     Traffic traffic;
     std::vector<Print> prints;

@@ -32,7 +32,7 @@ private:
     std::vector<Core*> used_;
     std::vector<std::pair<Node, Range>> refilled_;  // outside tensors
     std::deque<Processor> pool_;
-    std::vector<Processor*> taken_;                  // from the pool
+    std::vector<Processor*> taken_;                 // from the pool
     std::vector<std::pair<L1*, Range>> past_args_;  // guarded, so that a load from there is seen
 };
 

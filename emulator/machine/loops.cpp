@@ -39,7 +39,11 @@ struct State {
 class Rehearsal {
 public:
     Rehearsal(World& world, const Processor& processor, int steps)
-        : world_(world), processor_(processor), pc_(processor.pc), steps_(steps), clock_(processor.core->clock_epoch + processor.time) {
+        : world_(world),
+          processor_(processor),
+          pc_(processor.pc),
+          steps_(steps),
+          clock_(processor.core->clock_epoch + processor.time) {
         for (int reg = 0; reg < riscv::kRegisters; ++reg) state_.x[reg].bits = processor.x[reg];
         loaded_from_.fill(kNotLoaded);
         start_turns_here();
@@ -286,7 +290,7 @@ private:
     int steps_;
     uint64_t clock_;
     std::optional<std::array<Niu, abi::kNocs>> nius_;  // once it has stored to them
-    std::array<int, riscv::kRegisters> loaded_from_;  // the poll that each register holds the value of
+    std::array<int, riscv::kRegisters> loaded_from_;   // the poll that each register holds the value of
 };
 
 }  // namespace

@@ -37,7 +37,6 @@ constexpr Range kSemaphores{abi::kSemaphoreBase, abi::kSemaphoreBase + kMaxSemap
 constexpr uint32_t kProcessors = 3;
 constexpr Range kArgs{abi::kArgsBase, abi::kArgsBase + kProcessors * abi::kArgsBytes};
 
-
 constexpr std::optional<uint32_t> semaphore_at(uint32_t address) {
     if (!kSemaphores.contains(address) || address % abi::kSemaphoreStride) return std::nullopt;
     return (address - kSemaphores.start) / abi::kSemaphoreStride;

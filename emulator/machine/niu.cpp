@@ -11,7 +11,7 @@ namespace {
 enum Control { kAtomic, kWrite, kByteEnables, kInline, kAnswered, kMulticast, kLinked, kStaticChannel, kLoopback = 17 };
 constexpr uint32_t kChannelShift = 13, kAccumulates = 31;
 
-constexpr uint32_t kIncrement = 1;  // among the atomics
+constexpr uint32_t kIncrement = 1;      // among the atomics
 constexpr uint32_t kAtomicsReturn = 4;  // where the firmware has their results sent
 
 noc::Coord corner(uint32_t word) {
@@ -76,7 +76,8 @@ void Niu::reset(uint8_t noc, noc::Coord coord, bool wormhole) {
             buffer.registers[high - wormhole] = abi::pack_xy(coord.x, coord.y) << (wormhole ? 4 : 0);
         buffer.registers[kReturnLow] = kAtomicsReturn;
     }
-    buffers[kReadBuffer].registers[kControl] = 1 << kAnswered | 1 << kStaticChannel | noc::kUnicastChannel << kChannelShift;
+    buffers[kReadBuffer].registers[kControl] =
+        1 << kAnswered | 1 << kStaticChannel | noc::kUnicastChannel << kChannelShift;
 }
 
 Request Niu::request(uint32_t number) const {
@@ -89,7 +90,10 @@ Request Niu::request(uint32_t number) const {
     Request request{};
     noc::Transfer& transfer = request.transfer;
     using enum noc::Op;
-    transfer.op = bit(control, kAtomic) ? Atomic : !bit(control, kWrite) ? Read : bit(control, kInline) ? InlineWrite : Write;
+    transfer.op = bit(control, kAtomic)   ? Atomic
+                  : !bit(control, kWrite) ? Read
+                  : bit(control, kInline) ? InlineWrite
+                                          : Write;
     transfer.noc = noc_;
     transfer.buffer = number;
     transfer.multicast = bit(control, kMulticast);
@@ -102,7 +106,9 @@ Request Niu::request(uint32_t number) const {
     if (transfer.multicast && (request.is_read() || registers[kExcluded]))
         throw Unsupported(request.is_read() ? "a multicast read" : "a multicast that leaves a corner out");
 
-    const auto corners = [&](int low) { return wormhole_ ? bits(registers[low + 1], 4, 24) : bits(registers[low + 2], 0, 24); };
+    const auto corners = [&](int low) {
+        return wormhole_ ? bits(registers[low + 1], 4, 24) : bits(registers[low + 2], 0, 24);
+    };
     const int far = transfer.op == Write ? kReturnLow : kTargetLow, near = kReturnLow + kTargetLow - far;
     request.corners = corners(far);
     transfer.end = corner(request.corners);
@@ -116,7 +122,8 @@ Request Niu::request(uint32_t number) const {
     if (request.is_read() && corner(corners(near)) != coord_) throw Unsupported("a read into another core's L1");
     if (transfer.op == InlineWrite && wormhole_) choose_bytes(request, length);
     if (transfer.op == Atomic) {
-        if (bits(length, 12, 4) != kIncrement) throw Unsupported(text("the NoC's atomic operation ", bits(length, 12, 4)));
+        if (bits(length, 12, 4) != kIncrement)
+            throw Unsupported(text("the NoC's atomic operation ", bits(length, 12, 4)));
         if (!transfer.posted && registers[near] >= abi::kSemaphoreBase) throw Unsupported("the result of an atomic");
         request.mask = ~0u >> (31 - bits(length, 2, 5));
     }

@@ -41,7 +41,9 @@ struct Request {
     bool is_read() const { return transfer.op == noc::Op::Read; }
     bool has_buffer() const { return is_read() || transfer.op == noc::Op::Write; }
     Range local_range() const { return {local, local + transfer.bytes}; }
-    Range remote_range() const { return {static_cast<uint32_t>(offset), static_cast<uint32_t>(offset + transfer.bytes)}; }
+    Range remote_range() const {
+        return {static_cast<uint32_t>(offset), static_cast<uint32_t>(offset + transfer.bytes)};
+    }
 
     // Equal for packets that arrive in order. Unicasts and multicasts never share a channel.
     uint32_t route(uint32_t core, Node target) const {
@@ -58,8 +60,21 @@ public:
 
     // Blackhole's order. Wormhole lacks two.
     enum Register : uint8_t {
-        kTargetLow, kTargetMiddle, kTargetHigh, kReturnLow, kReturnMiddle, kReturnHigh, kTag, kControl, kLength,
-        kMoreLength, kData, kExcluded, kSend = 16, kNodeId, kOther
+        kTargetLow,
+        kTargetMiddle,
+        kTargetHigh,
+        kReturnLow,
+        kReturnMiddle,
+        kReturnHigh,
+        kTag,
+        kControl,
+        kLength,
+        kMoreLength,
+        kData,
+        kExcluded,
+        kSend = 16,
+        kNodeId,
+        kOther
     };
 
     // What a counter that kernels wait on is about.

@@ -82,24 +82,31 @@ bool wait_for_coprocessor(World& world, Processor& processor, tensix::Coprocesso
 bool Registers::push(riscv::Hart& hart, uint32_t word) {
     auto& processor = static_cast<Processor&>(hart);
     world_.hand_in_trail(*processor.core);
-    const bool follows_at_once = hart.next().op == riscv::Op::Push && hart.pc && (&hart.next())[-1].op == riscv::Op::Push;
-    return with_site([&] { return processor.site(); }, [&] {
-        return wait_for_coprocessor(world_, processor, coprocessor_of(processor).push(processor.caller(), word, follows_at_once));
-    });
+    const bool follows_at_once =
+        hart.next().op == riscv::Op::Push && hart.pc && (&hart.next())[-1].op == riscv::Op::Push;
+    return with_site([&] { return processor.site(); },
+                     [&] {
+                         return wait_for_coprocessor(
+                             world_, processor,
+                             coprocessor_of(processor).push(processor.caller(), word, follows_at_once));
+                     });
 }
 
 bool Registers::step(riscv::Hart& hart) {
     auto& processor = static_cast<Processor&>(hart);
     const riscv::Step& step = hart.image->vector_steps[hart.next().imm];
-    return with_site([&] { return processor.site(); }, [&] {
-        return wait_for_coprocessor(world_, processor, coprocessor_of(processor).step(processor.caller(), step, hart));
-    });
+    return with_site([&] { return processor.site(); },
+                     [&] {
+                         return wait_for_coprocessor(world_, processor,
+                                                     coprocessor_of(processor).step(processor.caller(), step, hart));
+                     });
 }
 
 bool Registers::load(riscv::Hart& hart, uint32_t address, uint32_t& value) {
     auto& processor = static_cast<Processor&>(hart);
     world_.hand_in_trail(*processor.core);
-    if (!with_site([&] { return processor.site(); }, [&] { return load_word(processor, address, value); })) return false;
+    if (!with_site([&] { return processor.site(); }, [&] { return load_word(processor, address, value); }))
+        return false;
     // The instruction's stall is that of a load from L1.
     const int latency = Niu::kAddresses.contains(address)   ? world_.costs.noc_load
                         : address < kGeneralRegisters.start ? world_.costs.register_load
@@ -117,7 +124,8 @@ bool Registers::store(riscv::Hart& hart, uint32_t address, uint32_t value) {
 
 bool Registers::load_word(Processor& processor, uint32_t address, uint32_t& value) {
     if (Niu::kAddresses.contains(address)) return load_from_niu(processor, address, value);
-    if (const auto count = CountRegister::at(address, world_.wormhole)) return load_count(world_, processor, *count, value);
+    if (const auto count = CountRegister::at(address, world_.wormhole))
+        return load_count(world_, processor, *count, value);
     if (is_clock(address)) return value = read_clock(processor, address), true;
     if (kMailboxes.contains(address)) return load_mail(processor, address, value);
     if (!processor.computes()) refuse_register("loading", address);
@@ -146,8 +154,9 @@ bool Registers::load_from_coprocessor(Processor& processor, uint32_t address, ui
     if (address == kUntilLoopsEnd) return wait_for_coprocessor(world_, processor, coprocessor.wait_for_loops(caller));
 
     if (!kConfig.contains(address) && !kGeneralRegisters.contains(address)) refuse_register("loading", address);
-    const auto loaded = kConfig.contains(address) ? coprocessor.load_config(caller, word_in(kConfig, address))
-                                                  : coprocessor.load_register(caller, word_in(kGeneralRegisters, address));
+    const auto loaded = kConfig.contains(address)
+                            ? coprocessor.load_config(caller, word_in(kConfig, address))
+                            : coprocessor.load_register(caller, word_in(kGeneralRegisters, address));
     if (!loaded) return wait_for_coprocessor(world_, processor, std::nullopt);
     value = *loaded;
     return true;

@@ -111,7 +111,8 @@ Cycle Transfers::shaken_time(Flight& flight, const noc::Event& event) {
         time = flight.sent = request.is_read() ? world_.shake->arrival(request.route(core, flight.far), event.time)
                                                : event.time + world_.shake->stray_delay();
     else if (event.kind == Kind::Delivered && !request.is_read())
-        time = world_.shake->arrival(request.route(core, destination(flight, event)), std::max(event.time, flight.sent));
+        time =
+            world_.shake->arrival(request.route(core, destination(flight, event)), std::max(event.time, flight.sent));
     else
         time = std::max(event.time, flight.latest) + world_.shake->stray_delay();
     flight.latest = std::max(flight.latest, time);

@@ -42,7 +42,8 @@ void add_print_value(Processor& processor, uint32_t kind) {
 
 void print(Journal& journal, Processor& processor) {
     if (journal.printed++ < Journal::kMaxPrints && !journal.muted)
-        journal.prints.push_back({processor.site(), read_text(processor, processor.arg(0)), std::move(processor.print_values)});
+        journal.prints.push_back(
+            {processor.site(), read_text(processor, processor.arg(0)), std::move(processor.print_values)});
     processor.print_values.clear();
 }
 
@@ -98,7 +99,8 @@ bool trap(World& world, Processor& processor) {
         case Trap::kSemaphoreWait:
         case Trap::kSemaphoreWaitMin:
             processor.now.polls = 0;
-            if (!(is_shared ? wait_for_semaphore(world, processor, trap) : cb_trap(world, processor, trap))) return false;
+            if (!(is_shared ? wait_for_semaphore(world, processor, trap) : cb_trap(world, processor, trap)))
+                return false;
             world.delay(processor);
             break;
         case Trap::kPageAddress:

@@ -139,8 +139,8 @@ private:
         const bool last = call.unsubmitted == 0;
 
         if (last) buffer.calls.pop(calls_);
-        calendar.add(calendar.now() + (call.transfer.op == Op::Read ? costs.read_command : costs.command), Step::Kind::Submit,
-                     packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
+        calendar.add(calendar.now() + (call.transfer.op == Op::Read ? costs.read_command : costs.command),
+                     Step::Kind::Submit, packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
     }
 
     void submit(Id packet) {

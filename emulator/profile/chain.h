@@ -12,9 +12,7 @@
 #include "base/bits.h"
 #include "base/fault.h"
 
-
 namespace xbench::profile {
-
 
 // What a step's cycles go on.
 struct Activity {

@@ -86,9 +86,9 @@ private:
     const World& world_;
     const std::span<Processor* const> processors_;
     std::vector<Track> tracks_;
-    Cause cause_;                                                                       // of what is happening
-    std::vector<Cause> requests_;                                                       // by tag
-    std::map<std::tuple<uint32_t, uint32_t, bool>, Moments> counts_;                    // by core, CB and `pushed`
+    Cause cause_;                                                     // of what is happening
+    std::vector<Cause> requests_;                                     // by tag
+    std::map<std::tuple<uint32_t, uint32_t, bool>, Moments> counts_;  // by core, CB and `pushed`
     std::map<std::tuple<uint32_t, tensix::Signal::Kind, uint8_t, uint32_t>, Cause> signals_;  // by core and signal
     std::map<std::pair<uint32_t, uint32_t>, Cycle> waits_for_room_;
 };

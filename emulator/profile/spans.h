@@ -13,8 +13,8 @@ public:
 
     void waited(const Processor& processor, Cycle until) override {
         const Wait wait = processor.now.wait;
-        const Span span{processor.site(), Span::Kind::kWait, static_cast<uint32_t>(wait), processor.now.wait_detail,
-                        processor.time, until};
+        const Span span{processor.site(),          Span::Kind::kWait, static_cast<uint32_t>(wait),
+                        processor.now.wait_detail, processor.time,    until};
         add(latest_waits_[processor.number], span, wait == Wait::kCompute ? kLongestPause : 0);
     }
 

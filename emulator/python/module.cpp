@@ -59,12 +59,14 @@ void for_each_bank(Machine& machine, size_t number, Rows<Byte> rows, Copy copy) 
 
 void bind_launch(nb::module_& module) {
     nb::class_<riscv::Image>(module, "Image")
-        .def("__init__", [](riscv::Image* self, const noc::Chip& chip, nb::bytes code, nb::bytes ram, uint32_t entry, bool computes) {
+        .def("__init__", [](riscv::Image* self, const noc::Chip& chip, nb::bytes code, nb::bytes ram, uint32_t entry,
+                            bool computes) {
             const auto cycles = [&](const char* name) { return static_cast<int>(std::lround(chip.cost(name))); };
             const bool is_blackhole = !chip.arch.is_wormhole();
-            new (self) riscv::Image(as_span(code), as_span(ram), entry,
-                                    {cycles(computes ? "compute_result" : "multiply"), cycles(computes ? "compute_result" : "ram_load"), cycles("l1_load"), chip.cost("l1_store"),
-                                     is_blackhole, is_blackhole});
+            new (self) riscv::Image(
+                as_span(code), as_span(ram), entry,
+                {cycles(computes ? "compute_result" : "multiply"), cycles(computes ? "compute_result" : "ram_load"),
+                 cycles("l1_load"), chip.cost("l1_store"), is_blackhole, is_blackhole});
         });
 
     nb::class_<Launch>(module, "Launch")

@@ -118,7 +118,8 @@ void work_out_stalls(std::span<Instruction> instructions, const Timing& timing) 
         // A loop's next turn may need what this one has only begun.
         const int64_t ended = cycle;
         std::bitset<kRegisters> replaced;
-        for (const Instruction* next = &instruction + instruction.imm; next < &instruction; cycle += next++->takes_time()) {
+        for (const Instruction* next = &instruction + instruction.imm; next < &instruction;
+             cycle += next++->takes_time()) {
             for (const uint8_t reg : {next->rs1, next->rs2})
                 if (!replaced[reg]) wait_for(results[reg]);
             replaced[next->rd] = true;

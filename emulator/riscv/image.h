@@ -7,8 +7,8 @@
 
 #include "abi.h"
 #include "riscv/instruction.h"
-#include "riscv/timing.h"
 #include "riscv/steps.h"
+#include "riscv/timing.h"
 
 namespace xbench::riscv {
 

@@ -76,7 +76,8 @@ constexpr int kRegisters = 33;
 struct Instruction {
     Op op = Op::Illegal;
     uint8_t rd = kDiscard, rs1 = 0, rs2 = 0;
-    // Of a branch or Jal: how many instructions away its target is. Of a trap: its second word. Of a push: what it pushes.
+    // Of a branch or Jal: how many instructions away its target is. Of a trap: its second word. Of a push: what it
+    // pushes.
     int32_t imm = 0;
     uint8_t stall = 0;           // cycles beyond the first; a load pays them unless it reads the processor's own RAM
     bool ram_stall : 1 = false;  // a load that takes a cycle more when it does

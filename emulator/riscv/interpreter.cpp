@@ -52,15 +52,15 @@ bool interpret(Hart& hart, uint64_t cycles) {
     landed = ip = (target);                           \
     DISPATCH
 
-#define ON_BUS(call) \
-    { \
-        if (!hart.bus) goto stop; \
-        const uint64_t began = hart.time, now = NOW; \
-        hart.pc = INDEX(ip); \
-        hart.time = now; \
-        const bool done = hart.bus->call; \
+#define ON_BUS(call)                                     \
+    {                                                    \
+        if (!hart.bus) goto stop;                        \
+        const uint64_t began = hart.time, now = NOW;     \
+        hart.pc = INDEX(ip);                             \
+        hart.time = now;                                 \
+        const bool done = hart.bus->call;                \
         stalls += std::exchange(hart.time, began) - now; \
-        if (!done) goto stop; \
+        if (!done) goto stop;                            \
     }
 #define LEAVE_TRAIL(kind)                                                   \
     if (trail && !trail->extends(kind, address, sizeof value)) [[unlikely]] \
@@ -95,31 +95,31 @@ bool interpret(Hart& hart, uint64_t cycles) {
         }                                              \
         NEXT;                                          \
     }
-#define LOAD(name, type)                                                       \
-    name:                                                                      \
-    {                                                                          \
-        const uint32_t address = x[ip->rs1] + ip->imm;                         \
-        type value;                                                            \
-        if (address % sizeof value) [[unlikely]]                               \
-            goto stop;                                                         \
-        if (address < L1::kBytes) {                                            \
-            if (l1.access_guards[address / L1::kLineBytes] | ip->polls) [[unlikely]]       \
-                goto stop;                                                     \
-            std::memcpy(&value, l1.bytes + address, sizeof value);             \
-            LEAVE_TRAIL(Run::kLoad);                                           \
-            stalls += ip->stall;                                               \
-        } else if (address - local_base < local_bytes) [[likely]] {            \
-            std::memcpy(&value, local + (address - local_base), sizeof value); \
-            stalls += ip->ram_stall;                                           \
-        } else if (kBusAddresses.contains(address)) { \
-            uint32_t word; \
-            ON_BUS(load(hart, address & ~3u, word)) \
-            value = word >> address % 4 * 8; \
-        } else {                                                               \
-            goto stop;                                                         \
-        }                                                                      \
-        x[ip->rd] = value;                                                     \
-        NEXT;                                                                  \
+#define LOAD(name, type)                                                             \
+    name:                                                                            \
+    {                                                                                \
+        const uint32_t address = x[ip->rs1] + ip->imm;                               \
+        type value;                                                                  \
+        if (address % sizeof value) [[unlikely]]                                     \
+            goto stop;                                                               \
+        if (address < L1::kBytes) {                                                  \
+            if (l1.access_guards[address / L1::kLineBytes] | ip->polls) [[unlikely]] \
+                goto stop;                                                           \
+            std::memcpy(&value, l1.bytes + address, sizeof value);                   \
+            LEAVE_TRAIL(Run::kLoad);                                                 \
+            stalls += ip->stall;                                                     \
+        } else if (address - local_base < local_bytes) [[likely]] {                  \
+            std::memcpy(&value, local + (address - local_base), sizeof value);       \
+            stalls += ip->ram_stall;                                                 \
+        } else if (kBusAddresses.contains(address)) {                                \
+            uint32_t word;                                                           \
+            ON_BUS(load(hart, address & ~3u, word))                                  \
+            value = word >> address % 4 * 8;                                         \
+        } else {                                                                     \
+            goto stop;                                                               \
+        }                                                                            \
+        x[ip->rd] = value;                                                           \
+        NEXT;                                                                        \
     }
 #define STORE(name, type)                                                                                            \
     name:                                                                                                            \
@@ -137,8 +137,8 @@ bool interpret(Hart& hart, uint64_t cycles) {
             LEAVE_TRAIL(kind);                                                                                       \
         } else if (address - local_base < local_bytes) [[likely]] {                                                  \
             std::memcpy(local + (address - local_base), &value, sizeof value);                                       \
-        } else if (sizeof value == 4 && kBusAddresses.contains(address)) { \
-            ON_BUS(store(hart, address, value)) \
+        } else if (sizeof value == 4 && kBusAddresses.contains(address)) {                                           \
+            ON_BUS(store(hart, address, value))                                                                      \
         } else {                                                                                                     \
             goto stop;                                                                                               \
         }                                                                                                            \

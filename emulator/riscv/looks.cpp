@@ -11,7 +11,6 @@
 namespace xbench::riscv {
 namespace {
 
-
 constexpr int kLongestTurn = 32;
 constexpr size_t kLongestSearch = 256;
 

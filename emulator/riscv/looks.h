@@ -9,7 +9,6 @@
 
 namespace xbench::riscv {
 
-
 // The values that end a wait: `span` + 1 of them from `low` on, wrapping round. Or those that pass a loop's `test`.
 struct Wanted {
     uint32_t low, span;

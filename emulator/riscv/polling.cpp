@@ -27,7 +27,8 @@ bool only_waits(const Instruction& instruction) {
 // A loop that reads over the NoC stores to its registers, and then polls them in a loop of its own.
 bool fetches(std::span<const Instruction> loop) {
     const auto stores = std::ranges::find_if(loop, &Instruction::is_store);
-    return std::any_of(stores, loop.end() - 1, [](const Instruction& it) { return jumps(it) && it.imm <= 0 && it.imm > -4; });
+    return std::any_of(stores, loop.end() - 1,
+                       [](const Instruction& it) { return jumps(it) && it.imm <= 0 && it.imm > -4; });
 }
 
 bool steers(std::span<const Instruction> code) {

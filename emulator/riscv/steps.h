@@ -14,7 +14,7 @@ struct Step {
     // The one step that uses its result, past any negation and assignment. kNone if there are several, or none.
     abi::vector::Action feeds = abi::vector::Action::kNone;
     uint32_t constant;
-    uint8_t result, argument, c, d;  // the processor's registers
+    uint8_t result, argument, c, d;         // the processor's registers
     bool keeps_c = false, keeps_d = false;  // a later step uses the operand too
     bool before_pop = false;
     uint8_t vectors_held = 0;  // at least, after it. Constants do not count.

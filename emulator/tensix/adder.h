@@ -46,7 +46,8 @@ constexpr uint32_t add_terms(uint32_t old, Term first, Term second, bool wormhol
     // A float's exponent gives the leading bit, once the next one cannot round it up.
     const int32_t size = std::abs(sum);
     const int32_t leading = exponent_of(std::bit_cast<uint32_t>(static_cast<float>((size & ~(size >> 1)) | 1))) - 127;
-    const uint32_t rounded = ((static_cast<uint32_t>(size) << (30 - leading)) + (1 << (29 - kPlaces))) >> (30 - kPlaces);
+    const uint32_t rounded =
+        ((static_cast<uint32_t>(size) << (30 - leading)) + (1 << (29 - kPlaces))) >> (30 - kPlaces);
     // Wormhole miscounts the leading bits of -1.
     const int32_t slip = kTotal == Total::kFloat32 && wormhole && sum == -1 ? 27 : 0;
     const int32_t exponent = top + leading - kFloatPlaces + (rounded >> (kPlaces + 1)) + slip;

@@ -34,7 +34,8 @@ public:
         uint32_t word;
     };
 
-    Coprocessor(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host, const Observers<Observer>& observers, bool recording);
+    Coprocessor(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host,
+                const Observers<Observer>& observers, bool recording);
 
     // `follows_at_once` if the processor's last instruction was a push too.
     Time push(const Caller& caller, uint32_t word, bool follows_at_once);
@@ -83,10 +84,10 @@ private:
     // What lies between a processor and its thread.
     struct Queue {
         Expanders expanders;
-        std::deque<Entry> waiting;                  // expanded already
-        uint64_t pushes = 0, passed = 0;            // in all, and those whose instructions have all run
+        std::deque<Entry> waiting;                    // expanded already
+        uint64_t pushes = 0, passed = 0;              // in all, and those whose instructions have all run
         std::array<Cycle, kQueueLength> passed_at{};  // by ticket
-        uint32_t loops = 0;                         // among those that wait
+        uint32_t loops = 0;                           // among those that wait
         Cycle loops_done = 0;
         bool is_watched = false;
     };

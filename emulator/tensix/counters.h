@@ -33,7 +33,8 @@ struct RowCounters {
     void increment(uint32_t word);  // INCRWC
 };
 
-// The documents' ADCs, of one unpacker or of the packers: X, Y, Z and W of where values come from, and of where they go.
+// The documents' ADCs, of one unpacker or of the packers: X, Y, Z and W of where values come from, and of where they
+// go.
 struct AddressCounters {
     struct Channel : std::array<Counter, 4> {
         Channel() : array{{{0x3FFFF}, {0x1FFF}, {0xFF}, {0xFF}}} {}

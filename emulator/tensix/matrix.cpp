@@ -102,7 +102,8 @@ Format Matrix::format_of(const Thread& thread, uint32_t source, uint32_t switch_
 
 bool Matrix::is_wide(const Thread& thread) const {
     const Fields& fields = state_.fields;
-    return (thread.config[fields.wide_matrix] || thread.config[fields.integer_matrix]) && !thread.config[fields.forces_float16];
+    return (thread.config[fields.wide_matrix] || thread.config[fields.integer_matrix]) &&
+           !thread.config[fields.forces_float16];
 }
 
 void Matrix::apply_mode(Thread& thread, uint32_t word) {

@@ -14,7 +14,19 @@ using abi::vector::Opcode;
 
 constexpr Opcode opcode_of(uint32_t word) { return static_cast<Opcode>(word >> 24); }
 
-enum class Unit : uint8_t { kUnknown, kNone, kCounters, kSync, kWait, kPacker, kUnpackers, kScalar, kMatrix, kConfig, kVector };
+enum class Unit : uint8_t {
+    kUnknown,
+    kNone,
+    kCounters,
+    kSync,
+    kWait,
+    kPacker,
+    kUnpackers,
+    kScalar,
+    kMatrix,
+    kConfig,
+    kVector
+};
 
 inline constexpr std::array<Unit, 256> kUnits = [] {
     using enum Opcode;

@@ -42,11 +42,14 @@ struct Thread {
     uint32_t told_tiles = 0;  // see Observer::uses
 
     void wait_until(Cycle time) { now = std::max(now, time); }
-    Cycle idle_at() const { return std::max({now, unpacked[0], unpacked[1], packed, calculated, vectors_done, stored}); }
+    Cycle idle_at() const {
+        return std::max({now, unpacked[0], unpacked[1], packed, calculated, vectors_done, stored});
+    }
 };
 
 struct State {
-    State(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host, const Observers<Observer>& observers, bool recording)
+    State(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host, const Observers<Observer>& observers,
+          bool recording)
         : wormhole(wormhole),
           recording(recording),
           fields(Fields::of(wormhole)),
@@ -89,14 +92,16 @@ struct State {
         bank.is_taken = false;
         bank.since = time;
         has_moved = true;
-        observers.tell(&Observer::signals, thread.origin, giver, {Signal::kBank, static_cast<uint8_t>(2 * source + number), 0}, time);
+        observers.tell(&Observer::signals, thread.origin, giver,
+                       {Signal::kBank, static_cast<uint8_t>(2 * source + number), 0}, time);
     }
 
     // Gives the time from which the bank is the taker's.
     Cycle take(const Thread& thread, uint32_t source, uint32_t number, Party taker) {
         Bank& bank = sources[source].banks[number];
         if (!std::exchange(bank.is_taken, true))
-            observers.tell(&Observer::awaits, thread.origin, taker, {Signal::kBank, static_cast<uint8_t>(2 * source + number), 0});
+            observers.tell(&Observer::awaits, thread.origin, taker,
+                           {Signal::kBank, static_cast<uint8_t>(2 * source + number), 0});
         return bank.since;
     }
 

@@ -73,14 +73,15 @@ void Sync::change(const Origin& origin, Party party, uint32_t index, bool posts,
     changes.times[++changes.count % Signal::kKept] = time;
     state_.has_moved = true;
     state_.observers.tell(&Observer::signals, origin, party,
-                            {posts ? Signal::kPost : Signal::kGet, static_cast<uint8_t>(index), changes.count}, time);
+                          {posts ? Signal::kPost : Signal::kGet, static_cast<uint8_t>(index), changes.count}, time);
 }
 
 void Sync::look(const Origin& origin, uint32_t index, Cycle time) {
     const Semaphore& it = semaphores_[index];
     for (const Signal::Kind kind : {Signal::kPost, Signal::kGet})
         if (const uint32_t number = (kind == Signal::kPost ? it.posts : it.gets).count_at(time))
-            state_.observers.tell(&Observer::awaits, origin, Party::kProcessor, {kind, static_cast<uint8_t>(index), number});
+            state_.observers.tell(&Observer::awaits, origin, Party::kProcessor,
+                                  {kind, static_cast<uint8_t>(index), number});
 }
 
 // On the chip, instructions that the mask does not name go on meanwhile. Here they do so only in modelled time.

@@ -40,7 +40,8 @@ XBENCH_VECTORISED void load_lanes(const Dst& dst, uint32_t address, uint32_t mod
         case kInt8:
             return LANES(integer8_from_dst(x[i], wormhole ? 0x7F : 0xFF));
         case kInt8SignMagnitude:
-            return LANES(wormhole ? to_twos_complement(integer8_from_dst(x[i], 0x3FF)) : integer8_from_dst(x[i], 0x3FF));
+            return LANES(wormhole ? to_twos_complement(integer8_from_dst(x[i], 0x3FF))
+                                  : integer8_from_dst(x[i], 0x3FF));
         case kUint16:
         case kLow16:
             return LANES(x[i]);

@@ -16,8 +16,10 @@ void Sequencer::issue(const Instruction& instruction) {
 
 void Sequencer::look_for_unset_constants(const Instruction& instruction) {
     const Register* first = datapath_.registers.data();
-    for (const auto& [operand, flag] : {std::pair{instruction.a, kReadsA}, {instruction.b, kReadsB}, {instruction.c, kReadsC}}) {
-        if (!(instruction.reads & flag) || operand < first + kFirstTemplateRegister || operand >= first + kLaneIdRegister)
+    for (const auto& [operand, flag] :
+         {std::pair{instruction.a, kReadsA}, {instruction.b, kReadsB}, {instruction.c, kReadsC}}) {
+        if (!(instruction.reads & flag) || operand < first + kFirstTemplateRegister ||
+            operand >= first + kLaneIdRegister)
             continue;
         if (bit(datapath_.unset_constants, operand - first)) lacking_constant = operand - first;
     }
@@ -37,8 +39,8 @@ void Sequencer::require_spacing(const Instruction& instruction) {
         ((reads & kReadsA && instruction.a == unfinished_) || (reads & kReadsB && instruction.b == unfinished_) ||
          (reads & kReadsC && instruction.c == unfinished_))) {
         throw Mistake(text("reads LReg ", unfinished_ - datapath_.registers.data(),
-                         " right after the multiplier was given it to write. Wormhole does not wait for that: put an "
-                         "SFPNOP between the two"));
+                           " right after the multiplier was given it to write. Wormhole does not wait for that: put an "
+                           "SFPNOP between the two"));
     }
     const bool multiplies = instruction.part == Part::kMultiplier && instruction.opcode != SFPNOP;
     const bool is_direct = !(instruction.mode & 8);

@@ -51,7 +51,6 @@ public:
 private:
     static constexpr uint32_t kMacroParts = 4, kDelays = 8;
 
-
     struct Scheduled {
         Instruction instruction;
         Part part;
@@ -76,7 +75,6 @@ private:
     const Register* unfinished_ = nullptr;  // the result of the latest instruction, if that was a raw multiplication
     uint64_t instructions_ = 0;
     std::vector<Scheduled> scheduled_;
-
 };
 
 }  // namespace xbench::tensix::vector

@@ -24,8 +24,7 @@ uint32_t Sfpi::run(const Step& step, std::span<const uint32_t> x, std::span<cons
     if (values_.running_out()) {
         for (const auto& slot : sequencer_.replay->slots()) {
             const Instruction& it = slot.instruction;
-            for (Register* used : {it.a, it.b, it.c, it.result, it.other_result})
-                values_.keep(used);
+            for (Register* used : {it.a, it.b, it.c, it.result, it.other_result}) values_.keep(used);
         }
         values_.keep(other_result_);
         values_.collect({x, memory});

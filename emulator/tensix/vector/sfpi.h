@@ -3,8 +3,8 @@
 // That choice shows in the results, since a product that only feeds a sum is not rounded, and in the time.
 #pragma once
 
-#include "tensix/vector/sequencer.h"
 #include "riscv/steps.h"
+#include "tensix/vector/sequencer.h"
 #include "tensix/vector/values.h"
 
 namespace xbench::tensix::vector {

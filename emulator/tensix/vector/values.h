@@ -66,7 +66,7 @@ public:
         kept_.reset();
         if (running_out())
             throw Mistake(text("the kernel holds about ", kCount, " vectors at once, and the chip has room for ",
-                             kWritableRegisters));
+                               kWritableRegisters));
     }
 
 private:

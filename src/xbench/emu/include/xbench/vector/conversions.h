@@ -94,7 +94,7 @@ sfpi_inline vFloat int32_to_float(impl_::vVal value, int stochastic) {
                             RoundMode rounding = RoundMode::NearestStochastic) {                           \
         return impl_::narrowed(conversion | SFPSTOCHRND_MOD1_IMM8, rounding, value.get(), places);         \
     }                                                                                                      \
-    sfpi_inline Result name(vInt value, auto places, int stochastic) {                                  \
+    sfpi_inline Result name(vInt value, auto places, int stochastic) {                                     \
         return name(value, places, RoundMode{stochastic != 0});                                            \
     }
 XBENCH_DESCALE(int32_to_uint8, vUInt, SFPSTOCHRND_MOD1_INT32_TO_UINT8)
