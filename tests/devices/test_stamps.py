@@ -25,6 +25,7 @@ from xbench.hardware.tensors import Core
 
 # What the stamps add, and what the offsets are good to.
 CYCLES = 40
+INCLUDES = '#ifdef COMPILE_FOR_TRISC\n#include "api/compute/common.h"\n#endif\n'
 WAIT = "void kernel_main() { riscv_wait(get_arg_val<uint32_t>(0)); riscv_wait(get_arg_val<uint32_t>(1)); }"
 
 
@@ -37,7 +38,7 @@ class Bench:
         self.request = TimingRequest(reps=1, budget_s=1, profile=False, file_stem=folder / "point")
 
     def kernel(self, text, config, args):
-        (source := self.folder / f"k{len(text)}.cpp").write_text(f"#include <cstdint>\n{text}")
+        (source := self.folder / f"k{len(text)}.cpp").write_text(f"{INCLUDES}{text}")
         return own_kernel(source, config, tuple(args), runtime_args=args)
 
     def stamp(self, program):
@@ -146,7 +147,7 @@ def test_a_run_on_a_card_with_skewed_clocks_gives_the_emulators_time(machine, us
     machine.set_clock(675)
     [modelled], [measured] = (user.xbench(*point, "reps=1", f"device={kind}").rows for kind in ("emu", "ttnn"))
     assert (measured["status"], measured["timing"], measured["xb_clock_mhz"]) == ("ok", "stamps", 675)
-    assert measured["time_us"] == pytest.approx(2 * modelled["time_us"], rel=0.01)
+    assert measured["time_us"] == pytest.approx(2 * modelled["time_us"], rel=0.01, abs=CYCLES / 675)
 
 
 @pytest.mark.parametrize("memory", ["dram_sharded", "l1"])

@@ -33,7 +33,7 @@ def test_a_hanging_kernel_on_real_ttnn(user, reset):
 
 @pytest.mark.rig
 def test_preflight_keeps_a_hanging_point_from_the_device(user, reset):
-    only_on_ttnn = "void kernel_main() {\n#ifdef NATIVE\nNOC_STATUS_READ_REG(0, 0);\n#endif\n"
+    only_on_ttnn = "void kernel_main() {\n#ifdef NATIVE\nNOC_STATUS_READ_REG(0, NIU_MST_RD_REQ_SENT);\n#endif\n"
     user.edit("kernels/fill/fill.cpp", "void kernel_main() {", only_on_ttnn)
     user.derive("cases", sweep={"cases": [{"stuck": True}, {"value": 1}, {"defs": ["NATIVE"]}]})
     hung, fine, native = rig.run(

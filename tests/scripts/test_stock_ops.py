@@ -20,7 +20,7 @@ ON_TTSIM = """
 """
 
 
-def survey(user, *options, names=""):
+def survey(user, *options, names="", version=rig.PINNED):
     """Gives the run, and a digest of each op's result."""
     shutil.copy(STOCK / "survey.py", user.folder)
     tests = [f"survey.py::test_op[{name}]" for name in names.split()] or ["survey.py"]
@@ -31,7 +31,7 @@ def survey(user, *options, names=""):
         "-o",
         "junit_family=xunit1",
     )
-    done = rig.as_a_user(user, *words, *tests, program="pytest")
+    done = rig.as_a_user(user, *words, *tests, program="pytest", version=version)
     assert done.status == 0, done.out + done.err
     cases = ElementTree.parse(user.folder / "survey.xml").iter("testcase")
     return done, {case.get("name")[8:-1]: case.find(".//property").get("value") for case in cases}
@@ -51,6 +51,11 @@ def test_the_survey_passes_with_a_timed_row_for_every_launch(user, chip, on_ttsi
         on_a_simulator = "device=sim", f"device.path={rig.TTSIMS[chip]}", "time=0"
         expected = on_ttsim(lambda: survey(user, *on_a_simulator, names=ON_TTSIM)[1], chip)
         assert {name: digests[name] for name in expected} == expected
+
+
+def test_the_oldest_ttnns_ops_with_padded_buffers_and_32_bit_sums(user):
+    done, digests = survey(user, names="max_pool2d layer_norm", version=rig.OLDEST)
+    assert len(digests) == 2 and set(done.statuses) == {"ok"}
 
 
 def test_the_look_alikes_ops_give_what_the_real_ones_do(user):

@@ -40,7 +40,7 @@ def test_without_a_card_the_emulator_is_enough(machine, capsys):
     output = capsys.readouterr().out
     assert list(verdicts(output)) == TOPICS
     assert verdicts(output)["emulator"] == "ok" and "device=emu has what it needs" in output
-    assert "pip download ttnn" in output
+    assert f"tt-metal {rig.PINNED} from" in output
 
 
 @without_ttnn
