@@ -33,16 +33,16 @@ FITTED: dict[str, tuple[float, float]] = {
     "reserve": (5, 5),  # reserving a multicast's tree
     "reserve_hop": (16, 16),  # and that for each hop of its depth, out and back
     "reserved_hop": (7, 7),  # a hop of its data
-    "backoff": (256, 128),  # the longest first wait after a failed reservation; it doubles each time
+    "backoff": (256, 154),  # the longest first wait after a failed reservation; it doubles each time
     "longest_backoff": (32000, 40000),
     "dram_read_latency": (156, 130),
     "dram_write_latency": (52, 150),
     "dram_bytes_per_cycle": (46.5, 22.5),  # of one bank
     "dram_access": (4, 3),  # of a bank's time, for each packet
     "dram_short_write": (0, 58),  # and more for a write of under 128 bytes
-    "dram_read_service": (16, 4),  # between two reads at one DRAM interface
+    "dram_read_service": (16, 5),  # between two reads at one DRAM interface
     "dram_pending_responses": (19, 32),
-    "dram_write_backlog": (100, 50),  # how far a bank can fall behind the writes that it has acknowledged
+    "dram_write_backlog": (100, 40),  # how far a bank can fall behind the writes that it has acknowledged
 }
 
 MOST = 100_000  # of any fitted cost
