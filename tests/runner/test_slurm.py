@@ -1,5 +1,6 @@
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -59,9 +60,12 @@ def test_a_job_near_its_time_limit_requeues_itself_with_no_submitter(user):
     subprocess.run(["scancel", "--signal=USR2", job], check=True)
 
     def is_requeued():
-        return "Restarts=1" in subprocess.run(["scontrol", "show", "job", job], capture_output=True, text=True).stdout
+        shown = subprocess.run(["scontrol", "show", "job", job], capture_output=True, text=True).stdout
+        return "Restarts=1" in shown and "JobState=PENDING" in shown
 
-    wait_until(is_requeued, 30)
+    wait_until(is_requeued, 60)
+    # The node must be done with the first run, and Slurm tells two runs apart by whole seconds.
+    time.sleep(3)
     assert len(user.rows()) < 40
 
     def has_ended():

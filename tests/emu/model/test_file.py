@@ -72,8 +72,8 @@ def test_a_file_of_the_last_release_keeps_its_chip_and_network_and_says_what_is_
     old = Path(__file__).with_name("model-2.yaml")
     chip = read_model(old)
     assert (chip.fused, chip.costs["reserve_hop"]) == ((2, 8), 21)
-    # The file's card was 26 cycles slower than the usual one here, and the same in the rest.
-    usual = CHIPS["n300"].costs
+    # The file's card was 26 cycles slower than the usual one here, and its other costs hold as they stand.
+    usual = CHIPS["n300"].costs | {"backoff": 128, "dram_read_service": 4, "dram_write_backlog": 50}
     assert chip.costs == usual | {"l1_latency": usual["l1_latency"] + 26, "reserve_hop": 21}
 
     done = user.xbench("+exp=noc", "-m", "mechanism=unicast", "bytes=64,2048", f"device.model={old}")
