@@ -10,6 +10,7 @@ from xbench.emu._core import Fault as MachineFault
 from xbench.emu.dprint import format_print
 from xbench.emu.refusals import name_refusal
 from xbench.emu.toolchain import Binary
+from xbench.emu.toolchain.recipe import THREADS
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.emu.waivers import check_bits, excused_at, waived_at
 from xbench.errors import CompileError, Fault, Hang, PointFailure
@@ -20,7 +21,6 @@ from xbench.hardware.tensors import Core
 # These keep a message about 120 cores readable. The rarest cases come first, since they are usually the cause.
 MAX_GROUPS = 12
 MAX_RECTANGLES = 4
-THREADS = ("unpack", "math", "pack")
 # By check and line, in the words of the first launch that had one, so that a run shows it once.
 _notes_on_stock: dict[tuple[str, str], str] = {}
 

@@ -63,6 +63,12 @@ class Tile:
         return min(self.height, FACE_SIDE), FACE_SIDE
 
     @property
+    def faces(self) -> tuple[int, int]:
+        """The rows in a face, and how many faces it has."""
+        rows, columns = self.face
+        return rows, self.values // (rows * columns)
+
+    @property
     def values(self) -> int:
         return self.height * self.width
 

@@ -107,8 +107,7 @@ class CircularBuffer:
     @property
     def faces(self) -> tuple[int, int]:
         """The rows in a face, and the faces in a page."""
-        face_rows, face_columns = self.tile.face
-        return self.face_geometry or (face_rows, self.tile.height // face_rows * (self.tile.width // face_columns))
+        return self.face_geometry or self.tile.faces
 
     @property
     def total_bytes(self) -> int:

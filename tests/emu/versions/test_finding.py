@@ -62,7 +62,7 @@ def test_the_pinned_one_has_its_licence_and_knows_its_own_kernels():
 @pytest.mark.ttnn
 def test_the_pinned_one_is_the_same_as_that_version_installed():
     installed = tt_metal.find(next(rig.RIG.glob("lib/python3*/site-packages")))
-    assert installed.library_digest == tt_metal.find("pinned").library_digest
+    assert installed.api_digest == tt_metal.find("pinned").api_digest
 
 
 @pytest.mark.parametrize(("name", "problem"), [(".", "has no tt_metal/hw/inc"), ("absent", "is not a folder")])

@@ -10,9 +10,9 @@ from xbench.emu.host.compiler import NAME_BYTES
 from xbench.emu.host.mailbox import Mailbox
 from xbench.errors import Invalid
 from xbench.hardware.device_info import DeviceInfo
-from xbench.hardware.dtypes import DTYPES, FACE_SIDE, Tile
+from xbench.hardware.dtypes import DTYPES, Tile
 from xbench.hardware.program import MAX_SEMAPHORES, CircularBuffer, Semaphore
-from xbench.hardware.tensors import Core, ceil_div
+from xbench.hardware.tensors import Core
 
 Words = tuple[int, ...]
 # NCRISC, BRISC and the first compute thread, as tt-metal numbers them.
@@ -122,12 +122,12 @@ def _buffers(alike: Mapping[tuple[int, Words, Words], list[Core]]) -> list[Circu
         same = (
             cb.name for cb in found if (cb.address, cb.total_bytes, cb.cores) == (address, pages * page_bytes, cores)
         )
-        is_usual = (face_rows, faces) == (min(rows, FACE_SIDE), ceil_div(rows, FACE_SIDE) * columns // FACE_SIDE)
         if code not in _DTYPES:
             raise Invalid(f"its CB {index} has the data format {code}, which the emulator lacks")
         name = f"c_{index}" + f"_{namesakes + 1}" * bool(namesakes)
-        geometry = None if is_usual else (face_rows, faces)
-        fields: dict[str, Any] = {"tile": Tile(rows, columns), "face_geometry": geometry, "address": address}
+        tile = Tile(rows, columns)
+        geometry = None if (face_rows, faces) == tile.faces else (face_rows, faces)
+        fields: dict[str, Any] = {"tile": tile, "face_geometry": geometry, "address": address}
         found.append(
             CircularBuffer(name, index, pages, page_bytes, _DTYPES[code], cores, shares=next(same, None), **fields)
         )

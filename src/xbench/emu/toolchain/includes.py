@@ -94,7 +94,7 @@ def _defined_by_kernel(recipe: Recipe) -> set[str]:
         for name in map(os.fsdecode, INCLUDE.findall(text)):
             paths = (os.path.join(folder, name) for folder in (file.parent, recipe.source.parent, *folders))
             found = [Path(path).resolve() for path in paths if os.path.isfile(path)]
-            own = {path for path in found if not any(map(path.is_relative_to, recipe.tree.library_folders))} - seen
+            own = {path for path in found if not recipe.tree.is_in_api(path)} - seen
             seen |= own
             waiting += own
     return names

@@ -26,9 +26,7 @@ class CbFormat(NamedTuple):
     @property
     def shape(self) -> tuple[int, int, int]:
         """What the unpackers and the packer take for a tile: its rows, its columns, and the rows in a face."""
-        if self.face_geometry is None:
-            return *self.tile.shape, self.tile.face[0]
-        face_rows, faces = self.face_geometry
+        face_rows, faces = self.face_geometry or self.tile.faces
         across = min(faces, self.tile.width // FACE_SIDE)
         return face_rows * (faces // across), FACE_SIDE * across, face_rows
 

@@ -92,14 +92,17 @@ class TtMetal:
         return tuple(self.root / name for name in names.split())
 
     @functools.cached_property
-    def library_folders(self) -> tuple[Path, ...]:
+    def api_folders(self) -> tuple[Path, ...]:
         """Those of the kernel API, the LLK and all below them."""
         return tuple(self.root / name for name in _LIBRARY_FOLDERS.format(llk=self.llk).split())
 
+    def is_in_api(self, path: Path) -> bool:
+        return any(map(path.is_relative_to, self.api_folders))
+
     @functools.cached_property
-    def library_digest(self) -> str:
-        """Of the headers in `library_folders`, as they were when this object was first asked."""
-        files = sorted(file for folder in self.library_folders for file in _headers_below(folder))
+    def api_digest(self) -> str:
+        """Of the headers in `api_folders`, as they were when this object was first asked."""
+        files = sorted(file for folder in self.api_folders for file in _headers_below(folder))
         return cache.digest(*(cache.file_digest(Path(file)) for file in files))
 
     def headers(self, texts: Iterable[bytes], arch: str) -> dict[str, str | None]:
@@ -111,7 +114,7 @@ class TtMetal:
     def header_hash(self, key: str) -> str | None:
         """Of the library, or of a file and all that it includes from outside the library."""
         if key == LIBRARY_KEY:
-            return self.library_digest
+            return self.api_digest
         arch, _, name = key.removeprefix(KEY_PREFIX).partition(":")
         path = self.root / name
         return digest_of(cache.file_digest(path), self._digest_of_includes(path, arch)) if path.is_file() else None
@@ -184,4 +187,4 @@ def _named_in(text: bytes, tree: TtMetal, arch: str, beside: Iterable[Path]) -> 
         candidates = (folder / name for folder in folders)
         found.add(next((path.resolve() for path in candidates if os.path.isfile(path)), None))
     inside = (path for path in found if path and path.is_relative_to(tree.root))
-    return frozenset(path for path in inside if not any(map(path.is_relative_to, tree.library_folders)))
+    return frozenset(path for path in inside if not tree.is_in_api(path))
