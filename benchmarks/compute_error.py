@@ -1,6 +1,6 @@
 """The compute model's error against a Blackhole's timings. With --fit, it also searches for better constants.
 
-    python benchmarks/compute_error.py SILICON_FOLDER [--fit] [--verbose]
+    python benchmarks/compute_error.py SILICON_FOLDER [--fit] [--verbose] [--rivals CSV]
 
 The folder holds programs.csv and matmul_tiles.csv. Every third program is held out of the fit.
 """
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import rivals
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -118,17 +119,27 @@ def report(rows: Sequence[Row], found: np.ndarray, verbose: bool) -> None:
         print(f"{error:+7.1%} {'*' if row.held_out else ' '} {row.family} {row.setting} {row.variant}")
 
 
+def as_rivals(rows: Sequence[Row], found: np.ndarray) -> Iterator[rivals.Timing]:
+    for row, error in zip(rows, found, strict=True):
+        times = row.cycles * (1 + error), row.cycles
+        yield rivals.Timing(rivals.COMPUTE, CHIP.arch.name, row.family, row.setting, *times, row.held_out)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("silicon", type=Path)
     parser.add_argument("--fit", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="print each row's error")
+    rivals.add_argument(parser)
     options = parser.parse_args()
     rows = list(read_rows(options.silicon))
     constants = fit([row for row in rows if not row.held_out]) if options.fit else FITTED
     if options.fit:
         print(constants)
-    report(rows, errors(rows, constants), options.verbose)
+    found = errors(rows, constants)
+    report(rows, found, options.verbose)
+    if options.rivals:
+        rivals.save(options.rivals, as_rivals(rows, found))
 
 
 if __name__ == "__main__":

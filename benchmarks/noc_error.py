@@ -10,6 +10,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import rivals
 import silicon
 
 from xbench.calibration.accuracy import Accuracy
@@ -19,6 +20,8 @@ QUICK_WORK = 40_000
 ISSUERS = ("one", "many")
 SEPARATED = 1.1  # silicon has a winner when one way takes this many times as long
 TRANSFER = ["suite", "op", "memory", "stateful", "bytes", "transactions", *silicon.RECTANGLES]
+# Rivals differ in one of these. The last is how a number of bytes is cut into calls.
+CHOICES = {"noc": ["noc", "risc"], "mechanism": ["mechanism"], "stateful": ["stateful"], "size of a call": []}
 
 
 def pattern(row):
@@ -52,6 +55,16 @@ def contests(rows):
     return pd.DataFrame(
         {"choice": choice, "agrees": pairs.modelled < pairs.modelled_2, "held_out": pairs.held_out | pairs.held_out_2}
     )
+
+
+def as_rivals(rows, card):
+    """Each row once for each choice."""
+    for choice, columns in CHOICES.items():
+        fixed = [name for name in silicon.CONFIGURATION if name not in columns]
+        for row in rows.itertuples():
+            family = " ".join([f"{choice}:", *(str(getattr(row, name)) for name in fixed)])
+            job = f"{row.transactions} x {row.bytes}" if columns else str(row.transactions * row.bytes)
+            yield rivals.Timing(rivals.TRANSFERS, card, family, job, row.modelled, row.cycles, row.held_out)
 
 
 def print_winners(pairs):
@@ -105,6 +118,7 @@ def main():
     )
     parser.add_argument("--plot", metavar="PNG", help="draw the errors; needs playwright and Chromium")
     parser.add_argument("--save", metavar="CSV", help="write the rows with their modelled cycles")
+    rivals.add_argument(parser)
     options = parser.parse_args()
 
     chip, every = silicon.load(options)
@@ -117,6 +131,8 @@ def main():
     )
     if options.save:
         rows.to_csv(options.save, index=False)
+    if options.rivals:
+        rivals.save(options.rivals, as_rivals(rows, chip.arch.name))
     print_errors(rows)
     print_winners(contests(rows))
     if options.plot:
