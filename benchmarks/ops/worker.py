@@ -1,0 +1,122 @@
+"""Makes calls under real ttnn on one emulated chip, and records their launches. A process can open only one chip."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.ops.recording import Launch, Recording, Setting
+from benchmarks.ops.results import Result, line
+from benchmarks.ops.rows import Row
+from xbench.devices.settings import DeviceSettings
+from xbench.digests import digest_of
+from xbench.emu.host.launches import Started
+from xbench.errors import Hang, PointFailure
+from xbench.scripts.choosing import staged
+from xbench.scripts.files import KernelFiles
+from xbench.scripts.fingerprint import Fingerprint, reachable
+
+
+class Job(NamedTuple):
+    rows: list[Row]  # all of one chip and grid
+    folder: Path
+    is_checked: bool
+    limit_s: float  # of CPU for a call, without the compiler's
+
+
+class Worker:
+    def __init__(self, job: Job) -> None:
+        chip, grid = job.rows[0].chip, job.rows[0].grid
+        settings = {"kind": "emu", "chip": chip, "grid": grid, "unchecked": () if job.is_checked else "all"}
+        make_bridge = staged(DeviceSettings.model_validate(settings))
+        import ttnn  # only in the environment that `staged` has set
+
+        from xbench.scripts.real.stock import StockCalls
+
+        self._job, self._bridge = job, make_bridge()
+        bridge = self._bridge
+        self.device = bridge.open(ttnn.open_device, device_id=0)
+        self._stock = StockCalls(bridge, KernelFiles([bridge.tree.root]))
+        self._setting = Setting(chip, grid, bridge.emulator.info.cb_base, bridge.tree.root)
+        bridge.on_launch = self._launch
+        signal.signal(signal.SIGPROF, self._expire)
+
+    def record(self, row: Row) -> Result:
+        from benchmarks.ops.calls import prepared
+
+        job, started = self._job, _cpu_seconds()
+        self._result = result = Result(row.key, self._bridge.tree.name, is_checked=job.is_checked)
+        self._recording, self._is_preparing = Recording(self._setting), True
+        Result(row.key, result.ttnn, status="crash", message="its process died").save(job.folder)
+        signal.setitimer(signal.ITIMER_PROF, job.limit_s)
+        try:
+            call = prepared(row, self.device)
+            self._bridge.settle()
+            self._is_preparing = False
+            try:
+                outputs = call()
+            finally:
+                self._bridge.settle()
+            del outputs
+        except PointFailure as failure:
+            result.status, result.message = failure.status, str(failure)
+        except Exception as error:
+            result.status = "refused"
+            result.message = " ".join(f"{type(error).__name__}: {error}".partition("backtrace:")[0].split())[:600]
+        if not signal.setitimer(signal.ITIMER_PROF, 0)[0]:
+            result.status, result.message = "too long", f"it takes over {job.limit_s:g} s of CPU"
+        elif result.status == "ok" and not result.launches:
+            result.status, result.message = "refused", "ttnn launched no program"
+        result.differences = _differences(row, result) if result.status == "ok" else []
+        result.cpu_s = _cpu_seconds() - started
+        self._recording.save(job.folder, row.key)
+        result.save(job.folder)
+        return result
+
+    def _launch(self, started: Sequence[Started]) -> None:
+        emulator = self._bridge.emulator
+        call = self._stock.read(started, "", ())
+        launch = Launch(call.program, list(call.regions), digest_of(repr(Fingerprint(call).outline))[:12])
+        launch.keep_memory(emulator, reachable(call))
+        if self._is_preparing:
+            launch.run(emulator)
+        else:
+            self._recording.launches.append(launch)  # first, so that a fault can be replayed
+            self._result.launches.append(launch.run(emulator))
+
+    def _expire(self, *_: Any) -> None:
+        raise Hang("out of time")
+
+
+def _differences(row: Row, result: Result) -> list[str]:
+    """A row that is not direct has one program, and may give its cores and kernels."""
+    if row.is_direct:
+        return []
+    if len(result.launches) > 1:
+        return [f"ttnn launches {len(result.launches)} programs: {[each.kernels for each in result.launches]}"]
+    (launched,), kernels = result.launches, sorted(set(row.call.get("kernels", ())))
+    found = [f"{launched.cores} cores, for the card's {row.cores}"] if row.cores not in (None, launched.cores) else []
+    return found + ([f"{launched.kernels}, for the card's {kernels}"] if kernels not in ([], launched.kernels) else [])
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+def main() -> None:
+    job = Job(*pickle.load(sys.stdin.buffer))
+    worker = Worker(job)
+    gc.freeze()
+    for row in job.rows:
+        print(line(row, worker.record(row)), flush=True)
+        gc.collect()  # of tensors that a failure's traceback holds
+    gc.unfreeze()
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)  # or ttnn reports the worker's device as a leak
+
+
+if __name__ == "__main__":
+    main()
