@@ -20,10 +20,9 @@ ON_TTSIM = """
 """
 
 
-def survey(user, *options, names="", version=rig.PINNED):
+def survey(user, *options, names="basics", version=rig.PINNED):
     """Gives the run, and a digest of each op's result."""
-    shutil.copy(STOCK / "survey.py", user.folder)
-    tests = [f"survey.py::test_op[{name}]" for name in names.split()] or ["survey.py"]
+    shutil.copytree(STOCK, user.folder, dirs_exist_ok=True)
     words = (
         "--xbench",
         *(f"--xbench-set={each}" for each in options),
@@ -31,7 +30,7 @@ def survey(user, *options, names="", version=rig.PINNED):
         "-o",
         "junit_family=xunit1",
     )
-    done = rig.as_a_user(user, *words, *tests, program="pytest", version=version)
+    done = rig.as_a_user(user, *words, "survey.py", program="pytest", version=version, env={"SURVEY_CASES": names})
     assert done.status == 0, done.out + done.err
     cases = ElementTree.parse(user.folder / "survey.xml").iter("testcase")
     return done, {case.get("name")[8:-1]: case.find(".//property").get("value") for case in cases}
