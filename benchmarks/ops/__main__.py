@@ -36,7 +36,7 @@ def record(chosen: list[Row], options: argparse.Namespace) -> None:
     while (waiting := [row for key, row in calls.items() if not results.load(folder, key)]) != left:
         left = waiting
         if batch := [row for row in left if (row.chip, row.grid) == (left[0].chip, left[0].grid)]:
-            job = pickle.dumps((batch, folder, not options.unchecked, options.limit))
+            job = pickle.dumps((batch, folder, not options.unchecked, options.dry, options.limit))
             command = [options.python, "-m", "benchmarks.ops.worker"]
             subprocess.run(command, input=job, env=os.environ | {"PYTHONPATH": path})
     if left:
@@ -129,6 +129,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--python", default=sys.executable, help="one that has ttnn")
     add("--ttnn", type=Path, nargs=1, default=[], metavar="FOLDER", help="the site-packages of another version")
     add("--unchecked", action="store_true", help="switches the checks off")
+    add("--dry", action="store_true", help="builds and runs no kernel, which leaves the results to `replay`")
     add("--limit", type=float, default=20, metavar="SECONDS", help="of CPU, after which a call is given up")
     add("--again", choices=("all", "unlike"), help="also calls with a result: all, or those unlike the card's program")
     for name in ("replay", "profile"):

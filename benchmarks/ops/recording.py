@@ -1,5 +1,6 @@
 """A call's launches with the memory that each one found, so that they run again without ttnn."""
 
+import math
 import pickle
 import time
 from collections.abc import Mapping
@@ -21,6 +22,8 @@ from xbench.hardware.program import Program
 from xbench.scripts.reading import Region
 
 _ZSTD = pa.Codec("zstd", 1)
+# Kernels take their addresses and counts from small buffers. The values of a large one do not change a time.
+_MOST_KEPT_BYTES = 8 << 20
 
 
 @dataclass
@@ -28,15 +31,10 @@ class Launch:
     program: Program
     regions: list[Region]
     identity: str
-    images: dict[str, bytes] = field(default_factory=dict)  # compressed, of the regions that the program can reach
+    images: dict[str, bytes] = field(default_factory=dict)  # compressed, by region
 
     def hold(self, emulator: Emulator) -> None:
         emulator.memory.hold([spec for spec, _ in self.regions], {spec.name: at for spec, at in self.regions})
-
-    def keep_memory(self, emulator: Emulator, regions: list[Region]) -> None:
-        self.hold(emulator)
-        for spec, _ in regions:
-            self.images[spec.name] = _ZSTD.compress(emulator.memory.read_image(spec.name), asbytes=True)
 
     def restore(self, emulator: Emulator) -> None:
         self.hold(emulator)
@@ -94,6 +92,14 @@ class Setting:
 class Recording:
     setting: Setting
     launches: list[Launch] = field(default_factory=list)
+
+    def add(self, launch: Launch, emulator: Emulator, reachable: list[Region]) -> None:
+        """A region that is as it was last kept is left out, so that a replay has what its own launches put there."""
+        kept = {name: image for each in self.launches for name, image in each.images.items()}
+        for name in (spec.name for spec, _ in reachable if math.prod(spec.shape) <= _MOST_KEPT_BYTES):
+            if (image := _ZSTD.compress(emulator.memory.read_image(name), asbytes=True)) != kept.get(name):
+                launch.images[name] = image
+        self.launches.append(launch)
 
     def replay(self, emulator: Emulator) -> list[Launched]:
         """`emulator` is one that `setting` opened."""

@@ -60,7 +60,9 @@ def line(row: Row, result: Result) -> str:
     start = f"{result.key:44} {result.cpu_s:5.2f} s"
     if result.status != "ok":
         return f"{start}  {result.status}: {result.message}"
+    if not result.launches:
+        return f"{start}  recorded. {'; '.join(result.differences)}"
     modelled = result.modelled_ns(row)
-    against = f"{row.measured_ns:9.0f} ns {modelled / row.measured_ns - 1:+7.1%}" if row.measured_ns else "held out"
+    against = f"{row.measured_ns:9.0f} ns {modelled / row.measured_ns - 1:+7.1%}" if row.measured_ns else "not shown"
     remarks = (f"\n    {each}" for each in (*result.differences, *result.findings))
     return f"{start} {len(result.launches):3} programs {modelled:9.0f} ns, card {against}{''.join(remarks)}"

@@ -6,12 +6,12 @@ import hashlib
 import json
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from benchmarks.ops.holdout import base_name, is_held_out
-from benchmarks.ops.work import estimated_seconds
+from benchmarks.ops.work import estimated_seconds, shrunk
 
 # The grid of each count of cores that a card gave its ops.
 _GRIDS = {20: (5, 4), 64: (8, 8), 110: (11, 10), 130: (13, 10)}
@@ -33,6 +33,7 @@ class Row:
     is_held_out: bool
     measured_ns: float | None  # None if the row is held out
     measured_spans_ns: dict[str, float]  # of the processors for which the table has one
+    is_shrunk: bool = False
 
     @property
     def key(self) -> str:
@@ -87,13 +88,14 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--tiles", type=int, nargs="+")
     group.add_argument("--side", choices=("fitted", "held-out"))
     group.add_argument("--work", type=float, default=math.inf, metavar="SECONDS", help="the most, guessed from shapes")
+    group.add_argument("--shrink", type=float, metavar="SECONDS", help="cuts calls down to that work, for the checks")
     group.add_argument("--every", type=int, default=1, metavar="N", help="takes every Nth call of those left")
 
 
 def chosen(rows: list[Row], options: argparse.Namespace) -> list[Row]:
     left = [
         row
-        for row in rows
+        for row in (_shrunk(each, options.shrink) if options.shrink else each for each in rows)
         if re.fullmatch(options.source, row.source)
         and options.chip in (None, row.chip)
         and re.fullmatch(rf"(?:ttnn\.)?(?:{options.op})", row.op)
@@ -104,3 +106,8 @@ def chosen(rows: list[Row], options: argparse.Namespace) -> list[Row]:
     ]
     keys = set(list(dict.fromkeys(row.key for row in left))[:: options.every])
     return [row for row in left if row.key in keys]
+
+
+def _shrunk(row: Row, seconds: float) -> Row:
+    call = shrunk(row.op, row.call, seconds)
+    return row if call is row.call else replace(row, call=call, is_shrunk=True, measured_ns=None, measured_spans_ns={})

@@ -19,7 +19,7 @@ def compared(rows: list[Row], results: Mapping[str, Result]) -> pd.DataFrame:
     table = [
         (SIDES[row.is_held_out], row.source, row.chip, row.size, results[row.key].modelled_ns(row), row.measured_ns)
         for row in rows
-        if row.measured_ns and row.key in results and results[row.key].is_comparable
+        if row.measured_ns and row.key in results and results[row.key].is_comparable and results[row.key].launches
     ]
     return pd.DataFrame(table, columns=["side", "source", "chip", "size", "modelled", "measured"])
 
@@ -35,7 +35,9 @@ def errors(table: pd.DataFrame) -> str:
 
 def coverage(rows: list[Row], results: Mapping[str, Result]) -> str:
     def fate(result: Result | None) -> str:
-        return "not run" if result is None else "another program" if result.differences else result.status
+        if result is None or result.differences:
+            return "another program" if result else "not run"
+        return "only recorded" if result.status == "ok" and not result.launches else result.status
 
     fates = Counter(fate(results.get(row.key)) for row in rows)
     text = f"Of {len(rows)} rows: {', '.join(f'{count} {name}' for name, count in fates.most_common())}."

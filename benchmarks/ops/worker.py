@@ -25,6 +25,7 @@ class Job(NamedTuple):
     rows: list[Row]  # all of one chip and grid
     folder: Path
     is_checked: bool
+    is_dry: bool  # launches are recorded, and not built or run
     limit_s: float  # of CPU for a call, without the compiler's
 
 
@@ -46,10 +47,10 @@ class Worker:
         signal.signal(signal.SIGPROF, self._expire)
 
     def record(self, row: Row) -> Result:
-        from benchmarks.ops.calls import prepared
+        from benchmarks.ops.calls import differences, prepared
 
         job, started = self._job, _cpu_seconds()
-        self._result = result = Result(row.key, self._bridge.tree.name, is_checked=job.is_checked)
+        self._result = result = Result(row.key, self._bridge.tree.name, is_checked=job.is_checked and not job.is_dry)
         self._recording, self._is_preparing = Recording(self._setting), True
         Result(row.key, result.ttnn, status="crash", message="its process died").save(job.folder)
         signal.setitimer(signal.ITIMER_PROF, job.limit_s)
@@ -61,7 +62,8 @@ class Worker:
                 outputs = call()
             finally:
                 self._bridge.settle()
-            del outputs
+            programs = [launch.program for launch in self._recording.launches]
+            result.differences = list(differences(row, programs, outputs)) if programs else []
         except PointFailure as failure:
             result.status, result.message = failure.status, str(failure)
         except Exception as error:
@@ -69,9 +71,8 @@ class Worker:
             result.message = " ".join(f"{type(error).__name__}: {error}".partition("backtrace:")[0].split())[:600]
         if not signal.setitimer(signal.ITIMER_PROF, 0)[0]:
             result.status, result.message = "too long", f"it takes over {job.limit_s:g} s of CPU"
-        elif result.status == "ok" and not result.launches:
+        elif result.status == "ok" and not self._recording.launches:
             result.status, result.message = "refused", "ttnn launched no program"
-        result.differences = _differences(row, result) if result.status == "ok" else []
         result.cpu_s = _cpu_seconds() - started
         self._recording.save(job.folder, row.key)
         result.save(job.folder)
@@ -81,26 +82,15 @@ class Worker:
         emulator = self._bridge.emulator
         call = self._stock.read(started, "", ())
         launch = Launch(call.program, list(call.regions), digest_of(repr(Fingerprint(call).outline))[:12])
-        launch.keep_memory(emulator, reachable(call))
-        if self._is_preparing:
-            launch.run(emulator)
-        else:
-            self._recording.launches.append(launch)  # first, so that a fault can be replayed
-            self._result.launches.append(launch.run(emulator))
+        launch.hold(emulator)
+        if not self._is_preparing:
+            self._recording.add(launch, emulator, reachable(call))  # first, so that a fault can be replayed
+        if not self._job.is_dry:
+            launched = launch.run(emulator)
+            self._result.launches += [] if self._is_preparing else [launched]
 
     def _expire(self, *_: Any) -> None:
         raise Hang("out of time")
-
-
-def _differences(row: Row, result: Result) -> list[str]:
-    """A row that is not direct has one program, and may give its cores and kernels."""
-    if row.is_direct:
-        return []
-    if len(result.launches) > 1:
-        return [f"ttnn launches {len(result.launches)} programs: {[each.kernels for each in result.launches]}"]
-    (launched,), kernels = result.launches, sorted(set(row.call.get("kernels", ())))
-    found = [f"{launched.cores} cores, for the card's {row.cores}"] if row.cores not in (None, launched.cores) else []
-    return found + ([f"{launched.kernels}, for the card's {kernels}"] if kernels not in ([], launched.kernels) else [])
 
 
 def _cpu_seconds() -> float:
