@@ -70,6 +70,17 @@ class Result:
     def message(self) -> str:
         return "\n".join(filter(None, (self.rows[-1].message, self.remark)))
 
+    @property
+    def with_dispatch(self) -> float | None:
+        """Its modelled time with dispatch in a trace. It takes no part in any verdict."""
+        by_seed = {row.seed: row.xb_modelled_with_dispatch_us for row in reversed(self.timed.get(MODELLED, ()))}
+        periods = [period for period in by_seed.values() if period]
+        return summarize(periods, ()).time if periods and len(periods) == len(by_seed) else None
+
+    @property
+    def has_several_launches(self) -> bool:
+        return (self.rows[-1].xb_dispatched_programs or 0) > 1
+
     def time_by(self, method: str, interleaved: bool) -> Repeats | None:
         return self.time if method == self.timing and not interleaved else repeats(self.timed[method], interleaved)
 

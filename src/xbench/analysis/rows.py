@@ -60,6 +60,10 @@ class StoredRow(NamedTuple):
     xb_tt_metal: str | None
     xb_rows: int | None
     xb_untimed: str | None
+    xb_modelled_with_dispatch_us: float | None
+    xb_dispatched_programs: int | None
+    xb_region_modelled_with_dispatch_us: float | None
+    xb_run_modelled_with_dispatch_us: float | None
     note: str | None
     xb_command: str | None
     baseline_us: float | None

@@ -46,6 +46,10 @@ def with_totals(exp: str, rows: list[StoredRow]) -> list[StoredRow]:
     return [*reversed(keyed), *totals]
 
 
+def _with_dispatch(row: StoredRow, region: str | None) -> float | None:
+    return row.xb_region_modelled_with_dispatch_us if region else row.xb_run_modelled_with_dispatch_us
+
+
 def _totals(rows: Sequence[StoredRow], params: dict[str, Any]) -> Iterator[StoredRow]:
     """Of one run of a script, and of each region that it names."""
     untimed: dict[str, list[str]] = json.loads(rows[0].xb_untimed or "{}")
@@ -57,6 +61,7 @@ def _totals(rows: Sequence[StoredRow], params: dict[str, Any]) -> Iterator[Store
             lacking = lacking or ["a program whose row is lost, or has another timing method,"]
         times = [(row.total_us or 0) * (row.xb_launches or 0) for row in own]
         total = None if lacking else math.fsum(times)
+        launches = sum(row.xb_launches or 0 for row in own)
         is_ok = rows[0].status == "ok"
         yield rows[0]._replace(
             xb_params=json.dumps(params | {PROGRAM: TOTAL, REGION: region}),
@@ -69,7 +74,9 @@ def _totals(rows: Sequence[StoredRow], params: dict[str, Any]) -> Iterator[Store
             # What it ends with stands for its output. Stock ops that come after that are not seen.
             output_digest=own[-1].output_digest if own and not untimed else None,
             xb_name=repr(read_identity(str(own[-1].xb_identity)).shapes[-1:]) if own else None,
-            xb_launches=sum(row.xb_launches or 0 for row in own),
+            xb_launches=launches,
+            xb_modelled_with_dispatch_us=_with_dispatch(own[0], region) if total else None,
+            xb_dispatched_programs=launches,
             xb_region=region,
             xb_op=next((row.xb_op for row in own if row.xb_op), None),
             xb_program=None,

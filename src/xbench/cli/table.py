@@ -93,6 +93,8 @@ def _totals(rows: list[Row], keys: Sequence[str], is_modelled: bool) -> Iterator
             about = label(params, [*keys, *[REGION] * bool(total.xb_region)])
             launches = f"{total.xb_launches:,} launch" + "es" * (total.xb_launches != 1)
             time = f"{_number(total.total_us)} {'modelled ' * is_modelled}us in {launches}"
+            if period := total.xb_modelled_with_dispatch_us:
+                time += f". Modelled with dispatch in a trace: {_number(period)} us"
             yield f"Total{' of ' * bool(about)}{about}: {f'none, as {total.message}' if total.message else time}."
 
 
@@ -104,6 +106,8 @@ def _number_headers(rows: list[Row], is_modelled: bool) -> dict[str, str]:
         headers |= {"total_us": "total (us)", "baseline_us": "baseline (us)"}
     steps = {int(match[1]) for row in rows for name in row if (match := re.fullmatch(r"xb_step_(\d+)_us", name))}
     headers |= {f"xb_step_{step}_us": f"step {step} ({us})" for step in sorted(steps)}
+    if any((row.get("xb_dispatched_programs") or 0) > 1 for row in rows):
+        headers["xb_modelled_with_dispatch_us"] = "with dispatch (us, modelled)"
     headers["xb_simulated_cycles"] = "simulator's cycles (no time)"
     for name, about in {name: about for row in rows for name, about in json.loads(row["xb_metrics"]).items()}.items():
         unit = ", ".join(filter(None, (about["unit"], "modelled" if is_modelled and about["timed"] else "")))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 if TYPE_CHECKING:
     import numpy as np
 
+    from xbench.emu.model.dispatch import Dispatched
     from xbench.hardware.device_info import DeviceInfo, Placement
     from xbench.hardware.program import Program
     from xbench.hardware.tensors import Core, TensorSpec
@@ -90,6 +91,7 @@ class Timing:
     observations: Observations = Observations()
     is_dispatch_bound: bool = False  # the samples then say how fast launches can follow each other, and no more
     has_relaunched: bool = True  # so that memory holds what a timed launch of the program left
+    launches: tuple[Dispatched, ...] = ()  # from the emulator: each program that the samples cover, in order
 
 
 class Memory(Protocol):

@@ -12,6 +12,7 @@ from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_
 from xbench.emu import _core
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.memory import EmulatedMemory
+from xbench.emu.model import dispatch
 from xbench.emu.model.chip import Chip
 from xbench.emu.model.vector import vector_counters
 from xbench.emu.toolchain import Binary, build_all
@@ -60,6 +61,10 @@ class _Variations:
     ) -> None:
         self.unwritten_reads, self.cycles, self.draws = len(suspects), cycles, draws
         self._narrator, self._suspects, self._vary = narrator, suspects, vary
+
+    def load(self) -> dispatch.Load:
+        sizes = [[len(binary.code) for binary in threads] for threads in self._narrator.binaries]
+        return dispatch.load_of(self._narrator.program, sizes)
 
     def describe(self, read: int) -> str:
         return f"{self._narrator.finding(self._suspects[read].finding)} [check: unwritten]"
@@ -131,7 +136,10 @@ class Emulator:
         else:
             observed = request.checked or self._again(program, request).observations
         has_relaunched = observed is not request.checked
-        return Timing("model", (self._time_us(observed, request),), (), observed, False, has_relaunched)
+        assert isinstance(observed.variations, _Variations)
+        time_us, costs = self._time_us(observed, request), dispatch.costs_of(self.info.arch)
+        launch = dispatch.dispatched(observed.variations.load(), time_us, costs, self.info.clock_mhz)
+        return Timing("model", (time_us,), (), observed, False, has_relaunched, (launch,))
 
     def recording(self) -> tuple[Sequence[Any], Sequence[Any], Sequence[bytes]]:
         """The last run's processors and, if it was recorded, its spans and their names."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from xbench.devices.base import Observations
+from xbench.emu.model.dispatch import Dispatched, period_us
 from xbench.errors import ExperimentError, Invalid, PointFailure
 from xbench.measuring.noise import Times
 
@@ -25,6 +26,7 @@ class Outcome:
     verified: list[str] = field(default_factory=list)
     counters: dict[str, Any] = field(default_factory=dict)
     times: Times | None = None
+    launches: tuple[Dispatched, ...] = ()  # those that `times` cover, if the emulator timed them
     metrics: dict[str, float | None] = field(default_factory=dict)
 
     def note(self, text: str) -> None:
@@ -47,4 +49,7 @@ class Outcome:
         if self.status != "ok":
             return {}
         counters = {f"xb_{name}": value for name, value in self.counters.items()}
+        if self.launches:
+            counters["xb_dispatched_programs"] = len(self.launches)
+            counters["xb_modelled_with_dispatch_us"] = period_us(self.launches)
         return {"verified": self.verified} | self.metrics | counters | (self.times.columns() if self.times else {})

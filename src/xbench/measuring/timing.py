@@ -30,7 +30,7 @@ def time_bench(bench: Bench, checked: Sequence[Observations], request: TimingReq
     if by_timer:
         timing = _by_its_timer(bench, request, outcome)
     if timing.samples_us:
-        outcome.times = summarise(timing)
+        outcome.times, outcome.launches = summarise(timing), timing.launches
         outcome.observe(Observations(notes=outcome.times.warnings))
     return timing.has_relaunched and is_checked_build
 
@@ -58,6 +58,7 @@ def _by_the_device(bench: Bench, checked: Sequence[Observations], request: Timin
         own[-1],
         samples_us=_summed(own) if is_whole else (),
         baseline_samples_us=_summed(of_baseline),
+        launches=tuple(launch for timing in own for launch in timing.launches),
         is_dispatch_bound=any(timing.is_dispatch_bound for timing in (*own, *of_baseline)),
     )
 

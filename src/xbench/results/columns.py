@@ -80,6 +80,10 @@ COLUMNS: dict[str, Column] = {
     "xb_tt_metal": Column("text", "", "the tt-metal that the emulator built with: a version, or a source tree's path"),
     "xb_rows": Column("int", "", "how many rows that run of the script or test has"),
     "xb_untimed": Column("text", "", "what that run launched that has no row, by region, as a JSON object"),
+    "xb_modelled_with_dispatch_us": Column("float", "us", "the modelled period of the program in a trace"),
+    "xb_dispatched_programs": Column("int", "", "how many programs that period covers"),
+    "xb_region_modelled_with_dispatch_us": Column("float", "us", "the same period for all launches of its region"),
+    "xb_run_modelled_with_dispatch_us": Column("float", "us", "the same for that run of the script or test"),
     "xb_clock_mhz": Column(
         "float", "MHz", "the card's clock during the point, at which its cycles became microseconds"
     ),

@@ -121,6 +121,7 @@ class Recorder:
                 self._forget(row)
             raise
         row.launches += 1
+        self.run.order.append(row)
         return row
 
     def unmeasured(self, call: Call, info: DeviceInfo, why: str) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from xbench.analysis.programs import Identity
 from xbench.digests import digest_of
+from xbench.emu.model.dispatch import period_us
 from xbench.errors import Fault, Mismatch
 from xbench.inputs.reads import Reads
 from xbench.measuring.digest import output_digest
@@ -55,6 +56,7 @@ class ScriptRun:
     reads: Reads = field(default_factory=Reads)
     region: str | None = None
     rows: dict[tuple[int, str | None], Row] = field(default_factory=dict)
+    order: list[Row] = field(default_factory=list)  # the row of each launch that could be measured
     programs: dict[object, list[tuple[Fingerprint, Row]]] = field(default_factory=lambda: defaultdict(list))
     stock_numbers: dict[str, int] = field(default_factory=dict)  # of those that a card's profiler times
     program_count: int = 0
@@ -89,12 +91,30 @@ class ScriptRun:
         names = dict(zip(programs, named(list(programs.values())), strict=True))
         outcomes = [self.described(row, *names[row.number]) for row in rows] or [self.described()]
         shared = {"xb_rows": len(outcomes), "xb_untimed": json.dumps(self.untimed) if self.untimed else None}
+        periods = self._with_dispatch() if status == "ok" else {}
         for outcome in outcomes:
             outcome.status, outcome.message = status, message
             outcome.columns |= shared
+            if None in periods:
+                outcome.columns["xb_run_modelled_with_dispatch_us"] = periods[None]
+            if (region := outcome.columns.get("xb_region")) and region in periods:
+                outcome.columns["xb_region_modelled_with_dispatch_us"] = periods[region]
             if status == "ok" and rows and not outcome.verified:
                 outcome.notes += filter(None, (CAUGHT if self.has_caught_a_failure else UNVERIFIED, outcome.unwritten))
         return outcomes
+
+    def _with_dispatch(self) -> dict[str | None, float]:
+        """By region, and under None of the whole run. It depends on the launches' order, which rows do not keep."""
+        orders: dict[str | None, list[Row]] = defaultdict(list)
+        for row in self.order:
+            for region in {None, row.region}:
+                orders[region].append(row)
+        return {
+            region: period_us([launch for row in order for launch in row.outcome.launches])
+            for region, order in orders.items()
+            if all(row.outcome.launches for row in order)
+            and not (self.untimed if region is None else region in self.untimed)
+        }
 
     def described(self, row: Row | None = None, name: str = "", identity: Identity | None = None) -> Outcome:
         outcome = row.outcome if row else Outcome()

@@ -9,7 +9,7 @@ from xbench.hardware.arch import ARCHS, Arch
 from xbench.hardware.program import Program
 from xbench.hardware.tensors import Core
 
-# In cycles: Blackhole's, then Wormhole's. `python -m benchmarks.dispatch_error FOLDER --fit` gives them.
+# In cycles: Blackhole's, then Wormhole's. `benchmarks/dispatch_error.py FOLDER --fit` writes them.
 COSTS: dict[str, tuple[float, float]] = {
     "round_trip": (942, 618),  # from a program's end, by way of the dispatcher, to the next one's start
     "firmware": (51.2, 204),  # and more for each processor of a core that has to be started
@@ -26,7 +26,7 @@ COSTS: dict[str, tuple[float, float]] = {
 # A core keeps the launch messages of this many programs, and their binaries and args in a ring of this size.
 QUEUED_LAUNCHES, RING_BYTES = 7, 69 * 1024
 ARG_BYTES, CB_BYTES, SEMAPHORE_BYTES = 4, 16, 16
-# Repeats of a sequence before its period is read, and those that it is read over, as counts of launches.
+# A sequence is repeated for at least this many launches before its period is read, and then while it is read.
 SETTLING, COUNTED = 4 * QUEUED_LAUNCHES, 60
 
 
@@ -141,7 +141,8 @@ def period_us(launches: Sequence[Dispatched]) -> float:
     trace = _Trace()
     settling, counted = (-(-count // len(launches)) for count in (SETTLING, COUNTED))
     start = trace.run(launch for _ in range(settling) for launch in launches)
-    return (trace.run(launch for _ in range(counted) for launch in launches) - start) / counted
+    end = trace.run(launch for _ in range(counted) for launch in launches)
+    return round((end - start) / counted, 9)
 
 
 class _Trace:

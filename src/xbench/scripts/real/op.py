@@ -43,7 +43,8 @@ class RealOps:
         self._run(emulator, op)
         by_length = sorted(timings, key=lambda timing: timing.samples_us)
         total = (sum(median(timing.samples_us) for timing in timings),) if request and timings else ()
-        return Timing("model", total, observations=together([timing.observations for timing in by_length]))
+        observed = together([timing.observations for timing in by_length])
+        return Timing("model", total, (), observed, launches=tuple(each for one in timings for each in one.launches))
 
     def _run(self, emulator: Emulator, op: Op) -> None:
         bridge, ours, theirs = self._bridge, emulator.memory, TtnnMemory(self._device, self._bridge.emulator.info)
