@@ -53,6 +53,8 @@ def test_steps_launch_in_order_and_each_has_its_time(user):
     assert (row["status"], row["read"]) == ("ok", 2 * 4096), row["message"]
     assert 0 < row["xb_step_0_us"] < row["xb_step_5_us"] and "step 5 (us, modelled)" in done.out
     assert row["time_us"] == pytest.approx(row["xb_step_0_us"] + row["xb_step_5_us"])
+    assert row["xb_dispatched_programs"] == 2 and row["xb_modelled_with_dispatch_us"] > row["time_us"] + 1
+    assert "with dispatch (us, modelled)" in done.out
     assert row["xb_timeline_file"] == row["xb_step_5_timeline_file"] != row["xb_step_0_timeline_file"]
     (swapped,) = user.xbench("+exp=chain", "+kernels.first.step=9").rows
     assert swapped["status"] != "ok" and swapped.get("xb_step_5_us") is None

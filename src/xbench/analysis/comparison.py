@@ -45,6 +45,7 @@ class Pair:
     verdict: str | None = None
     bit_identical: bool | None = None
     message: str = ""
+    with_dispatch: tuple[float | None, float | None] = (None, None)  # modelled, of A and of B
     interleaved: bool = False
 
     @property
@@ -182,6 +183,7 @@ def _pair(found: Match, shared_runs: Collection[str]) -> Pair:
         pair.timing_a, pair.time_a = method, a.time_by(method, pair.interleaved)
     if b and (method := common or b.timing):
         pair.timing_b, pair.time_b = method, b.time_by(method, pair.interleaved)
+    pair.with_dispatch = (a.with_dispatch if a else None, b.with_dispatch if b else None)
 
     if a and b and a.status == b.status == "ok":
         pair.bit_identical, remarks = _bit_identical(a.rows, b.rows)
