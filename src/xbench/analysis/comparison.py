@@ -18,6 +18,7 @@ from xbench.analysis.splitting import DEVICE_KEYS
 from xbench.analysis.statistics import Repeats, Thresholds, geometric_mean, judge, pool_drift, verdict
 from xbench.analysis.text import listing, show
 from xbench.analysis.totals import INPUTS, PROGRAM, REGION, conditions
+from xbench.analysis.trust import Trust, gap_between
 from xbench.inputs.record import read_inputs
 
 JUDGED = ("faster", "slower", "same", "unsure")
@@ -47,6 +48,9 @@ class Pair:
     message: str = ""
     with_dispatch: tuple[float | None, float | None] = (None, None)  # modelled, of A and of B
     interleaved: bool = False
+    # Of a modelled `faster` or `slower`: how often the model picks the card's winner at this gap. Is that enough?
+    model_right: float | None = None
+    is_trusted: bool | None = None
 
     @property
     def params(self) -> dict[str, Any]:
@@ -79,6 +83,10 @@ class Comparison:
     drift: float = 0.0  # between runs, as assumed or as the repeats show it
     notes: list[str] = field(default_factory=list)
     totals: list[Pair] = field(default_factory=list)  # of scripts and tests, each followed by those of its regions
+    trust: Trust | None = None  # in today's model
+
+    def trust_in(self, side: Side) -> Trust | None:
+        return self.trust and self.trust.of(side.setup.model)
 
     @property
     def geometric_mean(self) -> float | None:
@@ -104,6 +112,7 @@ def compare_sides(
     force: bool = False,
     ignore: Collection[str] = (),
     by: str | None = None,
+    trust: Trust | None = None,
 ) -> Comparison:
     shared_runs = set() if by else {row.run_id for row in a.rows} & {row.run_id for row in b.rows}
     # What a formula made of the chip or of the other parameters follows from them, so it need not match.
@@ -118,7 +127,7 @@ def compare_sides(
     key = DEVICE_KEYS.get(by or "")
     meant = (key.field, *key.implies) if key else ()
     obstacles = [text for name, text in a.setup.differences(b.setup).items() if name not in meant]
-    comparison = Comparison(a, b, thresholds.on(b.setup.arch), by, pairs, obstacles)
+    comparison = Comparison(a, b, thresholds.on(b.setup.arch), by, pairs, obstacles, trust=trust)
     comparison.totals = [_pair(found, shared_runs) for found in totals if by != PROGRAM]
     timed = [pair for pair in pairs if pair.time_a and pair.time_b]
     if timed and "device" not in meant and all(pair.timing_a != pair.timing_b for pair in timed):
@@ -138,7 +147,19 @@ def compare_sides(
             if doubt := _other_work(pair, followers, by, force):
                 pair.verdict = pair.ratio_low = pair.ratio_high = None
                 pair.say(doubt)
+            elif pair.timing_b == MODELLED and pair.verdict in ("faster", "slower"):
+                _weigh(comparison, pair)
     return comparison
+
+
+def _weigh(comparison: Comparison, pair: Pair) -> None:
+    # The rates are of rivals on one card, whose errors partly cancel. Those of two chips do not.
+    if (trust := comparison.trust_in(comparison.b)) and comparison.a.setup.chip == comparison.b.setup.chip:
+        assert pair.time_a and pair.time_b
+        gap = gap_between(pair.time_a.time, pair.time_b.time)
+        pair.model_right, pair.is_trusted = trust.band(gap).right, not trust.doubts(gap)
+        if not pair.is_trusted:
+            pair.say(trust.caveat(trust.band(gap)))
 
 
 def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: bool) -> str | None:

@@ -23,6 +23,11 @@ def notes(comparison: Comparison, ignore: Collection[str]) -> Iterator[str]:
     if interleaved := sum(pair.interleaved for pair in comparison.pairs):
         yield f"The rounds were run interleaved: only those runs are used for {counted(interleaved, 'point')}."
     yield from _on_parameters(comparison, ignore)
+    if any(
+        p.timing_b == MODELLED and p.verdict in ("faster", "slower") and not p.model_right for p in comparison.pairs
+    ):
+        unknown = "between two chips" if comparison.trust_in(comparison.b) else "in this version"
+        yield f"How often the model picks the card's winner {unknown} is not known."
     for one in (comparison.a, comparison.b):
         yield from left_out(one)
     in_a, in_b = circumstances(comparison.a), circumstances(comparison.b)

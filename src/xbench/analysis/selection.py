@@ -6,6 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
+from xbench.analysis.ranking import Ranking, rankings
 from xbench.analysis.results import Result, collect
 from xbench.analysis.rows import StoredRow
 from xbench.analysis.text import listing
@@ -70,6 +71,10 @@ class Side:
     @cached_property
     def totals(self) -> list[Result]:
         return collect(self.total_rows)
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        return rankings(self.results)
 
 
 _facts = attrgetter("device", "xb_chip", "arch", "device_grid", "dispatch", "device_version", "xb_instruments")

@@ -65,6 +65,19 @@ def split_by(rows: Sequence[StoredRow], name: str, a: Any, b: Any, where: str) -
     return {f"{name.removeprefix('xb_')}={label}": groups[key] for label, key in zip(labels, chosen, strict=True)}
 
 
+def rows_with(rows: Sequence[StoredRow], name: str, given: Any, where: str) -> list[StoredRow]:
+    """Those in which a parameter has this value."""
+    held = [(row, value) for row in rows if (value := parameters(row.xb_params)[0].get(name, _ABSENT)) is not _ABSENT]
+    if not (values := {typed(value): value for _, value in held}):
+        known = {known for row in rows for known in parameters(row.xb_params)[0]}
+        raise UserError(f"{where} has no parameter '{name}'.{suggest(name, known)}")
+    if (key := _find(given, values)) is _ABSENT:
+        raise UserError(
+            f"{where} has no point with {name}={show(given)}, only {listing([*map(show, values.values())])}."
+        )
+    return [row for row, value in held if typed(value) == key]
+
+
 def _value(row: StoredRow, name: str) -> Any:
     if name in DEVICE_KEYS:
         return getattr(setup_of(row), DEVICE_KEYS[name].field) or _ABSENT

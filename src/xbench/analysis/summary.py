@@ -1,14 +1,16 @@
 """A comparison as records and sentences, the same in every format."""
 
-from collections.abc import Sequence
-from operator import itemgetter
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 from xbench.analysis.comparison import JUDGED, Comparison, Pair
+from xbench.analysis.ranking import Place, Ranking
 from xbench.analysis.results import Result, names_of
 from xbench.analysis.rows import MODELLED
-from xbench.analysis.text import label, number, shortened
+from xbench.analysis.selection import MODELLED_DEVICE, Side
+from xbench.analysis.text import label, listing, number, shortened
 from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT
 from xbench.terminal import counted
 
@@ -32,13 +34,9 @@ FIELDS = (
 )
 # A script's records also have these: what was launched, and the total of the script or test.
 OF_SCRIPTS = ("xb_name", "xb_total_verdict", "xb_total_ratio", "xb_total_us_a", "xb_total_us_b")
-
-
-class Best(NamedTuple):
-    quantity: str
-    value: float
-    unit: str
-    point: Result
+# Where a side is modelled, they have these: how sure the verdict is, and in what the point is tied for best.
+OF_THE_MODEL = ("xb_trusted", "xb_model_right", "xb_best_a", "xb_best_b")
+OF_MODELLED_SCRIPTS = ("xb_total_trusted", "xb_total_model_right")
 
 
 def _fields(pair: Pair) -> tuple[Any, ...]:
@@ -68,16 +66,38 @@ def records(comparison: Comparison) -> tuple[list[str], list[tuple[Any, ...]]]:
     names = [name for name in names if name not in (SCRIPT, INPUTS) or name in comparison.axes]
     header = [f"params.{name}" if name in FIELDS else name for name in names]
     rows = [(*map(pair.params.get, names), *_fields(pair)) for pair in comparison.pairs]
-    if not any(pair.name for pair in comparison.pairs):
-        return [*header, *FIELDS], rows
+    header += FIELDS
+    is_modelled = MODELLED_DEVICE in (comparison.a.setup.device, comparison.b.setup.device)
+    if any(pair.name for pair in comparison.pairs):
+        header += OF_SCRIPTS + OF_MODELLED_SCRIPTS * is_modelled
+        rows = [(*row, *more) for row, more in zip(rows, _of_scripts(comparison, is_modelled), strict=True)]
+    if is_modelled:
+        header += OF_THE_MODEL
+        rows = [(*row, *more) for row, more in zip(rows, _of_the_model(comparison), strict=True)]
+    return header, rows
+
+
+def _of_scripts(comparison: Comparison, is_modelled: bool) -> Iterator[tuple[Any, ...]]:
     whole = {
-        _launcher(result): (total.verdict, total.ratio, *_fields(total)[4:6])
+        _launcher(result): total
         for total in comparison.totals
         for result in (total.a, total.b)
         if result and result.params[REGION] is None
     }
-    own = ((pair.name, *whole.get(_launcher(pair.b or pair.a), [None] * 4)) for pair in comparison.pairs)
-    return [*header, *FIELDS, *OF_SCRIPTS], [(*row, *more) for row, more in zip(rows, own, strict=True)]
+    for pair in comparison.pairs:
+        total = whole.get(_launcher(pair.b or pair.a)) or Pair(None, None)
+        sureness = (total.is_trusted, total.model_right) * is_modelled
+        yield pair.name, total.verdict, total.ratio, *_fields(total)[4:6], *sureness
+
+
+def _of_the_model(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
+    best: dict[Result | None, list[str]] = defaultdict(list)
+    for side in (comparison.a, comparison.b):
+        for name, ranking in _rankings(comparison, side).items():
+            for place in (ranking.best, *ranking.tied(comparison.trust_in(side))):
+                best[place.point].append(name)
+    for pair in comparison.pairs:
+        yield pair.is_trusted, pair.model_right, *(point and ",".join(best[point]) for point in (pair.a, pair.b))
 
 
 def _launcher(result: Result | None) -> object:
@@ -99,22 +119,23 @@ def totals(comparison: Comparison) -> list[str]:
         if pair.ratio and pair.verdict in JUDGED:
             verdict = speed_up(pair.ratio) if pair.verdict in ("faster", "slower") else f"{verdict} ({pair.ratio:.3f})"
         reason = f" ({shortened(pair.message, 200)})" if pair.message and pair.verdict is None else ""
+        if pair.is_trusted is False:
+            reason = f" ({pair.message})"
         lines.append(f"Total{' of ' * bool(about)}{about}: {times} {unit}, {verdict}{reason}.")
     return lines
 
 
-def best_points(points: Sequence[Result]) -> list[Best]:
-    """The point with the lowest time, then the best by each metric that says which way is better."""
-    best: dict[str, Best] = {}
-    if timed := [(point.time.time, point) for point in points if point.time]:
-        time, point = min(timed, key=itemgetter(0))
-        best["total_us"] = Best("total_us", time, "us", point)
-    for point in points:
-        for (name, unit, better, *_), value, _ in point.metrics:
-            rival = best.get(name)
-            if better and (not rival or (value > rival.value if better == "higher" else value < rival.value)):
-                best[name] = Best(name, value, unit, point)
-    return list(best.values())
+def _rankings(comparison: Comparison, side: Side) -> dict[str, Ranking]:
+    return {} if comparison.by == REGION else side.rankings
+
+
+def ties(comparison: Comparison, side: Side) -> list[tuple[Ranking, list[Place]]]:
+    """Each quantity's ties with its best point. Those that repeat another's, as a rate's may, are left out."""
+    found: dict[frozenset[Result], tuple[Ranking, list[Place]]] = {}
+    for ranking in _rankings(comparison, side).values():
+        if tied := ranking.tied(comparison.trust_in(side)):
+            found.setdefault(frozenset(place.point for place in (ranking.best, *tied)), (ranking, tied))
+    return list(found.values())
 
 
 def speed_up(ratio: float) -> str:
@@ -147,6 +168,12 @@ def conclusions(comparison: Comparison) -> list[str]:
         lines.append(f"Geometric mean of B/A over {judged}: {mean:.3f} ({speed_up(mean)}{modelled}).")
         if failing := counts.get("newly_failing"):
             lines[-1] += f" It leaves out {counted(failing, 'point')} newly failing."
+    if (doubted := [pair.model_right or 0 for pair in pairs if pair.is_trusted is False]) and comparison.trust:
+        rates = " to ".join(dict.fromkeys(f"{rate:.0%}" for rate in (min(doubted), max(doubted))))
+        lines.append(
+            f"Too close to trust: {counted(len(doubted), 'verdict')} from modelled gaps {comparison.trust.limit}. "
+            f"At such gaps the model picks the card's winner {rates} of the time."
+        )
     if errors := model_errors(pairs):
         lines.append(
             f"The model's error over {counted(len(errors), 'point')}: {median(map(abs, errors)):.1%} at the median, "
@@ -154,16 +181,23 @@ def conclusions(comparison: Comparison) -> list[str]:
         )
     if differing := sum(pair.bit_identical is False for pair in pairs):
         lines.append(f"The output is not bit-identical at {counted(differing, 'point')}.")
+    legend = []
     for side in (comparison.a, comparison.b):
         if unverified := sum(result.status == "ok" and not result.verified for result in side.results):
             lines.append(f"Not verified in {side.name}: {counted(unverified, 'point')}.")
         by_point: dict[Result, list[str]] = {}
-        for best in best_points(side.results) if comparison.by != REGION else ():
-            by_point.setdefault(best.point, []).append(f"{best.quantity} {number(best.value)}")
+        for name, ranking in _rankings(comparison, side).items():
+            by_point.setdefault(ranking.best.point, []).append(f"{name} {number(ranking.best.value)}")
         found = [f"{_named(p, axes)} ({', '.join(texts)})" for p, texts in by_point.items()]
         if found:
             lines.append(f"Best of {side.name}: {'; '.join(found)}.")
-    return lines
+        for ranking, tied in ties(comparison, side):
+            trust = comparison.trust
+            assert trust
+            named = [f"{_named(point, axes)} ({trust.beside(value, ranking.best.value)})" for value, point in tied]
+            lines.append(f"Tied with the best {ranking.metric.name} of {side.name}: {listing(named)}.")
+            legend = [trust.legend]
+    return lines + legend
 
 
 def _named(point: Result, axes: Sequence[str]) -> str:

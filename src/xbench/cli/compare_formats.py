@@ -21,9 +21,11 @@ from xbench.terminal import printable, say
 # A table gives a message's first line, up to this long. CSV, JSON and the report give all of it.
 MAX_MESSAGE = 100
 NAME = "xb_name"
-COLOURS = {"faster": "green", "fixed": "green", "unsure": "yellow"} | dict.fromkeys(
-    ("slower", "newly_failing", "failing"), "red"
-)
+COLOURS = {
+    **dict.fromkeys(("faster", "fixed"), "green"),
+    **dict.fromkeys(("unsure", "faster?", "slower?"), "yellow"),
+    **dict.fromkeys(("slower", "newly_failing", "failing"), "red"),
+}
 VERIFIED = {(True, True): "both", (True, False): "only A", (False, True): "only B", (False, False): "NO"}
 
 
@@ -60,7 +62,7 @@ def _cells(pair: Pair, axes: Sequence[str]) -> list[str]:
         number(pair.time_b and pair.time_b.time),
         "-" if pair.ratio is None else f"{pair.ratio:.3f}",
         "-" if pair.ratio_low == pair.ratio_high else f"{pair.ratio_low:.3f}..{pair.ratio_high:.3f}",
-        pair.verdict or "-",
+        (pair.verdict or "-") + "?" * (pair.is_trusted is False),
         "-" if pair.bit_identical is None else "yes" if pair.bit_identical else "NO",
         VERIFIED[bool(pair.a and pair.a.verified), bool(pair.b and pair.b.verified)],
         shortened(pair.message, MAX_MESSAGE),

@@ -8,6 +8,7 @@ import shlex
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xbench.cli.arguments import Parser, requested
@@ -16,7 +17,7 @@ from xbench.terminal import printable, say
 if TYPE_CHECKING:
     from xbench.config.sweep import Sweep
     from xbench.config.workspace import Workspace
-    from xbench.runner.tally import Tally
+    from xbench.runner.tally import Tally, Winner
 
 DESCRIPTION = """\
 Sweep, verify and time Tenstorrent kernels, on a card or on the embedded emulator.
@@ -30,6 +31,7 @@ Sweep, verify and time Tenstorrent kernels, on a card or on the embedded emulato
   xbench compare EXP [A B]               what changed between two rounds
   xbench report [EXP]                    one HTML page of all rounds
   xbench rerun EXP [A B]                 measure stored rounds again, interleaved
+  xbench rerun EXP --top N device=ttnn   take the best modelled points to a card
   xbench rounds                          list, rename or drop rounds
   xbench schema                          a JSON Schema of experiment files, for editors
   xbench doctor                          what this machine has and lacks
@@ -117,8 +119,27 @@ def _print_winners(tally: Tally, form: str) -> None:
             say(f"No trial of {winner.exp} gave a value for {winner.metric}.")
         else:
             label = " (modelled)" if winner.is_modelled else ""
+            if winner.is_modelled:
+                for line in _ties(winner, winner.value, tally.outputs):
+                    tell(line)
             tell(f"\nBest {winner.metric}: {winner.value:.6g}{label}, from")
             tell(winner.command)
+
+
+def _ties(winner: Winner, best: float, outputs: Path) -> Iterator[str]:
+    from xbench.analysis.text import listing
+    from xbench.analysis.trust import gap_between
+    from xbench.comparing.shortlist import Contest, after_search
+    from xbench.emu.model.verdicts import TRUST
+    from xbench.paths import shown
+
+    close = [(value, name) for value, name in winner.others if TRUST.doubts(gap_between(value, best))]
+    if close and TRUST.of(winner.model):
+        named = listing([f"{name} ({TRUST.beside(value, best)})" for value, name in close])
+        yield f"\nTied with the best {winner.metric}: {named}."
+        yield TRUST.legend
+        contest = Contest(winner.metric, winner.chip, winner.fixed)
+        yield f"To settle it on a card: {after_search(Path(shown(outputs)), winner.exp, winner.round, contest, best)}"
 
 
 def _resume_command(argv: list[str], tally: Tally) -> str:

@@ -34,6 +34,8 @@ def compare(
     when matching points. `force` compares across devices, dispatch modes and timing methods. A verdict needs a
     change above `min_change` (0.02) and `min_change_us` (30 cycles) that is significant at `confidence` (0.99), given
     `drift` (0.01) between runs. The frame's `attrs` hold `geometric_mean`, `summary` and `notes`.
+
+    `xb_trusted` is false where a modelled verdict rests on a gap that a card may not show.
     """
     import pandas as pd
 
@@ -57,11 +59,10 @@ def compare(
     )
     comparison = answer(request).comparison
     header, rows = records(comparison)
-    floats = ("ratio", "ratio_low", "ratio_high", "total_us_a", "total_us_b")
-    flags = ("bit_identical", "verified_a", "verified_b")
-    frame = pd.DataFrame(rows, columns=header).astype(
-        dict.fromkeys(floats, "float64") | dict.fromkeys(flags, "boolean")
-    )
+    floats = ("ratio", "ratio_low", "ratio_high", "total_us_a", "total_us_b", "xb_model_right", "xb_total_model_right")
+    flags = ("bit_identical", "verified_a", "verified_b", "xb_trusted", "xb_total_trusted")
+    types = dict.fromkeys(floats, "float64") | dict.fromkeys(flags, "boolean")
+    frame = pd.DataFrame(rows, columns=header).astype({name: types[name] for name in header if name in types})
     frame.attrs = {
         "geometric_mean": comparison.geometric_mean,
         "summary": heading(exp, comparison) + conclusions(comparison),

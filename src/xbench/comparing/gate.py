@@ -1,6 +1,6 @@
 """`--fail-on-regression`: every reason not to let B pass. It passes only what it has compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from xbench.analysis.comparison import JUDGED, Comparison, Pair
@@ -27,10 +27,9 @@ def objections(answer: Answer) -> Iterator[str]:
     everything = [one for first in on_devices for one in (first, *_further_back(request, answer, first))]
     for one in everything:
         where = "" if one is comparison else f" than in {one.a.name} on {one.b.setup.describe()}"
-        if totals := sum(pair.verdict == "slower" for pair in one.totals):
-            yield f"Regression: {counted(totals, 'total')} slower{where}."
-        if slower := one.counts.get("slower"):
-            yield f"Regression: {counted(slower, 'point')} slower{where}."
+        for noun, pairs in (("total", one.totals), ("point", one.pairs)):
+            if slower := [pair for pair in pairs if pair.verdict == "slower"]:
+                yield f"Regression: {counted(len(slower), noun)} slower{where}.{_caveat(slower)}"
     for one in on_devices:
         where = "" if one is comparison else f" on {one.b.setup.describe()}"
         if failing := one.counts.get("newly_failing"):
@@ -59,6 +58,16 @@ def doubts(comparison: Comparison) -> Iterator[str]:
         yield f"The gate does not cover {counted(count, 'point')} that failed with other inputs or more checks."
     if count := sum(result.status in FAILURES for result in comparison.b.results):
         yield f"The gate lets {counted(count, 'point')} go on failing, as in {comparison.a.name}."
+
+
+def _caveat(slower: Sequence[Pair]) -> str:
+    """A modelled slowdown fails the gate even if a card might not show it: it is exact, and small ones add up."""
+    if not (close := sum(pair.is_trusted is False for pair in slower)):
+        return ""
+    which = "The" if close == len(slower) else f"For {close:,} of them the"
+    return (
+        f" {which} modelled gap is too small to trust, so a card may disagree. --min-change sets what the gate allows."
+    )
 
 
 def _changed_unchecked(pair: Pair) -> bool:

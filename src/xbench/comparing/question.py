@@ -1,7 +1,6 @@
 """From what the user asked for to a comparison, or to the reason why there is none."""
 
 import json
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,8 +13,11 @@ from xbench.analysis.rows import COMPARED, StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
 from xbench.analysis.splitting import DEVICE_KEYS, NoSuchValues, split_by
 from xbench.analysis.statistics import Thresholds
+from xbench.analysis.summary import ties
 from xbench.analysis.text import listing
 from xbench.analysis.totals import REGION
+from xbench.comparing.shortlist import ON_A_CARD, Contest, command, modelled_chips
+from xbench.emu.model.verdicts import TRUST
 from xbench.errors import UserError, suggest
 from xbench.results.catalog import Catalog
 from xbench.results.history import History
@@ -87,6 +89,7 @@ def answer(request: Request) -> Answer:
     comparison.notes = [*remarks, *notes(comparison, request.ignore)]
     if request.by is None:
         comparison.notes += _within_round(request, history, rounds[1])
+    comparison.notes += _to_a_card(request, comparison, rounds, modelled_chips(history.rows(rounds[-1])))
     return Answer(comparison, history, rounds, rows, request, later)
 
 
@@ -103,15 +106,32 @@ def _within_round(request: Request, history: History, name: str) -> Iterator[str
     """What else a round that ran on several devices can tell."""
     found = setups(history.rows(name))
     if {"ttnn", MODELLED_DEVICE} <= {setup.device for setup in found}:
-        command = _command(request, "compare", "--by", "device", "--round", name)
-        yield f"Round {name} ran on a card and on the emulator. For the model's error: {command}"
+        words = _command(request, "compare", "--by", "device", "--round", name)
+        yield f"Round {name} ran on a card and on the emulator. For the model's error: {words}"
     if len(chips := sorted({setup.chip for setup in found if setup.chip})) > 1:
-        command = _command(request, "compare", *chips[:2], "--by", "device.chip", "--round", name)
-        yield f"Round {name} ran on {listing(chips)}. To set two side by side: {command}"
+        words = _command(request, "compare", *chips[:2], "--by", "device.chip", "--round", name)
+        yield f"Round {name} ran on {listing(chips)}. To set two side by side: {words}"
+
+
+def _to_a_card(request: Request, comparison: Comparison, rounds: Sequence[str], chips: Sequence[str]) -> Iterator[str]:
+    """The commands that settle what the model cannot."""
+    is_split = request.by is not None
+    contested = [(one, tie) for one in (comparison.a, comparison.b)[not is_split :] for tie in ties(comparison, one)]
+    if any(pair.is_trusted is False for pair in (*comparison.pairs, *comparison.totals)):
+        yield f"To settle the close verdicts on a card: {_command(request, 'rerun', *rounds, ON_A_CARD)}"
+    for one, (ranking, tied) in contested:
+        best, name = ranking.best.point, ranking.metric.name
+        where = {request.by: best.params[request.by]} if request.by and request.by in best.params else {}
+        contest = Contest(name, one.setup.chip if len(chips) > 1 else None, where)
+        options = [] if best.is_scripts else contest.options(1 + len(tied))  # a script runs with all its programs
+        words = _command(request, "rerun", rounds[-1], *options, ON_A_CARD)
+        yield f"To settle the best {name} of {one.name} on a card: {words}"
 
 
 def compare(request: Request, a: Side, b: Side) -> Comparison:
-    return compare_sides(a, b, request.thresholds, force=request.force, ignore=request.ignore, by=request.by)
+    return compare_sides(
+        a, b, request.thresholds, force=request.force, ignore=request.ignore, by=request.by, trust=TRUST
+    )
 
 
 def rerun_options(like: Side) -> list[str]:
@@ -130,8 +150,7 @@ def how_to_make_alike(request: Request, rounds: Sequence[str], like: Side) -> st
 
 
 def _command(request: Request, verb: str, *words: str) -> str:
-    outputs = [] if request.outputs == Path("outputs") else [f"outputs={request.outputs}"]
-    return shlex.join(["xbench", verb, request.exp, *words, *outputs])
+    return command(request.outputs, verb, request.exp, *words)
 
 
 def round_before(history: History, name: str, hardware: Setup) -> str | None:

@@ -1,5 +1,6 @@
 """The report: one HTML file that holds its data, its scripts and its charting library."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from warnings import WarningMessage
@@ -8,6 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from xbench.analysis import comparison, failures, notes, rows, statistics
+from xbench.comparing.shortlist import ON_A_CARD
+from xbench.emu.model.verdicts import TRUST
 from xbench.report.tracks import describe_experiment
 from xbench.results.catalog import Catalog
 from xbench.results.history import History
@@ -32,6 +35,10 @@ RULES = {
     "beforeLaunch": failures.BEFORE_LAUNCH,
     "notRetested": comparison.NOT_RETESTED,
     "commonSeeds": comparison.COMMON_SEEDS,
+    # Each gap that is too small to trust, by its end, with what is said of it. JSON has no infinity.
+    "caveats": [[min(band.below, sys.float_info.max), TRUST.caveat(band)] for band in TRUST.doubtful],
+    "tiesLegend": TRUST.legend,
+    "onACard": ON_A_CARD,
 }
 
 

@@ -12,8 +12,11 @@ from xbench.analysis.results import Result, parameters
 from xbench.analysis.rows import MODELLED, Metric, StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side
 from xbench.analysis.statistics import Drift, Thresholds, errors, margin, pool_drift
-from xbench.analysis.summary import best_points, nature
+from xbench.analysis.summary import nature
+from xbench.analysis.trust import Trust
+from xbench.comparing.shortlist import ON_A_CARD, Contest
 from xbench.config.overrides import as_override_text
+from xbench.emu.model.verdicts import TRUST
 from xbench.report.profiles import Profiles
 from xbench.report.vocabulary import Vocabulary
 
@@ -28,8 +31,10 @@ def rounded(value: float | None, digits: int = 5) -> float | None:
 
 
 def describe_side(
-    exp: str, side: Side, thresholds: Thresholds, words: Vocabulary, profiles: Profiles
+    exp: str, side: Side, thresholds: Thresholds, words: Vocabulary, profiles: Profiles, chip: str | None
 ) -> dict[str, Any]:
+    """`chip` is given if the round was modelled on several."""
+    trust = TRUST.of(side.setup.model)
     good = [result for result in side.results if result.status == "ok"]
     drift = pool_drift(([result.time] for result in good if result.time), thresholds.drift)
     quantities: dict[str, dict[str, Any]] = {}
@@ -48,11 +53,26 @@ def describe_side(
         "runs": sorted({words.identities[row.run_id] for row in side.rows}),
         "circumstances": {kind: values for kind, values in circumstances(side).items() if values},
         "notes": list(left_out(side)),
-        "best": [[b.quantity, rounded(b.value), words.point(b.point)] for b in best_points(side.results)],
+        "best": [[name, rounded(r.best.value), words.point(r.best.point)] for name, r in side.rankings.items()],
+        "ties": _ties(side, trust, words, chip) if trust else {},
+        "isRated": bool(trust),
         "results": [_result(exp, side.setup, result, words) for result in side.results],
         "arrays": {words.point(result): link for result, link in saved.items() if link},
         "quantities": list(quantities.values()),
         "profiles": [{"point": words.point(result), **profiles.describe(row)} for result, row in profiled.items()],
+    }
+
+
+def _ties(side: Side, trust: Trust, words: Vocabulary, chip: str | None) -> dict[str, Any]:
+    """By quantity: the points that are tied with the best, and what makes `xbench rerun` take them to a card."""
+    is_scripts = any(row.xb_script for row in side.rows)  # which run with all their programs
+    return {
+        name: {
+            "points": [[words.point(point), trust.beside(value, ranking.best.value)] for value, point in tied],
+            "rerun": [*([] if is_scripts else Contest(name, chip).options(1 + len(tied))), ON_A_CARD],
+        }
+        for name, ranking in side.rankings.items()
+        if (tied := ranking.tied(trust))
     }
 
 

@@ -11,6 +11,7 @@ from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side
 from xbench.analysis.statistics import Thresholds
 from xbench.analysis.steps import find_trend
 from xbench.comparing.question import rerun_options, round_before
+from xbench.comparing.shortlist import modelled_chips
 from xbench.errors import UserError
 from xbench.report.points import Secrets, name_programs
 from xbench.report.profiles import Profiles
@@ -57,6 +58,7 @@ def _track(
 ) -> dict[str, Any]:
     """A round has a side for each version of the model that ran it, the latest first."""
     positions = {name: index for index, name in enumerate(rounds)}
+    chips = {name: setup.chip if len(modelled_chips(history.rows(name))) > 1 else None for name in rounds}
     described = [
         {
             "name": name,
@@ -64,7 +66,8 @@ def _track(
             "date": f"{_started(sides):%Y-%m-%d %H:%M}",
             "before": positions.get(round_before(history, name, setup) or ""),
             "sides": [
-                describe_side(history.exp, one, thresholds, words, profiles) | _sources(history.outputs, one, words)
+                describe_side(history.exp, one, thresholds, words, profiles, chips[name])
+                | _sources(history.outputs, one, words)
                 for one in sides
             ],
         }

@@ -1,7 +1,7 @@
 """What a run has done so far."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,11 @@ class Winner:
     value: float | None  # None if no trial gave one
     is_modelled: bool
     command: str
+    others: Sequence[tuple[float, str]] = ()  # each other trial's value and searched parameters, the best first
+    fixed: Mapping[str, Any] = field(default_factory=dict)  # the parameters that all trials share
+    round: str = ""
+    chip: str | None = None
+    model: str | None = None
 
 
 @dataclass

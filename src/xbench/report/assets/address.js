@@ -50,7 +50,7 @@ function go(view) {
 const link = (view, name, ...content) => el("a", {href: addressOf(view), "data-name": name}, content);
 
 const shellWord = word => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
-function rerunAdvice(track, words, ...rounds) {
-  const command = ["xbench", "rerun", track.exp, ...rounds.map(round => round.name), ...track.rerun];
+function rerunAdvice(track, words, rounds, options = track.rerun) {
+  const command = ["xbench", "rerun", track.exp, ...rounds.map(round => round.name), ...options];
   return [` ${words}: `, el("code", command.map(shellWord).join(" "))];
 }

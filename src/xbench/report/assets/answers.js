@@ -9,7 +9,15 @@ function speedUp(ratio) {
 }
 
 // A comparison in a few words, and their tone. A gain is green only if no point got slower, broke or went missing.
-function headline(track, {ratio, counts}) {
+// A change whose every verdict is too close to trust is neither green nor red.
+function headline(track, comparison) {
+  const [words, tone] = changeInWords(track, comparison);
+  const behind = comparison.pairs.filter(pair => pair.verdict === {good: "faster", bad: "slower"}[tone]);
+  const isClose = !comparison.counts.newly_failing && behind.length > 0 && behind.every(pair => pair.caveat);
+  return [words, isClose ? "warn" : tone, isClose];
+}
+
+function changeInWords(track, {ratio, counts}) {
   const {faster, slower, unsure, gone, failing, newly_failing: broken} = counts;
   if (broken) return [`${plural(broken, "point")} newly failing`, "bad"];
   if (!ratio) return ["Not compared", "muted"];
@@ -26,16 +34,23 @@ function gain(track, comparison) {
   if (!comparison)
     return [el("p.lead.muted", "First round"), el("p.muted", "Change a kernel and run it again to compare.")];
   const {ratio, obstacle, counts, a, b} = comparison,
-    [words, tone] = headline(track, comparison);
+    [words, tone, isClose] = headline(track, comparison);
   const basis = `geometric mean of ${track.modelled ? "modelled " : ""}total_us over ${coverage(comparison)}`;
   const why = obstacle
-    ? [`The rounds differ in ${obstacle}.`, rerunAdvice(track, "This runs both again, alike", a.round, b.round)]
+    ? [`The rounds differ in ${obstacle}.`, rerunAdvice(track, "This runs both again, alike", [a.round, b.round])]
     : "No point has comparable times in both rounds.";
   const badges = Object.entries(counts).map(([name, amount]) => badge(`${whole(amount)} ${spaced(name)}`, TONES[name]));
+  const close = comparison.pairs.filter(pair => pair.caveat).length;
   return [
-    el(`p.lead.${tone}`, words),
+    el(`p.lead.${tone}`, words, isClose && "?"),
     el("p.muted", !ratio ? why : words === speedUp(ratio) ? basis : `${basis}: ratio ${ratio.toFixed(3)}`),
     el("div.bar", badges),
+    close > 0 &&
+      el(
+        "p.muted",
+        el("span.warn", `${plural(close, "verdict")} too close to trust.`),
+        rerunAdvice(track, "A card settles it", [a.round, b.round], [RULES.onACard]),
+      ),
   ];
 }
 

@@ -94,6 +94,10 @@ function giveVerdicts(pairs, thresholds) {
   return Math.sqrt(drift.variance);
 }
 
+// What Python says of two modelled times that are too close to trust.
+const caveatOf = (side, a, b) =>
+  side.isRated && RULES.caveats.find(([below]) => Math.max(a / b, b / a) - 1 < below)?.[1];
+
 // The sides of two rounds that ran on one version of the model, or else their latest.
 function sidesOf(earlier, round) {
   const b = round.sides.find(one => earlier.sides.some(other => other.model === one.model)) ?? round.sides[0];
@@ -112,6 +116,10 @@ function compareRounds(track, earlier, round) {
     if (models || methods(pair)) pair.remarks.push(`not compared: different ${models || methods(pair)}`);
   const drift = giveVerdicts(comparable, track.thresholds),
     byVerdict = grouped(pairs, pair => pair.verdict ?? "no verdict");
+  for (const pair of comparable) {
+    pair.caveat = ["faster", "slower"].includes(pair.verdict) && caveatOf(b, ...pair.times.map(one => one.time));
+    if (pair.caveat) pair.remarks.push(pair.caveat);
+  }
   const counts = [...RULES.verdicts, "no verdict"].filter(name => byVerdict.has(name));
   return {
     a,

@@ -1,10 +1,10 @@
 // Two sides point by point: two rounds, or a card and the model of it.
 
 // The ratio and its interval on a logarithmic scale, on which `reach` is the edge.
-function intervalBar({ratio, low, high, verdict}, reach) {
+function intervalBar({ratio, low, high, verdict, caveat}, reach) {
   if (ratio === null) return null;
   const x = value => 70 + 64 * Math.max(-1, Math.min(1, Math.log(value) / reach));
-  const tone = `var(--${TONES[verdict] ?? "earlier"})`;
+  const tone = `var(--${caveat ? "warn" : (TONES[verdict] ?? "earlier")})`;
   return svg(
     "svg.interval",
     {width: 140, height: 16},
@@ -81,7 +81,8 @@ function comparisonCard(track, comparison) {
     {
       title: "Verdict",
       style: ".key.untitled",
-      cell: pair => (pair.verdict ? badge(spaced(pair.verdict), TONES[pair.verdict]) : "–"),
+      cell: ({verdict, caveat}) =>
+        caveat ? badge(`${verdict}?`, "warn") : verdict ? badge(spaced(verdict), TONES[verdict]) : "–",
       order: pair => pair.verdict,
     },
     numberColumn(`Before (${unit(a)})`, pair => pair.times[0]?.time),

@@ -113,10 +113,14 @@ function gainChart(track, chosen) {
 function changeCell(track, round) {
   if (!round.before) return "–";
   const comparison = compareRounds(track, round.before, round),
-    [words, tone] = headline(track, comparison);
+    [words, tone, isClose] = headline(track, comparison);
   const isWhole =
     !comparison.ratio || words !== speedUp(comparison.ratio) || comparison.judged === comparison.pairs.length;
-  return [el(`b.${tone}`, words), !isWhole && el("small.muted", ` over ${coverage(comparison)}`)];
+  return [
+    el(`b.${tone}`, words),
+    !isWhole && el("small.muted", ` over ${coverage(comparison)}`),
+    isClose && el("small.muted", " (too close to trust)"),
+  ];
 }
 
 function historyCard(track, chosen) {
@@ -125,7 +129,9 @@ function historyCard(track, chosen) {
   // With its point, since rounds may have swept different ones.
   function best({sides: [side]}, name) {
     const [, value, point] = side.best.find(found => found[0] === name) ?? [];
-    return value === undefined ? "–" : [figure4(value), " ", el("small.muted.below", labelOf(track, point, axes))];
+    if (value === undefined) return "–";
+    const tied = side.ties[name] && `, tied with ${whole(side.ties[name].points.length)} more`;
+    return [figure4(value), " ", el("small.muted.below", labelOf(track, point, axes), tied)];
   }
   const okCount = ({sides: [side]}) =>
     el(side.failures.length ? "span.bad" : "span", `${whole(side.good.length)}/${whole(side.results.length)}`);

@@ -13,8 +13,20 @@ function bestInWords(track, side, axes) {
       `${title} is ${name === "total_us" ? "" : "at "}`,
       el("b", labelOf(track, point, axes) || "the only point"),
       `, with ${amount}.`,
+      side.ties[name] && tiesInWords(track, side, side.ties[name], axes),
     );
   });
+}
+
+function tiesInWords(track, side, {points, rerun}, axes) {
+  const named = points.map(([point, beside]) => `${labelOf(track, point, axes)} (${beside})`);
+  const others = named.slice(LISTED_POINTS);
+  return [
+    el("span.warn", " Tied with it: "),
+    `${named.slice(0, LISTED_POINTS).join(", ")}${others.length ? ` and ${whole(others.length)} more` : ""}.`,
+    rerunAdvice(track, "A card settles it", [side.round], rerun),
+    others.length > 0 && el("details", el("summary", `Show the other ${whole(others.length)}`), others.join(", ")),
+  ];
 }
 
 function pointsCard(view, side) {
@@ -54,11 +66,12 @@ function pointsCard(view, side) {
     `The points of round ${round.name}`,
     tools,
     el("div.best", bestInWords(track, side, axes)),
+    Object.keys(side.ties).length > 0 && el("p.muted", RULES.tiesLegend),
     body,
     el(
       "p.muted",
       "A command builds the sources as they are now.",
-      rerunAdvice(track, "This runs the round from its own", round),
+      rerunAdvice(track, "This runs the round from its own", [round]),
     ),
   );
 }
@@ -86,7 +99,7 @@ function pointCard(view, side, point) {
       ),
       " it stepped to ",
       el(`b.${step.ratio > 1 ? "bad" : "good"}`, speedUp(step.ratio)),
-      ".",
+      caveatOf(side, 1, step.ratio) ? `, which is ${caveatOf(side, 1, step.ratio)}.` : ".",
     );
   const yaxis = axisStyle("total_us (µs)", {rangemode: "tozero"});
   const facts = el(

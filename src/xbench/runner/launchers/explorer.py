@@ -1,14 +1,17 @@
 """Choosing a search's next point from the results so far, with Optuna."""
 
+import json
 import math
 import random
 import time
 from collections.abc import Iterator, Sequence
 from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import optuna
 
+from xbench.analysis.text import label
 from xbench.config.axes import Axis, count_points
 from xbench.config.options import Search
 from xbench.runner.filing import Filing
@@ -18,6 +21,8 @@ from xbench.runner.rows import Row
 from xbench.runner.tally import Winner
 
 TIMES = ("time_us", "total_us")
+# What is read of a trial's row, beside its metric and the swept keys.
+COLUMNS = ("xb_within_noise", "xb_params", "round", "xb_chip", "device_version")
 # After this many suggestions of points already tried, the next point is drawn at random.
 PATIENCE = 3
 
@@ -41,7 +46,8 @@ class Explorer:
         }
         self._scores: dict[tuple[Any, ...], float | None] = {}
         self._running: dict[int, tuple[optuna.Trial, tuple[Any, ...]]] = {}
-        self._best: tuple[float, Job] | None = None
+        self._best: tuple[float, Job, Row] | None = None
+        self._scored: list[tuple[float, dict[str, Any]]] = []  # with their parameters
 
     def jobs(self, indices: Iterator[int], earlier: Sequence[Row]) -> Iterator[Job]:
         """The points of the `earlier` rows come first, so that a search goes on from all that it knows."""
@@ -59,16 +65,24 @@ class Explorer:
         trial, position = self._running.pop(job.filed.index)
         score = self._scores[position] = self._score(row)
         self._finish(trial, score)
-        if score is not None and (self._best is None or score < self._best[0]):
-            self._best = score, job
+        if score is not None:
+            self._scored.append((score, json.loads(row["xb_params"])))
+            if self._best is None or score < self._best[0]:
+                self._best = score, job, row
 
     def winner(self) -> Winner:
         if self._best is None:
             return Winner(self.sweep.exp, self._metric, None, False, "")
-        score, (point, filed) = self._best
+        score, (point, filed), row = self._best
         is_timed = self._metric in TIMES or "time_us" in point.definition.reach[self._metric]
         is_modelled = is_timed and described(point).times == "modelled"
-        return Winner(point.exp, self._metric, self._sign * score, is_modelled, filed.command)
+        (_, best), *rest = sorted(self._scored, key=itemgetter(0))
+        fixed = {key: value for key, value in best.items() if all(params.get(key) == value for _, params in rest)}
+        others = [
+            (self._sign * own, label(params, [key for key in params if key not in fixed])) for own, params in rest
+        ]
+        stored = row["round"], row.get("xb_chip"), row.get("device_version")
+        return Winner(point.exp, self._metric, self._sign * score, is_modelled, filed.command, others, fixed, *stored)
 
     def _score(self, row: Row) -> float | None:
         """Lower is better."""

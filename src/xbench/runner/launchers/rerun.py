@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from xbench.analysis.results import Result
 from xbench.config import tree
 from xbench.config.axes import Axis
 from xbench.config.overrides import literal
@@ -36,20 +37,22 @@ from xbench.runner.used_files import Headers
 from xbench.terminal import counted, say
 
 _COLUMNS = (
-    *("round", "status", "point_id", "source_digest", "seed", "git_commit", "note"),
+    *("round", "run_id", "status", "point_id", "source_digest", "seed", "git_commit", "note"),
     *("xb_params", "xb_inputs", "xb_script", "xb_test", "xb_command", "xb_options"),
 )
 
 
-def rerun(exp: str, names: Sequence[str], base: Sweep, passes: int, workspace: Workspace) -> Tally:
-    """`base` holds the run options. With no names, the experiment's last two rounds run."""
+def rerun(
+    exp: str, names: Sequence[str], base: Sweep, passes: int, workspace: Workspace, only: Sequence[Result] | None = None
+) -> Tally:
+    """`base` holds the run options. With no names, the experiment's last two rounds run. `only` picks their points."""
     options = base.options()
     if options.round or options.resume or options.search.metric or options.launcher.kind != "local":
         raise UserError(
             "rerun adds rows to the rounds it is given, here: round, resume, search and launcher do not apply."
         )
     run = Run.new(options)
-    by_round = _stored_points(run, exp)
+    by_round = _stored_points(run, exp, only)
     known = {each.name: each for each in list_rounds(run.outputs) if each.name in by_round}
     for name in names:
         if name not in by_round:
@@ -70,8 +73,10 @@ def rerun(exp: str, names: Sequence[str], base: Sweep, passes: int, workspace: W
 
         tally = Tally.of(run, filings, passes * len(filings))
         tally.left_out = reviver.left_out
-        points = counted(len(filings), "point")
-        say(f"Running {exp} again from round {' and '.join(rounds)}: {points}, {passes} times each.")
+        points, times = counted(len(filings), "point"), "once" if passes == 1 else f"{passes} times"
+        say(
+            f"Running {exp} again from round {' and '.join(rounds)}: {points}, {'once' if passes == 1 else f'{passes} times'} each."
+        )
         try:
             by_kind = {filing.sweep.first().is_script: filing.sweep for filing in filings}
             run_here(run, list(by_kind.values()), jobs, tally, None)
@@ -82,10 +87,15 @@ def rerun(exp: str, names: Sequence[str], base: Sweep, passes: int, workspace: W
     return tally
 
 
-def _stored_points(run: Run, exp: str) -> dict[str, dict[object, dict[str, Row]]]:
+def _stored_points(run: Run, exp: str, only: Sequence[Result] | None) -> dict[str, dict[object, dict[str, Row]]]:
     """By round, and then by what is launched together, the latest row of each program."""
     by_round: dict[str, dict[object, dict[str, Row]]] = {}
+    latest = [(point.rows[-1], point.params) for point in only or ()]
+    chosen = {_launch(row.round, row.run_id, row.seed, row.xb_script, params) for row, params in latest}
     for row in read_rows(run.outputs, exp=exp, columns=_COLUMNS):
+        launch = row["round"], row["run_id"], row["seed"], row["xb_script"]
+        if only is not None and _launch(*launch, json.loads(row["xb_params"])) not in chosen:
+            continue
         if row["status"] not in ("skipped", "invalid"):
             conditions = {} if row["xb_test"] else read_inputs(row["xb_inputs"]).conditions(with_data=False)
             point = repr((row["seed"], row["xb_script"], _point_of(row), conditions))
@@ -94,6 +104,12 @@ def _stored_points(run: Run, exp: str) -> dict[str, dict[object, dict[str, Row]]
         stored = {row["exp"] for row in read_rows(run.outputs, columns=["exp"])}
         raise UserError(f"{run.outputs} holds no points of '{exp}' to run again.{suggest(exp, stored - {exp})}")
     return by_round
+
+
+def _launch(round: str, run_id: str, seed: int | None, script: str | None, params: Mapping[str, Any]) -> str:
+    """What is the same for all the rows of one run of a point, a script or a test."""
+    own = {key: value for key, value in params.items() if not (key.startswith("xb_") or (script and key == "program"))}
+    return json.dumps([round, run_id, seed, script, own], sort_keys=True)
 
 
 def _point_of(row: Row) -> dict[str, Any]:

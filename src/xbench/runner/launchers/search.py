@@ -12,7 +12,7 @@ from xbench.errors import UserError, suggest
 from xbench.results.store import RowWriter
 from xbench.runner.filing import Filing
 from xbench.runner.jobs import Run
-from xbench.runner.launchers.explorer import TIMES, Explorer
+from xbench.runner.launchers.explorer import COLUMNS, TIMES, Explorer
 from xbench.runner.precheck import described
 from xbench.runner.progress import Progress
 from xbench.runner.resume import EarlierRows
@@ -48,7 +48,7 @@ def run_searches(run: Run, filings: Sequence[Filing], options: RunOptions, tally
     searches = [Explorer(filing, options.search, options.seed) for filing in filings]
     tally.total = sum(search.budget for search in searches)
     say(f"Round {filings[0].round.label}: searching for the best {metric} in up to {counted(tally.total, 'trial')}.")
-    also = {metric, "xb_within_noise", *(key for filing in filings for key in filing.sweep.keys)}
+    also = {metric, *COLUMNS, *(key for filing in filings for key in filing.sweep.keys)}
     earlier = EarlierRows(filings[0], also) if options.resume else None
     indices = count()
     with RowWriter(run.outputs, run.run_id) as writer, Progress(tally) as progress:
