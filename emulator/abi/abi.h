@@ -126,6 +126,7 @@ enum class Trap : uint8_t {
     kUninit,        // a Family, or none for the call that configures the thread's engine afresh
     kOperands,      // the CBs that SrcA and SrcB are about to read, or that the packer writes. kNoCb ends that.
     kAnyOperands,   // the same, where either unpacker may read either
+    kMailed,        // two words that say which value the unpack thread mails to the others here
     kPackedTile,    // to the math thread: the register that the packer's thread packs here
     kHandOver,      // to the math thread: 1 at a commit of the registers, and 0 at their release
 

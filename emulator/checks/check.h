@@ -43,6 +43,7 @@ namespace xbench {
     X(MulticastCorners, "multicast_corners") \
     X(LinkedChain, "linked_chain")           \
     X(Assert, "assert")                      \
+    X(Mailbox, "mailbox")                    \
     X(ComputeInit, "compute_init")           \
     X(ComputeRegisters, "compute_registers") \
     X(ComputeTiles, "compute_tiles")

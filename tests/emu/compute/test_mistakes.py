@@ -135,6 +135,7 @@ def test_a_correct_idiom_copies_its_tiles(tmp_path, idiom, chip):
 def test_every_note_finds_its_function(version, arch):
     """One that matches nothing would switch a part of a check off."""
     tree = tt_metal.find("pinned" if version == rig.PINNED else str(rig.older_packages(version)))
-    unmatched = [edit.pattern for edit in compute_notes.EDITS if not overlay.edited(tree, arch, [edit])]
+    edits = [edit for edit in compute_notes.EDITS if version != rig.OLDEST or "dataflow_buffer" not in edit.file]
+    unmatched = [edit.pattern for edit in edits if not overlay.edited(tree, arch, [edit])]
     lacks_fast_tilize = (version, arch) == (rig.OLDEST, "blackhole")
     assert [each for each in unmatched if not (lacks_fast_tilize and "_llk_unpack_fast_tilize_" in each)] == []

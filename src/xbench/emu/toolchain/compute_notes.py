@@ -49,6 +49,15 @@ def operands(first: str, second: str, name: str = "kOperands") -> str:
     return trap(name, first, second) + trap_at_end("kOperands", "xbench::abi::kNoCb", "0")
 
 
+def mailed(file: str, cb: str) -> tuple[Edit, ...]:
+    """For the two calls by which the unpack thread tells the others of a CB's page."""
+    subjects = {"get_tile_address": cb, "read_tile_value": f"{cb} | (element_offset + 1) << 8"}
+    return tuple(
+        Edit(file, rf"\b{function}\([^;{{()]*\) \{{", rf"\g<0> {trap('kMailed', subject, 'tile_index')}", False)
+        for function, subject in subjects.items()
+    )
+
+
 def pair(file: str, function: str, family: str, variant: str = "0", parameters: str = "") -> tuple[Edit, Edit]:
     """For an operation and its init, where both have what `variant` names."""
     return (
@@ -148,10 +157,16 @@ OPERANDS = (
     ),
 )
 
+MAIL = (
+    *mailed(COMPUTE_API + "cb_api.h", "cb_id"),
+    *mailed("tt_metal/hw/inc/*/**/circular_buffer.h", "cb_id_"),
+    *mailed("tt_metal/hw/inc/internal/tt-1xx/dataflow_buffer.inl", "logical_dfb_id_"),
+)
+
 REGISTERS = (
     at_top(COMPUTE_API + "pack.h", "pack_tile", on_thread("MATH", trap("kPackedTile", "ifrom_dst"))),
     at_top(COMPUTE_API + "reg_api.h", "tile_regs_commit", on_thread("MATH", trap("kHandOver", "1"))),
     at_top(COMPUTE_API + "reg_api.h", "tile_regs_release", on_thread("MATH", trap("kHandOver", "0"))),
 )
 
-EDITS = (*UNPACK, *MATH, *PACK, *OPERANDS, *REGISTERS)
+EDITS = (*UNPACK, *MATH, *PACK, *OPERANDS, *MAIL, *REGISTERS)
