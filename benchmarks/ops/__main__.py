@@ -17,6 +17,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks import rivals
 from benchmarks.ops import recording, results, rows, summary
 from benchmarks.ops.results import Result
 from benchmarks.ops.rows import Row
@@ -90,6 +91,9 @@ def summarise(chosen: list[Row], options: argparse.Namespace) -> None:
     if options.rows:
         print(*(results.line(row, stored[row.key]) for row in chosen if row.key in stored), sep="\n")
     _summarise(chosen, stored)
+    if options.rivals:
+        times = summary.modelled_times(chosen, stored)
+        rivals.save(options.rivals, [rivals.of_op(row.fields, ns, row.is_held_out) for row, ns in times])
     if options.plot:
         summary.plot(summary.compared(chosen, stored), options.plot)
 
@@ -138,6 +142,7 @@ def _parser() -> argparse.ArgumentParser:
     verbs["replay"].add_argument("--out", type=Path, metavar="FOLDER", help="for the results, which `summary` reads")
     verbs["profile"].add_argument("--out", type=Path, metavar="FOLDER", required=True, help="for the profiles' files")
     verbs["profile"].add_argument("--launch", type=int, help="only this one of a call's launches, from 0")
+    rivals.add_argument(verbs["summary"])
     add = verbs["summary"].add_argument
     add("--rows", action="store_true", help="prints each row too")
     add("--plot", type=Path, metavar="PNG", help="needs playwright and Chromium")

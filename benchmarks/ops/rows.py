@@ -20,9 +20,8 @@ PROCESSORS = ("brisc", "ncrisc", "trisc0", "trisc1", "trisc2")
 
 @dataclass(frozen=True)
 class Row:
-    line: int  # in the file
+    fields: dict[str, str]  # the table's columns, without the times of a held-out row
     source: str
-    version: str
     op: str
     chip: str
     grid: tuple[int, int]
@@ -54,18 +53,18 @@ class Row:
 def read(path: Path, reveal: bool = False) -> list[Row]:
     """Held-out rows get their times only with `reveal`."""
     with path.open(newline="") as file:
-        return [_row(line, fields, reveal) for line, fields in enumerate(csv.DictReader(file), 2)]
+        return [_row(fields, reveal) for fields in csv.DictReader(file)]
 
 
-def _row(line: int, fields: dict[str, str], reveal: bool) -> Row:
+def _row(fields: dict[str, str], reveal: bool) -> Row:
     call = json.loads(fields["call"])
     held_out = is_held_out(fields["source"], fields["op"], fields["family"], call)
-    times = {} if held_out and not reveal else {name: fields[f"{name}_ns"] for name in ("kernel", *PROCESSORS)}
-    known = {name: float(text) for name, text in times.items() if text}
+    if held_out and not reveal:
+        fields = {name: text for name, text in fields.items() if not name.endswith("_ns")}
+    known = {name: float(text) for name in ("kernel", *PROCESSORS) if (text := fields.get(f"{name}_ns"))}
     return Row(
-        line=line,
+        fields=fields,
         source=fields["source"],
-        version=fields["metal_version_or_date"],
         op=fields["op"],
         chip="n150" if fields["arch"] == "wormhole" else "p100" if fields["card"].startswith("p100") else "p150",
         grid=_GRIDS[int(fields["grid_cores"])],

@@ -1,7 +1,8 @@
 """How far modelled times are from the cards', and what the checks found."""
 
+import shutil
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,17 @@ from xbench.calibration.accuracy import Accuracy
 SIDES = ("fitted", "held out")
 
 
+def modelled_times(rows: list[Row], results: Mapping[str, Result]) -> Iterator[tuple[Row, float]]:
+    """Of the rows that ran as the card's program, and whose measured time may be seen."""
+    for row in rows:
+        if row.measured_ns and (result := results.get(row.key)) and result.is_comparable and result.launches:
+            yield row, result.modelled_ns(row)
+
+
 def compared(rows: list[Row], results: Mapping[str, Result]) -> pd.DataFrame:
-    """The rows that ran as the card's program, and whose time may be seen."""
     table = [
-        (SIDES[row.is_held_out], row.source, row.chip, row.size, results[row.key].modelled_ns(row), row.measured_ns)
-        for row in rows
-        if row.measured_ns and row.key in results and results[row.key].is_comparable and results[row.key].launches
+        (SIDES[row.is_held_out], row.source, row.chip, row.size, ns, row.measured_ns)
+        for row, ns in modelled_times(rows, results)
     ]
     return pd.DataFrame(table, columns=["side", "source", "chip", "size", "modelled", "measured"])
 
@@ -56,8 +62,6 @@ def _was_stopped(result: Result) -> bool:
 
 
 def plot(table: pd.DataFrame, path: Path) -> None:
-    import shutil
-
     import plotly.express as px
     from playwright.sync_api import sync_playwright
 
