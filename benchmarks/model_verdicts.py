@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import rivals
 from scipy.stats import beta
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks import rivals
 from xbench.analysis.trust import TRUSTED, Band, Trust
 
 EDGES = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, math.inf)

@@ -6,15 +6,20 @@ import os
 import numpy as np
 import pytest
 
-from benchmarks.synthetic_runs import row
+from benchmarks.synthetic_runs import EMULATOR, row
 from xbench import compare
 from xbench.cli.main import main
+from xbench.emu.model.verdicts import TRUST
 from xbench.results.rounds import join_round
 from xbench.results.snapshots import file_hashes, save_snapshot
 from xbench.results.store import RowWriter
 
 # Thirty samples whose median is 1.
 SPREAD = np.linspace(0.99, 1.01, 30)
+# Rows of today's model, a ratio that it cannot be trusted with, how often it is right there, and one that it can.
+MODEL = EMULATOR | {"device_version": TRUST.model}
+CLOSE, FAR = 1.03, 3
+RATE = f"{TRUST.band(CLOSE - 1).right:.0%}"
 
 
 def join(outputs, files, name, note):

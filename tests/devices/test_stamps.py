@@ -188,6 +188,15 @@ def test_the_count_never_overrules_a_driver_that_is_right(seed):
         assert 1000 / 1.05 < ClockLog(None, 1e6).count(ticks) < 1e6
 
 
+def test_the_best_modelled_points_go_to_a_card(machine, user):
+    machine.add(1, 0)
+    user.xbench("+exp=fill", "-m", "spin=900,100,101")
+    done = user.xbench("rerun", "fill", "--top", "2", "device=ttnn", "reps=1", "--passes", "1")
+    assert sorted((row["device"], row["spin"]) for row in done.rows) == [("ttnn", 100), ("ttnn", 101)]
+    then = user.xbench(*done.err.rpartition("Next: xbench")[2].split())
+    assert "Best of device=ttnn in round 1" in then.out and "The model's error over 2 points" in then.out
+
+
 def test_debugging_code_in_the_kernels_gets_no_verdict_against_none(machine, environ, user):
     machine.add(1, 0)
     user.xbench("+exp=fill", "device=ttnn", "round=plain")

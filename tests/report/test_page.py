@@ -8,6 +8,7 @@ from urllib.parse import unquote_plus
 import pytest
 
 from benchmarks.synthetic_runs import EMULATOR
+from tests.stores import CLOSE, FAR, MODEL, RATE
 
 KERNEL = "kernels/demo/reader.cpp"
 MARKUP = '</script><img src=x onerror="window.ran=1"><a href="x">link</a><!--<script> %{y} {{ 7*7 }}'
@@ -57,6 +58,25 @@ def test_the_page_answers_the_three_questions(store, report):
     page.click(".history td:has-text('first try')")
     assert "First round" in page.inner_text(".answers") and not page.locator(".comparison").count()
     assert page.locator(".all-points tbody tr").count() == 6
+
+
+@pytest.mark.browser
+def test_the_page_says_what_is_too_close_to_trust_as_compare_does(store, report):
+    for name, times in (("1", (100 * CLOSE, 100 * CLOSE**2, 900)), ("2", (100, 100 * CLOSE, 900 / CLOSE))):
+        store.run(name, *[({"n": n}, time) for n, time in enumerate(times)], **MODEL)
+    store.run("3", ({"n": 0}, 100 / FAR), **MODEL)
+    page = report(address="#exp=demo&a=1&b=2")
+    helped = page.locator(".answers .answer").nth(1)
+    assert helped.locator(".lead.warn").inner_text() == f"1.03{TIMES} faster?"
+    assert (
+        "3 verdicts too close to trust" in helped.inner_text() and "rerun demo 1 2 device=ttnn" in helped.inner_text()
+    )
+    assert page.inner_text(".comparison").count(store.compare("1", "2").message[0]) == 3
+    assert f"Tied with it: n=1 (103, {RATE})." in page.inner_text(".best")
+    assert page.inner_text(".best code") == "xbench rerun demo 2 --top 2 device=ttnn"
+    assert "tied with 1 more" in page.inner_text(".history")
+    page = report(address="#exp=demo&a=2&b=3")
+    assert "trust" not in page.inner_text(".answers") + page.inner_text(".comparison") + page.inner_text(".all-points")
 
 
 @pytest.mark.browser

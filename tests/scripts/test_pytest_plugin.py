@@ -104,6 +104,8 @@ def test_rerun_runs_the_tests_as_they_were(user, run, monkeypatch):
     again = user.xbench("rerun", "test_mine", "device=emu", "--passes", "1").rows
     assert len(again) == 2
     assert {(r["point_id"], r["time_us"]) for r in again} == {(r["point_id"], r["time_us"]) for r in before}
+    [best] = user.xbench("rerun", "test_mine", "--top", "1", "--passes", "1").rows
+    assert best["time_us"] == min(row["time_us"] for row in before)
 
 
 SHARED = """\

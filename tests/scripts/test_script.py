@@ -217,6 +217,21 @@ def test_rerun_runs_each_round_from_its_own_files(user, run):
     assert facts(again.rows) == facts(first + second) and len({row["time_us"] for row in again.rows}) > 1
 
 
+def test_top_ranks_a_scripts_runs_by_their_totals_and_close_totals_are_marked(user, run):
+    body = """
+    bump(x, 2)
+    for _ in range(int(sys.argv[1])):
+        bump(x)
+    """
+    run(body, "--", "30")
+    run(None, "--", "29")
+    done = user.xbench("rerun", "bench", "--top", "1", "--passes", "1")
+    assert parameters(done) == [{"args": "29", "program": n} for n in (0, 1)] and "--top 2" in done.err
+    compared = user.xbench("compare", "bench", "29", "30", "--by", "args", "--force", "--format", "json")
+    assert "1.03x slower (too close to trust" in compared.err
+    assert [point["xb_total_trusted"] for point in json.loads(compared.out)] == [False, False]
+
+
 def test_rerun_refuses_a_kernel_that_it_cannot_bring_back(user, run):
     kernel = user.write("kernel.txt", "// one\n")
     run(f"bump(x, source=open({str(kernel)!r}).read() + KERNEL)")

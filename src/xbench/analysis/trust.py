@@ -42,7 +42,7 @@ class Trust:
         return self.band(gap).right < TRUSTED
 
     def caveat(self, band: Band) -> str:
-        return f"too close to trust: at such a gap the model picks the card's winner {band.right:.0%} of the time"
+        return f"too close to trust: the model is right {band.right:.0%} of the time at such a gap"
 
     def beside(self, value: float, best: float) -> str:
         """A value that is tied with the best, as `legend` explains it."""

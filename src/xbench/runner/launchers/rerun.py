@@ -74,9 +74,7 @@ def rerun(
         tally = Tally.of(run, filings, passes * len(filings))
         tally.left_out = reviver.left_out
         points, times = counted(len(filings), "point"), "once" if passes == 1 else f"{passes} times"
-        say(
-            f"Running {exp} again from round {' and '.join(rounds)}: {points}, {'once' if passes == 1 else f'{passes} times'} each."
-        )
+        say(f"Running {exp} again from round {' and '.join(rounds)}: {points}, {times} each.")
         try:
             by_kind = {filing.sweep.first().is_script: filing.sweep for filing in filings}
             run_here(run, list(by_kind.values()), jobs, tally, None)
