@@ -129,6 +129,12 @@ enum class Trap : uint8_t {
     kMailed,        // two words that say which value the unpack thread mails to the others here
     kPackedTile,    // to the math thread: the register that the packer's thread packs here
     kHandOver,      // to the math thread: 1 at a commit of the registers, and 0 at their release
+    kStartup,       // to the math thread: compute_kernel_hw_startup begins
+
+    // Around a call of one of the compute API's vector functions or inits. Such calls may nest.
+    kVectorOption,  // the low and high halves of the next template argument of the call's init, or of kAnyOption
+    kVectorCall,    // a VectorCall, the number of the init that it is or needs. That is 0 if none is known.
+    kVectorCallEnd,
 
     // Text is the address of a string that ends in a zero, in any memory that the kernel can load from.
     kAssertFailed,  // text of the condition. Returns if that check is off.
@@ -157,6 +163,9 @@ enum class Family : uint32_t {
 };
 
 constexpr uint32_t kNoCb = 0xFFFF;
+
+enum class VectorCall : uint32_t { kInit, kFunction };
+constexpr uint32_t kAnyOption = 0xFFFF'FFFF;
 
 // A variant has four bits for each of these, which hold one more than its value. Zero is one that the call lacks.
 enum class Trait : uint32_t { kOperator, kBroadcast, kReuse, kDimension };

@@ -33,6 +33,8 @@ std::optional<abi::Trait> differing_trait(uint32_t first, uint32_t second) {
 }  // namespace
 
 void Inits::hear(const Processor& processor, Trap trap) {
+    if (processor.thread == kMath && !has_started_) look_at_start(processor, trap);
+    if (trap == Trap::kStartup || trap == Trap::kVectorCall) return;
     const Call call{Family{processor.arg(0)}, processor.arg(1), processor.site()};
     Thread& thread = threads_[processor.thread];
     const bool unpacks = processor.thread == kUnpack;
@@ -47,6 +49,21 @@ void Inits::hear(const Processor& processor, Trap trap) {
         if (unpacks) rearranger_.reset();
         if (thread.init && thread.init->family == call.family) thread.init = {Family::kNone, 0, call.site};
     }
+}
+
+// Older inits configure the hardware themselves, partly after their own work, and so stand for the start.
+void Inits::look_at_start(const Processor& processor, Trap trap) {
+    const bool is_vector_init =
+        trap == Trap::kVectorCall && abi::VectorCall{processor.arg(0)} == abi::VectorCall::kInit;
+    if (!early_init_ && (trap == Trap::kInit || is_vector_init)) early_init_ = processor.site();
+    has_started_ = trap == Trap::kStartup || (trap == Trap::kUninit && Family{processor.arg(0)} == Family::kNone);
+    if (trap != Trap::kStartup || !early_init_ || !judge_.applies(Check::ComputeInit, *early_init_)) return;
+    if (!judge_.is_news(Check::ComputeInit, processor.site())) return;
+    judge_.note({{processor.site(),
+                  text(kCall, " must come before any init, since its register writes can race with theirs. It follows ",
+                       kMentionedCall, ", called by ", kMention, ": move it above that"),
+                  {*early_init_, *early_init_}},
+                 Check::ComputeInit});
 }
 
 void Inits::forget(const Processor& processor) {

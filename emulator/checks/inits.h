@@ -35,6 +35,7 @@ private:
         Lagging<abi::Family> family;
     };
 
+    void look_at_start(const Processor& processor, abi::Trap trap);
     void operate(const Call& operation);
     void reject(Site site, const std::string& reason, std::optional<Site> mention = {});
 
@@ -42,6 +43,8 @@ private:
     std::array<Thread, tensix::kThreads> threads_;
     std::optional<Call> rearranger_;  // the unpackers' init that awaits its uninit
     std::optional<Site> unstarted_pack_;
+    bool has_started_ = false;        // the math thread has configured the hardware
+    std::optional<Site> early_init_;  // its first init before that
 };
 
 }  // namespace xbench::checks

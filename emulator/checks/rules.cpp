@@ -8,12 +8,12 @@ namespace xbench::checks {
 
 using abi::Trap;
 
-Rules::Rules(World& world, const Launch& launch, Judge& judge) : world_(world), judge_(judge) {
+Rules::Rules(World& world, const Launch& launch, Judge& judge, const InitProbe& probe) : world_(world), judge_(judge) {
     cores_.resize(world.cores.size());
     for (const Core& core : world.cores) {
         if (core.processors.empty()) continue;
         OfCore& own = *(cores_[core.number] = std::make_unique<OfCore>(core, judge));
-        if (core.coprocessor) own.compute = std::make_unique<OfCompute>(core, own.buffers, judge);
+        if (core.coprocessor) own.compute = std::make_unique<OfCompute>(core, own.buffers, judge, probe);
         for (const Processor* processor : core.processors) {
             if (processor->number >= senders_.size()) senders_.resize(processor->number + 1);
             senders_[processor->number].only_noc = launch.kernels[processor->kernel].only_noc;
@@ -68,8 +68,15 @@ void Rules::traps(Processor& processor, Trap trap) {
         case Trap::kInit:
         case Trap::kOperation:
         case Trap::kUninit:
+        case Trap::kStartup:
             if (processor.computes()) compute(processor.site()).inits.hear(processor, trap);
             return;
+        case Trap::kVectorOption:
+        case Trap::kVectorCall:
+        case Trap::kVectorCallEnd:
+            if (!processor.computes()) return;
+            if (trap == Trap::kVectorCall) compute(processor.site()).inits.hear(processor, trap);
+            return compute(processor.site()).vector_inits.hear(processor, trap);
         case Trap::kOperands:
         case Trap::kAnyOperands:
             if (processor.computes()) compute(processor.site()).tiles.name(processor, trap == Trap::kAnyOperands);
@@ -120,10 +127,20 @@ void Rules::uses(const tensix::Origin& origin, const tensix::DstAccess& access) 
     compute(origin.site).registers.use(origin, access, compute(origin.site).inits.family_at(origin));
 }
 
-void Rules::lacks_constant(const tensix::Origin& origin, uint32_t) {
-    if (judge_.applies(Check::ComputeInit, origin.site))
-        judge_.fail(Check::ComputeInit, origin.site,
-                    text(kCall, " reads a constant of the vector unit that nothing has set: call its init first"));
+void Rules::passes(const tensix::Origin& origin, const tensix::vector::Bracket& bracket) {
+    compute(origin.site).vector_inits.pass(origin, bracket);
+}
+
+void Rules::sets_piece(const tensix::Origin& origin, uint32_t piece, uint32_t value) {
+    compute(origin.site).vector_inits.set(origin, piece, value);
+}
+
+void Rules::reads_piece(const tensix::Origin& origin, const tensix::vector::Reading& reading) {
+    compute(origin.site).vector_inits.read(origin, reading, compute(origin.site).inits.family_at(origin));
+}
+
+void Rules::holds_vectors(const tensix::Origin& origin, uint32_t count) {
+    compute(origin.site).vector_inits.hold(origin, count);
 }
 
 }  // namespace xbench::checks

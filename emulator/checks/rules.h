@@ -9,6 +9,7 @@
 #include "checks/requests.h"
 #include "checks/tile_registers.h"
 #include "checks/tiles.h"
+#include "checks/vector_inits.h"
 #include "machine/launch.h"
 
 namespace xbench::checks {
@@ -16,12 +17,15 @@ namespace xbench::checks {
 class Rules final : public Observer {
 public:
     // The machine has loaded the launch.
-    Rules(World& world, const Launch& launch, Judge& judge);
+    Rules(World& world, const Launch& launch, Judge& judge, const InitProbe& probe);
 
     // Nothing can run. Throws a Violation if a broken rule is the reason.
     void explain_deadlock();
     // What an unfinished processor waits for, or that it is running.
     Finding activity(const Processor& processor);
+    InitSettings last_vector_init(uint32_t core, uint32_t thread) const {
+        return cores_.at(core)->compute->vector_inits.of_last_init(thread);
+    }
 
     void follows(Core& core) override;
     void accesses(Processor& processor, const MemoryAccess& access) override;
@@ -35,14 +39,18 @@ public:
     void synchronises(const tensix::Origin& origin, uint32_t word) override;
     void touches(const tensix::Origin& origin, const tensix::TileAccess& access) override;
     void uses(const tensix::Origin& origin, const tensix::DstAccess& access) override;
-    void lacks_constant(const tensix::Origin& origin, uint32_t index) override;
+    void passes(const tensix::Origin& origin, const tensix::vector::Bracket& bracket) override;
+    void sets_piece(const tensix::Origin& origin, uint32_t piece, uint32_t value) override;
+    void reads_piece(const tensix::Origin& origin, const tensix::vector::Reading& reading) override;
+    void holds_vectors(const tensix::Origin& origin, uint32_t count) override;
 
 private:
     struct OfCompute {
-        OfCompute(const Core& core, const Buffers& buffers, Judge& judge)
-            : inits(judge), registers(core, judge), tiles(core, buffers, judge) {}
+        OfCompute(const Core& core, const Buffers& buffers, Judge& judge, const InitProbe& probe)
+            : inits(judge), vector_inits(judge, probe), registers(core, judge), tiles(core, buffers, judge) {}
 
         Inits inits;
+        VectorInits vector_inits;
         TileRegisters registers;
         Tiles tiles;
     };

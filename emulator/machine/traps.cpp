@@ -103,6 +103,10 @@ bool trap(World& world, Processor& processor) {
                 return false;
             world.delay(processor);
             break;
+        case Trap::kVectorCall:
+        case Trap::kVectorCallEnd:
+            if (processor.computes()) processor.core->coprocessor->bracket(processor.caller());
+            break;
         case Trap::kPageAddress:
             processor.x[processor.next().rd] = processor.arg(0);
             break;

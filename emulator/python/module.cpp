@@ -118,6 +118,7 @@ void bind_findings(nb::module_& module) {
     module.attr("CHECKS") = names(kCheckNames);
     module.attr("WAITS") = names(kWaitNames);
     module.attr("MAX_PRINTS") = Journal::kMaxPrints;
+    module.attr("ANY_OPTION") = abi::kAnyOption;
     module.attr("MENTION") = std::string(1, kMention);
     module.attr("MENTIONED_CALL") = std::string(1, kMentionedCall);
     module.attr("CALL") = std::string(1, kCall);
@@ -163,8 +164,10 @@ void bind_run(nb::module_& module) {
     nb::class_<Run>(module, "Run")
         .def(
             "__init__",
-            [](Run* self, Machine& machine, const Launch& launch, uint64_t checks_off, Waivers waivers) {
-                new (self) Run(machine, launch, {{checks_off}, std::move(waivers)});
+            [](Run* self, Machine& machine, const Launch& launch, uint64_t checks_off, Waivers waivers,
+               decltype(checks::InitProbe::name) init_name, decltype(checks::InitProbe::settings) init_settings) {
+                new (self) Run(machine, launch, {{checks_off}, std::move(waivers)},
+                               {std::move(init_name), std::move(init_settings)});
             },
             nb::keep_alive<1, 2>())
         .def("advance", &Run::advance)
@@ -174,6 +177,7 @@ void bind_run(nb::module_& module) {
         .def("cause", [](const Run& self) { return self.cause(); })
         .def("notes", [](const Run& self) { return self.notes(); })
         .def("suspects", &Run::suspects)
+        .def("last_vector_init", &Run::last_vector_init)
         .def("activities", &Run::activities);
 }
 

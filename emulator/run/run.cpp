@@ -8,8 +8,8 @@ constexpr uint64_t kAdvancesPerLoopSearch = 16;
 
 }  // namespace
 
-Run::Run(Machine& machine, Launch launch, Judge judge)
-    : machine_(machine), launch_(std::move(launch)), judge_(std::move(judge)) {
+Run::Run(Machine& machine, Launch launch, Judge judge, checks::InitProbe probe)
+    : machine_(machine), launch_(std::move(launch)), judge_(std::move(judge)), probe_(std::move(probe)) {
     begin({});
     if (detector_ && Rewind::may_be_needed(launch_)) machine_.watch(rewind_.emplace(machine_.world().memories));
 }
@@ -18,7 +18,7 @@ void Run::begin(races::Hindsight hindsight) {
     advances_ = 0;
     judge_.forget_notes();
     machine_.load(launch_);
-    machine_.watch(*(rules_ = std::make_unique<checks::Rules>(machine_.world(), launch_, judge_)));
+    machine_.watch(*(rules_ = std::make_unique<checks::Rules>(machine_.world(), launch_, judge_, probe_)));
     if (launch_.record_timeline) {
         machine_.watch(path_.emplace(machine_.world(), machine_.processors()));
         machine_.watch(spans_.emplace(machine_.world().journal));

@@ -21,7 +21,7 @@ public:
     enum class Status { kRunning, kFinished, kDeadlocked, kFaulted };
     using Failure = std::variant<Fault, Violation>;
 
-    Run(Machine& machine, Launch launch, Judge judge);
+    Run(Machine& machine, Launch launch, Judge judge, checks::InitProbe probe);
 
     // Runs for a few milliseconds of the host's time, so that the caller can handle signals in between.
     Status advance();
@@ -33,6 +33,9 @@ public:
     std::vector<races::Suspect> suspects() const;
     // Of the processors that have not finished.
     std::vector<Finding> activities() const;
+    checks::InitSettings last_vector_init(uint32_t core, uint32_t thread) const {
+        return rules_->last_vector_init(core, thread);
+    }
     // Of a launch that is recorded.
     const profile::Path& path() const { return path_.value(); }
 
@@ -47,6 +50,7 @@ private:
     Machine& machine_;
     const Launch launch_;
     Judge judge_;
+    const checks::InitProbe probe_;
     std::unique_ptr<checks::Rules> rules_;
     std::optional<Failure> failure_;
     std::optional<Violation> cause_;

@@ -1,5 +1,6 @@
 #include "tensix/coprocessor.h"
 
+#include "base/text.h"
 #include "tensix/scalar.h"
 
 namespace xbench::tensix {
@@ -28,11 +29,15 @@ Coprocessor::Time Coprocessor::push(const Caller& caller, uint32_t word, bool fo
     with_site([&] { return in_hand_; },
               [&] {
                   in_hand_ = caller.site;
-                  queue.expanders.expand(word, [&](uint32_t each, const vector::Instruction* of_sfpi) {
-                      entry.word = each;
-                      entry.of_sfpi = of_sfpi;
+                  const Entry::Kind kinds[] = {Entry::kInstruction, Entry::kRecorded,
+                                               loops ? Entry::kReplayedByLoop : Entry::kReplayed};
+                  queue.expanders.expand(word, [&](const Expanded& each) {
+                      entry.kind = kinds[each.source];
+                      entry.index = each.slot;
+                      entry.word = each.word;
+                      entry.of_sfpi = each.of_sfpi;
                       add(queue, entry);
-                      entry.follows_at_once = true;
+                      entry.follows_at_once |= each.source != Expanded::kRecorded;
                   });
                   entry.kind = loops ? Entry::kEndOfLoop : Entry::kEndOfPush;
                   queue.loops += loops;
@@ -146,8 +151,19 @@ bool Coprocessor::execute(Queue& queue, const Entry& entry) {
     Thread& thread = state_.threads[entry.origin.site.thread];
     in_hand_ = entry.origin.site;
     switch (entry.kind) {
+        case Entry::kReplayed:
+        case Entry::kReplayedByLoop:
+            read_slot(thread, entry);
+            [[fallthrough]];
         case Entry::kInstruction:
             return execute_instruction(thread, entry);
+        case Entry::kRecorded:
+            thread.origin = entry.origin;
+            state_.set_piece(thread, vector::kFirstReplaySlot + entry.index, entry.word);
+            break;
+        case Entry::kBracket:
+            pass_bracket(thread, entry.origin);
+            break;
         case Entry::kEndOfLoop:
             --queue.loops;
             queue.loops_done = thread.now;
@@ -168,6 +184,20 @@ bool Coprocessor::execute(Queue& queue, const Entry& entry) {
             state_.dst.narrow_is_top_half = entry.word & kNarrowIsTopHalf;
     }
     return true;
+}
+
+void Coprocessor::read_slot(Thread& thread, const Entry& entry) {
+    thread.origin = entry.origin;
+    state_.read_piece(
+        thread, {uint32_t{vector::kFirstReplaySlot} + entry.index, entry.word, entry.kind == Entry::kReplayedByLoop});
+    if (entry.word) return;
+    throw Mistake(text("replays slot ", entry.index, " of the replay buffer, which nothing has recorded. ",
+                       "Has the function's init been called?"));
+}
+
+void Coprocessor::pass_bracket(Thread& thread, const Origin& origin) {
+    thread.told = {.first_row = thread.rows.dst.value};
+    state_.observers.tell(&Observer::passes, origin, vector_ ? vector_->bracket() : vector::Bracket{});
 }
 
 void Coprocessor::pass_gate(Thread& thread, Unit unit, Cycle pushed_at) const {

@@ -46,6 +46,8 @@ public:
     void store_register(const Caller& caller, uint32_t index, uint32_t value);
     void store_debug_switches(const Caller& caller, uint32_t value);
     void store_loop(const Caller& caller, uint32_t index, uint32_t value);
+    // A vector call of the API begins or ends here. This only tells the observers.
+    void bracket(const Caller& caller) { store(caller, Entry::kBracket, 0, 0); }
     // These wait for those stores, in no modelled time.
     std::optional<uint32_t> load_config(const Caller& caller, uint32_t index);
     std::optional<uint32_t> load_register(const Caller& caller, uint32_t index);
@@ -70,7 +72,18 @@ private:
     static constexpr uint32_t kQueueLength = 28;
 
     struct Entry {
-        enum Kind : uint8_t { kInstruction, kEndOfPush, kEndOfLoop, kConfig, kRegister, kDebugSwitches };
+        enum Kind : uint8_t {
+            kInstruction,
+            kReplayed,  // `index` is its slot, as for the next two
+            kReplayedByLoop,
+            kRecorded,
+            kEndOfPush,
+            kEndOfLoop,
+            kConfig,
+            kRegister,
+            kDebugSwitches,
+            kBracket
+        };
 
         Kind kind;
         bool follows_at_once;
@@ -100,6 +113,8 @@ private:
     void settle();
     bool execute(Queue& queue, const Entry& entry);
     bool execute_instruction(Thread& thread, const Entry& entry);
+    void read_slot(Thread& thread, const Entry& entry);
+    void pass_bracket(Thread& thread, const Origin& origin);
     void pass_gate(Thread& thread, Unit unit, Cycle pushed_at) const;
     void set_counters(Thread& thread, uint32_t word);
     vector::Unit& vector_unit();

@@ -7,7 +7,7 @@ namespace xbench::tensix {
 using enum Opcode;
 
 void RowCounters::apply_mode(uint32_t mode, const Config& config, const Fields& fields, bool steps_phase) {
-    if (fields.wormhole && (upper_modes || config[fields.upper_address_modes])) mode |= 4;
+    mode = selected(mode, config, fields);
     const uint32_t both = config.own[fields.source_modes + mode * fields.source_mode_stride];
     for (uint32_t n = 0; n < 2; ++n) sources[n].step(bits(both, 8 * n, 6), bit(both, 8 * n + 6), bit(both, 8 * n + 7));
 

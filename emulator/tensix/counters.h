@@ -28,6 +28,10 @@ struct RowCounters {
     uint32_t phase = 0;
     bool upper_modes = false;
 
+    // The address mode that an instruction's field selects.
+    uint32_t selected(uint32_t mode, const Config& config, const Fields& fields) const {
+        return fields.wormhole && (upper_modes || config[fields.upper_address_modes]) ? mode | 4 : mode;
+    }
     void apply_mode(uint32_t mode, const Config& config, const Fields& fields, bool steps_phase = true);
     void set(uint32_t word);        // SETRWC
     void increment(uint32_t word);  // INCRWC

@@ -7,6 +7,7 @@
 #include "base/fault.h"
 #include "base/l1.h"
 #include "tensix/formats.h"
+#include "tensix/vector/settings.h"
 
 namespace xbench::tensix {
 
@@ -65,8 +66,14 @@ public:
     virtual void touches(const Origin&, const TileAccess&) {}
     // Once for each tile, between one MOP or wait and the next.
     virtual void uses(const Origin&, const DstAccess&) {}
-    // The vector unit reads a programmable constant that nothing has set.
-    virtual void lacks_constant(const Origin&, uint32_t /*index*/) {}
+    // The thread has come to where a vector call of the API begins or ends.
+    virtual void passes(const Origin&, const vector::Bracket&) {}
+    // Of an LReg, only the first write after a bracket is told, and without its value.
+    virtual void sets_piece(const Origin&, uint32_t /*piece*/, uint32_t /*value*/) {}
+    // Once after each bracket or change. An LReg that the thread has written since the bracket is left out.
+    virtual void reads_piece(const Origin&, const vector::Reading&) {}
+    // SFPI holds more vectors at once than it has since the bracket.
+    virtual void holds_vectors(const Origin&, uint32_t /*count*/) {}
     // Only while a launch is recorded.
     virtual void works(const Origin&, Party, Cycle /*begin*/, Cycle /*end*/) {}
 

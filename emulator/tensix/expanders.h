@@ -4,18 +4,27 @@
 #include <array>
 #include <cstdint>
 
-#include "base/text.h"
 #include "tensix/opcodes.h"
 #include "tensix/vector/replay.h"
 
 namespace xbench::tensix {
+
+// What comes out of them.
+struct Expanded {
+    enum Source : uint8_t { kPushed, kRecorded, kReplayed };
+
+    uint32_t word;  // 0 from a slot that nothing has recorded
+    Source source = kPushed;
+    uint8_t slot = 0;
+    const vector::Instruction* of_sfpi = nullptr;  // if SFPI recorded it
+};
 
 class Expanders {
 public:
     std::array<uint32_t, 9> loop{};  // what MOP expands, as the processor has stored it
     vector::Replay replay;
 
-    // Calls `emit(word, of_sfpi)` for each instruction that comes out. `of_sfpi` is null unless SFPI recorded it.
+    // Calls `emit` with each Expanded. An instruction that is recorded and run as well comes out twice.
     template <typename Emit>
     void expand(uint32_t word, Emit emit) {
         const auto next = [&](uint32_t each) { pass_replay(each, emit); };
@@ -62,19 +71,17 @@ private:
     template <typename Emit>
     void pass_replay(uint32_t word, Emit emit) {
         if (replay.is_recording()) {
-            if (replay.record(word)) emit(word, nullptr);
+            emit(Expanded{word, Expanded::kRecorded, static_cast<uint8_t>(replay.next_slot())});
+            if (replay.record(word)) emit(Expanded{word});
             return;
         }
-        if (opcode_of(word) != Opcode::REPLAY) return emit(word, nullptr);
+        if (opcode_of(word) != Opcode::REPLAY) return emit(Expanded{word});
         const uint32_t first = bits(word, 14, 5), count = (bits(word, 4, 6) - 1) % 64 + 1;
         if (bit(word, 0)) return replay.start_recording(first, count, bit(word, 1));
         for (uint32_t n = first; n < first + count; ++n) {
             const vector::Replay::Slot& slot = replay[n];
-            if (!slot.word) {
-                throw Mistake(text("replays slot ", n % vector::Replay::kSlots, " of the replay buffer, ",
-                                   "which nothing has recorded. Has the function's init been called?"));
-            }
-            emit(slot.word, slot.is_of_sfpi ? &slot.instruction : nullptr);
+            emit(Expanded{slot.word, Expanded::kReplayed, static_cast<uint8_t>(n % vector::Replay::kSlots),
+                          slot.is_of_sfpi ? &slot.instruction : nullptr});
         }
     }
 

@@ -31,6 +31,8 @@ void set_thread_config(State& state, Thread& thread, uint32_t index, uint32_t va
     const uint32_t known = index < kThreadWords ? state.fields.known_to_threads[index] : 0;
     if (value & ~known) refuse("thread configuration", index, value & ~known);
     if (known) thread.config.own[index] = value;
+    if (const uint32_t mode = index - state.fields.dst_modes; mode < 8)
+        state.set_piece(thread, vector::kFirstAddressMode + mode, value & vector::kDstStepMask);
     thread.config.state = state.config[thread.config[state.fields.state]];
 }
 

@@ -40,6 +40,7 @@ struct Thread {
     Cycle unpacked[2] = {}, packed = 0, calculated = 0, vectors_done = 0, stored = 0;
 
     uint32_t told_tiles = 0;  // see Observer::uses
+    vector::Told told;
 
     void wait_until(Cycle time) { now = std::max(now, time); }
     Cycle idle_at() const {
@@ -76,6 +77,19 @@ struct State {
         const uint32_t tile = 1 << row / Dst::kTileRows % 32;
         if (std::exchange(thread.told_tiles, thread.told_tiles | tile) & tile) return;
         observers.tell(&Observer::uses, thread.origin, {row, wide, party});
+    }
+
+    void read_piece(Thread& thread, const vector::Reading& reading) {
+        if (thread.told.reads >> reading.piece & 1) return;
+        thread.told.reads |= vector::piece_bit(reading.piece);
+        observers.tell(&Observer::reads_piece, thread.origin, reading);
+    }
+
+    void set_piece(Thread& thread, uint32_t piece, uint32_t value) {
+        thread.told.reads &= ~vector::piece_bit(piece);
+        if (piece == vector::kFirstConstant) thread.told.reads &= ~vector::piece_bit(vector::kMinusOne);
+        if (vector::kSetThroughRegister >> piece & 1) thread.told.writes &= ~1u;
+        observers.tell(&Observer::sets_piece, thread.origin, piece, value);
     }
 
     void work(const Thread& thread, Party engine, Cycle begin, Cycle end) {

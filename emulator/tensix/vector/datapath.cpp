@@ -16,7 +16,7 @@ constexpr Lanes kZeros{};
 
 }  // namespace
 
-Datapath::Datapath(State& state) : wormhole(state.wormhole), dst(state) {
+Datapath::Datapath(State& state) : wormhole(state.wormhole), dst(state), state_(state) {
     registers[8].lanes.fill(std::bit_cast<uint32_t>(0.8373f));
     registers[kOneRegister].lanes.fill(kOne);
     registers[kMinusOneRegister].lanes.fill(kSign | kOne);
@@ -43,12 +43,26 @@ void Datapath::execute_for(Cycle cycle, const Instruction& instruction) {
 
 void Datapath::deliver(Cycle cycle) {
     for (const Late& late : late_) {
-        if (late.cycle <= cycle) write(late.target, late.values, late.lanes);
+        if (late.cycle <= cycle) blend(late.lanes, late.values, late.target->lanes, late.target->lanes);
     }
     std::erase_if(late_, [cycle](const Late& late) { return late.cycle <= cycle; });
 }
 
+void Datapath::tell_registers(uint32_t read, bool by_sfpi) {
+    for (; read; read &= read - 1) {
+        const uint32_t index = std::countr_zero(read);
+        tell_read(by_sfpi && index == kMinusOneRegister ? uint32_t{kMinusOne} : index, registers[index].lanes[0]);
+    }
+}
+
+void Datapath::tell_first_write(uint32_t index) {
+    tell_set(index, 0);
+    dst.thread->told.writes |= 1 << index;
+    dst.thread->told.reads |= 1 << index;
+}
+
 void Datapath::write(Register* target, const Lanes& values, Mask lanes) {
+    tell_written(target);
     if (due_)
         late_.push_back({due_, target, lanes, values});
     else
@@ -60,6 +74,7 @@ void Datapath::execute(const Instruction& instruction) {
     const Mask lanes = instruction.predicated ? enabled() : kAllLanes;
     if (instruction.opcode == SFPMAD && lanes == kAllLanes && !due_ && instruction.mode < kIndirectSource) {
         // Most of what kernels run, so it goes straight to its register.
+        tell_written(instruction.result);
         return multiply_add(instruction.a->lanes, instruction.mode << 31, instruction.b->lanes, instruction.c->lanes,
                             instruction.mode >> 1 << 31, wormhole, instruction.result->lanes);
     }
@@ -165,6 +180,7 @@ void Datapath::set_flags(const Instruction& instruction, const Lanes& result, Ma
 
 void Datapath::load(const Instruction& instruction, Mask lanes) {
     const uint32_t address = instruction.immediate;
+    if (lane_configuration_[0] & ~kOfSwaps) tell_read(kLaneSetup, lane_configuration_[0]);
     const Mask odd = lanes & settings_[kOddLoads] & ~settings_[kNoLoads], rest = lanes & ~odd & ~settings_[kNoLoads];
     const Mask indexed =
         instruction.predicated && instruction.destination < 4 ? settings_[kWithIndices] & settings_[kLoadsIndices] : 0;
@@ -190,6 +206,7 @@ void Datapath::swap(const Instruction& instruction, Mask lanes) {
     // By mode, the lanes in which VD gets the smaller value.
     constexpr Mask kSmaller[16] = {0,    kAllLanes, 0xFFFF,    0xFF'00FF,   0xFF00'00FF,
                                    0xFF, 0xFF00,    0xFF'0000, 0xFF00'0000, 0};
+    if (instruction.predicated) tell_read(kLaneSetup, lane_configuration_[0]);
     const Lanes b = instruction.b->lanes, c = instruction.c->lanes;
     const Mask swaps =
         instruction.mode ? ~(lesser_lanes(c, b) ^ kSmaller[instruction.mode]) ^ settings_[kReversed] : kAllLanes;
@@ -251,9 +268,12 @@ void Datapath::configure(const Instruction& instruction) {
         const uint32_t lane = std::countr_zero(lanes);
         if (index == kMacroOptions) macros.options = changed(macros.options, lane);
         if (index < kMacroOptions) (index < 4 ? macros.templates : macros.sequences)[index % 4] = source(lane);
+        index == kMacroOptions ? tell_set(kMacroSwitches, macros.options)
+                               : tell_set(kFirstTemplate + index, source(lane));
     } else if (index == kLaneConfiguration) {
         set_lanes(values, [&](uint32_t i) { return changed(lane_configuration_[i], i); });
         blend(lanes, values, lane_configuration_, lane_configuration_);
+        tell_set(kLaneSetup, lane_configuration_[0]);
         for (uint32_t bit = 0; bit < settings_.size(); ++bit)
             settings_[bit] = lanes_where([&](uint32_t i) -> bool { return lane_configuration_[i] >> bit & 1; });
         masked_rows_ = lanes_where(
@@ -263,7 +283,7 @@ void Datapath::configure(const Instruction& instruction) {
         const uint32_t preset = std::bit_cast<uint32_t>(kDefaults[index - kMinusOneRegister]);
         set_lanes(values, [&](uint32_t i) { return mode & 1 ? preset : source(i); });
         write(&registers[index], values, lanes);
-        unset_constants &= ~(1 << index);
+        tell_set(index, lanes & 1 ? values[0] : registers[index].lanes[0]);
     }
 }
 

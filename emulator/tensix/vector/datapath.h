@@ -32,11 +32,28 @@ public:
         if (instruction.destination < kFirstTemplateRegister || settings_[kNoTemplates]) return false;
         if (instruction.opcode == Opcode::SFPCONFIG || instruction.opcode == Opcode::SFPLOADMACRO) return false;
         macros.templates[instruction.destination - kFirstTemplateRegister] = instruction.word;
+        tell_set(kFirstTemplate + instruction.destination - kFirstTemplateRegister, instruction.word);
         return true;
     }
 
     void seed(uint32_t seed);
     Mask enabled() const { return flags.enabled() & ~masked_rows_; }
+
+    // These tell the observers which pieces of state the thread in hand uses.
+    void tell_read(uint32_t piece, uint32_t value) { state_.read_piece(*dst.thread, {piece, value}); }
+    void tell_set(uint32_t piece, uint32_t value) { state_.set_piece(*dst.thread, piece, value); }
+    void tell_registers(uint32_t read, bool by_sfpi);  // a bit for each LReg
+    void tell_operands(const Instruction& instruction) {
+        const uint8_t reads = instruction.reads;
+        uint32_t read = (reads & kReadsA ? bit_of(instruction.a) : 0) | (reads & kReadsB ? bit_of(instruction.b) : 0) |
+                        (reads & kReadsC ? bit_of(instruction.c) : 0);
+        if (reads & kReadsAll) read |= table_registers(instruction);
+        read &= (kRegisterPieces | kConstantPieces) & ~dst.thread->told.reads;
+        if (read) tell_registers(read, !instruction.predicated);
+    }
+    void tell_written(const Register* target) {
+        if (bit_of(target) & kRegisterPieces & ~dst.thread->told.writes) tell_first_write(target - registers.data());
+    }
 
     const bool wormhole;
     RegisterFile registers;
@@ -44,7 +61,6 @@ public:
     Flags flags;
     DstView dst;
     MacroSetup macros;
-    uint32_t unset_constants = 7 << kFirstTemplateRegister;  // a bit for each LReg
 
 private:
     // The bits of LaneConfig.
@@ -58,7 +74,7 @@ private:
         kOddStores,
         kReversed
     };
-    static constexpr uint32_t kFirstRowMask = 12;
+    static constexpr uint32_t kFirstRowMask = 12, kOfSwaps = 1 << kWithIndices | 1 << kReversed;
 
     struct Late {
         Cycle cycle;
@@ -66,6 +82,16 @@ private:
         Mask lanes;
         Lanes values;
     };
+
+    // 0 for a value of SFPI's, which is no LReg.
+    uint32_t bit_of(const Register* operand) const {
+        const uintptr_t offset = reinterpret_cast<uintptr_t>(operand) - reinterpret_cast<uintptr_t>(registers.data());
+        return offset < sizeof(registers) ? 1u << static_cast<uint32_t>(offset) / sizeof(Register) : 0;
+    }
+    static uint32_t table_registers(const Instruction& instruction) {
+        return instruction.opcode == Opcode::SFPLUT ? 0x07 : instruction.opcode == Opcode::SFPLUTFP32 ? 0x77 : 0;
+    }
+    void tell_first_write(uint32_t index);
 
     void write(Register* target, const Lanes& values, Mask lanes);
     void multiply(const Instruction& instruction, Mask lanes);
@@ -80,6 +106,7 @@ private:
     void read_configuration(const Instruction& instruction, Mask lanes);
     void advance_random(Mask lanes);
 
+    State& state_;
     Lanes random_{};
     Lanes rotated_{};  // the operand of the latest SFPSHFT2 that rotated
     Lanes lane_configuration_{};

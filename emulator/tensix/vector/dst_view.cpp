@@ -116,6 +116,12 @@ XBENCH_VECTORISED void store_lanes(Dst& dst, uint32_t address, uint32_t mode, bo
 
 uint32_t DstView::take_address(const Instruction& instruction) {
     const uint32_t address = state_.dst_row(*thread, instruction.immediate);
+    const uint32_t mode = thread->rows.selected(instruction.option, thread->config, state_.fields);
+    state_.read_piece(*thread,
+                      {kFirstAddressMode + mode, thread->config.own[state_.fields.dst_modes + mode] & kDstStepMask});
+    // A call that has moved the counter before its first load or store is taken to have set it.
+    if (const uint32_t row = std::exchange(thread->told.first_row, 0); row && row == thread->rows.dst.value)
+        state_.read_piece(*thread, {kRowCounter, row});
     thread->rows.apply_mode(instruction.option, thread->config, state_.fields, false);
     return address;
 }

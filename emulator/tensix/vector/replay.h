@@ -20,6 +20,7 @@ public:
 
     void start_recording(uint32_t first, uint32_t count, bool runs) { next_ = first, left_ = count, runs_ = runs; }
     bool is_recording() const { return left_; }
+    uint32_t next_slot() const { return next_ % kSlots; }
 
     // Gives whether the instruction is to run as well.
     bool record(uint32_t word, const Instruction* of_sfpi = nullptr) {

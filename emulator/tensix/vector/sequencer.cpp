@@ -8,21 +8,11 @@ namespace xbench::tensix::vector {
 using enum Opcode;
 
 void Sequencer::issue(const Instruction& instruction) {
+    if (recording()) datapath_.tell_set(kFirstReplaySlot + replay->next_slot(), instruction.word);
     if (!recording() || replay->record(instruction.word, &instruction)) return run(instruction);
     // It does not run, but SFPI pads after it as if it did.
     if (instruction.slow) all_ready_ = instruction.result->ready = clock_ + 2;
     pass_cycle(nullptr);
-}
-
-void Sequencer::look_for_unset_constants(const Instruction& instruction) {
-    const Register* first = datapath_.registers.data();
-    for (const auto& [operand, flag] :
-         {std::pair{instruction.a, kReadsA}, {instruction.b, kReadsB}, {instruction.c, kReadsC}}) {
-        if (!(instruction.reads & flag) || operand < first + kFirstTemplateRegister ||
-            operand >= first + kLaneIdRegister)
-            continue;
-        if (bit(datapath_.unset_constants, operand - first)) lacking_constant = operand - first;
-    }
 }
 
 Cycle Sequencer::operands_ready(const Instruction& instruction) const {
@@ -53,7 +43,7 @@ void Sequencer::run(const Instruction& instruction) {
         return run(decode(encode(SFPNOP), datapath_.registers, datapath_.wormhole));
     ++instructions_;
     const Cycle ready = instruction.part == Part::kIdle ? 0 : std::max(unblocked_, operands_ready(instruction));
-    look_for_unset_constants(instruction);
+    datapath_.tell_operands(instruction);
     while (clock_ < ready) pass_cycle(nullptr);
     if (instruction.slow) all_ready_ = instruction.result->ready = clock_ + 2;
     if (instruction.blocks()) unblocked_ = clock_ + 2;
@@ -118,12 +108,15 @@ void Sequencer::drain() {
 // A sequence has a byte for each part: three bits choose the instruction, three its delay, and two its registers.
 void Sequencer::schedule(const Instruction& load) {
     const MacroSetup& setup = datapath_.macros;
+    datapath_.tell_read(kFirstSequence + (load.word >> 22 & 3), setup.sequences[load.word >> 22 & 3]);
+    datapath_.tell_read(kMacroSwitches, setup.options);
     for (uint32_t i = 0; i < kMacroParts; ++i) {
         const Part part = static_cast<Part>(i);
         const uint32_t bits = setup.sequences[load.word >> 22 & 3] >> 8 * i & 0xFF, delay = bits >> 3 & 7;
         if (!(bits & 7)) continue;
         std::erase_if(scheduled_, [&](const Scheduled& other) { return other.part == part && other.delay == delay; });
         scheduled_.push_back({from_sequence(load, part, bits), part, delay, (setup.options >> (8 + i) & 1) != 0});
+        datapath_.tell_operands(scheduled_.back().instruction);
     }
 }
 
@@ -132,6 +125,7 @@ Instruction Sequencer::from_sequence(const Instruction& load, Part part, uint32_
     const MacroSetup& setup = datapath_.macros;
     RegisterFile& registers = datapath_.registers;
     const uint32_t choice = bits & 7;
+    if (choice >= 4) datapath_.tell_read(kFirstTemplate + choice - 4, setup.templates[choice - 4]);
     const uint32_t word = choice >= 4 ? setup.templates[choice - 4] : encode(choice == 3 ? SFPSTORE : SFPNOP);
     Instruction instruction = decode(word >> 24 ? word : encode(SFPNOP), registers, datapath_.wormhole);
     if (choice == 1 || (part == Part::kStore && instruction.part != part))

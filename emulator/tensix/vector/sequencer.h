@@ -45,8 +45,7 @@ public:
     Cycle clock() const { return clock_; }
     uint64_t instructions() const { return instructions_; }
 
-    Replay* replay = nullptr;       // of the thread whose step is in hand
-    uint32_t lacking_constant = 0;  // an LReg that was read before anything set it
+    Replay* replay = nullptr;  // of the thread whose step is in hand
 
 private:
     static constexpr uint32_t kMacroParts = 4, kDelays = 8;
@@ -58,7 +57,6 @@ private:
         bool counts_instructions;  // and not cycles
     };
 
-    void look_for_unset_constants(const Instruction& instruction);
     void transfer(Instruction instruction);
     void start(const Instruction& instruction);
     void require_spacing(const Instruction& instruction);

@@ -233,6 +233,7 @@ Value& Sfpi::read_register(uint32_t index) {
     if (index >= kWritableRegisters) return values_.constant_register(index);
     require_not_recording("l_reg");
     sequencer_.drain();
+    datapath_.tell_registers(1 << index, false);
     Value& value = make();
     value.storage() = datapath_.registers[index];
     return *(latest_ = &value);
@@ -246,6 +247,7 @@ void Sfpi::write_register(uint32_t index, Value& value) {
     Register& target = datapath_.registers[index < kWritableRegisters ? index : 0];
     blend(datapath_.enabled(), source.lanes, target.lanes, target.lanes);
     target.ready = source.ready;
+    datapath_.tell_written(&target);
     if (index >= kWritableRegisters) sequencer_.issue(instruction(encode(SFPCONFIG, index << 4)));
 }
 

@@ -14,8 +14,6 @@ Cycle Unit::begin(Thread& thread) {
 
 void Unit::end(Thread& thread, Cycle began) {
     const Cycle cycles = (sequencer_.clock() - began) * state_.costs.instruction;
-    if (const uint32_t index = std::exchange(sequencer_.lacking_constant, 0))
-        state_.observers.tell(&Observer::lacks_constant, thread.origin, index);
     if (!cycles) return;
     state_.work(thread, &thread == &state_.threads.back() ? Party::kPackers : Party::kMath, thread.now,
                 thread.now + cycles);
@@ -36,6 +34,8 @@ void Unit::run(Thread& thread, Replay& replay, const riscv::Step& step, riscv::H
                            " vectors at once here, and the chip has registers for ", kWritableRegisters,
                            ". Tenstorrent's compiler refuses that: keep some of them in dst_reg"));
     }
+    if (step.vectors_held > thread.told.vectors_held)
+        state_.observers.tell(&Observer::holds_vectors, thread.origin, thread.told.vectors_held = step.vectors_held);
     std::unique_ptr<Sfpi>& sfpi = sfpi_[thread.origin.site.thread];
     if (!sfpi) sfpi = std::make_unique<Sfpi>(datapath_, sequencer_);
     const Cycle began = begin(thread);
@@ -47,6 +47,13 @@ void Unit::run(Thread& thread, Replay& replay, const riscv::Step& step, riscv::H
     const size_t unused = std::min<size_t>((hart.x[riscv::kSp] - abi::kRamBase) / 4, ram.size());
     hart.x[step.result] = sfpi->run(step, hart.x, ram.subspan(unused));
     end(thread, began);
+}
+
+Bracket Unit::bracket() const {
+    Bracket now;
+    for (uint32_t index = 0; index < kWritableRegisters; ++index)
+        now.registers[index] = datapath_.registers[index].lanes[0];
+    return now;
 }
 
 void Unit::finish(Thread& thread) {

@@ -25,6 +25,7 @@ public:
     // Lets what SFPLOADMACRO has scheduled run out.
     void finish(Thread& thread);
 
+    Bracket bracket() const;
     uint64_t instructions() const { return sequencer_.instructions(); }
 
 private:

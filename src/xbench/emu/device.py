@@ -11,6 +11,7 @@ import numpy as np
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
 from xbench.emu import _core
 from xbench.emu.diagnostics import Narrator
+from xbench.emu.init_probe import InitProbe, Settings
 from xbench.emu.memory import EmulatedMemory
 from xbench.emu.model import dispatch
 from xbench.emu.model.chip import Chip
@@ -33,6 +34,8 @@ PROCESSORS = ("brisc", "ncrisc", "trisc")  # as abi.h numbers them
 KEPT_IMAGES = 64
 # A launch that a change makes this many times as long is taken never to end.
 ENDLESS = 10
+# In cycles.
+LONGEST_INIT = 1_000_000
 # Where random waits are more than this share of a launch, one draw of them says too little.
 RANDOM_SHARE, DRAWS = 0.05, 5
 RANDOM_NOTE = (
@@ -207,7 +210,7 @@ class Emulator:
             self._describe(change.program, run.narrator.binaries, launch)
         except Invalid:
             raise _NoFigure("that does not fit L1") from None
-        changed = _core.Run(machine, launch, off, run.narrator.waivers)
+        changed = self._start(machine, launch, off, run.narrator)
         while (status := changed.advance()) is _core.Status.RUNNING and machine.cycles() < ENDLESS * run.cycles:
             if time.monotonic() > deadline:
                 raise _NoFigure("such figures may take only a quarter of `timeout`")
@@ -249,7 +252,7 @@ class Emulator:
 
     def _execute(self, narrator: Narrator, launch: Any, prints: bool) -> Any:
         self._describe(narrator.program, narrator.binaries, launch)
-        run = _core.Run(self._machine, launch, self._checks_off, narrator.waivers)
+        run = self._start(self._machine, launch, self._checks_off, narrator)
         try:
             # Signal handlers, the runner's timeout among them, run between these calls.
             while (status := run.advance()) is _core.Status.RUNNING:
@@ -265,6 +268,24 @@ class Emulator:
         if status is _core.Status.DEADLOCKED:
             raise narrator.deadlock(run.activities())
         return run
+
+    def _start(self, machine: Any, launch: Any, checks_off: int, narrator: Narrator) -> Any:
+        probe = InitProbe(narrator.program, narrator.tree, functools.partial(self._probe_init, narrator.tree))
+        return _core.Run(machine, launch, checks_off, narrator.waivers, probe.name, probe.settings)
+
+    def _probe_init(self, tree: TtMetal, program: Program, thread: int) -> Settings | None:
+        narrator = Narrator(program, build_all(program, self.info, tree), self.info, tree)
+        launch = _core.Launch()
+        self._describe(program, narrator.binaries, launch)
+        run = self._start(self._spare_machine, launch, check_bits(frozenset(_core.CHECKS)), narrator)
+        while (status := run.advance()) is _core.Status.RUNNING and self._spare_machine.cycles() < LONGEST_INIT:
+            pass
+        (core,) = self._numbers("an init", program.kernels[0].cores)
+        return run.last_vector_init(core, thread) if status is _core.Status.FINISHED else None
+
+    @functools.cached_property
+    def _spare_machine(self) -> Any:
+        return self._new_machine(self._chip)
 
     def _print(self, narrator: Narrator, last: bool = False) -> None:
         if lines := narrator.printed_lines(self._machine.take_prints()) + (narrator.unfinished_lines() if last else ""):

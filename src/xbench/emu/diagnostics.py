@@ -56,7 +56,7 @@ class Narrator:
     """Knows one launch's kernels. Findings, faults and sites are the core's, from emulator/base/fault.h."""
 
     def __init__(self, program: Program, binaries: Sequence[Sequence[Binary]], info: DeviceInfo, tree: TtMetal) -> None:
-        self._tree = tree
+        self.tree = tree
         self.program = program
         self.info = info
         self.binaries = binaries
@@ -80,14 +80,14 @@ class Narrator:
         """The checks that a comment waives there, and those that are only notes, as the code is tt-metal's."""
         kernel, places = self.program.kernels[site.kernel], self._places(site)
         waived = frozenset(name for place in places for name in waived_at(place, kernel))
-        return check_bits(waived), check_bits(excused_at(places, kernel, self._tree))
+        return check_bits(waived), check_bits(excused_at(places, kernel, self.tree))
 
     def finding(self, finding: Any) -> str:
         return f"{self._who(finding.site)}: {self._text(finding, with_cores=True)}"
 
     def fault(self, fault: Any, cause: Any) -> PointFailure:
         if isinstance(fault, MachineFault) and fault.unsupported:
-            message = name_refusal(self.finding(fault.finding), self._tree, self.info.arch)
+            message = name_refusal(self.finding(fault.finding), self.tree, self.info.arch)
             site = fault.finding.site
             call = self._call(site)
             if call and call not in message:

@@ -24,7 +24,7 @@ MESSAGES = {
         "stale_format": "CB 1 holds float32, but SrcB is set up for bfloat16: call reconfig_data_format_srcb",
         "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for float32: call pack_reconfig",
         "wrong_block": "the block is 1x2 tiles, but its init was for 1x1",
-        "no_vector_init": "exp_tile reads a constant of the vector unit that nothing has set",
+        "no_vector_init": "exp_tile needs exp_tile_init, but its thread has called no vector init",
         "no_reduce_uninit": "call reduce_uninit first",
         "no_tilize_uninit": "copy_tile follows tilize_init without tilize_uninit",
         "no_transpose_init": "transpose_tile needs its own init, but the one in force is copy_init",

@@ -3,6 +3,9 @@
 None is required. Where a version lacks one of these functions, the checks know less, and blame nothing for that.
 """
 
+import re
+
+from xbench.emu.toolchain import vector_api
 from xbench.emu.toolchain.overlay import Edit
 
 LIBRARY = "{llk}/tt_llk_{arch}/llk_lib/**/"
@@ -107,6 +110,10 @@ UNPACK = (
 
 MATH = (
     at_top(
+        COMPUTE_API + "compute_kernel_hw_startup.h", "compute_kernel_hw_startup", on_thread("MATH", trap("kStartup"))
+    ),
+    at_top(LIBRARY + "llk_math_common.h", "_llk_math_hw_configure_", uninit("kNone")),
+    at_top(
         LIBRARY + "llk_math_eltwise_unary_datacopy.h",
         "_llk_math_eltwise_unary_datacopy_init_",
         init("kOneOperand", COPY),
@@ -169,4 +176,26 @@ REGISTERS = (
     at_top(COMPUTE_API + "reg_api.h", "tile_regs_release", on_thread("MATH", trap("kHandOver", "0"))),
 )
 
-EDITS = (*UNPACK, *MATH, *PACK, *OPERANDS, *MAIL, *REGISTERS)
+
+def bracket(function: vector_api.Function, init: vector_api.Function | None) -> str:
+    """An init's option has the value of the function's template parameter of the same name."""
+    names = {each.name for each in function.options}
+    options = [
+        f"static_cast<uint32_t>({each.name})" if each.name in names else "xbench::abi::kAnyOption"
+        for each in (init.options if init else ())
+    ]
+    kind = f"xbench::abi::VectorCall::{'kInit' if function.is_init else 'kFunction'}"
+    arguments = ", ".join([str(function.threads), kind, str(init.number if init else 0), *options])
+    return f" const xbench::vector::Call<{arguments}> xbench_call;"
+
+
+def with_brackets(header: re.Match[str]) -> str:
+    text = header[0]
+    for function, init in reversed(vector_api.pairs_in(text)):
+        text = text[: function.start] + bracket(function, init) + text[function.start :]
+    return text
+
+
+VECTOR = (Edit(vector_api.HEADERS, r"\A(?=(?s:.*?)(?:sfpu|SFPU))(?s:.*)", with_brackets, required=False),)
+
+EDITS = (*VECTOR, *UNPACK, *MATH, *PACK, *OPERANDS, *MAIL, *REGISTERS)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Edit(NamedTuple):
         str  # a glob below the tree's root. {arch} is wormhole_b0 or blackhole, {family} its first word, {llk} the LLK
     )
     pattern: str  # a regex, in which ^ and $ match at each line. All its matches are replaced.
-    replacement: str  # as for re.sub. It may not have more lines than what it replaces.
+    replacement: str | Callable[[re.Match[str]], str]  # as for re.sub. It may not add lines.
     required: bool = True  # a tree in which it matches nothing is refused
 
 
@@ -56,7 +56,7 @@ def flag(folder: Path) -> str:
 
 def _apply(edit: Edit, text: str) -> tuple[str, int]:
     def replace(found: re.Match[str]) -> str:
-        new = found.expand(edit.replacement)
+        new = edit.replacement(found) if callable(edit.replacement) else found.expand(edit.replacement)
         lost = found[0].count("\n") - new.count("\n")
         if lost < 0:
             raise ValueError(f"the edit of {edit.file} at '{edit.pattern}' adds lines")

@@ -2,6 +2,7 @@
 // clang-format off
 #include "xbench/std.h"
 #include "xbench/trap.h"
+#include "xbench/vector/calls.h"
 #include "vector_abi.h"  // the tree has macros with the names of its opcodes
 
 #include "internal/firmware_common.h"
