@@ -169,7 +169,10 @@ void VectorInits::read_in_function(Thread& thread, const Reading& reading) {
     if (is_among(thread.written, piece) || (last && last->init == call.init && !last->is_init)) return;
     // No init would set these otherwise, so that need not be found out.
     const std::optional<uint32_t> usual = usual_value(piece);
-    if (piece != kLaneSetup && reading.value == usual) return;
+    if (piece != kLaneSetup && reading.value == usual) {
+        if (piece == kStillMode && !last) note_unset(call, piece);
+        return;
+    }
     if (settled_.contains(call.site)) return;
 
     const Effect* own = own_effect(thread);
@@ -178,10 +181,15 @@ void VectorInits::read_in_function(Thread& thread, const Reading& reading) {
     if (!is_own && !usual) return read_elsewhere(call.site, reading, abi::Family::kNone);
     const bool is_lost = last ? last->spoils : is_among(kConstantPieces | kRegisterPieces, piece) && !usual;
     if (is_lost || reading.value != (is_own ? own->values[piece] : *usual)) return blame_init(thread, *own, piece);
-    if (last || usual) return;
-    judge_.note(Check::ComputeInit, call.site,
-                text(kCall, " reads ", name_of(piece), ", which nothing has set. On a card it is as the last kernel ",
-                     "left it: call ", probe_.name(call.init, {}), " first"));
+    if (!last && !usual) note_unset(call, piece);
+}
+
+// It has the right value only because the emulator starts afresh.
+void VectorInits::note_unset(const Call& call, uint32_t piece) {
+    if (!judge_.is_news(Check::ComputeInit, call.site)) return;
+    judge_.note({{call.site, text(kCall, " reads ", name_of(piece), ", which nothing has set. On a card it is as the ",
+                                  "last kernel left it: call ", probe_.name(call.init, {}), " first")},
+                 Check::ComputeInit});
 }
 
 // No init is known here, so only what is wrong for any code is a fault.

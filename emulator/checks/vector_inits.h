@@ -82,6 +82,7 @@ private:
     void read_in_function(Thread& thread, const tensix::vector::Reading& reading);
     void read_elsewhere(Site site, const tensix::vector::Reading& reading, abi::Family family);
     void blame_init(const Thread& thread, const Effect& own, uint32_t piece);
+    void note_unset(const Call& call, uint32_t piece);
     void reject(Finding finding);
 
     Judge& judge_;

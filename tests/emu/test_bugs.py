@@ -25,6 +25,9 @@ BUGS = {
     # ---- Among a compute kernel's threads ----
     #
     # ---- Inits ----
+    "exp_modes_differ": Found("exp_tile needs exp_tile_init with approx = true, but the init that it got is"),
+    "minus_one_overwritten": Found("SFPI takes LReg 11 for the constant -1, but it was set to 2"),
+    "startup_after_init": Found("must come before any init.*follows tanh_tile_init", status="ok"),
     #
     # ---- A card's limits ----
     #

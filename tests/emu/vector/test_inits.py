@@ -19,7 +19,8 @@ PRELUDE = (
         """
         inline void own_init() { sfpi::vConstFloatPrgm0 = 3.0f; }
         inline void own_function() {
-            _llk_math_eltwise_unary_sfpu_params_([] { sfpi::dst_reg[0] = sfpi::dst_reg[0] * sfpi::vConstFloatPrgm0; }, 0);
+            using namespace sfpi;
+            _llk_math_eltwise_unary_sfpu_params_([] { dst_reg[0] = dst_reg[0] * vConstFloatPrgm0; }, 0);
         }
         """
     )
@@ -35,7 +36,7 @@ MISTAKES = {
     "log_tile_init(); tanh_tile_init(); abs_tile_init(); log_tile(0);": "is abs_tile_init.*last set in tanh_tile_init",
     "exp_tile_init<false>(); exp_tile<true>(0);": "needs exp_tile_init with approx = true, .* in another mode",
     f"abs_tile_init(); typecast_tile{CAST}(0);": NEEDS.format("typecast_tile", "abs_tile"),
-    "log_tile_init(); MATH(own_init()); log_tile(0);": "got its init from log_tile_init.*LReg 12, which was last set by",
+    "log_tile_init(); MATH(own_init()); log_tile(0);": "got its init from log_tile_init.*LReg 12, which was last set",
     "tanh_tile_init<true>(); abs_tile(1); tanh_tile<true>(0);": "table .* overwritten by the SFPI in abs_tile",
     "exp_tile_init<true>(); exp_packthread_tile<true>(0);": r"\(pack\).*needs exp_packthread_tile_init, but its thread",
     "abs_tile_init(); MATH(TTI_INCRWC(0, 4, 0, 0)); abs_tile(0);": "row counter .* Call abs_tile_init again",
@@ -52,7 +53,9 @@ HARMLESS = {
     "log_tile_init(); mul_binary_tile(0, 1, 0); floor_tile(0);": (
         "mul_binary_tile_init(); mul_binary_tile(0, 1, 0); rounding_op_tile_init(); floor_tile(0);"
     ),
-    "tanh_tile_init(); MATH(own_init()); MATH(own_function());": "abs_tile_init(); MATH(own_init()); MATH(own_function());",
+    "tanh_tile_init(); MATH(own_init()); MATH(own_function());": (
+        "abs_tile_init(); MATH(own_init()); MATH(own_function());"
+    ),
     "log_tile_init(); copy_init(0); log_tile(0);": "log_tile_init(); log_tile(0);",
 }
 WAIVED = "tanh_tile_init();\nlog_tile(0);  // xbench: unchecked compute_init\n"

@@ -196,6 +196,6 @@ def with_brackets(header: re.Match[str]) -> str:
     return text
 
 
-VECTOR = (Edit(vector_api.HEADERS, r"\A(?=(?s:.*?)(?:sfpu|SFPU))(?s:.*)", with_brackets, required=False),)
+VECTOR = (Edit(vector_api.HEADERS, r"\A(?s:.+)", with_brackets, required=False),)
 
 EDITS = (*VECTOR, *UNPACK, *MATH, *PACK, *OPERANDS, *MAIL, *REGISTERS)

@@ -28,8 +28,8 @@ def edited(tree: TtMetal, arch: str, edits: Iterable[Edit]) -> dict[Path, str]:
         name = edit.file.format(arch=arch, family=arch.partition("_")[0], llk=tree.llk)
         has_matched = False
         for path in sorted(tree.root.glob(name)):
-            text, count = _apply(edit, texts.get(path) or path.read_text("utf-8", "surrogateescape"))
-            if count:
+            before = texts.get(path) or path.read_text("utf-8", "surrogateescape")
+            if (text := _apply(edit, before)) != before:
                 texts[path], has_matched = text, True
         if edit.required and not has_matched:
             raise UserError(
@@ -54,7 +54,7 @@ def flag(folder: Path) -> str:
     return f"-ivfsoverlay{folder / _INDEX}"
 
 
-def _apply(edit: Edit, text: str) -> tuple[str, int]:
+def _apply(edit: Edit, text: str) -> str:
     def replace(found: re.Match[str]) -> str:
         new = edit.replacement(found) if callable(edit.replacement) else found.expand(edit.replacement)
         lost = found[0].count("\n") - new.count("\n")
@@ -62,4 +62,4 @@ def _apply(edit: Edit, text: str) -> tuple[str, int]:
             raise ValueError(f"the edit of {edit.file} at '{edit.pattern}' adds lines")
         return new + "\n" * lost
 
-    return re.subn(edit.pattern, replace, text, flags=re.MULTILINE)
+    return re.sub(edit.pattern, replace, text, flags=re.MULTILINE)

@@ -10,8 +10,10 @@ from typing import NamedTuple
 _INCLUDED_FROM = "tt_metal/hw/inc"
 HEADERS = f"{_INCLUDED_FROM}/api/compute/**/*.h"
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_DEFINITION = re.compile(r"(?:\btemplate\s*<([^;{}]*?)>\s*)?(?:\[\[[^\]]*\]\]\s*)*\bALWI void (\w+)\(([^;{}]*)\)\s*\{")
+_COMMENT = re.compile(r"/(?:/[^\n]*|\*[^*]*\*+(?:[^/*][^*]*\*+)*/)")
+_DEFINITION = re.compile(r"ALWI void (\w+)\(([^;{}]*)\)\s*\{")
+_TEMPLATE = re.compile(r"template\s*<([^;{}]*?)>\s*(?:\[\[[^\]]*\]\]\s*)*$")
+_BRACE = re.compile(r"[{}]")
 _THREADS = {"MATH": 1, "PACK": 2}
 
 
@@ -39,7 +41,7 @@ class Function(NamedTuple):
 
     @property
     def words(self) -> frozenset[str]:
-        return frozenset(self.name.split("_")) - {"init", "tile", "tiles"}
+        return _words(self.name)
 
 
 def pairs_in(header: str) -> list[tuple[Function, Function | None]]:
@@ -48,7 +50,7 @@ def pairs_in(header: str) -> list[tuple[Function, Function | None]]:
     inits = [each for each in functions if each.is_init]
     needed = {each: _init_of(each, inits) for each in functions if not each.is_init}
     # quant_uint8_tile_init has no function of its own: it sets quant_tile up in another way.
-    in_use = [init for init in inits if init in needed.values()]
+    in_use = [init for init in dict.fromkeys(needed.values()) if init]
     return [(each, (_named_within(each, in_use) or each) if each.is_init else needed[each]) for each in functions]
 
 
@@ -68,9 +70,11 @@ def _functions_in(header: str) -> Iterator[Function]:
     code = _COMMENT.sub(lambda comment: " " * len(comment[0]), header)
     for found in _DEFINITION.finditer(code):
         body = _body(code, found.end())
-        threads = sum(1 << thread for macro, thread in _THREADS.items() if re.search(rf"\b{macro}\(", body))
+        threads = sum(1 << thread for macro, thread in _THREADS.items() if f"{macro}(" in body)
         if threads and "sfpu" in body.lower() and "UNPACK(" not in body:
-            yield Function(found[2], _parameters(found[1] or ""), _parameters(found[3]), threads, found.end())
+            template = _TEMPLATE.search(code, code.rfind("}", 0, found.start()) + 1, found.start())
+            options = _parameters(template[1] if template else "")
+            yield Function(found[1], options, _parameters(found[2]), threads, found.end())
 
 
 def _init_of(function: Function, inits: list[Function]) -> Function | None:
@@ -87,9 +91,14 @@ def _named_within(function: Function, inits: list[Function]) -> Function | None:
     return max(named, key=lambda init: (len(init.words), init == function), default=None)
 
 
+@functools.cache
+def _words(name: str) -> frozenset[str]:
+    return frozenset(name.split("_")) - {"init", "tile", "tiles"}
+
+
 def _body(code: str, start: int) -> str:
     depth = 1
-    for brace in re.compile(r"[{}]").finditer(code, start):
+    for brace in _BRACE.finditer(code, start):
         depth += 1 if brace[0] == "{" else -1
         if not depth:
             return code[start : brace.start()]
