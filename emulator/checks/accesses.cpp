@@ -61,10 +61,9 @@ void check_access(const World& world, Judge& judge, const Processor& processor, 
 void check_stack(const World& world, Judge& judge, const Processor& processor) {
     const uint32_t floor = abi::kRamBase + processor.ram_floor, sp = processor.x[riscv::kSp];
     if (sp >= floor || !judge.applies(Check::Stack, processor.site())) return;
-    judge.fail(
-        Check::Stack, processor.site(),
-        text("overflows its stack by ", count(floor - sp, "byte"), ". On ", world.chip.arch.label,
-             ", stack and statics share ", abi::kRamBytes - processor.ram_floor, " bytes: keep large arrays in a CB"));
+    judge.fail(Check::Stack, processor.site(),
+               text("overflows its stack by ", count(floor - sp, "byte"), ". On ", world.chip.arch.label,
+                    ", stack and statics share ", abi::kRamBytes - processor.ram_floor, " bytes"));
 }
 
 void check_semaphore(const World& world, Judge& judge, Site site, const char* action, const Core& core,

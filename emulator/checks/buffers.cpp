@@ -63,7 +63,7 @@ void Buffers::reject(Check check, Site site, const char* verb, const CbCall& cal
 void Buffers::check_room(Site site, const CbCall& call, bool for_packer) {
     if (const int32_t free = room(call.cb, call.count, for_packer); int64_t{call.pages} > free)
         reject(Check::CbCapacity, site, "pushes", call,
-               text("it has room for ", free, " of its ", core_.cbs[call.cb].pages, ". Call cb_reserve_back() first"));
+               text("it has room for ", free, " of its ", core_.cbs[call.cb].pages, "\nCall cb_reserve_back() first"));
 }
 
 void Buffers::check_pop(const Processor& processor, const CbCall& call) {
@@ -78,7 +78,7 @@ void Buffers::check_pop(const Processor& processor, const CbCall& call) {
     const Site site = processor.site();
     if (producer || !processor.computes()) {
         return reject(Check::CbPop, site, "pops", call,
-                      text("has waited for ", covered(call), " (it holds ", filled, "). Call cb_wait_front() first"));
+                      text("has waited for ", covered(call), " (it holds ", filled, ")\nCall cb_wait_front() first"));
     }
     // Compute kernels often end by popping a CB that only some of their configurations use.
     if (!judge_.applies(Check::CbPop, site)) return;
@@ -86,7 +86,7 @@ void Buffers::check_pop(const Processor& processor, const CbCall& call) {
     judge_.note(Check::CbPop, site, deed + ", which nothing uses");
     if_used_.try_emplace(
         call.cb,
-        Violation{{site, deed + ", but has waited for 0 (it holds 0). Call cb_wait_front() first"}, Check::CbPop});
+        Violation{{site, deed + ", but has waited for 0 (it holds 0)\nCall cb_wait_front() first"}, Check::CbPop});
 }
 
 void Buffers::move_on(const Processor& processor, const char* verb, const CbCall& call) {
@@ -97,7 +97,7 @@ void Buffers::move_on(const Processor& processor, const char* verb, const CbCall
         judge_.fail(
             Check::CbOwner, site,
             text(verb, " CB ", call.cb, ", and so does ", kMention,
-                 ". Each processor keeps its own pointer and count, so only one may. Give each a CB of its own"),
+                 ". Each processor keeps its own pointer and count, so only one may\nGive each a CB of its own"),
             end.site);
     end.owner = &processor;
     end.site = site;
@@ -106,7 +106,7 @@ void Buffers::move_on(const Processor& processor, const char* verb, const CbCall
     const int64_t left = (int64_t{call.limit} - call.pointer) / std::max(call.page_bytes, 1u);
     reject(Check::CbWrap, site, verb, call,
            text("its pointer is ", count(left, "page"), " from the end of its ", core_.cbs[call.cb].pages,
-                ". A call cannot wrap: make the CB a multiple of ", call.pages, " pages"));
+                ". A call cannot wrap\nMake the CB a multiple of ", call.pages, " pages"));
 }
 
 }  // namespace xbench::checks

@@ -113,7 +113,7 @@ void Inits::touch(const tensix::Origin& origin, const tensix::TileAccess& access
     if (!access.is_configured) reject(origin.site, kNotStarted);
     if (access.is_masked && packs_unreduced)
         reject(origin.site,
-               "the packer is set up for a reduction, and would zero most of this tile: call reduce_uninit first");
+               "the packer is set up for a reduction, and would zero most of this tile\nCall reduce_uninit first");
 }
 
 void Inits::reject(Site site, const std::string& reason, std::optional<Site> mention) {

@@ -50,7 +50,7 @@ void Buffers::check_entry(const Processor& processor, Site site, Range range, ui
     const Violation overrun{
         {site, text("goes on past the end of CB ", *left, ", which has ", count(core_.cbs[*left].range.size(), "byte"),
                     ", and fills ", count(range.end - start, "byte"), " of CB ", entered,
-                    ". Take the size from the CB's pages")},
+                    "\nTake the size from the CB's pages")},
         Check::CbBounds};
     // A CB that is only scratch may well be filled straight after its neighbour. A reserve will show that it is not.
     if (is_named)

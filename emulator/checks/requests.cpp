@@ -66,11 +66,11 @@ struct RequestRules {
             judge.applies(Check::InlineWrite, *overwriter))
             reject(Check::InlineWrite,
                    text("on Blackhole the inline write by ", kMention,
-                        " has overwritten the state that this call relies on. Set the state again"),
+                        " has overwritten the state that this call relies on\nSet the state again"),
                    overwriter);
         if (transfer.op == noc::Op::InlineWrite && on(Check::InlineWrite))
             reject(Check::InlineWrite,
-                   "on Blackhole a true inline write to memory can hang the NoC. Use "
+                   "on Blackhole a true inline write to memory can hang the NoC\nUse "
                    "noc_inline_dw_write<InlineWriteDst::L1>()");
         if (intent.byte_enables.value_or(0xF) != 0xF && on(Check::InlineWrite))
             reject(Check::InlineWrite, text("Blackhole ignores the byte enables, ", hex(*intent.byte_enables),
@@ -110,7 +110,7 @@ struct RequestRules {
                         count(targets.size(), "core")));
         destination_count(low, high);
         if (targets.size() == 1 && targets[0].index == core.number && on(Check::LoopbackAlone))
-            reject(Check::LoopbackAlone, "that reaches only the sender, which can hang. Use noc_async_write()");
+            reject(Check::LoopbackAlone, "that reaches only the sender, which can hang\nUse noc_async_write()");
         return !targets.empty();
     }
 
@@ -140,7 +140,7 @@ struct RequestRules {
                 reject(Check::TensorBounds, "a DRAM bank ends at " + hex(world.chip.arch.dram_end));
         } else if (on(Check::L1Bounds)) {
             const bool private_ram = request.has_buffer() && request.local - abi::kRamBase < abi::kRamBytes;
-            reject(Check::L1Bounds, private_ram ? "the NoC cannot reach a processor's stack or statics. Use a CB"
+            reject(Check::L1Bounds, private_ram ? "the NoC cannot reach a processor's stack or statics\nUse a CB"
                                                 : "L1 ends at " + hex(world.chip.arch.l1_bytes));
         }
         return false;
@@ -286,7 +286,7 @@ void check_nothing_left(Judge& judge, const Processor& processor, const Sender& 
             const bool reads = sender.only_noc ? number == Niu::kReadBuffer : number % 2;
             const std::string what =
                 text("ends with transaction id ", buffer.trid(), " still set, so it tags the next kernel's ",
-                     reads ? "reads. Call noc_async_read_set_trid(0)" : "writes. Call noc_async_write_set_trid(0)",
+                     reads ? "reads\nCall noc_async_read_set_trid(0)" : "writes\nCall noc_async_write_set_trid(0)",
                      " at the end");
             // The firmware insists on it for all but reads.
             reads ? judge.note(Check::LeftState, site, what) : judge.fail(Check::LeftState, site, what);

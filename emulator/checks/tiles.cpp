@@ -60,14 +60,14 @@ void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& acc
     if (access.format != buffer.format) {
         return reject(Check::ComputeInit, site,
                       text("CB ", operand.cb, " holds ", name_of(buffer.format), ", but ", kUnits[access.unit],
-                           " is set up for ", name_of(access.format), ": call ", kReconfigs[access.unit], " first"));
+                           " is set up for ", name_of(access.format), "\nCall ", kReconfigs[access.unit], " first"));
     }
     const uint32_t rows = access.face_values / tensix::kColumns;
     if (!rows || rows == buffer.face_rows || buffer.faces < 2 || !reads_faces(family)) return;
     reject(
         Check::ComputeInit, site,
         text("CB ", operand.cb, " has faces of ", count(buffer.face_rows, "row"), ", but ", kUnits[access.unit],
-             " is set up for faces of ", rows, ": call reconfig_full_operand_src", access.unit ? "b" : "a", " first"));
+             " is set up for faces of ", rows, "\nCall reconfig_full_operand_src", access.unit ? "b" : "a", " first"));
 }
 
 // A kernel that has made no call for this CB may know by other means that its pages are ready. It is wrong only if

@@ -200,7 +200,7 @@ void Flag::check_left_state() const {
         {{site, text("waits on ", describe(scene_.world, node_, range_.start), ", which the launch leaves at ",
                      word_text(value_), initial_ ? " though it began at " + word_text(*initial_) : "",
                      ". In the next launch this wait ", wanted.holds(value_) ? "ends at once" : "counts from there",
-                     ". Put the word back before the kernel ends, or use one of the program's semaphores")},
+                     "\nPut the word back before the kernel ends, or use one of the program's semaphores")},
          Check::LeftState});
 }
 

@@ -46,14 +46,14 @@ void Detector::check_push(Site site, const CbCall& call, const Clock& clock) {
     if (!handovers_.knows_of_room(clock, site, core.cbs[call.cb], call) && judge_.applies(Check::CbCapacity, site))
         judge_.fail(Check::CbCapacity, site,
                     text("pushes ", count(call.pages, "page"), " of CB ", call.cb,
-                         ", but has not waited for the pop that made room. Call cb_reserve_back() first"));
+                         ", but has not waited for the pop that made room\nCall cb_reserve_back() first"));
     const Range range = call.range();
     for (const Processor* other : core.processors)
         if (const Access* read = thread_of(*other).still_open(Stage::kReads, range, clock);
             read && judge_.applies(Check::ReadBarrier, site) && judge_.applies(Check::ReadBarrier, site_of(*read)))
             judge_.fail(Check::ReadBarrier, site,
                         text("pushes ", count(range.size(), "byte"), " at ", describe(world_, core, range.start),
-                             " while a read may still be filling them. That is by ", kMention, ". Call ",
+                             " while a read may still be filling them. That is by ", kMention, "\nCall ",
                              barrier_for(*read), " first"),
                         site_of(*read));
 }
@@ -64,7 +64,7 @@ void Detector::check_pop(const Thread& thread, Site site, const CbCall& call) {
         if (const Access* send = thread.still_open(sent, call.range(), thread.clock))
             judge_.note(Check::WriteSource, site,
                         text("pops pages that the write by ", kMention,
-                             " may still be sending. That is harmless only while they are not filled again. Call ",
+                             " may still be sending. That is harmless only while they are not filled again\nCall ",
                              barrier_for(*send), " first"),
                         site_of(*send));
 }

@@ -77,7 +77,7 @@ Race Race::blaming_second(Scene scene, Node node, Range range, Side first, Side 
 }
 
 std::optional<Violation> Race::violation() const {
-    return judge_.is_on(check()) ? compose(check(), deed(), cure()) : std::nullopt;
+    return judge_.is_on(check()) ? compose(check(), deed(), "\n" + cure()) : std::nullopt;
 }
 
 void Race::fail() const {
@@ -86,11 +86,11 @@ void Race::fail() const {
 
 void Race::note(const char* why_harmless) const {
     if (!judge_.is_news(check(), site_of(later_.access))) return;
-    if (auto it = compose(check(), deed(), why_harmless)) judge_.note(std::move(*it));
+    if (auto it = compose(check(), deed(), text(". ", why_harmless))) judge_.note(std::move(*it));
 }
 
 void Race::fail_as(Check check, const std::string& deed, const char* cure) const {
-    if (auto it = compose(check, deed, cure)) judge_.fail(std::move(*it));
+    if (auto it = compose(check, deed, text("\n", cure))) judge_.fail(std::move(*it));
 }
 
 Check Race::check() const {
@@ -174,7 +174,7 @@ std::string Race::cure_within_core() const {
     if (earlier.is_tile() && later.is_tile())
         return "The unpacker and the packer are separate threads: pass the tile through a CB, with a push and a wait";
     if (earlier.place.thread != later.place.thread) return kThreeThreads;
-    return "A call only queues its work for the unpacker or the packer. Call tensix_sync() to wait for that";
+    return "A call only queues its work for the unpacker or the packer\nCall tensix_sync() to wait for that";
 }
 
 std::optional<Violation> Race::compose(Check check, const std::string& deed, const std::string& cure) const {
@@ -183,7 +183,7 @@ std::optional<Violation> Race::compose(Check check, const std::string& deed, con
     add_signals(finding);
     if (!std::ranges::all_of(finding.mentions, [&](Site site) { return judge_.applies(check, site); }))
         return std::nullopt;
-    finding.text += ". " + cure;
+    finding.text += cure;
     return Violation{std::move(finding), check};
 }
 

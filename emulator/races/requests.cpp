@@ -129,7 +129,7 @@ void Detector::passes_barrier(Processor& processor, uint32_t noc, Niu::Count cou
 
 void Detector::fail_in_flight(const Access& add) const {
     judge_.fail({{site_of(add),
-                  "ends with this increment in flight, so it can land in the next launch. Call "
+                  "ends with this increment in flight, so it can land in the next launch\nCall "
                   "noc_async_atomic_barrier() first: a write barrier does not wait for it"},
                  Check::InFlight});
 }
@@ -142,7 +142,7 @@ void Detector::ends(Processor& processor) {
         if (!open || !judge_.applies(Check::InFlight, site_of(*open))) continue;
         judge_.fail(Check::InFlight, site_of(*open),
                     text("ends with this ", stage == kReads ? "read" : "write", " of ", count(open->call_bytes, "byte"),
-                         " at ", describe(world_, *processor.core, open->range.start), " in flight. Call ",
+                         " at ", describe(world_, *processor.core, open->range.start), " in flight\nCall ",
                          barrier_for(*open), " first"));
     }
     for (uint32_t noc = 0; noc < abi::kNocs; ++noc) {
@@ -158,7 +158,7 @@ void Detector::ends(Processor& processor) {
             if (!answered || processor.core->nius[noc].pending({only(kAtomicsAcked), kAnyTrid}))
                 judge_.note(
                     Check::InFlight, site_of(*add),
-                    "ends without waiting for this increment's acknowledgement. Call noc_async_atomic_barrier() first");
+                    "ends without waiting for this increment's acknowledgement\nCall noc_async_atomic_barrier() first");
         }
     }
 }

@@ -1,5 +1,6 @@
 """Runs a few lines of a kernel on the emulator, in a program that has a little of everything."""
 
+import re
 import hashlib
 from pathlib import Path
 
@@ -107,3 +108,8 @@ class Snippets:
             runtime_args={core: (number,) for number, core in enumerate(cores)},
             root=self.folder,
         )
+
+
+def prose(finding):
+    """Its words and its cure on one line, without its source."""
+    return re.sub(r"\n    .* \| .*", "", finding).replace("\n  Fix: ", " ")

@@ -20,7 +20,6 @@ from xbench.tables import Cell, print_table
 from xbench.terminal import counted, printable, say
 
 Row = dict[str, Any]
-MESSAGE_WIDTH = 70
 VALUE_WIDTH = 30
 STATUS_COLOURS = {"ok": "green", "ok (unverified)": "yellow", "skipped": "dim", "not_run": "dim"}
 
@@ -34,16 +33,19 @@ def print_outcome(tally: Tally, form: str = "table") -> None:
         for row in sorted(tally.rows, key=lambda row: row["xb_index"]):
             groups.setdefault((row["exp"], f"{row['device']} {row['device_grid']}"), []).append(row)
         for (exp, device), rows in groups.items():
-            _print_rows(f"{exp} on {device}", rows, tally.shown_keys.get(exp, []), tally.outputs)
+            _print_rows(f"{exp} on {device}", rows, tally)
         if stored > len(tally.rows):
             say(
                 f"The table holds the first {len(tally.rows)} rows. See them all with `xbench report` or xbench.load()."
             )
+    for finding in tally.findings.take():
+        say(finding)
     place = f"round {' and '.join(tally.rounds)} of {shown(tally.outputs)}"
     say(f"{tally.summary or 'Nothing ran'}. {counted(stored, 'row')} stored in {place}.")
 
 
-def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path) -> None:
+def _print_rows(title: str, rows: list[Row], tally: Tally) -> None:
+    given = tally.shown_keys.get(rows[0]["exp"], [])
     parameters = dict.fromkeys(key for row in rows for key in json.loads(row["xb_params"]))
     if any(row.get("xb_script") for row in rows):
         own = ("test", "xb_region", "program", "xb_name", "xb_launches")
@@ -63,7 +65,8 @@ def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path
     if any(row.get("xb_noise") for row in rows):
         columns.append(("noise", [f"{row['xb_noise']:.1%}" if row.get("xb_noise") else "-" for row in rows]))
     if any(row["message"] for row in rows):
-        columns.append(("message", [_cut(row["message"], MESSAGE_WIDTH) for row in rows]))
+        cell = tally.findings.cell
+        columns.append(("message", [cell(f"{row['status']}: {tally.label(row)}", row["message"]) for row in rows]))
 
     fixed = [f"{key}={_cut(as_override_text(rows[0].get(key)), VALUE_WIDTH)}" for key in parameters if key not in keys]
     print(printable(f"\n{title}, with {' '.join(fixed)}" if fixed else f"\n{title}"))
@@ -79,7 +82,7 @@ def _print_rows(title: str, rows: list[Row], given: Sequence[str], outputs: Path
         print(f"Times are measured ({', '.join(methods)}).")
     for row in rows:
         about = " ".join(f"{key}={as_override_text(row.get(key))}" for key in keys if not key.startswith("xb_"))
-        for line in _remarks(row, outputs):
+        for line in _remarks(row, tally.outputs):
             print(printable(f"{about}: {line}" if about else line))
     sys.stdout.flush()
 

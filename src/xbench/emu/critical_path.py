@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from xbench.emu._core import WAITS
 from xbench.emu.diagnostics import Narrator, name_cores
+from xbench.emu.places import named
 from xbench.emu.timeline import ENGINES, wait_name
 from xbench.hardware.tensors import Core
 
@@ -74,7 +75,7 @@ def path_lines(entries: Sequence[Any], narrator: Narrator) -> list[Line]:
 
     @functools.cache
     def locate(kernel: int, thread: int, pc: int, ra: int) -> str:
-        return narrator.binaries[kernel][thread].locate(pc, ra)
+        return named(narrator.binaries[kernel][thread].locate(pc, ra), narrator.program.kernels[kernel])
 
     def place(site: Any) -> str:
         return locate(site.kernel, site.thread, site.pc, site.ra)

@@ -70,7 +70,7 @@ class _Variations:
         return dispatch.load_of(self._narrator.program, sizes)
 
     def describe(self, read: int) -> str:
-        return f"{self._narrator.finding(self._suspects[read].finding)} [check: unwritten]"
+        return self._narrator.finding(self._suspects[read].finding, "unwritten")
 
     def refill(self, reads: Sequence[int]) -> None:
         self._vary(refilled=[self._suspects[read] for read in reads])

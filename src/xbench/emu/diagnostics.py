@@ -7,13 +7,16 @@ from typing import Any
 
 from xbench.emu._core import CALL, MAX_PRINTS, MENTION, MENTIONED_CALL
 from xbench.emu._core import Fault as MachineFault
+from xbench.emu.cures import CURES
 from xbench.emu.dprint import format_print
+from xbench.emu.places import named, text_at
 from xbench.emu.refusals import name_refusal
 from xbench.emu.toolchain import Binary
 from xbench.emu.toolchain.recipe import THREADS
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.emu.waivers import check_bits, excused_at, waived_at
 from xbench.errors import CompileError, Fault, Hang, PointFailure
+from xbench.findings import CURE, quoted
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Program
 from xbench.hardware.tensors import Core
@@ -52,6 +55,15 @@ def name_cores(cores: Iterable[Core]) -> str:
     return f"core {listed}" if total == 1 else f"{total} cores {listed}"
 
 
+def _sentence(words: str) -> str:
+    return words if words.endswith((".", "?")) else f"{words}."
+
+
+def _ending(cure: str, check: str | None) -> str:
+    cure = cure or (f"{CURES[check]}." if check in CURES else "")
+    return (f"\n  {CURE}{cure}" if cure else "") + (f" [check: {check}]" if check else "")
+
+
 class Narrator:
     """Knows one launch's kernels. Findings, faults and sites are the core's, from emulator/base/fault.h."""
 
@@ -82,16 +94,17 @@ class Narrator:
         waived = frozenset(name for place in places for name in waived_at(place, kernel))
         return check_bits(waived), check_bits(excused_at(places, kernel, self.tree))
 
-    def finding(self, finding: Any) -> str:
-        return f"{self._who(finding.site)}: {self._text(finding, with_cores=True)}"
+    def finding(self, finding: Any, check: str | None = None) -> str:
+        return self._whole(self._who(finding.site), finding, check, with_cores=True)
 
     def fault(self, fault: Any, cause: Any) -> PointFailure:
         if isinstance(fault, MachineFault) and fault.unsupported:
-            message = name_refusal(self.finding(fault.finding), self.tree, self.info.arch)
             site = fault.finding.site
-            call = self._call(site)
+            words, *rest = self.finding(fault.finding).partition("\n")
+            message, call = name_refusal(words, self.tree, self.info.arch), self._call(site)
             if call and call not in message:
                 message += f" The kernel called {call} there."
+            message += "".join(rest)
             is_compute = self.program.kernels[site.kernel].config.processor == "trisc"
             return (UnsupportedCall if is_compute else CompileError)(message)
         message = self._checked(fault)
@@ -99,7 +112,7 @@ class Narrator:
 
     def deadlock(self, activities: Sequence[Any]) -> Hang:
         stuck = "1 processor" if len(activities) == 1 else f"{len(activities)} processors"
-        return Hang(self._report(f"deadlock: {stuck} can never finish.", activities))
+        return Hang(self._report(f"deadlock: {stuck} can never finish.", activities) + _ending("", "deadlock"))
 
     def timed_out(self, timeout: Hang, cycles: int, activities: Sequence[Any]) -> Hang:
         reached = f"{cycles / self.info.clock_mhz:,.1f} us"
@@ -113,7 +126,7 @@ class Narrator:
         notes = []
         for (check, where), (first, *rest) in groups.items():
             cores = name_cores(self.core(each.finding.site.core) for each in (first, *rest))
-            note = f"{cores} {where}: {self._text(first.finding)} [check: {check}]"
+            note = self._whole(f"{cores} {where}", first.finding, check)
             if first.excused or self.program.kernels[first.finding.site.kernel].is_stock:
                 key = check, self._places(first.finding.site)[0]
                 note = _notes_on_stock.setdefault(key, f"In tt-metal's own kernel, which is taken to be right: {note}")
@@ -142,34 +155,45 @@ class Narrator:
 
     def _report(self, headline: str, activities: Sequence[Any]) -> str:
         unfinished = {(activity.site.kernel, self.core(activity.site.core)) for activity in activities}
-        lines = self._grouped(activities)
+        lines, sites = self._grouped(activities)
         for number, kernel in enumerate(self.program.kernels):
             if done := [core for core in kernel.cores if (number, core) not in unfinished]:
                 lines.append(f"{name_cores(done)} {self.processor(number)}: finished.")
-        return "\n  ".join([headline, *lines])
+        return "\n  ".join([headline, *lines]) + self._quoted(sites)
 
-    def _grouped(self, findings: Iterable[Any]) -> list[str]:
-        """A line for each thing that one or more cores have in common."""
+    def _grouped(self, findings: Iterable[Any]) -> tuple[list[str], list[Any]]:
+        """A line for each thing that one or more cores have in common, and the sites that those name."""
         groups: dict[tuple[str, str], list[Core]] = {}
+        sites: dict[tuple[str, str], list[Any]] = {}
         for finding in findings:
-            key = self._where(finding.site), self._text(finding)
+            key = self._where(finding.site), " ".join(self._text(finding)).rstrip()
+            sites.setdefault(key, [finding.site, *finding.mentions])
             groups.setdefault(key, []).append(self.core(finding.site.core))
         # Every place gets a line before any gets a second.
         seen: Counter[str] = Counter()
         ranked = []
         for (where, text), cores in sorted(groups.items(), key=lambda group: len(group[1])):
-            ranked.append((seen[where], len(cores), f"{name_cores(cores)} {where}: {text}"))
+            ranked.append((seen[where], len(cores), f"{name_cores(cores)} {where}: {text}", sites[where, text]))
             seen[where] += 1
         ranked.sort(key=lambda entry: entry[0])
-        lines = [line for *_, line in ranked[:MAX_GROUPS]]
+        lines = [line for *_, line, _ in ranked[:MAX_GROUPS]]
         if rest := ranked[MAX_GROUPS:]:
-            lines.append(f"... and {sum(size for _, size, _ in rest)} more, in {len(rest)} other states.")
-        return lines
+            lines.append(f"... and {sum(size for _, size, *_ in rest)} more, in {len(rest)} other states.")
+        return lines, [site for *_, its in ranked[:MAX_GROUPS] for site in its]
 
     def _checked(self, fault: Any) -> str:
-        return self.finding(fault.finding) + ("" if isinstance(fault, MachineFault) else f" [check: {fault.check}]")
+        return self.finding(fault.finding, None if isinstance(fault, MachineFault) else fault.check)
 
-    def _text(self, finding: Any, with_cores: bool = False) -> str:
+    def _whole(self, who: str, finding: Any, check: str | None, with_cores: bool = False) -> str:
+        words, cure = self._text(finding, with_cores)
+        return f"{who}: {words}{self._quoted([finding.site, *finding.mentions])}{_ending(cure, check)}"
+
+    def _quoted(self, sites: Iterable[Any]) -> str:
+        places = ((place, self.program.kernels[site.kernel]) for site in sites for place in self._places(site))
+        return quoted((named(*each), text_at(*each)) for each in places)
+
+    def _text(self, finding: Any, with_cores: bool = False) -> tuple[str, str]:
+        """What is wrong, and the cure if the core gave one."""
         mentions = iter(finding.mentions)
 
         def fill(mark: re.Match[str]) -> str:
@@ -180,7 +204,8 @@ class Narrator:
                 return self._call(site) or "a call"
             return self._who(site) if with_cores or site.core != finding.site.core else self._where(site)
 
-        return re.sub(f"[{MENTION}{MENTIONED_CALL}{CALL}]", fill, decode(finding.text).rstrip(".") + ".")
+        words, _, cure = re.sub(f"[{MENTION}{MENTIONED_CALL}{CALL}]", fill, decode(finding.text)).partition("\n")
+        return _sentence(words), cure and _sentence(cure.replace("\n", ". "))
 
     def _call(self, site: Any) -> str | None:
         return self.binary(site).api_call(site.pc, site.ra)
@@ -189,7 +214,7 @@ class Narrator:
         return f"core {self.core(site.core)} {self._where(site)}"
 
     def _where(self, site: Any) -> str:
-        place, *callers = self._places(site)
+        place, *callers = (named(each, self.program.kernels[site.kernel]) for each in self._places(site))
         called = f" (called from {', '.join(callers)})" if callers else ""
         return f"{self.processor(site.kernel, site.thread)} at {place}{called}"
 

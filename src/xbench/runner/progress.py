@@ -1,20 +1,17 @@
 """Showing a run as it goes: a bar on a terminal, plain lines elsewhere, and failures as they happen."""
 
 import sys
-import textwrap
 import time
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 from xbench.analysis.rows import FAILURES
-from xbench.config.overrides import as_override_text
+from xbench.findings import REMEMBERED, kind_of, laid_out, split_notes
 from xbench.runner.tally import Tally
 from xbench.terminal import say
 
 LINE_INTERVAL_S = 10
-# So that remembering what was said does not grow with the sweep.
-REMEMBERED = 1000
 
 
 class Progress:
@@ -46,16 +43,15 @@ class Progress:
     def rows(self, rows: Sequence[dict[str, Any]]) -> None:
         """Those of one point or test, which all fail together."""
         row = rows[0]
-        keys = [key for key in self._tally.shown_keys.get(row["exp"], ()) if key in row]
-        keys += ["test"] if row.get("xb_test") and row.get("test") else []
-        label = " ".join([row["exp"], *(f"{key}={as_override_text(row[key])}" for key in keys)])
-        if row["status"] in FAILURES or (row["status"] == "not_run" and self._is_new(f"not_run {row['message']}")):
-            message = row["message"] if self._is_new(row["message"]) else "as above"
-            first, _, rest = message.partition("\n")
-            say(f"{row['status']}: {label}: {first}\n{textwrap.indent(rest, '    ')}".rstrip())
-        for note in (note for each in rows for note in (each.get("xb_notes") or "").splitlines()):
-            if self._is_new(note):
-                say(f"warning: {label}: {note}")
+        label, findings = self._tally.label(row), self._tally.findings
+        if row["status"] in (*FAILURES, "not_run"):
+            findings.add(f"{row['status']}: {label}", row["message"])
+        # Those of tests wait for the end, below pytest's own report.
+        for finding in () if row.get("xb_test") else findings.take():
+            say(finding)
+        for note in (note for each in rows for note in split_notes(each.get("xb_notes") or "")):
+            if self._is_new(kind_of(note)):
+                say(laid_out(f"warning: {label}", note))
 
     def update(self) -> None:
         if self._bar:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from xbench.analysis.rows import STATUSES
+from xbench.config.overrides import as_override_text
+from xbench.findings import Findings
 from xbench.runner.filing import Filing
 from xbench.runner.jobs import Run
 
@@ -45,6 +47,7 @@ class Tally:
     done: int = 0  # points, of which a script's has several rows
     left_out: int = 0  # points of stored rounds that cannot be run as they were
     pytest_status: int = 0
+    findings: Findings = field(default_factory=Findings)
 
     @classmethod
     def of(cls, run: Run, filings: Sequence[Filing], total: int) -> "Tally":
@@ -62,6 +65,12 @@ class Tally:
             self.rounds = [*(self.rounds if self.rows else ()), row["round"]]
         if len(self.rows) < KEPT_ROWS:
             self.rows.append(row)
+
+    def label(self, row: dict[str, Any]) -> str:
+        """Names a row's point, or its test."""
+        keys = [key for key in self.shown_keys.get(row["exp"], ()) if key in row]
+        keys += ["test"] if row.get("xb_test") and row.get("test") else []
+        return " ".join([row["exp"], *(f"{key}={as_override_text(row[key])}" for key in keys)])
 
     @property
     def summary(self) -> str:

@@ -3,11 +3,16 @@
 import os
 import sys
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 
-from xbench.errors import Invalid, Mismatch, Skip
+from xbench.errors import Invalid, Mismatch, PointFailure, Skip
+from xbench.findings import LAUNCHED, quoted
 from xbench.inputs.watcher import is_users
 from xbench.paths import PACKAGE, shown
+
+# A launch is often in a helper, and its caller says which launch it was.
+MAX_CALLERS = 3
 
 
 def verdict(error: BaseException) -> tuple[str, str]:
@@ -15,16 +20,36 @@ def verdict(error: BaseException) -> tuple[str, str]:
     if isinstance(error, Skip):
         return Skip.status, str(error)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
-    place = f"{shown(Path(os.path.abspath(frames[-1].filename)))}:{frames[-1].lineno}: " if frames else ""
+    place = f"{_place(frames[-1])}: " if frames else ""
     detail = str(error).strip() or (frames[-1].line if frames else "")
     kind = next(kind for kind in type(error).__mro__ if not kind.__module__.startswith("xbench"))
     status = Mismatch.status if isinstance(error, AssertionError) else Invalid.status
     return status, f"{place}{kind.__name__}: {detail}"
 
 
+def is_reported(error: BaseException) -> bool:
+    """Whether it is a finding or a refusal, raised as ttnn would raise it. Its row then says all."""
+    cause = error.__context__ if error.__suppress_context__ and not error.__cause__ else None
+    return isinstance(error, PointFailure) or (isinstance(cause, PointFailure) and str(cause) in str(error))
+
+
+def launched_from(stack: Iterable[traceback.FrameSummary]) -> str:
+    """The user's innermost lines, to go after a finding."""
+    frames = [frame for frame in stack if is_users(frame.filename)][::-1][:MAX_CALLERS]
+    lines = quoted((_place(frame), frame.line or "") for frame in frames)
+    return lines and f"\n  {LAUNCHED}{lines}"
+
+
 def print_traceback(error: Exception) -> None:
     """Without the frames of xbench, above the script and below it."""
     report = traceback.TracebackException.from_exception(error)
-    own = (each for each in report.stack if not each.filename.startswith(f"{PACKAGE}/"))
-    report.stack[:] = [each for each in own if not each.filename.endswith("/contextlib.py")]
+    link: traceback.TracebackException | None = report
+    while link:
+        own = (each for each in link.stack if not each.filename.startswith(f"{PACKAGE}/"))
+        link.stack[:] = [each for each in own if not each.filename.endswith("/contextlib.py")]
+        link = link.__cause__ or link.__context__
     print("".join(report.format()), end="", file=sys.stderr)
+
+
+def _place(frame: traceback.FrameSummary) -> str:
+    return f"{shown(Path(os.path.abspath(frame.filename)))}:{frame.lineno}"

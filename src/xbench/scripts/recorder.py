@@ -5,6 +5,7 @@ import itertools
 import os
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,7 +25,7 @@ from xbench.measuring.measure import Method, measure
 from xbench.measuring.noise import summarise
 from xbench.scripts.assertions import Assertions
 from xbench.scripts.bench import ScriptBench
-from xbench.scripts.failures import verdict
+from xbench.scripts.failures import launched_from, verdict
 from xbench.scripts.fingerprint import Fingerprint
 from xbench.scripts.identity import identify
 from xbench.scripts.reading import Call
@@ -86,7 +87,7 @@ class Recorder:
             self.note(f"A launch was refused, and has no row: {refusal}")
             raise
         except PointFailure as failure:
-            self.run.fail(failure.status, str(failure))
+            self.run.fail(failure.status, f"{failure}{launched_from(traceback.extract_stack())}")
             self.limit.has_struck_the_device |= isinstance(failure, DeviceTimeout)
             raise
 

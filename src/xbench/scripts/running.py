@@ -7,9 +7,9 @@ from pathlib import Path
 from types import ModuleType
 
 from xbench.digests import digest_of
-from xbench.errors import Invalid, Mismatch, Skip
+from xbench.errors import Invalid, Mismatch
 from xbench.paths import shown
-from xbench.scripts.failures import print_traceback, verdict
+from xbench.scripts.failures import is_reported, print_traceback, verdict
 from xbench.scripts.recorder import Recorder
 from xbench.scripts.run import ScriptRun
 
@@ -38,7 +38,7 @@ def run_script(script: Path, args: Sequence[str], recorder: Recorder) -> ScriptR
                     print(leaving.code, file=sys.stderr)
                 run.fail(Mismatch.status, f"the script exited with {leaving.code!r}")
         except Exception as error:
-            if not isinstance(error, Skip):
+            if not is_reported(error):
                 print_traceback(error)
             run.reads.lacks = error.name or "a module" if isinstance(error, ImportError) else ""
             run.fail(*verdict(error))

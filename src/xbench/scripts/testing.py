@@ -13,9 +13,10 @@ from _pytest.assertion.rewrite import AssertionRewritingHook, rewrite_asserts
 
 from xbench.digests import digest_of
 from xbench.errors import Invalid, Mismatch, Skip
+from xbench.findings import LAUNCHED
 from xbench.inputs.watcher import is_users
 from xbench.paths import shown
-from xbench.scripts.failures import verdict
+from xbench.scripts.failures import is_reported, verdict
 from xbench.scripts.fixtures import Fixtures
 from xbench.scripts.recorder import Recorder
 from xbench.scripts.run import ScriptRun
@@ -134,11 +135,15 @@ class Runs:
                 outcome.force_exception(pytest.fail.Exception(run.message, pytrace=False))
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Wrapping:
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapping:
         report, run = (yield).get_result(), self.recorder.run
         self._has_failed |= report.failed
         if call.excinfo:
-            run.fail(*_ending(call.excinfo.value))
+            run.fail(*_ending(error := call.excinfo.value))
+            if report.failed and is_reported(error):
+                _, launched, callers = run.message.partition(f"\n  {LAUNCHED}")
+                report.longrepr = f"{run.status}: xbench prints the finding below its table.{launched}{callers}"
+                item.user_properties.append(("xbench", run.message))  # for --junitxml
         elif report.failed:  # as a unittest case or a strict xfail does, with no exception
             run.fail(Mismatch.status, report.longreprtext)
         for shared in self.recorder.beside if report.failed else ():

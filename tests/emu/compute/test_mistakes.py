@@ -7,6 +7,7 @@ import pytest
 from tests import rig
 from tests.emu.compute.programs import KERNELS, ORIGIN, backed_cb, open_emulator, program, stored, tiles
 from xbench.emu.toolchain import compute_notes, overlay, tt_metal
+from tests.emu.snippets import prose
 from xbench.errors import Fault, Hang
 from xbench.hardware.dtypes import Tile
 from xbench.hardware.program import CircularBuffer, Compute
@@ -21,8 +22,8 @@ MESSAGES = {
         "no_startup": "has not called compute_kernel_hw_startup",
         "no_init": "add_tiles needs its init, but the kernel has called none",
         "wrong_init": "add_tiles needs its own init, but the one in force is mul_init, for another operation",
-        "stale_format": "CB 1 holds float32, but SrcB is set up for bfloat16: call reconfig_data_format_srcb",
-        "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for float32: call pack_reconfig",
+        "stale_format": "CB 1 holds float32, but SrcB is set up for bfloat16. Call reconfig_data_format_srcb",
+        "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for float32. Call pack_reconfig",
         "wrong_block": "the block is 1x2 tiles, but its init was for 1x1",
         "no_vector_init": "exp_tile needs exp_tile_init, but its thread has called no vector init",
         "no_reduce_uninit": "call reduce_uninit first",
@@ -83,8 +84,9 @@ def marked_line(mistake):
 
 @pytest.mark.parametrize(("check", "mistake", "text"), MISTAKES, ids=[name for _, name, _ in MISTAKES])
 def test_a_mistake_is_a_fault_on_its_line_unless_its_check_is_off(emu, tmp_path, check, mistake, text):
-    with pytest.raises(Fault, match=re.escape(text)) as fault:
+    with pytest.raises(Fault) as fault:
         launch(emu, mistake)
+    assert text in prose(str(fault.value))
     assert "(0, 0)" in str(fault.value) and f"[check: {check}]" in str(fault.value)
     assert re.search(rf"mistakes\.cpp:{marked_line(mistake)}\b", str(fault.value))
     unchecked = open_emulator(tmp_path, unchecked=(check, CONSEQUENCES.get(mistake, check)))

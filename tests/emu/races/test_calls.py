@@ -54,7 +54,7 @@ def test_an_untilize_reads_only_its_own_tiles(chip, tmp_path, monkeypatch):
     observed = run("").launch()
     assert observed.notes == () and observed.variations.unwritten_reads == 0
     late = run("if (page == 0) at(buf)[511] = 0;")
-    with pytest.raises(Fault, match=rf"{late.place('// here')}\b.*\[check: race\]"):
+    with pytest.raises(Fault, match=rf"(?s){late.place('// here')}\b.*\[check: race\]"):
         late.launch()
 
 

@@ -1,0 +1,48 @@
+"""A place is a file:line as the compiler has it. This gives its name for people, and its text."""
+
+import functools
+import os
+import re
+from pathlib import Path
+
+from xbench.hardware.program import Kernel
+
+# What a tt-metal's root holds, in a checkout and in a wheel.
+_LANDMARK = "tt_metal/hw/inc"
+_OWN_FOLDERS = ("tt_metal", "ttnn", "models", "tests", "tt-train")
+
+
+def named(place: str, kernel: Kernel) -> str:
+    """A file of tt-metal goes by its path from that root, however the kernel reached it."""
+    file, _, number = place.rpartition(":")
+    name = name_in_tt_metal(_path(file, kernel)) if number.isdigit() else None
+    return f"{name}:{number}" if name else place
+
+
+@functools.lru_cache(1024)
+def name_in_tt_metal(path: Path) -> str | None:
+    # A snapshot keeps a file that was given by its absolute path under external/.
+    original = Path(re.sub(r".*/snapshots/[^/]+/external/", "/", os.path.abspath(path)))
+    root = next((folder for folder in original.parents if (folder / _LANDMARK).is_dir()), None)
+    name = original.relative_to(root) if root else None
+    return str(name) if name and name.parts[0] in _OWN_FOLDERS else None
+
+
+def text_at(place: str, kernel: Kernel) -> str:
+    """Empty if there is no such line."""
+    file, _, digits = place.rpartition(":")
+    if not digits.isdigit():
+        return ""
+    path, number = _path(file, kernel), int(digits)
+    # Inline code goes by its place in the script.
+    if stated := re.match(rf'#line (\d+) "{re.escape(file)}"', _text(kernel.source)):
+        path, number = kernel.source, number - int(stated[1]) + 2
+    return "".join(_text(path).split("\n")[number - 1 : number])
+
+
+def _path(file: str, kernel: Kernel) -> Path:
+    return (kernel.root or kernel.source.parent) / file
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
