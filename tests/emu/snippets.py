@@ -1,7 +1,7 @@
 """Runs a few lines of a kernel on the emulator, in a program that has a little of everything."""
 
-import re
 import hashlib
+import re
 from pathlib import Path
 
 import numpy as np

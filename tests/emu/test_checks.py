@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.emu.snippets import Snippets, open_emulator
+from tests.emu.snippets import Snippets, open_emulator, prose
 from tests.emu.twins import TWINS
 from xbench.devices.settings import DeviceSettings
 from xbench.emu.backend import describe
@@ -24,7 +24,7 @@ def test_only_the_wrong_twin_faults(name, device, tmp_path):
         wrong.launch()
     message = str(caught.value)
     assert message.startswith("core (0, 0) ") and message.endswith(f"[check: {twins.check}]")
-    assert twins.says in message
+    assert twins.says in prose(message) and "\n  Fix: " in message
     kernel = wrong.place("// here").partition(".")[0]
     processor = {"reader": "ncrisc", "writer": "brisc", "compute": "trisc"}[kernel]
     assert re.search(rf" {processor} '{kernel}'( \(\w+\))? at {wrong.place('// here')}\b", message)

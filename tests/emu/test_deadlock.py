@@ -42,7 +42,9 @@ WAITS = {
 def hang_of(run):
     with pytest.raises(Hang) as caught:
         run.launch()
-    return str(caught.value)
+    waits, _, cure = str(caught.value).partition("\n  Fix: ")
+    assert cure.endswith("[check: deadlock]")
+    return waits.partition("\n    ")[0]  # without their source
 
 
 @pytest.mark.parametrize("wait", WAITS)

@@ -123,7 +123,9 @@ def test_the_block_tile_that_ttnn_packs_wrongly_is_as_wrong_here(emu, on_ttsim, 
 
 
 def test_a_change_of_format_alone_leaves_the_faces_as_they_were(emu, tmp_path):
-    with pytest.raises(Fault, match=r"(?s)CB 0 has faces of 8 rows, but SrcB .* of 16\.\n.*\n  Fix: Call reconfig_full_operand_srcb"):
+    with pytest.raises(
+        Fault, match=r"(?s)CB 0 has faces of 8 rows, but SrcB .* of 16\.\n.*\n  Fix: Call reconfig_full_operand_srcb"
+    ):
         Bench(emu, tmp_path, small_tiles(8, 32), MATMULS, second_tile=Tile()).run("matmul")
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from tests import rig
 from tests.emu.compute.programs import KERNELS, ORIGIN, backed_cb, open_emulator, program, stored, tiles
-from xbench.emu.toolchain import compute_notes, overlay, tt_metal
 from tests.emu.snippets import prose
+from xbench.emu.toolchain import compute_notes, overlay, tt_metal
 from xbench.errors import Fault, Hang
 from xbench.hardware.dtypes import Tile
 from xbench.hardware.program import CircularBuffer, Compute
@@ -26,7 +26,7 @@ MESSAGES = {
         "stale_pack_format": "CB 16 holds bfloat16, but the packer is set up for float32. Call pack_reconfig",
         "wrong_block": "the block is 1x2 tiles, but its init was for 1x1",
         "no_vector_init": "exp_tile needs exp_tile_init, but its thread has called no vector init",
-        "no_reduce_uninit": "call reduce_uninit first",
+        "no_reduce_uninit": "Call reduce_uninit first",
         "no_tilize_uninit": "copy_tile follows tilize_init without tilize_uninit",
         "no_transpose_init": "transpose_tile needs its own init, but the one in force is copy_init",
         "stale_transpose_init": "copy_tile needs its own init, but the one in force is transpose_init",

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.emu.races.cases import FAULTS, NOTES, PAIR
-from tests.emu.snippets import Snippets, open_emulator
+from tests.emu.snippets import Snippets, open_emulator, prose
 from tests.emu.twins import ROW, TWINS
 from xbench.emu._core import CHECKS
 from xbench.errors import CompileError, Fault
@@ -25,7 +25,7 @@ def test_only_the_bug_faults(name, tmp_path):
     with pytest.raises(Fault) as caught:
         wrong.launch()
     message = str(caught.value)
-    assert message.endswith(f"[check: {twins.check}]") and twins.says in message
+    assert message.endswith(f"[check: {twins.check}]") and twins.says in prose(message) and "\n  Fix: " in message
     assert_names_the_marked_lines(message, wrong)
     twin(twins, tmp_path, right=False, unchecked=[twins.check, "cb_capacity"]).launch()
 
@@ -40,7 +40,7 @@ def test_a_rule_broken_harmlessly_is_a_note(name, tmp_path):
     twins = NOTES[name]
     wrong = twin(twins, tmp_path, right=False)
     (note, *_) = notes = wrong.launch().notes
-    assert note.endswith(f"[check: {twins.check}]") and twins.says in note and len(notes) == 1
+    assert note.endswith(f"[check: {twins.check}]") and twins.says in prose(note) and len(notes) == 1
     assert_names_the_marked_lines(note, wrong)
     assert twin(twins, tmp_path, right=False, unchecked=[twins.check]).launch().notes == ()
     assert twin(twins, tmp_path, right=True).launch().notes == ()
