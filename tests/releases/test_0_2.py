@@ -51,6 +51,10 @@ def test_a_scripts_round_compares_with_a_new_one_by_order_and_after_a_rerun_by_w
     released.xbench("script", "bench.py", "device=emu", "--", "--pages", "16")
     frame = xbench.compare("bench", force=True)  # across two versions of the model, which gives no verdict
     assert len(frame) == 3 and frame.verdict.isna().all() and frame.bit_identical.isna().all()
+    assert (
+        frame.xb_total_modelled_with_dispatch_us_a.isna().all()
+        and frame.xb_total_modelled_with_dispatch_us_b.gt(0).all()
+    )
     assert all("paired by launch order" in message for message in frame.message)
     assert released.xbench("rerun", "bench", "--passes", "1").statuses == ["ok"] * 6
     frame = xbench.compare("bench")

@@ -56,6 +56,7 @@ def test_steps_launch_in_order_and_each_has_its_time(user):
     assert row["xb_dispatched_programs"] == 2 and row["xb_modelled_with_dispatch_us"] > row["time_us"] + 1
     assert "with dispatch (us, modelled)" in done.out
     assert row["xb_timeline_file"] == row["xb_step_5_timeline_file"] != row["xb_step_0_timeline_file"]
+    assert "xb_modelled_with_dispatch_us" in (user.folder / user.xbench("report").out.strip()).read_text()
     (swapped,) = user.xbench("+exp=chain", "+kernels.first.step=9").rows
     assert swapped["status"] != "ok" and swapped.get("xb_step_5_us") is None
 

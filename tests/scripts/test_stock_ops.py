@@ -118,5 +118,8 @@ def test_an_op_of_an_experiment_file_gets_the_time_of_all_its_launches(user):
     ] * 2
     [pair] = json.loads(user.xbench("compare", "race", "stock", "fused", "--by", "side", "--format", "json").out)
     assert (pair["verdict"], pair["bit_identical"]) == ("faster", True)
+    assert [row["xb_dispatched_programs"] for row in done.rows] == [2, 1]
+    assert pair["xb_modelled_with_dispatch_us_a"] - pair["xb_modelled_with_dispatch_us_b"] > 2
     [row] = rig.as_a_user(user, "+exp=race", "run.ttnn=lookalike").rows
+    assert row.get("xb_modelled_with_dispatch_us") is None
     assert (row["status"], row.get("time_us"), row["xb_ttnn"]) == ("ok", None, "lookalike")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Any
 
+from xbench.analysis import with_dispatch
 from xbench.analysis.comparison import JUDGED, Comparison, Pair
 from xbench.analysis.ranking import Place, Ranking
 from xbench.analysis.results import Result, names_of
@@ -34,9 +35,9 @@ FIELDS = (
 )
 # A script's records also have these: what was launched, and the total of the script or test.
 OF_SCRIPTS = ("xb_name", "xb_total_verdict", "xb_total_ratio", "xb_total_us_a", "xb_total_us_b")
-# Where a side is modelled, they have these: how sure the verdict is, and in what the point is tied for best.
-OF_THE_MODEL = ("xb_trusted", "xb_model_right", "xb_best_a", "xb_best_b")
-OF_MODELLED_SCRIPTS = ("xb_total_trusted", "xb_total_model_right")
+# Where a side is modelled, they have these: how sure the verdict is, its ties for best, and times with dispatch.
+OF_THE_MODEL = ("xb_trusted", "xb_model_right", "xb_best_a", "xb_best_b", *with_dispatch.OF_POINTS)
+OF_MODELLED_SCRIPTS = ("xb_total_trusted", "xb_total_model_right", *with_dispatch.OF_TOTALS)
 
 
 def _fields(pair: Pair) -> tuple[Any, ...]:
@@ -86,8 +87,8 @@ def _of_scripts(comparison: Comparison, is_modelled: bool) -> Iterator[tuple[Any
     }
     for pair in comparison.pairs:
         total = whole.get(_launcher(pair.b or pair.a)) or Pair(None, None)
-        sureness = (total.is_trusted, total.model_right) * is_modelled
-        yield pair.name, total.verdict, total.ratio, *_fields(total)[4:6], *sureness
+        modelled = (total.is_trusted, total.model_right, *with_dispatch.fields(total)) * is_modelled
+        yield pair.name, total.verdict, total.ratio, *_fields(total)[4:6], *modelled
 
 
 def _of_the_model(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
@@ -97,7 +98,8 @@ def _of_the_model(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
             for place in (ranking.best, *ranking.tied(comparison.trust_in(side))):
                 best[place.point].append(name)
     for pair in comparison.pairs:
-        yield pair.is_trusted, pair.model_right, *(point and ",".join(best[point]) for point in (pair.a, pair.b))
+        tied = (point and ",".join(best[point]) for point in (pair.a, pair.b))
+        yield pair.is_trusted, pair.model_right, *tied, *with_dispatch.fields(pair)
 
 
 def _launcher(result: Result | None) -> object:
@@ -122,6 +124,8 @@ def totals(comparison: Comparison) -> list[str]:
         if pair.is_trusted is False:
             reason = f" ({pair.message})"
         lines.append(f"Total{' of ' * bool(about)}{about}: {times} {unit}, {verdict}{reason}.")
+        if periods := with_dispatch.in_words(pair, " us"):
+            lines[-1] += f" Modelled with dispatch in a trace: {periods}."
     return lines
 
 

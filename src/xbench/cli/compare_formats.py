@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from xbench.analysis import with_dispatch
 from xbench.analysis.comparison import Comparison, Pair
 from xbench.analysis.diffs import unified_diff
 from xbench.analysis.rows import MODELLED
@@ -84,7 +85,9 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
         "message",
     ]
     columns = list(zip(titles, *(_cells(pair, axes) for pair in pairs), strict=True))
-    optional = (len(axes) + 3, len(titles) - 1)
+    if with_dispatch.has_a_column(comparison):
+        columns.insert(-1, ("modelled us with dispatch", *(with_dispatch.in_words(pair) or "-" for pair in pairs)))
+    optional = (len(axes) + 3, len(columns) - 1)
     return [cells for index, cells in enumerate(columns) if index not in optional or set(cells[1:]) - {"", "-"}]
 
 

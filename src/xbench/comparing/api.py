@@ -39,6 +39,7 @@ def compare(
     """
     import pandas as pd
 
+    from xbench.analysis import with_dispatch
     from xbench.analysis.selection import Setup
     from xbench.analysis.statistics import Thresholds
     from xbench.analysis.summary import conclusions, heading, records
@@ -61,7 +62,8 @@ def compare(
     header, rows = records(comparison)
     floats = ("ratio", "ratio_low", "ratio_high", "total_us_a", "total_us_b", "xb_model_right", "xb_total_model_right")
     flags = ("bit_identical", "verified_a", "verified_b", "xb_trusted", "xb_total_trusted")
-    types = dict.fromkeys(floats, "float64") | dict.fromkeys(flags, "boolean")
+    types = dict.fromkeys(floats + with_dispatch.OF_POINTS + with_dispatch.OF_TOTALS, "float64")
+    types |= dict.fromkeys(flags, "boolean")
     frame = pd.DataFrame(rows, columns=header).astype({name: types[name] for name in header if name in types})
     frame.attrs = {
         "geometric_mean": comparison.geometric_mean,

@@ -22,6 +22,7 @@ from xbench.report.vocabulary import Vocabulary
 
 TOTAL = Metric("total_us", "µs", "lower", True)
 NET = Metric("time_us", "µs", "lower", True)
+WITH_DISPATCH = Metric("xb_modelled_with_dispatch_us", "µs", "lower", True)
 
 
 def rounded(value: float | None, digits: int = 5) -> float | None:
@@ -38,8 +39,10 @@ def describe_side(
     good = [result for result in side.results if result.status == "ok"]
     drift = pool_drift(([result.time] for result in good if result.time), thresholds.drift)
     quantities: dict[str, dict[str, Any]] = {}
+    has_several = any(result.has_several_launches for result in good)
     for index, result in enumerate(good):
-        for metric, value, error in _readings(result, drift, thresholds):
+        period = [(WITH_DISPATCH, result.with_dispatch, 0.0)] if has_several and result.with_dispatch else []
+        for metric, value, error in (*_readings(result, drift, thresholds), *period):
             if metric.name not in quantities:
                 quantities[metric.name] = metric._asdict() | {"readings": [None] * len(good)}
             quantities[metric.name]["readings"][index] = (rounded(value), rounded(error))
