@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xbench.cli.arguments import Parser, requested
+from xbench.errors import UserError
 from xbench.terminal import printable, say
 
 if TYPE_CHECKING:
@@ -139,7 +140,12 @@ def _ties(winner: Winner, best: float, outputs: Path) -> Iterator[str]:
         yield f"\nTied with the best {winner.metric}: {named}."
         yield TRUST.legend
         contest = Contest(winner.metric, winner.chip, winner.fixed)
-        yield f"To settle it on a card: {after_search(Path(shown(outputs)), winner.exp, winner.round, contest, best)}"
+        try:
+            words = after_search(Path(shown(outputs)), winner.exp, winner.round, contest, best)
+        except UserError as error:  # earlier failures of these points may still stand
+            yield str(error)
+        else:
+            yield f"To settle it on a card: {words}"
 
 
 def _resume_command(argv: list[str], tally: Tally) -> str:

@@ -1,1 +1,1 @@
-"""From what the user asked about stored rounds to a comparison, and the gate."""
+"""From what the user asked about stored rounds to a comparison, the gate, and the best points."""

@@ -10,7 +10,8 @@ function lastingSlowdown(track) {
   const points = new Set(steps.map(step => step.point));
   const pairs = compareRounds(track, earlier, round).pairs.filter(pair => pair.ratio && points.has(pair.b.point));
   const ratio = geometricMean(pairs.map(pair => pair.ratio));
-  return ratio > 1 ? {earlier, since, round, ratio, count: pairs.length} : null;
+  const isClose = pairs.every(pair => pair.caveat);
+  return ratio > 1 ? {earlier, since, round, ratio, count: pairs.length, isClose} : null;
 }
 
 function sparkline(track) {
@@ -67,6 +68,7 @@ function overviewCard() {
           "slowdown",
           el("b.bad", `Slower since round ${slowdown.since.name}`),
           `: ${plural(slowdown.count, "point")} still ${speedUp(slowdown.ratio)} than in round ${slowdown.earlier.name}`,
+          slowdown.isClose && " (too close to trust)",
         ),
       ),
   ];
