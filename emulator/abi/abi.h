@@ -136,6 +136,10 @@ enum class Trap : uint8_t {
     kVectorCall,    // a VectorCall, the number of the init that it is or needs. That is 0 if none is known.
     kVectorCallEnd,
 
+    // Around what a card compiles out, such as an ASSERT. They nest, and the processor's clock stops between them.
+    kStepAside,  // jumps to the address in its second word. To the rest of the code it is as if it did nothing.
+    kStepBack,
+
     // Text is the address of a string that ends in a zero, in any memory that the kernel can load from.
     kAssertFailed,  // text of the condition. Returns if that check is off.
     kPrint,         // text of the format, with {} for each value

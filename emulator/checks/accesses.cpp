@@ -63,7 +63,8 @@ void check_stack(const World& world, Judge& judge, const Processor& processor) {
     if (sp >= floor || !judge.applies(Check::Stack, processor.site())) return;
     judge.fail(Check::Stack, processor.site(),
                text("overflows its stack by ", count(floor - sp, "byte"), ". On ", world.chip.arch.label,
-                    ", stack and statics share ", abi::kRamBytes - processor.ram_floor, " bytes"));
+                    ", the firmware leaves this processor ", abi::kRamBytes - processor.ram_floor,
+                    " bytes for its stack and statics"));
 }
 
 void check_semaphore(const World& world, Judge& judge, Site site, const char* action, const Core& core,

@@ -31,6 +31,8 @@ namespace xbench {
     X(GridBounds, "grid_bounds")             \
     X(PacketSize, "packet_size")             \
     X(Stack, "stack")                        \
+    X(ProgramSize, "program_size")           \
+    X(CardCompiler, "card_compiler")         \
     X(ArgIndex, "arg_index")                 \
     X(SemaphoreId, "semaphore_id")           \
     X(CbIndex, "cb_index")                   \

@@ -53,7 +53,8 @@ bool load(World& world, riscv::Bus& bus, Processor& processor) {
         const bool is_settled = std::exchange(processor.now.settled_word, std::nullopt) == address;
         if (in_l1 && !is_settled && !kArgs.contains(address)) {
             if (!world.scheduler.catch_up(processor)) return false;
-            if ((instruction.polls || kSemaphores.contains(address)) && sleeps_in_loop(world, processor)) return false;
+            const bool may_poll = !processor.is_aside() && (instruction.polls || kSemaphores.contains(address));
+            if (may_poll && sleeps_in_loop(world, processor)) return false;
         }
         if (!is_settled) world.observers.tell(&Observer::accesses, processor, access);
         const uint8_t* source = in_l1 || address >= L1::kBytes ? processor.readable(address, access.bytes) : nullptr;

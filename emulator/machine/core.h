@@ -26,6 +26,8 @@ enum class Wait : uint8_t { kIssue, kReadBarrier, kWriteBarrier, kSemaphore, kCb
 inline constexpr const char* kWaitNames[] = {"noc_issue", "read_barrier", "write_barrier", "semaphore",
                                              "cb_space",  "cb_data",      "polling",       "compute"};
 
+constexpr uint64_t kLongestAside = 1 << 20;  // instructions
+
 // A compute kernel has three.
 struct Processor : riscv::Hart {
     enum class State : uint8_t { kRunning, kQueued, kBlocked, kFinished };
@@ -43,6 +45,10 @@ struct Processor : riscv::Hart {
         // A trap has seen to it that the code after it finds what it wants in this CB's counts, or in this word.
         std::optional<uint32_t> settled_cb, settled_word;
         std::array<Cycle, std::size(kWaitNames)> waited;
+        // How many kStepAside have had no kStepBack, and `executed` and `bus` as they were at the first.
+        uint32_t asides;
+        uint64_t executed_before_aside;
+        riscv::Bus* bus_before_aside;
     };
 
     Core* core;
@@ -57,6 +63,8 @@ struct Processor : riscv::Hart {
     std::vector<Journal::Span> open_zones;
 
     bool computes() const { return kind == abi::Processor::kTrisc; }
+    // Its clock stands still. One that stays so long may be waiting for another processor, for which time must pass.
+    bool is_aside() const { return now.asides && executed - now.executed_before_aside < kLongestAside; }
     Site site() const;
     tensix::Coprocessor::Caller caller() const { return {site(), time}; }
     bool waits_for(Wait wait) const { return now.state == State::kBlocked && now.wait == wait; }

@@ -178,14 +178,14 @@ Processor& Loader::load_processor(Core& core, const riscv::Image& image) {
     processor.stores = riscv::StoreQueue(image.timing);
     processor.image = &image;
     processor.l1 = core.l1;
-    processor.ram_floor = abi::kRamBytes - world_.chip.arch.ram_bytes;
+    processor.ram_floor = abi::kRamBytes - image.ram.size();
     processor.trail = nullptr;
     processor.core = &core;
     processor.now = {};
     processor.below_stack = {};
     processor.print_values.clear();
     processor.open_zones.clear();
-    std::ranges::copy(image.ram, processor.local.ram);
+    std::ranges::copy(image.ram, std::fill_n(processor.local.ram, processor.ram_floor, 0));
     return processor;
 }
 

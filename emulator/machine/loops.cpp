@@ -256,6 +256,7 @@ private:
         const Trap trap = instruction.trap;
         const Value first = arg(instruction, 0), second = arg(instruction, 1);
         if (trap == Trap::kPageAddress) return set(instruction.rd, first);
+        if (instruction.bounds_aside()) return true;
         loop.idle = false;
         if (trap >= Trap::kPrint) return true;
         if (first.drifts || second.drifts) return false;

@@ -113,6 +113,12 @@ uint64_t Machine::run(Processor& processor) {
 }
 
 bool Machine::interpret(Processor& processor, Cycle end) {
+    if (processor.is_aside()) {
+        const Cycle began = processor.time;
+        const bool yielded = riscv::interpret(processor, kLongestAside);
+        processor.time = began;
+        return yielded;
+    }
     if (is_free(processor)) {
         const Cycle began = processor.time, paid = processor.executed / kFreeInstructionsPerCycle;
         const bool yielded = riscv::interpret(processor, end - began);
@@ -135,7 +141,7 @@ void Machine::step(Processor& processor) {
     if (recording) world_.observers.tell(&Observer::begins_step, processor);
     const Cycle began = processor.time;
     const bool done = with_site([&] { return processor.site(); }, [&] { return handle(processor); });
-    if (is_free(processor)) processor.time = std::max(began, processor.now.last_contact);
+    if (is_free(processor) || processor.is_aside()) processor.time = std::max(began, processor.now.last_contact);
     if (recording) world_.observers.tell(&Observer::ends_step, processor, done);
     processor.pc += done * words;
     processor.executed += done;

@@ -14,6 +14,7 @@ using Span = Journal::Span;
 // Zones nest, so this many open at once are a leak.
 constexpr size_t kMaxOpenZones = 1024;
 constexpr size_t kMaxPrintValues = 1024;
+constexpr uint32_t kTrapWords = 2;  // by which the machine moves the pc on
 
 bool wait_for_semaphore(World& world, Processor& processor, Trap trap) {
     const uint32_t address = processor.arg(0);
@@ -65,6 +66,19 @@ void end_zone(Journal& journal, Processor& processor) {
     processor.open_zones.pop_back();
 }
 
+// With no bus, each access to a register is a step of its own, whose time the machine gives back.
+void step_aside(Processor& processor) {
+    if (!processor.now.asides++) {
+        processor.now.executed_before_aside = processor.executed;
+        processor.now.bus_before_aside = std::exchange(processor.bus, nullptr);
+    }
+    processor.pc = processor.image->index_of(processor.next().imm) - kTrapWords;
+}
+
+void step_back(Processor& processor) {
+    if (processor.now.asides && !--processor.now.asides) processor.bus = processor.now.bus_before_aside;
+}
+
 // The firmware waits for a compute thread's instructions.
 bool finish(World& world, Processor& processor) {
     while (!processor.open_zones.empty()) end_zone(world.journal, processor);
@@ -109,6 +123,12 @@ bool trap(World& world, Processor& processor) {
             break;
         case Trap::kPageAddress:
             processor.x[processor.next().rd] = processor.arg(0);
+            break;
+        case Trap::kStepAside:
+            step_aside(processor);
+            break;
+        case Trap::kStepBack:
+            step_back(processor);
             break;
         case Trap::kPrint:
             print(journal, processor);

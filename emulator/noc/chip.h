@@ -25,7 +25,7 @@ struct Arch {
     std::string name, label;
     uint32_t flit_bytes, packet_bytes;
     uint32_t dram_alignment, l1_alignment;
-    uint32_t l1_bytes, ram_bytes, dram_end;
+    uint32_t l1_bytes, dram_end;
     uint32_t max_cbs;
     std::vector<uint32_t> bank_offsets;
 

@@ -30,7 +30,6 @@ Arch read_arch(nb::handle from) {
     XBENCH_READ(dram_alignment);
     XBENCH_READ(l1_alignment);
     XBENCH_READ(l1_bytes);
-    XBENCH_READ(ram_bytes);
     XBENCH_READ(dram_end);
     XBENCH_READ(max_cbs);
     XBENCH_READ(bank_offsets);

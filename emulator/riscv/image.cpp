@@ -132,7 +132,7 @@ void work_out_stalls(std::span<Instruction> instructions, const Timing& timing) 
 
 Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, const Timing& timing)
     : code(code.begin(), code.end()), ram(ram.begin(), ram.end()), instructions(code.size() / 4 + 1), timing(timing) {
-    if (ram.size() != abi::kRamBytes) throw std::invalid_argument("an image gives all of a processor's RAM");
+    if (ram.size() > abi::kRamBytes) throw std::invalid_argument("an image has more RAM than a processor");
     for (uint32_t index = 0; index < outside(); ++index) {
         uint32_t word;
         std::memcpy(&word, &code[4 * index], sizeof word);

@@ -25,7 +25,7 @@ struct Image {
     uint32_t outside() const { return static_cast<uint32_t>(instructions.size() - 1); }
 
     std::vector<uint8_t> code;  // kernels load their strings from here
-    std::vector<uint8_t> ram;   // as a processor starts with it
+    std::vector<uint8_t> ram;   // as it starts: the part of a processor's RAM that a kernel has, which is its top
     std::vector<Instruction> instructions;
     std::vector<Step> vector_steps;  // by the `imm` of an Op::Vector
     uint32_t entry;

@@ -92,6 +92,7 @@ struct Instruction {
     bool is_load() const { return op >= Op::Lb && op <= Op::Lhu; }
     bool is_store() const { return op >= Op::Sb && op <= Op::Sw; }
     bool is(abi::Trap which) const { return op == Op::Trap && trap == which; }
+    bool bounds_aside() const { return is(abi::Trap::kStepAside) || is(abi::Trap::kStepBack); }
     bool takes_time() const { return op != Op::Trap && op != Op::Vector && !is_filler; }
     bool reads(uint8_t reg) const { return rs1 == reg || rs2 == reg; }
 };

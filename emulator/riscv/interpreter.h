@@ -43,7 +43,7 @@ struct Hart {
     L1* l1;
     Trail* trail;        // none if no check needs it
     Bus* bus;            // without one, the interpreter stops at those instructions too
-    uint32_t ram_floor;  // the offset in `local` at which the chip's RAM starts
+    uint32_t ram_floor;  // the offset in `local` at which the kernel's share of the RAM starts
     struct {
         uint8_t ram[abi::kRamBytes];
         abi::Firmware firmware;

@@ -20,7 +20,7 @@ bool jumps(const Instruction& instruction) {
 
 // Calls, and traps that may wait, make a loop more than a wait.
 bool only_waits(const Instruction& instruction) {
-    if (instruction.op == Op::Trap) return instruction.trap == abi::Trap::kPageAddress;
+    if (instruction.op == Op::Trap) return instruction.trap == abi::Trap::kPageAddress || instruction.bounds_aside();
     return instruction.op < Op::Push || jumps(instruction);
 }
 

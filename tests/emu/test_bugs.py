@@ -30,6 +30,8 @@ BUGS = {
     "startup_after_init": Found("must come before any init.*follows tanh_tile_init", status="ok"),
     #
     # ---- A card's limits ----
+    "compute_stack": Found(r"overflows its stack by .*\[check: stack\]"),
+    "warning_is_error": Found(r"would not build on a card: .*-Werror=sign-compare", status="ok"),
     #
     # ---- The NoC ----
 }

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
-from xbench.emu import _core
+from xbench.emu import _core, card_notes
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.init_probe import InitProbe, Settings
 from xbench.emu.memory import EmulatedMemory
@@ -97,7 +97,7 @@ class Emulator:
         self._chip = chip
         self._tt_metal, self._run_op = tt_metal or find(None), run_op
         self.stock_tree = self._tt_metal  # for the kernels of stock ops, which need their own ttnn's headers
-        self._checks_off = check_bits(unchecked)
+        self._unchecked, self._checks_off = unchecked, check_bits(unchecked)
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
         self.set_clocks(epochs or {})
@@ -235,6 +235,7 @@ class Emulator:
         draws = DRAWS if machine.backed_off() > RANDOM_SHARE * machine.cycles() else 1
         notes = (
             *self._chip.notes,
+            *(() if "card_compiler" in self._unchecked else card_notes.refused(program, narrator.binaries, tree)),
             *narrator.notes(run.notes(), machine.printed()),
             *([RANDOM_NOTE] if draws > 1 else []),
         )

@@ -1,7 +1,6 @@
 import pytest
 
 from tests.emu.toolchain.sources import build_text, linked_tree, write
-from xbench.emu.model.chip import CHIPS
 from xbench.errors import CompileError, UserError
 from xbench.hardware.program import Compute
 
@@ -59,18 +58,6 @@ def test_a_kernel_needs_kernel_main(tmp_path, fields):
     assert "device.tt_metal" not in text
 
 
-def test_statics_must_fit_in_the_processors_ram(tmp_path):
-    text = "volatile char table[SIZE];\nvoid kernel_main() { table[0] = 1; }"
-    assert build_text(tmp_path, text, defines={"SIZE": "6000"}).stack_bytes in range(2160, 2193)
-    for size in ("8192", "100000000"):
-        assert "do not fit in the 8 KiB" in message(tmp_path, text, defines={"SIZE": size})
-
-
-def test_a_compute_thread_has_half_as_much(tmp_path):
-    text = message(tmp_path, "volatile char table[5000];\nvoid kernel_main() { table[0] = 1; }", config=Compute())
-    assert "a compute thread has 4 KiB of RAM" in text
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -104,17 +91,6 @@ def test_a_tree_with_another_layout_of_a_cb_is_refused(tmp_path):
         )
     }
     assert "lays out a CB's" in message(tmp_path, "void kernel_main() {}", tree=linked_tree(tmp_path / "tree", changed))
-
-
-def test_a_kernel_that_fits_blackhole_can_outgrow_wormhole(tmp_path):
-    statics = "volatile char table[5000];\nvoid kernel_main() { table[0] = 1; }"
-    code = (
-        "void kernel_main() {\n#pragma unroll\nfor (int i = 0; i < 1500; ++i) *(volatile int*)(64 * i) = 4097 * i;\n}"
-    )
-    for text, expected in [(statics, "statics .* 4 KiB of RAM"), (code, "NCRISC runs from 16 KiB")]:
-        assert build_text(tmp_path, text).code
-        with pytest.raises(CompileError, match=f"does not fit Wormhole: .*{expected}"):
-            build_text(tmp_path, text, info=CHIPS["n150"].info())
 
 
 def test_the_optimisation_level_reaches_the_compiler(tmp_path):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from xbench.emu.toolchain import cache
 
 if TYPE_CHECKING:
+    from xbench.emu.toolchain.card_warnings import Refusal
     from xbench.emu.toolchain.lines import Place, SourceMap
 
 _INSTRUCTION_BYTES = 4
@@ -17,20 +18,21 @@ class Binary:
     key: str  # differs whenever anything below does
     entry: int
     code: bytes  # from kCodeBase: instructions, then string literals
-    ram: bytes  # all of a processor's RAM from kRamBase, as the kernel starts
+    ram: bytes  # the part of a processor's RAM that the kernel has, as it starts
     stack_bytes: int  # the part of `ram` below the statics
     instruction_bytes: int
+    refusals: "tuple[Refusal, ...]"  # of a card's compiler
     firmware_memory: tuple[tuple[int, int], ...]  # the start and end in L1 of the zeros, NoC counters and inline words
 
-    def __init__(self, elf: bytes, source: str) -> None:
+    def __init__(self, elf: bytes, source: str, ram_bytes: int, refusals: "tuple[Refusal, ...]") -> None:
         from elftools.elf.elffile import ELFFile
 
-        self._source = source
+        self._source, self.refusals = source, refusals
         self._elf = cast(Any, ELFFile(io.BytesIO(elf)))
         symbols = self._elf.get_section_by_name(".symtab")
-        ram_base, ram_end, code_base, instructions_end = (
+        ram_end, code_base, instructions_end = (
             symbols.get_symbol_by_name(f"xbench_{name}")[0]["st_value"]
-            for name in ("ram_base", "ram_end", "code_base", "constructors")
+            for name in ("ram_end", "code_base", "constructors")
         )
         statics = self._elf.get_section_by_name(".data")
         self.firmware_memory = tuple(
@@ -40,8 +42,8 @@ class Binary:
         self.entry = self._elf["e_entry"]
         self.code = self._elf.get_section_by_name(".text").data()
         self.instruction_bytes = instructions_end - code_base
-        self.stack_bytes = statics["sh_addr"] - ram_base
-        self.ram = (bytes(self.stack_bytes) + statics.data()).ljust(ram_end - ram_base, b"\0")
+        self.stack_bytes = statics["sh_addr"] - (ram_end - ram_bytes)
+        self.ram = statics.data().ljust(ram_end - statics["sh_addr"], b"\0").rjust(ram_bytes, b"\0")[-ram_bytes:]
 
     def locate(self, pc: int, ra: int = 0) -> str:
         """The kernel's own file:line. Within a library routine, that is the call which `ra` returns to."""

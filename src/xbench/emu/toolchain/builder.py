@@ -1,18 +1,18 @@
 """From a Kernel to a Binary, by way of the memo, the cache on disk, or the compiler."""
 
 import functools
+import json
 import os
 import re
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from xbench.emu.toolchain import cache, includes, messages, overlay, zig
+from xbench.emu.toolchain import cache, card_warnings, includes, limits, messages, overlay, zig
 from xbench.emu.toolchain.binary import Binary
 from xbench.emu.toolchain.recipe import PROLOGUE, Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import CompileError, MachineFailure
-from xbench.hardware.arch import KIB
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Kernel, Program
 
@@ -65,53 +65,49 @@ def _checked(kernel: str, recipe: Recipe, build: Future[Binary]) -> Binary:
             f"kernel '{kernel}' cannot be built: {error}. "
             f"The kernel cache is {cache.folder()}; XBENCH_CACHE names another folder."
         ) from None
-    _check_fit(kernel, recipe, binary)
+    limits.check_fit(kernel, recipe, binary)
     return binary
 
 
 @functools.lru_cache(maxsize=_MEMO_SIZE)
 def _build(recipe: Recipe) -> Binary:
-    headers, generated, flags = includes.precompiled(recipe), recipe.generated(), includes.kernel_flags(recipe)
-    key = cache.digest(headers.digest, recipe.digest, *flags, *recipe.linker_options, *generated.values())
+    headers, generated = includes.precompiled(recipe), recipe.generated()
+    options = [*includes.kernel_flags(recipe), *card_warnings.FLAGS, *card_warnings.REWORDINGS, *recipe.linker_options]
+    key = cache.digest(headers.digest, recipe.digest, *options, *generated.values())
     if (entry := cache.load(key, recipe.root)) is None:
         with cache.scratch() as work:
-            # They seem to lie in the root, so that the kernel's path is taken from there.
-            overlay.write({Path(name): text for name, text in generated.items()}, work / "generated")
-            inputs = [
-                "-include-pch",
-                headers.file(),
-                *headers.flags,
-                *flags,
-                overlay.flag(work / "generated"),
-                "-idirafter.",
-            ]
-            inputs += ["-include", PROLOGUE, zig.HERE / "entry.cpp"]
-            outputs = ["-MD", "-MT", "kernel", "-MF", work / "rule", "-o", work / "kernel.bc"]
-            zig.clang([*zig.TO_BITCODE, *inputs, *outputs], recipe.root)
-            try:
-                zig.link(work / "kernel.bc", recipe.linker_options, work / "kernel.elf")
-            except zig.ToolFailed as failure:
-                # The linker cannot say on which line an instruction is wrong, and the compiler alone can.
-                if _IN_ASSEMBLY.search(str(failure)):
-                    zig.clang(["-c", *inputs, *recipe.tuning, "-o", os.devnull], recipe.root)
-                raise
+            inputs = _inputs(recipe, headers, work)
+            output = _compile(recipe, [*inputs, *card_warnings.FLAGS], work)
+            _link(recipe, inputs, work)
             sources = [name for name in includes.sources_in(work / "rule") if Path(name).name not in generated]
-            entry = cache.store(key, (work / "kernel.elf").read_bytes(), recipe.root, sources, work)
-    return Binary(entry.content, recipe.portable(recipe.source))
+            output += card_warnings.second_opinion(recipe, [*inputs, *card_warnings.FLAGS], sources, work)
+            warnings = json.dumps(card_warnings.in_own_files(output, recipe)).encode()
+            entry = cache.store(key, warnings + b"\n" + (work / "kernel.elf").read_bytes(), recipe.root, sources, work)
+    warnings, _, elf = entry.content.partition(b"\n")
+    groups = ([messages.Diagnostic(*each) for each in group] for group in json.loads(warnings))
+    refusals = tuple(dict.fromkeys(card_warnings.refusals(groups, recipe)))
+    return Binary(elf, recipe.portable(recipe.source), limits.ram_left(recipe), refusals)
 
 
-def _check_fit(kernel: str, recipe: Recipe, binary: Binary) -> None:
-    arch = recipe.arch
-    about = f"kernel '{kernel}' does not fit {arch.label}"
-    who, ram_bytes = ("a compute thread", arch.ram_bytes // 2) if recipe.computes else ("a processor", arch.ram_bytes)
-    if (statics := len(binary.ram) - binary.stack_bytes) >= ram_bytes:
-        raise CompileError(
-            f"{about}: its statics and constant tables take {statics:,} bytes, "
-            f"and {who} has {ram_bytes // KIB} KiB of RAM for those and its stack"
-        )
-    limit = arch.ncrisc_code_bytes if recipe.processor == "ncrisc" else None
-    if limit and binary.instruction_bytes > limit:
-        raise CompileError(
-            f"{about}: it has {binary.instruction_bytes:,} bytes of instructions, "
-            f"and NCRISC runs from {limit // KIB} KiB"
-        )
+def _inputs(recipe: Recipe, headers: includes.Precompiled, work: Path) -> list[object]:
+    # They seem to lie in the root, so that the kernel's path is taken from there.
+    overlay.write({Path(name): text for name, text in recipe.generated().items()}, work / "generated")
+    return [
+        *("-include-pch", headers.file(), *headers.flags, *includes.kernel_flags(recipe)),
+        *(overlay.flag(work / "generated"), "-I.", "-include", PROLOGUE, zig.HERE / "entry.cpp"),
+    ]
+
+
+def _compile(recipe: Recipe, inputs: Sequence[object], work: Path) -> str:
+    outputs = ["-MD", "-MT", "kernel", "-MF", work / "rule", "-o", work / "kernel.bc"]
+    return zig.clang([*zig.TO_BITCODE, *inputs, *outputs], recipe.root)
+
+
+def _link(recipe: Recipe, inputs: Sequence[object], work: Path) -> None:
+    try:
+        zig.link(work / "kernel.bc", recipe.linker_options, work / "kernel.elf")
+    except zig.ToolFailed as failure:
+        # The linker cannot say on which line an instruction is wrong, and the compiler alone can.
+        if _IN_ASSEMBLY.search(str(failure)):
+            zig.clang(["-c", *inputs, *recipe.tuning, "-o", os.devnull], recipe.root)
+        raise

@@ -1,5 +1,6 @@
 """Turns the compiler's and the linker's output into a message about the kernel's own lines."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from xbench.emu.toolchain import cache, includes, tt_metal, zig
 from xbench.emu.toolchain.recipe import Recipe
 
 _ERRORS_SHOWN = 20
-_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?(error|warning|note): (.*)$", re.MULTILINE)
+_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (?:fatal )?(error|warning|note): (.*)$", re.MULTILINE)
 _UNDEFINED = re.compile(r"undefined symbol: (.*)\n(?:>>> referenced by ([^\n]*))?")
 _LACKING = re.compile(
     r"use of undeclared identifier '(.+?)'|unknown type name '(.+?)'|no (?:member|template|type) named '(.+?)'"
@@ -19,6 +20,9 @@ _LACKING = re.compile(
 # Broken syntax, or an #error.
 _EXPLAINS_ITSELF = re.compile(r"expected|extraneous|\"")
 _OTHER_VERSION = f"give device.tt_metal a folder with the version that the kernel is for, from {tt_metal.OLDEST} on."
+_MISMATCH = re.compile("deduced conflicting types|cannot initialize|cannot bind|no known conversion from '[^']*\\*'")
+_INT, _LONG = (re.compile(rf"'(\w+ )*(?<!long ){name}\b(?! long)") for name in ("int", "long"))
+_CURE_OF_TYPES = "give both sides one type, as in std::min<uint32_t>(count, 4)"
 _NO_MAIN = "there is no `void kernel_main()`"
 _UNLINKED = {
     "kernel_main()": _NO_MAIN,
@@ -26,9 +30,10 @@ _UNLINKED = {
 }
 
 
-class _Diagnostic(NamedTuple):
+class Diagnostic(NamedTuple):
     file: str
     line: int
+    column: int
     kind: str
     text: str
     is_own: bool
@@ -36,7 +41,7 @@ class _Diagnostic(NamedTuple):
 
 def explain(output: str, kernel: str, recipe: Recipe) -> str:
     source = recipe.portable(recipe.source)
-    groups = _causes_first([group for group in _groups(output, recipe) if group[0].kind == "error"])
+    groups = _causes_first([group for group in groups_in(output, recipe) if group[0].kind == "error"])
     if groups:
         # A second error on one line nearly always follows from the first.
         firsts = {_place(group, source): group for group in reversed(groups)}
@@ -88,38 +93,39 @@ def _about_missing(name: str, recipe: Recipe) -> str:
     return f"If '{name}' is from another version of tt-metal than {tree.name}, {_OTHER_VERSION}"
 
 
-def _lacking(group: list[_Diagnostic]) -> list[str]:
+def _lacking(group: list[Diagnostic]) -> list[str]:
     names = (name for each in group for found in _LACKING.findall(each.text) for name in found)
     return [name for name in names if name not in ("", "kernel_main", "get_named_compile_time_arg_val")]
 
 
-def _causes_first(groups: list[list[_Diagnostic]]) -> list[list[_Diagnostic]]:
+def _causes_first(groups: list[list[Diagnostic]]) -> list[list[Diagnostic]]:
     """A missing name explains other errors, unless the first of them explains why it is missing."""
     if groups and _EXPLAINS_ITSELF.match(groups[0][0].text):
         return groups
     return sorted(groups, key=lambda group: not _lacking(group))
 
 
-def _groups(output: str, recipe: Recipe) -> Iterator[list[_Diagnostic]]:
+def groups_in(output: str, recipe: Recipe) -> Iterator[list[Diagnostic]]:
     """Each error or warning with the notes that follow it."""
-    group: list[_Diagnostic] = []
-    for file, line, kind, text in _DIAGNOSTIC.findall(output):
+    is_library = functools.cache(lambda path: includes.is_library(Path(path), recipe))
+    group: list[Diagnostic] = []
+    for file, line, column, kind, text in _DIAGNOSTIC.findall(output):
         if kind != "note" and group:
             yield group
             group = []
         path = os.path.normpath(file)
-        is_own = not path.startswith("<") and not includes.is_library(Path(path), recipe)
-        group.append(_Diagnostic(path, int(line), kind, text, is_own))
+        is_own = not path.startswith("<") and not is_library(path)
+        group.append(Diagnostic(path, int(line), int(column), kind, text, is_own))
     if group:
         yield group
 
 
-def _place(group: list[_Diagnostic], source: str) -> str:
+def _place(group: list[Diagnostic], source: str) -> str:
     """An error inside one of our templates is followed by notes that lead back to the kernel's line."""
     return next((f"{each.file}:{each.line}" for each in group if each.is_own), source)
 
 
-def _reworded(group: list[_Diagnostic], recipe: Recipe) -> str:
+def _reworded(group: list[Diagnostic], recipe: Recipe) -> str:
     text = group[0].text
     notes = "\n".join(note.text for note in group)
     if not group[0].is_own and "'kernel_main'" in text:
@@ -134,6 +140,8 @@ def _reworded(group: list[_Diagnostic], recipe: Recipe) -> str:
         return f"the compile-time arg at index {past[1]} is read, but compile_args has a length of {length}"
     if "Old style DPRINT" in text:
         return f'this tt-metal has no `DPRINT << value`. Write DPRINT("{{}}\\n", value), or {_OTHER_VERSION}'
+    if any(_MISMATCH.search(each.text) and _INT.search(each.text) and _LONG.search(each.text) for each in group):
+        return f"{text}. As on a card, uint32_t is unsigned long and int32_t is long: {_CURE_OF_TYPES}"
     if text.startswith("constraint 'n' expects"):
         return f"{text}: a TTI_ instruction takes only constants, and its TT_ form takes any value"
     if not _LACKING.search(text) and (cause := next((each for each in group if _LACKING.search(each.text)), None)):

@@ -49,7 +49,7 @@ _FLAGS = (
     *("-fno-delete-null-pointer-checks", "-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"),
     # Without tail calls, `ra` inside a library routine leads to the line that called it.
     *("-fno-optimize-sibling-calls", "-gdwarf-4", "-gline-tables-only", "-fdebug-compilation-dir=."),
-    # This also lets through what clang refuses by default and GCC takes.
+    # This also lets through what clang refuses by default and GCC takes. card_warnings.py picks those that count.
     "-Wno-everything",
     *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=200", "-ftemplate-backtrace-limit=0"),
     *("-D_GNU_SOURCE", "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"),
@@ -60,6 +60,8 @@ TO_BITCODE = ("-c", "-flto", "-Xclang", "-disable-llvm-passes")
 _LINK_FLAGS = (
     *("--threads=1", "--gc-sections", "-n", "--relax-gp", "--discard-all"),
     "-mllvm=-trap-unreachable",
+    # What only an ASSERT or a DPRINT needs must stay with it, out of the way of the loop that it is in.
+    *("-mllvm=-disable-hoisting-to-hotter-blocks=all", "-mllvm=-force-loop-cold-block"),
     # The same call on two lines must stay two, or its instructions would have neither line.
     *(f"-mllvm=-{each}=false" for each in ("enable-tail-merge", "simplifycfg-hoist-common", "simplifycfg-sink-common")),
 )

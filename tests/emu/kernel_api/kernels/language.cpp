@@ -56,7 +56,7 @@ void test() {
     Square square;
     Shape* volatile shape = &square;
     expect(shape->sides() == 4 && std::array<uint32_t, 3>{4, 5, 6}.at(me()) == 4 + me());
-    expect(std::min(me() + 9, 8ul) == 8 && std::max(8ul, me() + 9) == me() + 9 && std::min(me(), 8u) == me());
+    expect(std::min(me() + 9, 8ul) == 8 && std::max(8ul, me() + 9) == me() + 9 && std::min<uint32_t>(me(), 8u) == me());
     arithmetic();
     memory();
 }

@@ -53,6 +53,29 @@ XBENCH_API void print(const char* format, Values... values) {
     trap<Trap::kPrint>(format);
 }
 
+// What a card compiles out runs between these two, with the processor's clock stopped. The compiler takes the first for
+// a branch that is hardly ever taken. So it lays that code out of line, and the rest can use none of its results.
+XBENCH_API bool step_aside() {
+    asm goto(".insn r %0, 0, %1, x0, x0, x0\n.word %l2"
+             :
+             : "i"(abi::kTrapOpcode), "i"(static_cast<uint32_t>(Trap::kStepAside))
+             :
+             : aside);
+    return false;
+aside:
+    return true;
+}
+
+// A jump too, so that no later instruction is moved ahead of it.
+XBENCH_API void step_back() {
+    asm goto(".insn r %0, 0, %1, x0, x0, x0\n.word 0"
+             :
+             : "i"(abi::kTrapOpcode), "i"(static_cast<uint32_t>(Trap::kStepBack))
+             :
+             : back);
+back:;
+}
+
 template <bool kActive>
 struct Zone {
     XBENCH_API explicit Zone(const char* name) {
@@ -70,17 +93,26 @@ XBENCH_API void mark(const char* name, uint64_t value) {
 
 }  // namespace xbench
 
-// The library's own assertions and zones stay off, as in a card's build, since their instructions would take time.
+// A card's compiler sees nothing of it, and so has no warnings.
+// clang-format off
+#define XBENCH_ASIDE(...)                                                                              \
+    (_Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")             \
+     (::xbench::step_aside() ? void(__VA_ARGS__) : void()), ::xbench::step_back() \
+     _Pragma("clang diagnostic pop"))
+// clang-format on
+
+// The library's own assertions and zones stay off, as in a card's build.
 #define XBENCH_IN_OWN_FILE (__builtin_strncmp(__FILE__, XBENCH_LIBRARY, sizeof(XBENCH_LIBRARY) - 1) != 0)
 
 #undef ASSERT
-#define ASSERT(condition, ...)                                                \
-    (!XBENCH_IN_OWN_FILE || __builtin_expect(static_cast<bool>(condition), 1) \
-         ? void()                                                             \
-         : ::xbench::trap<::xbench::Trap::kAssertFailed>(#condition))
+#define ASSERT(condition, ...)                                \
+    (!XBENCH_IN_OWN_FILE || __builtin_is_constant_evaluated() \
+         ? void()                                             \
+         : XBENCH_ASIDE(static_cast<bool>(condition) ? void() \
+                                                     : ::xbench::trap<::xbench::Trap::kAssertFailed>(#condition)))
 
 #undef DEVICE_PRINT
-#define DEVICE_PRINT(...) ::xbench::print(__VA_ARGS__)
+#define DEVICE_PRINT(...) XBENCH_ASIDE(::xbench::print(__VA_ARGS__))
 
 #ifdef XBENCH_PRINTS_STREAMS
 #include "xbench/print_stream.h"
@@ -99,5 +131,5 @@ XBENCH_API void mark(const char* name, uint64_t value) {
 #define DeviceZoneScopedN(name) DeviceZoneScopedNIf(name, true)
 #define DeviceZoneScopedSumN1(name) DeviceZoneScopedN(name)
 #define DeviceZoneScopedSumN2(name) DeviceZoneScopedN(name)
-#define DeviceTimestampedData(name, value) (XBENCH_IN_OWN_FILE ? ::xbench::mark(name, value) : void())
+#define DeviceTimestampedData(name, value) (XBENCH_IN_OWN_FILE ? XBENCH_ASIDE(::xbench::mark(name, value)) : void())
 #define DeviceRecordEvent(id) DeviceTimestampedData("event", id)

@@ -27,7 +27,13 @@ struct Stream {
     XBENCH_API const Stream& operator<<(SETPRECISION digits) const { return *this << "\033p" << int{digits.p}; }
 };
 
+struct Aside {
+    XBENCH_API Aside() {}
+    XBENCH_API ~Aside() { step_back(); }
+};
+
 }  // namespace xbench
 
 #undef DPRINT
-#define DPRINT ::xbench::Stream()
+#define DPRINT \
+    if (const ::xbench::Aside xbench_aside; ::xbench::step_aside()) ::xbench::Stream()
