@@ -10,6 +10,12 @@ namespace {
 
 std::string point(noc::Coord coord) { return text("(", int{coord.x}, ", ", int{coord.y}, ")"); }
 
+// The part of a transfer's end that is outside its tensor.
+struct Excess {
+    Range range;
+    std::string reason;
+};
+
 // One call of the API, whose request may be several packets long.
 struct RequestRules {
     void run(uint32_t packet_bytes) const {
@@ -162,9 +168,15 @@ struct RequestRules {
     }
 
     void far_end(Node target) const {
-        within_tensor(target, request.remote_range(), intended_tensor(target));
+        const auto excess = outside_tensor(target, request.remote_range(), intended_tensor(target));
+        if (excess) request.is_read() ? stray(target, *excess) : reject(Check::TensorBounds, excess->reason);
         if (target.dram || request.is_read()) return;
         const Core& far = world.cores[target.index];
+        if (transfer.multicast && !far.used && !world.memories.tensor_at(false, request.offset))
+            judge.note(
+                Check::GridBounds, site,
+                text(action(), ", which covers ", world.name(target),
+                     ". The program is not on that core, so this is harmless only while nothing else runs there"));
         l1_destination(far, request.remote_range());
         if (!transfer.multicast && transfer.op == noc::Op::Atomic)
             check_semaphore(world, judge, site, "increments", far, request.offset);
@@ -173,7 +185,7 @@ struct RequestRules {
     void near_end() const {
         const Range range = request.local_range();
         const Node self{false, core.number};
-        within_tensor(self, range, nullptr);
+        if (const auto excess = outside_tensor(self, range, nullptr)) reject(Check::TensorBounds, excess->reason);
         if (!request.is_read()) return;
         l1_destination(core, range);
         buffers.fill(processor, site, range);
@@ -186,23 +198,31 @@ struct RequestRules {
         return nullptr;
     }
 
-    void within_tensor(Node node, Range range, const Tensor* intended) const {
+    // None if the check does not apply.
+    std::optional<Excess> outside_tensor(Node node, Range range, const Tensor* intended) const {
         const Tensor* tensor = intended ? intended : world.memories.tensor_at(node.dram, range.start);
         if (!tensor) tensor = world.memories.tensor_at(node.dram, range.end - 1);
         if (!tensor) {
-            if (node.dram && on(Check::TensorBounds))
-                reject(Check::TensorBounds, "no tensor is there" + nearest_tensor(range.start));
-            return;
+            if (!node.dram || !on(Check::TensorBounds)) return {};
+            return Excess{range, "no tensor is there" + nearest_tensor(range.start)};
         }
         const uint32_t start = tensor->range.start, bytes = tensor->bytes_in(node);
         // A shard's address is set aside on every core, and kernels use the spare copies as scratch.
-        const bool spare = !node.dram && !intended;
-        if (range.start >= start && range.end <= (spare ? tensor->range.end : start + bytes)) return;
-        if (!on(Check::TensorBounds)) return;
-        reject(Check::TensorBounds,
-               bytes ? text("tensor '", tensor->name, "' has only the ", count(bytes, "byte"), " from ", hex(start),
-                            " to ", hex(start + bytes), " in ", world.name(node))
-                     : text("tensor '", tensor->name, "' has no page in ", world.name(node)));
+        const uint32_t end = !node.dram && !intended ? tensor->range.end : start + bytes;
+        if ((range.start >= start && range.end <= end) || !on(Check::TensorBounds)) return {};
+        return Excess{{range.start < start ? range.start : std::max(range.start, end),
+                       range.end > end ? range.end : std::min(range.end, start)},
+                      bytes ? text("tensor '", tensor->name, "' has only the ", count(bytes, "byte"), " from ",
+                                   hex(start), " to ", hex(start + bytes), " in ", world.name(node))
+                            : text("tensor '", tensor->name, "' has no page in ", world.name(node))};
+    }
+
+    void stray(Node target, const Excess& excess) const {
+        const Finding finding{site, text(action(), ", but ", excess.reason)};
+        strays.add(finding, judge.is_excused(Check::TensorBounds, site),
+                   {core.number, request.local, target, request.remote_range()}, excess.range);
+        judge.note(Check::TensorBounds, site,
+                   finding.text + ". That is harmless only while no result depends on those bytes");
     }
 
     std::string nearest_tensor(uint32_t address) const {
@@ -233,6 +253,7 @@ struct RequestRules {
     const Sender& sender;
     const Sender::Intent intent;
     Buffers& buffers;
+    StrayReads& strays;
     const Request& request;
     const std::span<const Node> targets;
     const noc::Transfer& transfer = request.transfer;
@@ -252,13 +273,13 @@ void Sender::hear(abi::Trap trap, uint32_t first, uint32_t second) {
 }
 
 void check_request(const World& world, Judge& judge, const Processor& processor, Sender& sender, Buffers& buffers,
-                   const Request& request, std::span<const Node> targets) {
+                   StrayReads& strays, const Request& request, std::span<const Node> targets) {
     const noc::Transfer& transfer = request.transfer;
     const Sender::Intent intent = std::exchange(sender.intent, {});
     if (!sender.checked_bytes) {
         Request whole = request;
         sender.checked_bytes = whole.transfer.bytes = intent.whole_bytes.value_or(transfer.bytes);
-        RequestRules{world, judge, processor, sender, intent, buffers, whole, targets}.run(transfer.bytes);
+        RequestRules{world, judge, processor, sender, intent, buffers, strays, whole, targets}.run(transfer.bytes);
     }
     sender.checked_bytes -= std::min(transfer.bytes, sender.checked_bytes);
 

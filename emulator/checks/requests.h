@@ -4,6 +4,7 @@
 #include <span>
 
 #include "checks/buffers.h"
+#include "checks/stray_reads.h"
 #include "machine/world.h"
 
 namespace xbench::checks {
@@ -36,7 +37,7 @@ struct Sender {
 };
 
 void check_request(const World& world, Judge& judge, const Processor& processor, Sender& sender, Buffers& buffers,
-                   const Request& request, std::span<const Node> targets);
+                   StrayReads& strays, const Request& request, std::span<const Node> targets);
 
 // At the end of a kernel.
 void check_nothing_left(Judge& judge, const Processor& processor, const Sender& sender);

@@ -109,7 +109,7 @@ void Rules::counts(const tensix::Origin& origin, tensix::Party party, uint32_t c
 
 void Rules::requests(Processor& processor, const Request& request, std::span<const Node> targets) {
     check_stack(world_, judge_, processor);
-    check_request(world_, judge_, processor, senders_[processor.number], buffers(processor), request, targets);
+    check_request(world_, judge_, processor, senders_[processor.number], buffers(processor), strays_, request, targets);
 }
 
 void Rules::synchronises(const tensix::Origin& origin, uint32_t word) {

@@ -26,6 +26,7 @@ public:
     InitSettings last_vector_init(uint32_t core, uint32_t thread) const {
         return cores_.at(core)->compute->vector_inits.of_last_init(thread);
     }
+    const StrayReads& strays() const { return strays_; }
 
     void follows(Core& core) override;
     void accesses(Processor& processor, const MemoryAccess& access) override;
@@ -69,6 +70,7 @@ private:
     Judge& judge_;
     std::vector<std::unique_ptr<OfCore>> cores_;
     std::vector<Sender> senders_;  // by processor
+    StrayReads strays_;
 };
 
 }  // namespace xbench::checks

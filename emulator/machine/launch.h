@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "abi.h"
+#include "machine/strays.h"
 #include "machine/world.h"
 #include "riscv/image.h"
 
@@ -44,6 +45,7 @@ struct Launch {
     bool record_timeline = false;
     std::optional<uint64_t> shake;                 // the seed of its random delays
     std::vector<std::pair<Node, Range>> refilled;  // bytes that start with other values than usual
+    Strays garbled;                                // reads get other values than these bytes hold
     bool free_compute = false;                     // compute kernels take next to no time
     uint32_t draw = 0;                             // chooses the random waits of multicasts that contend
 };

@@ -40,7 +40,7 @@ void Machine::load(const Launch& launch) {
     world_.network.reset(launch.draw);
     world_.scheduler.reset();
     world_.shake = launch.shake ? std::optional<Shake>(*launch.shake) : std::nullopt;
-    transfers_.reset();
+    transfers_.reset(launch.garbled);
     free_compute_ = launch.free_compute;
 
     processors_ = loader_.load(launch);

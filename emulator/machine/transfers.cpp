@@ -20,9 +20,13 @@ Stages pending_until_done(const noc::Transfer& transfer) {
     return only(transfer.op == noc::Op::Read ? kReads : transfer.op == noc::Op::Atomic ? kAtomicsAcked : kWritesAcked);
 }
 
+// Makes it part of a large positive number in any format.
+void garble(uint8_t& byte) { byte = byte == 0x71 ? 0x70 : 0x71; }
+
 }  // namespace
 
-void Transfers::reset() {
+void Transfers::reset(Strays garbled) {
+    garbled_ = std::move(garbled);
     put_off_.clear();
     flights_.clear();
     free_tags_.clear();
@@ -107,7 +111,12 @@ Cycle Transfers::shaken_time(Flight& flight, const noc::Event& event) {
     const Request& request = flight.request;
     const uint32_t core = flight.processor->core->number;
     Cycle time;
-    if (event.kind == Kind::SourceRead)
+    // A multicast's own copy goes through no link, so it is held up only before it leaves.
+    if (event.kind == Kind::SourceRead && request.transfer.multicast && request.transfer.loopback)
+        time = flight.sent = world_.shake->arrival(request.route(core, {false, core}), event.time);
+    else if (event.kind == Kind::Delivered && request.transfer.multicast && event.core == request.transfer.issuer)
+        time = std::max(event.time, flight.sent);
+    else if (event.kind == Kind::SourceRead)
         time = flight.sent = request.is_read() ? world_.shake->arrival(request.route(core, flight.far), event.time)
                                                : event.time + world_.shake->stray_delay();
     else if (event.kind == Kind::Delivered && !request.is_read())
@@ -165,6 +174,9 @@ void Transfers::read_source(Flight& flight) {
     if (range.size()) world_.observers.tell(&Observer::reads_source, request.transfer.tag, node, range);
     const uint8_t* source = world_.memories.at(node, range);
     flight.payload->assign(source, source + request.transfer.bytes);
+    if (!request.is_read()) return;
+    const Range stray = garbled_.part_of({flight.processor->core->number, request.local, node, range});
+    for (uint32_t at = stray.start; at < stray.end; ++at) garble((*flight.payload)[at - range.start]);
 }
 
 void Transfers::deliver(Flight& flight, const noc::Event& event) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "machine/strays.h"
 #include "machine/world.h"
 
 namespace xbench {
@@ -14,7 +15,7 @@ class Transfers {
 public:
     explicit Transfers(World& world) : world_(world) {}
 
-    void reset();
+    void reset(Strays garbled);
 
     // The request's last store reaches the interface at `time`.
     void start(Processor& processor, Request request, Cycle time);
@@ -47,6 +48,7 @@ private:
     void free_buffer(const Flight& flight, Cycle time);
 
     World& world_;
+    Strays garbled_;
     std::unordered_map<uint32_t, noc::Event> put_off_;
     std::vector<Flight> flights_;  // by tag
     std::vector<uint32_t> free_tags_;

@@ -81,6 +81,7 @@ void bind_launch(nb::module_& module) {
                  for (const auto& [dram, index, start, end] : suspect.bytes)
                      self.refilled.push_back({{dram, index}, {start, end}});
              })
+        .def("garble", [](Launch& self, const checks::StrayRead& read) { self.garbled.add(read.bytes); })
         .def("set_firmware_memory",
              [](Launch& self, Span zeros, Span counters, Span inline_words) {
                  const auto range = [](Span span) { return Range{span.first, span.second}; };
@@ -134,6 +135,9 @@ void bind_findings(nb::module_& module) {
         .def_ro("mentions", &Finding::mentions)
         .def_prop_ro("text", [](const Finding& self) { return as_bytes(self.text); });
     nb::class_<races::Suspect>(module, "Suspect").def_ro("finding", &races::Suspect::finding);
+    nb::class_<checks::StrayRead>(module, "StrayRead")
+        .def_ro("finding", &checks::StrayRead::finding)
+        .def_ro("excused", &checks::StrayRead::excused);
     nb::class_<Fault>(module, "Fault").def_ro("finding", &Fault::finding).def_ro("unsupported", &Fault::unsupported);
     nb::class_<Violation>(module, "Violation")
         .def_ro("finding", &Violation::finding)
@@ -178,6 +182,7 @@ void bind_run(nb::module_& module) {
         .def("notes", [](const Run& self) { return self.notes(); })
         .def("suspects", &Run::suspects)
         .def("last_vector_init", &Run::last_vector_init)
+        .def("stray_reads", [](const Run& self) { return self.stray_reads(); })
         .def("activities", &Run::activities);
 }
 

@@ -26,9 +26,11 @@ uint16_t thread_count(const Processor* processor) {
 
 }  // namespace
 
-Detector::Detector(World& world, Judge& judge, std::span<Processor* const> processors, Hindsight hindsight)
+Detector::Detector(World& world, Judge& judge, const Strays& strays, std::span<Processor* const> processors,
+                   Hindsight hindsight)
     : world_(world),
       judge_(judge),
+      strays_(strays),
       hindsight_(std::move(hindsight)),
       processors_(processors.size()),
       locals_(world.cores.size()),

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "machine/strays.h"
 #include "races/flag.h"
 #include "races/handovers.h"
 #include "races/pipeline.h"
@@ -32,7 +33,8 @@ using Hindsight = std::map<FlagKey, Doubts>;
 // It clears the trails, so it must watch after all others that read them.
 class Detector final : public Observer {
 public:
-    Detector(World& world, Judge& judge, std::span<Processor* const> processors, Hindsight hindsight);
+    Detector(World& world, Judge& judge, const Strays& strays, std::span<Processor* const> processors,
+             Hindsight hindsight);
     Detector(const Detector&) = delete;
 
     // ---- Processors: detector.cpp ----
@@ -114,10 +116,12 @@ private:
     bool look(Thread& thread, Place place, Node node, Range range, std::optional<riscv::Wanted> wanted);
 
     Ref<Access> issue(Processor& processor, const Request& request, std::span<const Node> targets);
-    void fail_in_flight(const Access& add) const;
+    void fail_in_flight(const Access& request) const;
+    void see_own_copy(const Access& send, Stamp now);
 
     World& world_;
     Judge& judge_;
+    const Strays& strays_;
     const Scene scene_{world_, judge_};
     const Hindsight hindsight_;
     std::vector<Thread> threads_;
@@ -126,7 +130,7 @@ private:
     std::vector<Local> locals_;
     std::vector<Ref<Access>> flights_;                               // by tag
     std::vector<std::map<uint32_t, Flag>> core_flags_, bank_flags_;  // by address
-    std::vector<Ref<Access>> left_to_receivers_;  // increments that some wait must show before the launch is over
+    std::vector<Ref<Access>> left_to_receivers_;  // requests that some wait must show before the launch is over
     Shadows shadows_;
     Handovers handovers_;
     Unwritten unwritten_;

@@ -96,8 +96,9 @@ bool Detector::look(Thread& thread, Place place, Node node, Range range, std::op
 }
 
 void Detector::check_left_state() const {
-    for (const Ref<Access>& add : left_to_receivers_)
-        if (!add->seen.epoch) fail_in_flight(*add);
+    const auto is_seen = [](const Access::Landing& landing) { return landing.access->seen.epoch != 0; };
+    for (const Ref<Access>& request : left_to_receivers_)
+        if (!request->seen.epoch && std::ranges::none_of(request->landings, is_seen)) fail_in_flight(*request);
     for (const auto& flags : core_flags_)
         for (const auto& [address, flag] : flags) flag.check_left_state();
 }

@@ -80,6 +80,12 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
 void Detector::reads_source(uint32_t tag, Node node, Range range) {
     if (!node.dram && world_.firmware_memory.is_scratch(range.start)) return;
     const Ref<Access>& access = flights_[tag];
+    // Whether bytes outside the tensor matter is asked anyway, so it is no race if a neighbour's change.
+    if (access->kind == Kind::kRead) {
+        const Range stray = strays_.part_of({access->thread->core, access->range.start, node, range});
+        range = stray.end == range.end ? Range{range.start, stray.start} : Range{stray.end, range.end};
+        if (!range.size()) return;
+    }
     const bool polls =
         access->kind == Kind::kRead && range.size() <= kLongestPoll && (access->polls || has_flag(node, range));
     if (!polls) return void(access->junk = read(node, range, access));
@@ -116,6 +122,7 @@ void Detector::passes_barrier(Processor& processor, uint32_t noc, Niu::Count cou
                          if (!is_covered(access)) return false;
                          access->witness(now);
                          access->witness_those_ahead(now, thread.clock);
+                         see_own_copy(*access, now);
                          if (access->kind != Kind::kSend)
                              thread.last_round_trip = std::max(thread.last_round_trip, access->begun.epoch);
                          if (access->kind == Kind::kSend && (only_flushes || access->posted))
@@ -127,24 +134,39 @@ void Detector::passes_barrier(Processor& processor, uint32_t noc, Niu::Count cou
     if (!ended_any) thread.last_work = last_work;
 }
 
-void Detector::fail_in_flight(const Access& add) const {
-    judge_.fail({{site_of(add),
-                  "ends with this increment in flight, so it can land in the next launch\nCall "
-                  "noc_async_atomic_barrier() first: a write barrier does not wait for it"},
-                 Check::InFlight});
+// A multicast's own copy goes through no link. So a flag that has left has landed there, behind the data.
+void Detector::see_own_copy(const Access& send, Stamp now) {
+    if (send.landings.size() < 2 || !send.is_one_unit()) return;
+    const auto own = std::ranges::find(send.landings, Node{false, send.thread->core}, &Access::Landing::node);
+    if (own == send.landings.end()) return;
+    own->access->witness(now);
+    own->access->witness_those_ahead(now, send.thread->clock);
 }
 
-// A kernel's end has no line of its own, so these name the request's.
+// A kernel's end has no line of its own, so this names the request's.
+void Detector::fail_in_flight(const Access& request) const {
+    const std::string what =
+        request.kind == Kind::kAdd
+            ? "increment in flight, so it can land in the next launch\nCall noc_async_atomic_barrier() first: a write "
+              "barrier does not wait for it"
+            : text(request.kind == Kind::kRead ? "read" : "write", " of ", count(request.call_bytes, "byte"), " at ",
+                   describe(world_, world_.cores[request.thread->core], request.range.start), " in flight\nCall ",
+                   barrier_for(request), " first");
+    judge_.fail(Check::InFlight, site_of(request), "ends with this " + what);
+}
+
 void Detector::ends(Processor& processor) {
     Thread& thread = thread_of(processor);
-    for (const Stage stage : {kReads, kWritesSent, kPostedWritesSent}) {
-        const Access* open = thread.still_open(stage, {0, UINT32_MAX}, thread.clock);
-        if (!open || !judge_.applies(Check::InFlight, site_of(*open))) continue;
-        judge_.fail(Check::InFlight, site_of(*open),
-                    text("ends with this ", stage == kReads ? "read" : "write", " of ", count(open->call_bytes, "byte"),
-                         " at ", describe(world_, *processor.core, open->range.start), " in flight\nCall ",
-                         barrier_for(*open), " first"));
-    }
+    for (const Stage stage : {kReads, kWritesSent, kPostedWritesSent})
+        for (uint32_t noc = 0; noc < abi::kNocs; ++noc)
+            for (const Ref<Access>& open : thread.open_at(noc, stage).accesses) {
+                if (!open->range.size() || open->is_known(thread.clock) ||
+                    !judge_.applies(Check::InFlight, site_of(*open)))
+                    continue;
+                // A write that its receiver waits for has left before the launch is over.
+                if (stage == kReads || open->landings[0].node.dram) fail_in_flight(*open);
+                left_to_receivers_.push_back(open);
+            }
     for (uint32_t noc = 0; noc < abi::kNocs; ++noc) {
         for (const Ref<Access>& add : thread.open_at(noc, kAtomicsAcked).accesses) {
             const bool answered = add->is_known(thread.clock);

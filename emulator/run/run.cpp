@@ -24,7 +24,8 @@ void Run::begin(races::Hindsight hindsight) {
         machine_.watch(spans_.emplace(machine_.world().journal));
     }
     if (std::ranges::any_of(races::kChecks, [&](Check check) { return judge_.is_on(check); }))
-        machine_.watch(detector_.emplace(machine_.world(), judge_, machine_.processors(), std::move(hindsight)));
+        machine_.watch(detector_.emplace(machine_.world(), judge_, rules_->strays().all(), machine_.processors(),
+                                         std::move(hindsight)));
 }
 
 Run::Status Run::advance() {

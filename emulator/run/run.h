@@ -31,6 +31,7 @@ public:
     const std::optional<Violation>& cause() const { return cause_; }
     const std::vector<Violation>& notes() const { return judge_.notes(); }
     std::vector<races::Suspect> suspects() const;
+    const std::vector<checks::StrayRead>& stray_reads() const { return rules_->strays().calls(); }
     // Of the processors that have not finished.
     std::vector<Finding> activities() const;
     checks::InitSettings last_vector_init(uint32_t core, uint32_t thread) const {

@@ -34,6 +34,7 @@ BUGS = {
     "warning_is_error": Found(r"would not build on a card: .*-Werror=sign-compare", status="ok"),
     #
     # ---- The NoC ----
+    "multicast_past_program": Found(r"covers core \(3, 0\)\. The program is not on that core", "ok"),
 }
 
 

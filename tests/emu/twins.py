@@ -150,14 +150,14 @@ TWINS = {
     "page in a tensor's padding": Twins(
         "tensor_bounds",
         "tensor 'src' has only the 256 bytes from 0x100080 to 0x100180 in DRAM bank 2",
-        """noc_async_read(src.get_noc_addr(<<10|9>>), buf, kPage);  // here
-        noc_async_read_barrier();""",
+        """noc_async_write(buf, src.get_noc_addr(<<10|9>>), kPage);  // here
+        noc_async_write_barrier();""",
     ),
     "page that is the next tensor's": Twins(
         "tensor_bounds",
-        "from 0x100280 of DRAM bank 0 to 0x1b480 (CB 0 + 0), but tensor 'src' has only",
-        """noc_async_read(src.get_noc_addr(<<16|8>>), buf, kPage);  // here
-        noc_async_read_barrier();""",
+        "from 0x1b480 (CB 0 + 0) to 0x100280 of DRAM bank 0, but tensor 'src' has only",
+        """noc_async_write(buf, src.get_noc_addr(<<16|8>>), kPage);  // here
+        noc_async_write_barrier();""",
     ),
     "last packet past the end of a CB": Twins(
         "cb_bounds",

@@ -21,6 +21,7 @@ class Variations(Protocol):
     """Other ways that a launch could have gone. Each runs it again on the tensors as they are."""
 
     unwritten_reads: int  # how many places read bytes that nothing had written
+    stray_reads: list[str]  # a finding for each place that read outside its tensor
     cycles: int  # of the launch as it did go
     draws: int  # over how many launches its time must be a median, this one included
 
@@ -28,6 +29,12 @@ class Variations(Protocol):
 
     def refill(self, reads: Sequence[int]) -> None:
         """With other values in the bytes that those places read."""
+
+    def garble(self, reads: Sequence[int]) -> None:
+        """With other values in what those stray reads fetch."""
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        """What all of them hold now, each under a name for messages. It runs nothing."""
 
     def shake(self, seed: int) -> None:
         """With random delays."""

@@ -20,7 +20,7 @@ from xbench.emu.toolchain import Binary, build_all
 from xbench.emu.toolchain.tt_metal import TtMetal, find
 from xbench.emu.waivers import check_bits
 from xbench.emu.what_if import Change, changes
-from xbench.errors import Hang, Invalid
+from xbench.errors import Hang, Invalid, PointFailure
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import l1_banks
 from xbench.hardware.device_info import DeviceInfo
@@ -60,10 +60,12 @@ class _Run(NamedTuple):
 
 class _Variations:
     def __init__(
-        self, narrator: Narrator, suspects: Sequence[Any], cycles: int, draws: int, vary: Callable[..., int]
+        self, narrator: Narrator, run: Any, memory: EmulatedMemory, cycles: int, draws: int, vary: Callable[..., int]
     ) -> None:
-        self.unwritten_reads, self.cycles, self.draws = len(suspects), cycles, draws
-        self._narrator, self._suspects, self._vary = narrator, suspects, vary
+        self._suspects, self._strays = run.suspects() if _poisons(narrator.program) else (), _stray_reads(run)
+        self.unwritten_reads, self.cycles, self.draws = len(self._suspects), cycles, draws
+        self.stray_reads = [narrator.finding(each.finding) for each in self._strays]
+        self._narrator, self._memory, self._vary = narrator, memory, vary
 
     def load(self) -> dispatch.Load:
         sizes = [[len(binary.code) for binary in threads] for threads in self._narrator.binaries]
@@ -74,6 +76,12 @@ class _Variations:
 
     def refill(self, reads: Sequence[int]) -> None:
         self._vary(refilled=[self._suspects[read] for read in reads])
+
+    def garble(self, reads: Sequence[int]) -> None:
+        self._vary(garbled=[self._strays[read] for read in reads])
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        return {f"the tensor '{name}'": self._memory.read(name) for name in self._memory.specs}
 
     def shake(self, seed: int) -> None:
         self._vary(shake=seed)
@@ -240,14 +248,23 @@ class Emulator:
             *([RANDOM_NOTE] if draws > 1 else []),
         )
         vary = functools.partial(self._vary, narrator)
-        variations = _Variations(narrator, run.suspects() if _poisons(program) else (), machine.cycles(), draws, vary)
+        variations = _Variations(narrator, run, self.memory, machine.cycles(), draws, vary)
         return _Run(run, narrator, machine.cycles(), Observations(counters, notes=notes, variations=variations))
 
-    def _vary(self, narrator: Narrator, shake: int | None = None, refilled: Sequence[Any] = (), draw: int = 0) -> int:
+    def _vary(
+        self,
+        narrator: Narrator,
+        shake: int | None = None,
+        refilled: Sequence[Any] = (),
+        garbled: Sequence[Any] = (),
+        draw: int = 0,
+    ) -> int:
         launch = _core.Launch()
         launch.shake, launch.draw = shake, draw
         for suspect in refilled:
             launch.refill(suspect)
+        for read in garbled:
+            launch.garble(read)
         self._execute(narrator, launch, prints=False)
         return int(self._machine.cycles())
 
@@ -265,9 +282,9 @@ class Emulator:
             if prints:
                 self._print(narrator, last=True)
         if status is _core.Status.FAULTED:
-            raise narrator.fault(run.failure(), run.cause())
+            raise _after_stray_reads(narrator.fault(run.failure(), run.cause()), narrator, run)
         if status is _core.Status.DEADLOCKED:
-            raise narrator.deadlock(run.activities())
+            raise _after_stray_reads(narrator.deadlock(run.activities()), narrator, run)
         return run
 
     def _start(self, machine: Any, launch: Any, checks_off: int, narrator: Narrator) -> Any:
@@ -329,6 +346,17 @@ class Emulator:
             if not (0 <= core.x < cols and 0 <= core.y < rows):
                 raise Invalid(f"{about} is on core {core}, outside the {cols}x{rows} grid")
         return [y * cols + x for x, y in cores]
+
+
+def _stray_reads(run: Any) -> list[Any]:
+    return [read for read in run.stray_reads() if not read.excused]
+
+
+def _after_stray_reads(failure: PointFailure, narrator: Narrator, run: Any) -> PointFailure:
+    for read in _stray_reads(run)[:1]:
+        cause = f"That may follow from this read: {narrator.finding(read.finding)} [check: tensor_bounds]"
+        failure.args = (f"{failure}\n{cause}",)
+    return failure
 
 
 def _poisons(program: Program) -> bool:

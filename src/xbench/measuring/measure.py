@@ -31,11 +31,12 @@ def measure(benches: Iterable[Bench], rehearsals: Iterable[Bench] | None, method
     method.limit.restart()
     for bench in benches:
         observed = bench.run(bench.steps)
-        outcome.observe(together(observed))
         outputs = bench.outputs()
         if "output_digest" not in outcome.columns:
             outcome.columns["output_digest"] = output_digest(outputs)
         variants = Variants(bench, observed, method.shake_seeds, method.verify)
+        variants.check_stray_reads()
+        outcome.observe(together(observed))
         if method.verify:
             _check(bench, variants, outcome)
         variants.shake(compare=method.verify)
@@ -63,6 +64,7 @@ def _rehearse(benches: Iterable[Bench], method: Method, outcome: Outcome) -> Non
     try:
         for bench in benches:
             variants = Variants(bench, bench.run(bench.steps), method.shake_seeds, method.verify)
+            variants.check_stray_reads()
             if method.verify and (cause := variants.unwritten_cause()):
                 raise Fault(cause)
             variants.shake(compare=False)

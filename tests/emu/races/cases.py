@@ -42,6 +42,32 @@ SIGNALS = {
         noc_async_full_barrier();""",
         options=ROW,
     ),
+    "a sender that takes its own copy of a multicast": Twins(
+        "race",
+        "may still be filling",
+        """if (me == 1) { noc_semaphore_wait(sem(0), 1); return report(*at(buf + kPage)); }
+        *at(buf) = 7;
+        const uint64_t both = get_noc_multicast_addr(1, 2, 2, 2, 0);
+        noc_async_write_multicast_loopback_src(buf, both | (buf + kPage), kPage, 2, true);  // here
+        noc_semaphore_set(sem(0), 1);
+        noc_semaphore_set_multicast_loopback_src(get_semaphore(0), both | get_semaphore(0), 2);
+        <<|noc_async_writes_flushed();>>
+        noc_semaphore_wait(sem(0), 1);
+        const uint32_t own = *at(buf + kPage);  // here
+        <<noc_async_write_barrier();|>>
+        noc_semaphore_set(sem(0), 0);
+        if (own != 7) <<report(0)|__builtin_trap()>>;
+        report(own);""",
+        options=PAIR,
+    ),
+    "a last write that no wait needs": Twins(
+        "in_flight",
+        "ends with this write of 4 bytes at semaphore 1",
+        """if (me == 1) return <<|noc_semaphore_wait(sem(0), 1)>>;
+        noc_semaphore_set(sem(1), 1);
+        noc_semaphore_set_remote(get_semaphore(1), on(1, get_semaphore(0)));  // here""",
+        options=PAIR,
+    ),
     "a signal on another channel": Twins(
         "race",
         "does not wait for that request",
