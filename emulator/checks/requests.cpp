@@ -305,12 +305,12 @@ void check_nothing_left(Judge& judge, const Processor& processor, const Sender& 
             if (!buffer.trid() || site.kernel != processor.kernel || !judge.applies(Check::LeftState, site)) continue;
             // Processors that share the NoCs have two buffers each, and read through the second.
             const bool reads = sender.only_noc ? number == Niu::kReadBuffer : number % 2;
-            const std::string what =
-                text("ends with transaction id ", buffer.trid(), " still set, so it tags the next kernel's ",
-                     reads ? "reads\nCall noc_async_read_set_trid(0)" : "writes\nCall noc_async_write_set_trid(0)",
-                     " at the end");
-            // The firmware insists on it for all but reads.
-            reads ? judge.note(Check::LeftState, site, what) : judge.fail(Check::LeftState, site, what);
+            // The firmware insists on it for all but reads, whose barrier covers any id.
+            if (reads) continue;
+            judge.fail(
+                Check::LeftState, site,
+                text("ends with transaction id ", buffer.trid(),
+                     " still set, so it tags the next kernel's writes\nCall noc_async_write_set_trid(0) at the end"));
         }
     }
 }

@@ -76,8 +76,9 @@ struct Access : Counted, Link {
     Kind kind;
     uint8_t noc = 0, trid = 0;
     bool posted = false;
-    bool junk = false;   // it carries only bytes that nothing wrote
-    bool polls = false;  // a load or a read that may be looking for a flag
+    bool junk = false;         // it carries only bytes that nothing wrote
+    bool polls = false;        // a load or a read that may be looking for a flag
+    bool slides_down = false;  // a packet that lands on the start of its own source, which it has read by then
     Thread* thread;
     Stamp begun;
     Epoch last_work = 0;      // of an increment: when its thread last did anything but send increments

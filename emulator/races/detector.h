@@ -102,7 +102,7 @@ private:
     void suspect(Node node, Range range, const Access& access);
 
     void check_push(Site site, const CbCall& call, const Clock& clock);
-    void check_pop(const Thread& thread, Site site, const CbCall& call);
+    void check_pop(Thread& thread, Site site, const CbCall& call);
 
     void finish_unpacking(uint32_t core) {
         if (locals_[core].unpacking.access) read_pieces(core);

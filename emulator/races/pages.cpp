@@ -58,15 +58,19 @@ void Detector::check_push(Site site, const CbCall& call, const Clock& clock) {
                         site_of(*read));
 }
 
-// If the pages are filled again too early, that is a race of its own.
-void Detector::check_pop(const Thread& thread, Site site, const CbCall& call) {
+// If the pages are filled again too early, that is a race of its own. After a CB's last pop they are not.
+void Detector::check_pop(Thread& thread, Site site, const CbCall& call) {
+    if (auto earlier = thread.early_pops.extract(call.cb)) {
+        const auto [pop, send, barrier] = earlier.mapped();
+        judge_.note(Check::WriteSource, pop,
+                    text("pops pages that the write by ", kMention,
+                         " may still be sending. That is harmless only while they are not filled again\nCall ", barrier,
+                         " first"),
+                    send);
+    }
     for (const Stage sent : {Stage::kWritesSent, Stage::kPostedWritesSent})
         if (const Access* send = thread.still_open(sent, call.range(), thread.clock))
-            judge_.note(Check::WriteSource, site,
-                        text("pops pages that the write by ", kMention,
-                             " may still be sending. That is harmless only while they are not filled again\nCall ",
-                             barrier_for(*send), " first"),
-                        site_of(*send));
+            thread.early_pops[call.cb] = {site, site_of(*send), barrier_for(*send)};
 }
 
 }  // namespace xbench::races

@@ -50,6 +50,8 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
     const bool has_buffer =
         request.has_buffer() && (request.is_read() || !world_.firmware_memory.is_scratch(request.local));
     if (has_buffer) access->range = request.local_range();
+    access->slides_down = has_buffer && !transfer.multicast && targets[0] == Node{false, thread.core} &&
+                          (request.is_read() ? request.local < request.offset : request.offset < request.local);
 
     if (request.is_read()) {
         access->polls = transfer.bytes <= kLongestPoll && processor.next().polls;

@@ -120,6 +120,8 @@ void Shadows::overwrite(Node node, Range part, Cell& cell, const Ref<Access>& ac
     against_write(cell.rival);
     against_write(cell.writer);
     for (const Cell::Use& use : cell.uses) {
+        if (access->slides_down && use.thread == access->begun.thread && use.access->begun.epoch == access->begun.epoch)
+            continue;
         if (use.writes)
             against_write(use.access);
         else if (!use.access->is_before(*access) &&

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -24,6 +25,12 @@ struct Thread {
     struct LongTransfer {
         uint32_t bytes_left = 0;
         std::optional<Place> place;  // of its first packet
+    };
+
+    // A pop of pages that a write may still be sending.
+    struct EarlyPop {
+        Site pop, send;
+        const char* barrier;
     };
 
     Stamp now() const { return {id, clock.at(id)}; }
@@ -71,6 +78,7 @@ struct Thread {
     std::array<std::array<Open, kStages>, abi::kNocs> open;
     LongTransfer long_transfer;
     std::vector<CbCall> uncounted;             // pushes and pops that have yet to store their counts
+    std::map<uint32_t, EarlyPop> early_pops;   // by CB, if it was the latest
     std::optional<Violation> if_data_follows;  // see Shadows::raises_a_count
 
 private:

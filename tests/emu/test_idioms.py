@@ -24,7 +24,6 @@ COPIES = {
             noc_async_read_set_trid(1 + page % 2);
             if (page < 10) noc_async_read(src.get_noc_addr(page), buf + page % 2 * kPage, kPage);
         }
-        noc_async_read_set_trid(0);
         noc_async_write_barrier();""",
     "polling each 16 bytes of a read": """
         for (uint32_t offset = 0; offset < 10 * kPage; offset += 16) {

@@ -54,7 +54,7 @@ def test_a_page_past_the_end_is_a_fault_only_if_it_is_used(page, has_checks, dev
     unused = Run(tmp_path, device, GOOD_WORD, page, 256, has_checks=has_checks)
     [note] = unused.notes()
     assert unused.snippets.place("// here") in note and "harmless only while no result depends" in note
-    with pytest.raises(Fault, match=f"(?s){unused.snippets.place('// here')}.*tensor 'src' has only.*bytes reach 1 of"):
+    with pytest.raises(Fault, match=f"reach 1 of .*{unused.snippets.place('// here')}.*tensor 'src' has only"):
         Run(tmp_path, device, STRAY_WORD, page, 256, has_checks=has_checks).notes()
     assert Run(tmp_path, device, STRAY_WORD, 9, 256, has_checks=has_checks).notes() == []
 

@@ -23,6 +23,7 @@ class Twins:
         return {name: DIFFERENCE.sub(lambda m: m[1 + right], body) for name, body in bodies.items() if body}
 
 
+AMID_OTHERS = {"idle": (4, 10)}
 ROW = {"cols": 3}  # its cores are at NoC (1, 2), (2, 2) and (3, 2)
 TILES = {"cb_page": (2048, "bfloat16")}
 ONE_TILE = "cb_reserve_back(0, 1); cb_push_back(0, 1);"
@@ -183,6 +184,7 @@ TWINS = {
         "the corner (2, 12) is outside the grid",
         """noc_async_write_multicast(buf, get_noc_multicast_addr(2, 2, 2, <<12|11>>, buf), kPage, 10);  // here
         noc_async_write_barrier();""",
+        options=AMID_OTHERS,
     ),
     "one packet too long": Twins(
         "packet_size",
@@ -266,6 +268,7 @@ TWINS = {
         """const uint64_t self = get_noc_multicast_addr(1, 2, <<1|2>>, 2, scratch);
         noc_async_write_multicast(buf, self, kPage, 1);  // here
         noc_async_write_barrier();""",
+        options=AMID_OTHERS,
     ),
     "corners not swapped on NoC 1": Twins(
         "multicast_corners",
@@ -273,6 +276,7 @@ TWINS = {
         writer="""const uint64_t cores = get_noc_multicast_addr(<<2, 3, 4, 5|4, 5, 2, 3>>, buf);
         noc_async_write_multicast(buf, cores, kPage, 9);  // here
         noc_async_writes_flushed();""",
+        options=AMID_OTHERS,
     ),
     "corners swapped on NoC 0": Twins(
         "multicast_corners",
@@ -280,6 +284,7 @@ TWINS = {
         """const uint64_t cores = get_noc_multicast_addr(<<4, 5, 2, 3|2, 3, 4, 5>>, buf);
         noc_async_write_multicast(buf, cores, kPage, 9);  // here
         noc_async_writes_flushed();""",
+        options=AMID_OTHERS,
     ),
     "ends in a linked chain": Twins(
         "linked_chain",
@@ -288,6 +293,7 @@ TWINS = {
         noc_async_write_multicast(buf, cores, kPage, 2, true);
         noc_async_write_multicast(buf, cores, kPage, 2, <<true|false>>);  // here
         noc_async_write_barrier();""",
+        options=AMID_OTHERS,
     ),
     "unicast within a linked chain": Twins(
         "linked_chain",
@@ -295,6 +301,7 @@ TWINS = {
         """noc_async_write_multicast(buf, get_noc_multicast_addr(2, 2, 3, 2, buf), kPage, 2, <<true|false>>);
         noc_async_write(buf, dst.get_noc_addr(0), kPage);  // here
         noc_async_write_barrier();""",
+        options=AMID_OTHERS,
     ),
     "failed ASSERT": Twins("assert", "fails ASSERT(me == 1)", "ASSERT(me == <<1|0>>);  // here"),
     "operation without its init": Twins(

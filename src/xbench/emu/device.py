@@ -64,7 +64,7 @@ class _Variations:
     ) -> None:
         self._suspects, self._strays = run.suspects() if _poisons(narrator.program) else (), _stray_reads(run)
         self.unwritten_reads, self.cycles, self.draws = len(self._suspects), cycles, draws
-        self.stray_reads = [narrator.finding(each.finding) for each in self._strays]
+        self.stray_reads = [narrator.finding(each.finding, "tensor_bounds") for each in self._strays]
         self._narrator, self._memory, self._vary = narrator, memory, vary
 
     def load(self) -> dispatch.Load:
@@ -354,7 +354,7 @@ def _stray_reads(run: Any) -> list[Any]:
 
 def _after_stray_reads(failure: PointFailure, narrator: Narrator, run: Any) -> PointFailure:
     for read in _stray_reads(run)[:1]:
-        cause = f"That may follow from this read: {narrator.finding(read.finding)} [check: tensor_bounds]"
+        cause = f"That may follow from this read: {narrator.finding(read.finding, 'tensor_bounds')}"
         failure.args = (f"{failure}\n{cause}",)
     return failure
 

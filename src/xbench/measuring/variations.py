@@ -41,7 +41,7 @@ class Variants:
         effect_of = partial(self._effect, "garble", results, results())
         if effect := effect_of(self._strays):
             step, n = _guilty(self._strays, effect_of)[0]
-            raise Fault(f"{step.stray_reads[n]} Those bytes {effect}. [check: tensor_bounds]")
+            raise Fault(f"bytes from outside a tensor {effect}: {step.stray_reads[n]}")
 
     def unwritten_cause(self) -> str | None:
         """Where bytes that nothing wrote were read, if the results change when only they do."""

@@ -3,7 +3,7 @@
 A message must name every line that is marked `// here`.
 """
 
-from tests.emu.twins import ROW, TILES, Twins
+from tests.emu.twins import AMID_OTHERS, ROW, TILES, Twins
 
 PAIR = {"cols": 2}
 FETCH = "noc_async_read(src.get_noc_addr(page), get_write_ptr(0), kPage); noc_async_read_barrier();"
@@ -59,6 +59,13 @@ SIGNALS = {
         if (own != 7) <<report(0)|__builtin_trap()>>;
         report(own);""",
         options=PAIR,
+    ),
+    "a copy onto its own source": Twins(
+        "read_barrier",
+        "may still be filling",
+        """for (uint32_t word = 0; word < 128; ++word) at(buf)[word] = word;
+        noc_async_read(on(0, buf + 64), buf + <<128|0>>, kPage);  // here
+        noc_async_read_barrier();""",
     ),
     "a last write that no wait needs": Twins(
         "in_flight",
@@ -452,6 +459,7 @@ RULES = {
         """const uint64_t cores = get_noc_multicast_addr(1, 2, <<1|2>>, 2, scratch);
         noc_async_write_multicast_loopback_src(buf, cores, kPage, <<1|2>>);  // here
         noc_async_write_barrier();""",
+        options=AMID_OTHERS,
     ),
     "scratch below the first CB": Twins("l1_bounds", "belongs to the firmware", "*at(buf <<- 64|>>) = 1;  // here"),
 }
@@ -501,10 +509,12 @@ NOTES = {
     "a page popped early and never refilled": Twins(
         "write_source",
         "harmless only while they are not filled again",
-        """cb_push_back(0, 1);
+        """cb_push_back(0, 2);
         noc_async_write(buf, on(1, buf), kPage);
         <<|noc_async_writes_flushed();>>
         cb_pop_front(0, 1);  // here
+        noc_async_write(buf + kPage, on(1, buf + kPage), kPage);
+        cb_pop_front(0, 1);  // the last, behind which nothing is filled
         noc_async_write_barrier();""",
     ),
 }

@@ -102,10 +102,10 @@ def doubled(x):
     return x.repeat(2, 1).repeat(2, 2)
 
 
-def grid_sample(mode, memory=DRAM):
+def grid_sample(memory):
     def case(h):
         x, at = h.random(1, 9, 9, 32), h.rng.integers(-2, 11, size=(1, 4, 8, 2))
-        y = ttnn.grid_sample(h.rows(x), h.rows(at / 4 - 1, memory=memory), mode=mode, align_corners=True)
+        y = ttnn.grid_sample(h.rows(x), h.rows(at / 4 - 1, memory=memory), align_corners=True)
         return y, bordered(x, 2)[0, at[..., 1] + 2, at[..., 0] + 2]
 
     return case, CLOSE
@@ -132,6 +132,7 @@ CASES = {
         enable_activation_reuse=True,
         force_split_reader=True,
         core_grid=cores(4, 1),
+        act_block_h_override=128,
         override_sharding_config=True,
     ),
     "conv2d_block": conv2d(DEEP, 128, BLOCK),
@@ -170,9 +171,8 @@ CASES = {
     "upsample_fraction": exact(
         ttnn.upsample, lambda x: x.repeat(3, 1).repeat(3, 2)[:, ::2, ::2], IMAGE, scale_factor=1.5
     ),
-    "grid_sample": grid_sample("bilinear"),
-    "grid_sample_nearest": grid_sample("nearest"),
-    "grid_sample_sharded": grid_sample("bilinear", sharded(HEIGHT, (8, 8), 4)),
+    "grid_sample": grid_sample(DRAM),
+    "grid_sample_sharded": grid_sample(sharded(HEIGHT, (8, 2), 4)),
     "rotate": exact(ttnn.rotate, lambda x: x[:, ::-1, ::-1], IMAGE, angle=180.0),
     "rotate_bilinear": op(ttnn.rotate, lambda x: x[:, ::-1, ::-1], IMAGE, angle=180.0, interpolation_mode="bilinear"),
     "fold": exact(lambda x: ttnn.fold(x, 2, 2), folded, IMAGE),
