@@ -22,6 +22,14 @@ target_precompile_headers(_core PRIVATE
 set_source_files_properties(emulator/riscv/interpreter.cpp PROPERTIES
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
 
+# Unoptimised, since the build takes longer than the tests that use it.
+option(XBENCH_SANITIZE "Stop at the first bad access, undefined behaviour or misuse of the standard library")
+if(XBENCH_SANITIZE)
+    target_compile_definitions(_core PRIVATE _GLIBCXX_ASSERTIONS)
+    target_compile_options(_core PRIVATE -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(_core PRIVATE -fsanitize=address,undefined)
+endif()
+
 install(TARGETS _core LIBRARY DESTINATION xbench/emu)
 
 # An editable install finds the pinned headers among the sources. Without pip, the Makefile fetches them.

@@ -3,6 +3,7 @@ VENV := .venv
 RIG := .rig
 PY := $(VENV)/bin/python
 CORE := src/xbench/emu/_core.abi3.so
+SANITIZED := build/sanitized
 HEADERS := src/xbench/emu/pinned/made-by
 CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
 # Links the checkout into an environment and builds nothing, so that every environment shares $(CORE).
@@ -15,7 +16,7 @@ LINK_TOOLS := 'pip>=23.1' scikit-build-core setuptools wheel
 MAKEFLAGS += -j2
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: env demo test lint format
+.PHONY: env demo test sanitize lint format
 
 env: $(CORE) $(HEADERS) $(VENV)/.runtime
 	@$(PY) -m compileall -q src
@@ -25,6 +26,9 @@ demo: env
 
 test: env $(VENV)/.dev
 	$(PY) -m pytest -n auto --dist loadgroup $(ARGS)
+
+sanitize: $(SANITIZED)/_core.abi3.so $(HEADERS) $(VENV)/.dev
+	tools/sanitized $(SANITIZED) $(PY) -m pytest -n auto --dist loadgroup $(or $(ARGS),@tests/sanitized.txt)
 
 lint: $(VENV)/.dev $(CORE)
 	$(PY) -m nanobind.stubgen -q -m xbench.emu._core -o src/xbench/emu/_core.pyi
@@ -59,10 +63,19 @@ $(HEADERS): tools/fetch_headers.py | $(VENV)/.tools
 	$(PY) tools/fetch_headers.py
 
 # The packaging test builds a wheel in the same folder, and leaves SKBUILD_STATE set.
-$(CORE): CMakeLists.txt $(shell find emulator -type f) | $(VENV)/.tools
-	$(VENV)/bin/cmake -B build/core -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -USKBUILD_STATE \
-		-DCMAKE_MAKE_PROGRAM="$(CURDIR)/$(VENV)/bin/ninja" -DPython_EXECUTABLE="$(CURDIR)/$(PY)" \
-		-Dnanobind_DIR="$$($(PY) -m nanobind --cmake_dir)"
+CONFIGURE = $(VENV)/bin/cmake -G Ninja --log-level=WARNING -USKBUILD_STATE \
+	-DCMAKE_MAKE_PROGRAM="$(CURDIR)/$(VENV)/bin/ninja" -DPython_EXECUTABLE="$(CURDIR)/$(PY)" \
+	-Dnanobind_DIR="$$($(PY) -m nanobind --cmake_dir)"
+
+$(CORE) $(SANITIZED)/_core.abi3.so: CMakeLists.txt $(shell find emulator -type f) | $(VENV)/.tools
+
+$(SANITIZED)/_core.abi3.so:
+	$(CONFIGURE) -B $(@D) -DCMAKE_BUILD_TYPE=None -DXBENCH_SANITIZE=ON
+	MAKEFLAGS= $(VENV)/bin/cmake --build $(@D) -- --quiet
+	touch $@
+
+$(CORE):
+	$(CONFIGURE) -B build/core -DCMAKE_BUILD_TYPE=Release
 	MAKEFLAGS= $(VENV)/bin/cmake --build build/core -- --quiet
 	$(VENV)/bin/cmake --install build/core --prefix src
 	touch $@
