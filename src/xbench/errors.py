@@ -43,10 +43,25 @@ class Invalid(PointFailure):
     status = "invalid"
 
 
+class Refused(Invalid):
+    """ttnn refuses it too. Its words come first, since scripts match on them."""
+
+    def __init__(self, of_ttnn: str, explanation: str) -> None:
+        super().__init__(of_ttnn, explanation)
+        self.explanation = explanation
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
+
+
 class CompileError(PointFailure):
     """A kernel does not compile, or uses something that the device lacks."""
 
     status = "compile_error"
+
+
+class Unsupported(CompileError):
+    """A kernel has started, and reached what the emulator cannot run."""
 
 
 class Mismatch(PointFailure):

@@ -31,6 +31,11 @@ def quoted(lines: Iterable[tuple[str, str]]) -> str:
     return "".join(f"\n    {place:{width}} | {text}" for place, text in known.items())
 
 
+def joined_notes(notes: Iterable[str]) -> str:
+    """For a row. Only a note's first line starts at the margin."""
+    return "\n".join(re.sub(r"\n(?! )", "\n  ", note) for note in notes)
+
+
 def split_notes(notes: str) -> list[str]:
     """Those of a stored row."""
     return list(filter(None, re.split(r"\n(?! )", notes)))

@@ -1,6 +1,7 @@
 """`xbench script` and `script:` on the emulator."""
 
 import json
+import re
 
 import pytest
 
@@ -238,3 +239,10 @@ def test_rerun_refuses_a_kernel_that_it_cannot_bring_back(user, run):
     kernel.write_text("// two\n")
     done = user.xbench("rerun", "bench", "device=emu", "--passes", "1")
     assert (done.status, done.rows) == (1, []) and "kernel.txt" in done.err
+
+
+def test_a_finding_has_the_line_that_launched_it_and_no_traceback(run):
+    done = run("bump(x, WILD)")
+    printed = done.out + done.err
+    assert printed.count("[check: tensor_bounds]") == 1 and "Traceback" not in printed
+    assert re.search(r"Launched from:\n(.*\n)+ +bench.py:6 +\| bump\(x, WILD\)", done.err)

@@ -13,14 +13,13 @@ from xbench.analysis.comparison import Comparison, Pair
 from xbench.analysis.diffs import unified_diff
 from xbench.analysis.rows import MODELLED
 from xbench.analysis.summary import conclusions, heading, records
-from xbench.analysis.text import markdown, number, one_line, shortened, show, spreadsheet
+from xbench.analysis.text import label, markdown, number, one_line, show, spreadsheet
 from xbench.cli.output import as_json
+from xbench.findings import Findings
 from xbench.results.sources import read_sources
 from xbench.tables import Cell, print_table
 from xbench.terminal import printable, say
 
-# A table gives a message's first line, up to this long. CSV, JSON and the report give all of it.
-MAX_MESSAGE = 100
 NAME = "xb_name"
 COLOURS = {
     **dict.fromkeys(("faster", "fixed"), "green"),
@@ -49,13 +48,17 @@ def print_diff(outputs: Path, comparison: Comparison, format: str) -> None:
     if format == "table":
         print(f"\n{patch}")
     elif format == "markdown":
-        fence = "`" * (3 + max(map(len, re.findall("`+", patch)), default=0))
-        print(f"\n{fence}diff\n{patch}\n{fence}")
+        print(f"\n{_fenced(patch, 'diff')}")
     else:
         say(patch)
 
 
-def _cells(pair: Pair, axes: Sequence[str]) -> list[str]:
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _cells(pair: Pair, axes: Sequence[str], findings: Findings) -> list[str]:
     params = pair.params | ({NAME: pair.name} if pair.name else {})
     return [
         *(show(params[name]) if name in params else "-" for name in axes),
@@ -66,11 +69,11 @@ def _cells(pair: Pair, axes: Sequence[str]) -> list[str]:
         (pair.verdict or "-") + "?" * (pair.is_trusted is False),
         "-" if pair.bit_identical is None else "yes" if pair.bit_identical else "NO",
         VERIFIED[bool(pair.a and pair.a.verified), bool(pair.b and pair.b.verified)],
-        shortened(pair.message, MAX_MESSAGE),
+        findings.cell(label(params, axes) or "the only point", pair.message),
     ]
 
 
-def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]:
+def _columns(comparison: Comparison, axes: Sequence[str], findings: Findings) -> list[Sequence[str]]:
     """Each with its title first. The interval and the message are left out where no point has one."""
     pairs = comparison.pairs
     titles = [
@@ -84,7 +87,7 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
         "verified",
         "message",
     ]
-    columns = list(zip(titles, *(_cells(pair, axes) for pair in pairs), strict=True))
+    columns = list(zip(titles, *(_cells(pair, axes, findings) for pair in pairs), strict=True))
     if with_dispatch.has_a_column(comparison):
         columns.insert(-1, ("modelled us with dispatch", *(with_dispatch.in_words(pair) or "-" for pair in pairs)))
     optional = (len(axes) + 3, len(columns) - 1)
@@ -92,21 +95,26 @@ def _columns(comparison: Comparison, axes: Sequence[str]) -> list[Sequence[str]]
 
 
 def _print_table(exp: str, comparison: Comparison, axes: Sequence[str]) -> None:
-    headers, *rows = zip(*_columns(comparison, axes), strict=True)
+    findings = Findings()
+    headers, *rows = zip(*_columns(comparison, axes, findings), strict=True)
     verdict = headers.index("verdict", len(axes))
     cells = ([*row[:verdict], Cell(row[verdict], COLOURS.get(row[verdict])), *row[verdict + 1 :]] for row in rows)
     print(*map(one_line, heading(exp, comparison)), sep="\n")
     print_table(headers, cells, left=["name", *range(len(axes) + 3, len(headers))])
+    for finding in findings.take():
+        print(printable(finding))
     print(*map(one_line, conclusions(comparison)), sep="\n")
 
 
 def _as_markdown(exp: str, comparison: Comparison, axes: Sequence[str]) -> str:
-    columns = _columns(comparison, axes)
+    findings = Findings()
+    columns = _columns(comparison, axes, findings)
     rows = ["| " + " | ".join(map(markdown, row)) + " |" for row in zip(*columns, strict=True)]
     rows.insert(1, "|" + "---|" * len(columns))
     above = [f"- {markdown(line)}" for line in heading(exp, comparison)]
     below = [f"- {markdown(line)}" for line in (*conclusions(comparison), *comparison.notes)]
-    return "\n".join([*above, "", *rows, "", *below]) + "\n"
+    listed = printable("\n".join(findings.take())).rstrip()
+    return "\n".join([*above, "", *rows, "", *([_fenced(listed, "text"), ""] if listed else []), *below]) + "\n"
 
 
 def _as_csv(comparison: Comparison) -> str:

@@ -10,6 +10,7 @@ from xbench.cli.output import print_json
 from xbench.config.overrides import as_override_text
 from xbench.config.request import in_file
 from xbench.experiment.host import forget_host
+from xbench.findings import Findings
 from xbench.inputs.tree import SourceTree
 from xbench.runner.preview import preview
 from xbench.tables import print_table
@@ -46,16 +47,18 @@ def main(argv: list[str]) -> int:
 def _print_preview(one: dict[str, Any]) -> None:
     target = f"{one['device']} {one['device_grid']}"
     print(printable(f"{one['exp']} ({one['file']}): {counted(one['count'], 'point')}, planned for {target}\n"))
-    points = one["points"]
+    points, findings = one["points"], Findings()
     rows = [
         [
             str(point["index"]),
             *map(as_override_text, point["values"].values()),
-            ": ".join(filter(None, (point["status"], point["message"]))),
+            ": ".join(filter(None, (point["status"], findings.cell(f"point {point['index']}", point["message"])))),
         ]
         for point in points
     ]
     print_table(["point", *points[0]["values"], "plan"], rows, left=["plan"])
+    for finding in findings.take():
+        print(printable(finding))
     if one["count"] > len(points):
         print(f"... and {one['count'] - len(points):,} more; --point N shows any one.")
     if detail := one["detail"]:

@@ -20,10 +20,11 @@ from xbench.emu.toolchain import Binary, build_all
 from xbench.emu.toolchain.tt_metal import TtMetal, find
 from xbench.emu.waivers import check_bits
 from xbench.emu.what_if import Change, changes
-from xbench.errors import Hang, Invalid, PointFailure
+from xbench.errors import Hang, Invalid, PointFailure, Refused
+from xbench.hardware import ttnn_words
 from xbench.hardware.arrays import POISON_WORD
 from xbench.hardware.banks import l1_banks
-from xbench.hardware.device_info import DeviceInfo
+from xbench.hardware.device_info import DeviceInfo, Placement
 from xbench.hardware.dtypes import DTYPES
 from xbench.hardware.l1 import cb_addresses
 from xbench.hardware.program import DataMovement, Kernel, Program
@@ -151,6 +152,15 @@ class Emulator:
         time_us, costs = self._time_us(observed, request), dispatch.costs_of(self.info.arch)
         launch = dispatch.dispatched(observed.variations.load(), time_us, costs, self.info.clock_mhz)
         return Timing("model", (time_us,), (), observed, False, has_relaunched, (launch,))
+
+    def check(self, program: Program, tensors: Sequence[tuple[TensorSpec, Placement]]) -> None:
+        """Raises Invalid if the program does not fit the chip, beside these tensors."""
+        program.check()
+        for kernel in program.kernels:
+            self._numbers(f"kernel '{kernel.name}'", kernel.cores)
+        for cb in program.cbs:
+            self._numbers(f"CB '{cb.name}'", cb.cores, is_cb=True)
+        cb_addresses(program, self.info, [spec for spec, _ in tensors], {spec.name: at for spec, at in tensors})
 
     def recording(self) -> tuple[Sequence[Any], Sequence[Any], Sequence[bytes]]:
         """The last run's processors and, if it was recorded, its spans and their names."""
@@ -324,7 +334,7 @@ class Emulator:
             )
         addresses = cb_addresses(program, self.info, self.memory.specs.values(), self.memory.placements)
         for cb in program.cbs:
-            cores = self._numbers(f"CB '{cb.name}'", cb.cores)
+            cores = self._numbers(f"CB '{cb.name}'", cb.cores, is_cb=True)
             launch.add_cb(
                 cb.index,
                 addresses[cb.name],
@@ -340,11 +350,12 @@ class Emulator:
                 semaphore.id, semaphore.initial, self._numbers(f"semaphore {semaphore.id}", semaphore.cores)
             )
 
-    def _numbers(self, about: str, cores: Sequence[Core]) -> list[int]:
+    def _numbers(self, about: str, cores: Sequence[Core], is_cb: bool = False) -> list[int]:
         cols, rows = self.info.cols, self.info.rows
         for core in cores:
             if not (0 <= core.x < cols and 0 <= core.y < rows):
-                raise Invalid(f"{about} is on core {core}, outside the {cols}x{rows} grid")
+                words = ttnn_words.cb_off_grid(core, cols, rows) if is_cb else ttnn_words.no_core(core)
+                raise Refused(words, f"{about} is on core {core}, outside the {cols}x{rows} grid")
         return [y * cols + x for x, y in cores]
 
 

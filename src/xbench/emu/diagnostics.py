@@ -15,7 +15,7 @@ from xbench.emu.toolchain import Binary
 from xbench.emu.toolchain.recipe import THREADS
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.emu.waivers import check_bits, excused_at, waived_at
-from xbench.errors import CompileError, Fault, Hang, PointFailure
+from xbench.errors import Fault, Hang, PointFailure, Unsupported
 from xbench.findings import CURE, quoted
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Program
@@ -28,7 +28,7 @@ MAX_RECTANGLES = 4
 _notes_on_stock: dict[tuple[str, str], str] = {}
 
 
-class UnsupportedCall(CompileError):
+class UnsupportedCall(Unsupported):
     """A compute kernel reached what the emulator cannot run. As after a CompileError, a card may well run it."""
 
     status = "fault"
@@ -106,7 +106,7 @@ class Narrator:
                 message += f" The kernel called {call} there."
             message += "".join(rest)
             is_compute = self.program.kernels[site.kernel].config.processor == "trisc"
-            return (UnsupportedCall if is_compute else CompileError)(message)
+            return (UnsupportedCall if is_compute else Unsupported)(message)
         message = self._checked(fault)
         return Fault(f"{message}\nThat may follow from this race: {self._checked(cause)}" if cause else message)
 

@@ -4,15 +4,35 @@ import functools
 import os
 import re
 from pathlib import Path
+from typing import Protocol
 
-from xbench.hardware.program import Kernel
+from xbench.findings import quoted
 
 # What a tt-metal's root holds, in a checkout and in a wheel.
 _LANDMARK = "tt_metal/hw/inc"
 _OWN_FOLDERS = ("tt_metal", "ttnn", "models", "tests", "tt-train")
+_ERROR = re.compile(r"^(?:kernel '.*' does not compile: )?(\S.*?:\d+): ", re.M)
 
 
-def named(place: str, kernel: Kernel) -> str:
+class Built(Protocol):
+    """A Kernel or a Recipe."""
+
+    @property
+    def source(self) -> Path: ...
+
+    @property
+    def root(self) -> Path | None: ...
+
+
+def with_source(errors: str, kernel: Built) -> str:
+    """The compiler's errors, and then the lines that they name."""
+    places = _ERROR.findall(errors)
+    for place in places:
+        errors = errors.replace(f"{place}: ", f"{named(place, kernel)}: ")
+    return errors + quoted((named(place, kernel), text_at(place, kernel)) for place in places)
+
+
+def named(place: str, kernel: Built) -> str:
     """A file of tt-metal goes by its path from that root, however the kernel reached it."""
     file, _, number = place.rpartition(":")
     name = name_in_tt_metal(_path(file, kernel)) if number.isdigit() else None
@@ -28,7 +48,7 @@ def name_in_tt_metal(path: Path) -> str | None:
     return str(name) if name and name.parts[0] in _OWN_FOLDERS else None
 
 
-def text_at(place: str, kernel: Kernel) -> str:
+def text_at(place: str, kernel: Built) -> str:
     """Empty if there is no such line."""
     file, _, digits = place.rpartition(":")
     if not digits.isdigit():
@@ -40,7 +60,7 @@ def text_at(place: str, kernel: Kernel) -> str:
     return "".join(_text(path).split("\n")[number - 1 : number])
 
 
-def _path(file: str, kernel: Kernel) -> Path:
+def _path(file: str, kernel: Built) -> Path:
     return (kernel.root or kernel.source.parent) / file
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from xbench.errors import Invalid
+from xbench.errors import Refused
+from xbench.hardware import ttnn_words
 from xbench.hardware.banks import in_pages, shard_cores, spread
 from xbench.hardware.device_info import DeviceInfo, Placement
 from xbench.hardware.tensors import Core, Sharding, TensorSpec, round_up
@@ -37,9 +38,14 @@ class Heap:
         fitting = [gap for gap in self.gaps() if len(gap) >= size]
         if not fitting:
             earlier = f", and earlier tensors take {self.taken_bytes:,}" if self._taken else ""
-            raise Invalid(
+            laid, widest = spread(spec, info), max(map(len, self.gaps()))
+            banks = len(spec.sharding.cores) if spec.sharding else _bank_count(spec, info)
+            whole = laid.bank_bytes * banks if spec.sharding else spec.pages * laid.stride
+            room = len(self.addresses), self.taken_bytes, widest
+            raise Refused(
+                ttnn_words.out_of_memory(spec.memory.upper(), whole, banks, size, *room),
                 f"tensor '{spec.name}' does not fit: it needs {size:,} bytes of each {self._label}, "
-                f"which has {len(self.addresses):,} for tensors{earlier}"
+                f"which has {len(self.addresses):,} for tensors{earlier}",
             )
         address = fitting[-1].stop - size if self._downwards else fitting[0].start
         placement = Placement(address, _accessor(spec, info), size)
@@ -69,6 +75,10 @@ def place(specs: Sequence[TensorSpec], info: DeviceInfo) -> dict[str, Placement]
     return {spec.name: heaps[spec.memory].allocate(spec, info) for spec in specs}
 
 
+def _bank_count(spec: TensorSpec, info: DeviceInfo) -> int:
+    return info.dram_banks if spec.memory == "dram" else info.cols * info.rows
+
+
 def _accessor(spec: TensorSpec, info: DeviceInfo) -> tuple[int, ...]:
     flags = IN_DRAM if spec.memory == "dram" else 0
     stride = spread(spec, info).stride
@@ -96,8 +106,13 @@ def _holder_word(spec: TensorSpec, core: Core, info: DeviceInfo) -> int:
     about = f"tensor '{spec.name}' has a shard"
     if spec.memory == "dram":
         if not (0 <= core.x < info.dram_banks and core.y == 0):
-            raise Invalid(f"{about} in DRAM bank {core}; the banks are (0, 0) to ({info.dram_banks - 1}, 0)")
+            raise Refused(
+                ttnn_words.no_bank(core, "DRAM"),
+                f"{about} in DRAM bank {core}; the banks are (0, 0) to ({info.dram_banks - 1}, 0)",
+            )
         return core.x << 8
     if not (0 <= core.x < info.cols and 0 <= core.y < info.rows):
-        raise Invalid(f"{about} on core {core}, outside the {info.cols}x{info.rows} grid")
+        raise Refused(
+            ttnn_words.no_bank(core, "L1"), f"{about} on core {core}, outside the {info.cols}x{info.rows} grid"
+        )
     return info.noc_x[core.x] << 8 | info.noc_y[core.y]

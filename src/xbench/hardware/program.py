@@ -1,11 +1,12 @@
 """A program for any device. It is validated here, since ttnn's descriptors check almost nothing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
-from xbench.errors import Invalid
+from xbench.errors import Invalid, Refused
+from xbench.hardware import ttnn_words
 from xbench.hardware.dtypes import FULL_TILE, DType, Tile
 from xbench.hardware.tensors import Core
 
@@ -73,7 +74,11 @@ class Kernel:
             _check_words(about, args)
         most = len(self.common_args) + max(map(len, self.runtime_args.values()), default=0)
         if most > MAX_RUNTIME_ARGS:
-            raise Invalid(f"{about} has {most} runtime and common args on a core; the limit is {MAX_RUNTIME_ARGS}")
+            core = max(self.cores, key=lambda core: len(self.runtime_args.get(core, ())))
+            raise Refused(
+                ttnn_words.too_many_args(most, self.name, core, MAX_RUNTIME_ARGS),
+                f"{about} has {most} runtime and common args on a core; the limit is {MAX_RUNTIME_ARGS}",
+            )
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,10 @@ class CircularBuffer:
     def __post_init__(self) -> None:
         about = f"CB '{self.name}'"
         if not 0 <= self.index < MAX_CBS:
-            raise Invalid(f"{about} has index {self.index}; indices go from 0 to {MAX_CBS - 1}")
+            raise Refused(
+                ttnn_words.no_cb_index(self.index, MAX_CBS),
+                f"{about} has index {self.index}; indices go from 0 to {MAX_CBS - 1}",
+            )
         if self.pages < 1 or self.page_bytes < 1:
             raise Invalid(f"{about} is empty: {self.pages} pages of {self.page_bytes} bytes")
         if not self.cores:
@@ -135,14 +143,25 @@ class Program:
             raise Invalid("the program has no kernel")
         for semaphore in self.semaphores:
             if not 0 <= semaphore.id < MAX_SEMAPHORES:
-                raise Invalid(f"semaphore {semaphore.id} does not exist: a core has {MAX_SEMAPHORES} semaphores")
+                raise Refused(
+                    ttnn_words.no_semaphore(semaphore.id, MAX_SEMAPHORES),
+                    f"semaphore {semaphore.id} does not exist: a core has {MAX_SEMAPHORES} semaphores",
+                )
             if not semaphore.cores:
                 raise Invalid(f"semaphore {semaphore.id} has no cores")
             _check_words(f"semaphore {semaphore.id}", [semaphore.initial])
-        _check_exclusive((k.config.processor, f"kernel '{k.name}'", k.cores) for k in self.kernels)
+        for first, second, core in _rivals(self.kernels, lambda kernel: kernel.config.processor):
+            raise Refused(
+                ttnn_words.processor_taken(first.name, second.name, core),
+                f"kernel '{first.name}' and kernel '{second.name}' both use {first.config.processor} on core {core}",
+            )
         movers = [(k, k.config) for k in self.kernels if isinstance(k.config, DataMovement)]
         dedicated = [(k, config) for k, config in movers if config.noc_mode == "dedicated"]
-        _check_exclusive((f"NoC {config.noc}", f"kernel '{k.name}'", k.cores) for k, config in dedicated)
+        nocs = {id(kernel): config.noc for kernel, config in dedicated}
+        for first, second, core in _rivals([kernel for kernel, _ in dedicated], lambda kernel: nocs[id(kernel)]):
+            raise Invalid(
+                f"kernel '{first.name}' and kernel '{second.name}' both use NoC {nocs[id(first)]} on core {core}"
+            )
         for kernel, config in movers:
             for other, _ in dedicated if config.noc_mode == "dynamic" else ():
                 if shared := set(kernel.cores).intersection(other.cores):
@@ -150,8 +169,16 @@ class Program:
                         f"kernels '{kernel.name}' and '{other.name}' differ in noc_mode on core {min(shared)}"
                     )
         _check_shared_buffers(self.cbs)
-        _check_exclusive((f"index {cb.index}", f"CB '{cb.name}'", cb.cores) for cb in self.cbs)
-        _check_exclusive((f"id {s.id}", "a semaphore", s.cores) for s in self.semaphores)
+        for one, another, core in _rivals(self.cbs, lambda cb: cb.index):
+            raise Refused(
+                ttnn_words.cb_index_taken(one.index),
+                f"CB '{one.name}' and CB '{another.name}' both use index {one.index} on core {core}",
+            )
+        for semaphore, _, core in _rivals(self.semaphores, lambda semaphore: semaphore.id):
+            raise Refused(
+                ttnn_words.semaphore_taken(semaphore.id, core),
+                f"two semaphores both use id {semaphore.id} on core {core}",
+            )
 
     def cb_spans(self, base: int, alignment: int) -> dict[str, range]:
         """The L1 bytes of each CB that has memory of its own: the same on all its cores, after their earlier CBs."""
@@ -186,11 +213,14 @@ def _check_words(about: str, values: Iterable[int]) -> None:
             raise Invalid(f"{about}: {value} is not an unsigned 32-bit word")
 
 
-def _check_exclusive(claims: Iterable[tuple[str, str, tuple[Core, ...]]]) -> None:
-    """Each claim is a resource, who takes it, and on which cores."""
-    earlier: dict[str, list[tuple[str, tuple[Core, ...]]]] = {}
-    for resource, owner, cores in claims:
-        for other, its_cores in earlier.setdefault(resource, []):
-            if shared := set(cores).intersection(its_cores):
-                raise Invalid(f"{other} and {owner} both use {resource} on core {min(shared)}")
-        earlier[resource].append((owner, cores))
+_Part = TypeVar("_Part", Kernel, CircularBuffer, Semaphore)
+
+
+def _rivals(parts: Iterable[_Part], resource: Callable[[_Part], object]) -> Iterator[tuple[_Part, _Part, Core]]:
+    """Pairs that take the same resource, with a core on which they do."""
+    earlier: dict[object, list[_Part]] = {}
+    for part in parts:
+        for other in (others := earlier.setdefault(resource(part), [])):
+            if shared := set(part.cores).intersection(other.cores):
+                yield other, part, min(shared)
+        others.append(part)

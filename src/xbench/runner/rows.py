@@ -13,6 +13,7 @@ from xbench.devices.settings import DeviceSettings
 from xbench.digests import digest_of
 from xbench.errors import ExperimentError, PointFailure
 from xbench.experiment.schema.values import plain
+from xbench.findings import joined_notes
 from xbench.hardware.device_info import DeviceInfo
 from xbench.inputs.record import Inputs
 from xbench.measuring.outcome import Outcome
@@ -117,7 +118,7 @@ def filled_row(blank: Row, job: Job, outcome: Outcome, inputs: Inputs) -> Row:
         "xb_params": parameters,
         "xb_inputs": inputs.to_json(),
         "xb_build": _build(job, row["source_digest"], parameters, inputs.digest),
-        "xb_notes": "\n".join(outcome.notes),
+        "xb_notes": joined_notes(outcome.notes),
         **{f"xb_{kind}_file": path.relative_to(outputs).as_posix() for kind, path in outcome.files.items()},
     }
 

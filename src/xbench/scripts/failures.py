@@ -6,7 +6,8 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
-from xbench.errors import Invalid, Mismatch, PointFailure, Skip
+from xbench.devices.ttnn.failures import BACKTRACE
+from xbench.errors import CompileError, Invalid, Mismatch, PointFailure, Skip, Unsupported
 from xbench.findings import LAUNCHED, quoted
 from xbench.inputs.watcher import is_users
 from xbench.paths import PACKAGE, shown
@@ -19,9 +20,11 @@ def verdict(error: BaseException) -> tuple[str, str]:
     """The status and the message of a script or a test that raised this."""
     if isinstance(error, Skip):
         return Skip.status, str(error)
+    if cause := _reported(error):
+        return cause.status, f"{cause}{launched_from(traceback.extract_tb(error.__traceback__))}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
     place = f"{_place(frames[-1])}: " if frames else ""
-    detail = str(error).strip() or (frames[-1].line if frames else "")
+    detail = BACKTRACE.split(str(error))[0].strip() or (frames[-1].line if frames else "")
     kind = next(kind for kind in type(error).__mro__ if not kind.__module__.startswith("xbench"))
     status = Mismatch.status if isinstance(error, AssertionError) else Invalid.status
     return status, f"{place}{kind.__name__}: {detail}"
@@ -29,8 +32,23 @@ def verdict(error: BaseException) -> tuple[str, str]:
 
 def is_reported(error: BaseException) -> bool:
     """Whether it is a finding or a refusal, raised as ttnn would raise it. Its row then says all."""
+    return _reported(error) is not None
+
+
+def _reported(error: BaseException) -> PointFailure | None:
+    if isinstance(error, PointFailure):
+        return error
     cause = error.__context__ if error.__suppress_context__ and not error.__cause__ else None
-    return isinstance(error, PointFailure) or (isinstance(cause, PointFailure) and str(cause) in str(error))
+    return cause if isinstance(cause, PointFailure) and isinstance(error, RuntimeError) else None
+
+
+def is_refusal(failure: PointFailure) -> bool:
+    """Whether ttnn would raise before anything ran, so that a script may catch that and go on."""
+    return isinstance(failure, Invalid | CompileError) and not isinstance(failure, Unsupported)
+
+
+def refusal_note(refusal: object) -> str:
+    return f"A launch was refused, and has no row: {refusal}"
 
 
 def launched_from(stack: Iterable[traceback.FrameSummary]) -> str:

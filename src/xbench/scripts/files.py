@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from xbench.analysis.text import one_line
 from xbench.digests import digest_of
 from xbench.errors import CompileError, ExperimentError
 from xbench.inputs.tree import KernelSource, SourceTree, quoted_names
@@ -59,9 +60,11 @@ class KernelFiles:
         folders = [Path.cwd(), *self._trees]
         path = next((Path(os.path.abspath(f / written)) for f in folders if os.path.isfile(f / written)), None)
         if path is None:
-            where = "" if os.path.isabs(written) else f" in {' or '.join(map(str, folders))}"
+            where = "" if os.path.isabs(written) else f" Those are {' and '.join(map(str, folders))}."
             hint = " For inline code, give source_type=SourceType.SOURCE_CODE." if "\n" in written else ""
-            raise CompileError(f"Kernel file {written[:MAX_SHOWN]!r} doesn't exist{where}.{hint}")
+            raise CompileError(
+                f"Kernel file {one_line(written[:MAX_SHOWN])} doesn't exist in any of the searched paths!{where}{hint}"
+            )
         key = path, *include_paths, *quoted_names(defines)
         if key not in self._known or not self._is_current(self._known[key]):
             self._known[key] = self._scan(path, Path.cwd(), include_paths, defines)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xbench.errors import Invalid
+from xbench.errors import Invalid, Refused
+from xbench.hardware import ttnn_words
 from xbench.hardware.device_info import Placement
 from xbench.hardware.dtypes import DTYPES, FULL_TILE, Tile
 from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, DataMovement, Kernel, Program, Semaphore
@@ -150,7 +151,10 @@ def _indices(given: Any, cores: tuple[Core, ...], regions: Sequence[Region], nam
     for pages in given.format_descriptors:
         name = names.unique(f"c_{pages.buffer_index}")
         if not pages.page_size or given.total_size % pages.page_size:
-            raise Invalid(f"CB '{name}': its total size, {given.total_size}, is no multiple of {pages.page_size} bytes")
+            raise Refused(
+                ttnn_words.part_of_a_page(given.total_size, pages.page_size),
+                f"CB '{name}': its total size, {given.total_size}, is no multiple of {pages.page_size} bytes",
+            )
         tile, faces = pages.tile, getattr(pages, "face_geometry", None)
         yield CircularBuffer(
             name=name,

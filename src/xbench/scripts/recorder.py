@@ -16,7 +16,7 @@ from xbench.analysis.programs import Identity
 from xbench.devices.base import Timing
 from xbench.devices.sampling import MAX_SAMPLES
 from xbench.emu.toolchain.tt_metal import TtMetal
-from xbench.errors import DeviceTimeout, Invalid, PointFailure
+from xbench.errors import CompileError, DeviceTimeout, Invalid, PointFailure
 from xbench.hardware.device_info import DeviceInfo
 from xbench.inputs.names import GENERATED, name_of
 from xbench.inputs.reads import Read
@@ -25,7 +25,7 @@ from xbench.measuring.measure import Method, measure
 from xbench.measuring.noise import summarise
 from xbench.scripts.assertions import Assertions
 from xbench.scripts.bench import ScriptBench
-from xbench.scripts.failures import launched_from, verdict
+from xbench.scripts.failures import is_refusal, launched_from, refusal_note, verdict
 from xbench.scripts.fingerprint import Fingerprint
 from xbench.scripts.identity import identify
 from xbench.scripts.reading import Call
@@ -83,10 +83,10 @@ class Recorder:
         try:
             with self.turn:
                 yield
-        except Invalid as refusal:
-            self.note(f"A launch was refused, and has no row: {refusal}")
-            raise
         except PointFailure as failure:
+            if is_refusal(failure):
+                self.note(refusal_note(failure))
+                raise
             self.run.fail(failure.status, f"{failure}{launched_from(traceback.extract_stack())}")
             self.limit.has_struck_the_device |= isinstance(failure, DeviceTimeout)
             raise
@@ -111,15 +111,17 @@ class Recorder:
 
     def launch(self, bench: ScriptBench) -> Row:
         row, _ = self._row_of(bench.call, bench.device.info)
+        self.run.unbuilt = None
         try:
             if row.launches:
                 for note in bench.launch(bench.call.program).notes:
                     row.outcome.note(note)
             else:
                 self._measure(bench, row)
-        except Invalid:
-            if not row.launches:
+        except PointFailure as failure:
+            if is_refusal(failure) and not row.launches:
                 self._forget(row)
+                self.run.unbuilt = row if isinstance(failure, CompileError) else None
             raise
         row.launches += 1
         self.run.order.append(row)

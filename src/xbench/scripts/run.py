@@ -13,10 +13,12 @@ import numpy as np
 from xbench.analysis.programs import Identity
 from xbench.digests import digest_of
 from xbench.emu.model.dispatch import period_us
-from xbench.errors import Fault, Mismatch
+from xbench.errors import CompileError, Fault, Mismatch
+from xbench.findings import LAUNCHED
 from xbench.inputs.reads import Reads
 from xbench.measuring.digest import output_digest
 from xbench.measuring.outcome import Outcome
+from xbench.scripts.failures import refusal_note
 from xbench.scripts.fingerprint import Fingerprint
 from xbench.scripts.identity import named
 
@@ -65,6 +67,7 @@ class ScriptRun:
     printed: str = ""
     asserted_rows: int = 0  # how many rows it had at the last assertion that passed
     has_caught_a_failure: bool = False
+    unbuilt: Row | None = None  # of the last launch, if that did not build. It is stored if the run ends there
 
     def fail(self, status: str, message: str) -> None:
         """The first cause stands. The emulator only adds to a timeout's, to say where the kernels were."""
@@ -85,6 +88,8 @@ class ScriptRun:
     def outcomes(self) -> list[Outcome]:
         """A run that launched nothing has one, which holds only its status."""
         rows, status, message = list(self.rows.values()), self.status or "ok", self.message
+        rows += [self.unbuilt] if self.unbuilt and status == CompileError.status else []
+        self.notes.pop(refusal_note(message.partition(f"\n  {LAUNCHED}")[0]), None)
         if status == Mismatch.status and (cause := next(filter(None, (r.outcome.unwritten for r in rows)), None)):
             message = f"{message}\n{cause}"
         programs = {row.number: row.identity for row in reversed(rows)}

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from xbench.emu.places import with_source
 from xbench.emu.toolchain import cache, card_warnings, includes, limits, messages, overlay, zig
 from xbench.emu.toolchain.binary import Binary
 from xbench.emu.toolchain.recipe import PROLOGUE, Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import CompileError, MachineFailure
+from xbench.hardware import ttnn_words
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Kernel, Program
 
@@ -59,7 +61,8 @@ def _checked(kernel: str, recipe: Recipe, build: Future[Binary]) -> Binary:
     except zig.ToolFailed as failure:
         # A worker's standard output is the run's log.
         print(f"The compiler's output for kernel '{kernel}' ({recipe.processor}):\n{failure}", flush=True)
-        raise CompileError(messages.explain(str(failure), kernel, recipe)) from None
+        errors = with_source(messages.explain(str(failure), kernel, recipe), recipe)
+        raise CompileError(f"{ttnn_words.build_failed(kernel, recipe.processor)}\n{errors}") from None
     except OSError as error:
         raise MachineFailure(
             f"kernel '{kernel}' cannot be built: {error}. "

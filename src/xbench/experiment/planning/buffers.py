@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from xbench.errors import ExperimentError, Invalid, suggest
+from xbench.errors import ExperimentError, Invalid, Refused, suggest
 from xbench.experiment.planning.plan import Plan
 from xbench.experiment.schema import sections as schema
 from xbench.experiment.schema import values
+from xbench.hardware import ttnn_words
 from xbench.hardware.dtypes import tile_bytes
 from xbench.hardware.program import CircularBuffer, Semaphore
 
@@ -25,7 +26,10 @@ def circular_buffers(plan: Plan, step: int) -> tuple[CircularBuffer, ...]:
     kept = [cb for name, cb in cbs.items() if steps[name] is not None or cb.index not in taken]
     for cb in kept:
         if cb.index >= (arch := plan.device.arch).max_cbs:
-            raise Invalid(f"CB '{cb.name}' has index {cb.index}; on {arch.label} they go from 0 to {arch.max_cbs - 1}")
+            raise Refused(
+                ttnn_words.no_cb_index(cb.index, arch.max_cbs),
+                f"CB '{cb.name}' has index {cb.index}; on {arch.label} they go from 0 to {arch.max_cbs - 1}",
+            )
     return tuple(kept)
 
 
@@ -70,9 +74,10 @@ def _sharing(plan: Plan, name: str, cb: schema.CircularBuffer, owners: dict[str,
     if cb.pages is not None:
         return replace(made, pages=plan.scope.read(cb.pages, f"{where}.pages", values.integer))
     if owner.total_bytes % made.page_bytes:
-        raise Invalid(
+        raise Refused(
+            ttnn_words.part_of_a_page(owner.total_bytes, made.page_bytes),
             f"CB '{name}' has pages of {made.page_bytes:,} bytes, which do not divide "
-            f"the {owner.total_bytes:,} bytes of '{other}'"
+            f"the {owner.total_bytes:,} bytes of '{other}'",
         )
     return replace(made, pages=owner.total_bytes // made.page_bytes)
 
@@ -105,7 +110,10 @@ def semaphores(plan: Plan) -> tuple[Semaphore, ...]:
             given = [schema.Semaphore(initial=scope.read(item, "semaphores", values.word)) for item in given]
     count = len(given) if isinstance(given, list) else scope.read(given, "semaphores", values.integer)
     if not 0 <= count <= (room := plan.device.arch.max_semaphores):
-        raise Invalid(f"the program has {count} semaphores; a core has room for {room}")
+        raise Refused(
+            ttnn_words.no_semaphore(room if count > 0 else count, room),
+            f"the program has {count} semaphores; a core has room for {room}",
+        )
     if not isinstance(given, list):
         return tuple(Semaphore(number, 0, plan.grid.cores) for number in range(count))
     return tuple(

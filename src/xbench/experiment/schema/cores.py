@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from xbench.errors import Invalid
+from xbench.errors import Invalid, Refused
 from xbench.experiment.schema import values
+from xbench.hardware import ttnn_words
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.tensors import Core, ceil_div
 
@@ -55,13 +56,18 @@ class Grid:
         available = f"the device's {device.cols}x{device.rows}"
         if isinstance(form, int):
             if not 1 <= form <= device.cols * device.rows:
-                raise Invalid(f"a grid of the first {form} cores does not fit in {available}")
+                raise Refused(
+                    ttnn_words.no_core((0, device.rows)),
+                    f"a grid of the first {form} cores does not fit in {available}",
+                )
             return cls(device.cols, form)
         cols, rows = form
         if cols < 1 or rows < 1:
             raise Invalid(f"a grid of {cols}x{rows} is empty")
         if cols > device.cols or rows > device.rows:
-            raise Invalid(f"a grid of {cols}x{rows} is larger than {available}")
+            raise Refused(
+                ttnn_words.no_core((cols - 1, rows - 1)), f"a grid of {cols}x{rows} is larger than {available}"
+            )
         return cls(cols, cols * rows)
 
     def select(self, value: Any) -> tuple[Core, ...]:
@@ -112,5 +118,7 @@ def noc_coordinates(device: DeviceInfo, *position: Any) -> list[int]:
     """Takes x and y, or one core."""
     x, y = values.pair(list(position[0]) if len(position) == 1 else position)
     if not (0 <= x < device.cols and 0 <= y < device.rows):
-        raise Invalid(f"core ({x}, {y}) is outside the device's {device.cols}x{device.rows} grid")
+        raise Refused(
+            ttnn_words.no_core((x, y)), f"core ({x}, {y}) is outside the device's {device.cols}x{device.rows} grid"
+        )
     return [device.noc_x[x], device.noc_y[y]]

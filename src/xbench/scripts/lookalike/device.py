@@ -131,7 +131,9 @@ class MeshDevice(Explained):
     def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
         core = CoreCoord(logical_core)
         if core.x >= self.info.cols or core.y >= self.info.rows:
-            raise Refusal(f"No core coordinate found at {core}: the grid is {self.info.cols}x{self.info.rows}")
+            raise Refusal(
+                f"No core coordinate found at location: ({core.x}, {core.y}, TENSIX, LOGICAL)\nthe grid is {self.info.cols}x{self.info.rows}"
+            )
         return CoreCoord(self.info.noc_x[core.x], self.info.noc_y[core.y])
 
     def logical_core_from_worker_core(self, virtual_core: CoreCoord) -> CoreCoord:

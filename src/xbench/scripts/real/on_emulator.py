@@ -12,10 +12,11 @@ from typing import Any
 import ttnn
 
 from xbench.devices.ttnn.descriptors import SourceType, copy_of
+from xbench.devices.ttnn.failures import BACKTRACE
 from xbench.digests import digest_of
 from xbench.emu.host.builds import read_command
 from xbench.emu.host.launches import Started
-from xbench.errors import Invalid, PointFailure
+from xbench.errors import Invalid, PointFailure, Refused
 from xbench.hardware.banks import spread
 from xbench.hardware.device_info import Placement
 from xbench.inputs.watcher import is_users
@@ -167,6 +168,9 @@ class EmulatorWrapper(Wrapper):
         try:
             result = launch.with_descriptor(twin)
             bridge.settle()
+        except RuntimeError as error:
+            self._explain(error, call)
+            raise
         finally:
             bridge.wants_blocks, bridge.on_launch = True, self._launch_stock
         # ttnn takes a kernel's opt_level, and only its compiler hears of it again.
@@ -177,6 +181,15 @@ class EmulatorWrapper(Wrapper):
             for number, kernel in zip(numbers, call.program.kernels, strict=True)
         )
         return result, call._replace(program=replace(call.program, kernels=kernels))
+
+    def _explain(self, error: RuntimeError, call: Call) -> None:
+        """Raises ttnn's own words with xbench's reason after them, if xbench refuses the program too."""
+        emulator, words = self._bridge.emulator, BACKTRACE.split(str(error))[0].strip()
+        try:
+            emulator.check(call.program, call.regions)
+        except Refused as refusal:
+            with self._recorder.watching():
+                raise Refused(words, refusal.explanation) from None
 
     def _read_opt_level(self, name: bytes) -> tuple[int, Any]:
         macros, level, _ = read_command(self._bridge.folder_of(name))
