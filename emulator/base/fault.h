@@ -24,7 +24,6 @@ struct Site {
 constexpr char kMention = '\1', kMentionedCall = '\2', kCall = '\3';
 
 // What a processor did, or is doing. `text` follows the processor's name, as in "pops 2 pages of CB 0".
-// A newline in it starts the cure. Without one, a check's finding gets the cure that emu/cures.py has for the check.
 struct Finding {
     Site site;
     std::string text;

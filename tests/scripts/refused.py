@@ -1,5 +1,6 @@
 """Asks ttnn for what a card refuses, and prints each exception as a line of JSON. Then it launches what fits."""
 
+import gc
 import json
 
 import numpy as np
@@ -80,6 +81,7 @@ CASES = {
     "a failed build": lambda: launch(kernel("void kernel_main() { static_assert(false); }")),
     "no file": lambda: launch(kernel("absent.cpp", kind="FILE_PATH")),
 }
+gc.disable()  # a case's tensors must go as its exception does
 for name, case in CASES.items():
     try:
         case()

@@ -47,6 +47,12 @@ def is_refusal(failure: PointFailure) -> bool:
     return isinstance(failure, Invalid | CompileError) and not isinstance(failure, Unsupported)
 
 
+def let_go(failure: BaseException) -> str:
+    """Its text. Its frames are dropped, or a script that caught it would find their tensors still on the device."""
+    failure.__traceback__ = failure.__context__ = failure.__cause__ = None
+    return str(failure)
+
+
 def refusal_note(refusal: object) -> str:
     return f"A launch was refused, and has no row: {refusal}"
 

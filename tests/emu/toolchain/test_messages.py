@@ -8,7 +8,9 @@ from xbench.hardware.program import Compute
 def message(root, text, **fields):
     with pytest.raises(CompileError) as raised:
         build_text(root, text, **fields)
-    return str(raised.value)
+    of_ttnn, _, text = str(raised.value).partition("\n")
+    assert of_ttnn.endswith(" build failed.")
+    return text.partition("\n    ")[0]  # without the source
 
 
 @pytest.mark.parametrize(

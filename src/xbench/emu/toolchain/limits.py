@@ -3,6 +3,7 @@
 from xbench.emu.toolchain.binary import Binary
 from xbench.emu.toolchain.recipe import Recipe
 from xbench.errors import CompileError
+from xbench.hardware import ttnn_words
 from xbench.hardware.arch import KIB
 from xbench.hardware.tensors import round_up
 
@@ -23,7 +24,7 @@ def ram_left(recipe: Recipe) -> int:
 
 def check_fit(kernel: str, recipe: Recipe, binary: Binary) -> None:
     arch = recipe.arch
-    about = f"kernel '{kernel}' does not fit {arch.label}"
+    about = f"{ttnn_words.build_failed(kernel, recipe.processor)}\nkernel '{kernel}' does not fit {arch.label}"
     if binary.stack_bytes <= 0:
         who = f"the {recipe.processor} thread" if recipe.computes else recipe.processor.upper()
         raise CompileError(

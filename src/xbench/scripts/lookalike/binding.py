@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, TypeVar
 
 from xbench.errors import PointFailure
+from xbench.scripts.failures import let_go
 from xbench.hardware.program import WORD_LIMIT
 
 Converter = Callable[[Any], Any]
@@ -32,7 +33,7 @@ def refusing() -> Iterator[None]:
     try:
         yield
     except PointFailure as failure:
-        raise Refusal(str(failure)) from None
+        raise Refusal(let_go(failure)) from None
 
 
 def word(value: Any) -> int:

@@ -13,6 +13,7 @@ import numpy as np
 
 from xbench.emu.device import Emulator
 from xbench.emu.model.chip import Chip
+from xbench.hardware import ttnn_words
 from xbench.hardware.allocator import empty_heaps
 from xbench.scripts.lookalike.binding import Explained, Refusal, refusing
 from xbench.scripts.lookalike.cores import CoreCoord, CoreGrid
@@ -131,9 +132,7 @@ class MeshDevice(Explained):
     def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
         core = CoreCoord(logical_core)
         if core.x >= self.info.cols or core.y >= self.info.rows:
-            raise Refusal(
-                f"No core coordinate found at location: ({core.x}, {core.y}, TENSIX, LOGICAL)\nthe grid is {self.info.cols}x{self.info.rows}"
-            )
+            raise Refusal(f"{ttnn_words.no_core((core.x, core.y))}\nthe grid is {self.info.cols}x{self.info.rows}")
         return CoreCoord(self.info.noc_x[core.x], self.info.noc_y[core.y])
 
     def logical_core_from_worker_core(self, virtual_core: CoreCoord) -> CoreCoord:

@@ -12,6 +12,7 @@ from xbench.analysis.programs import OP_SUFFIX, Identity
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn import profiler
 from xbench.errors import Invalid, PointFailure
+from xbench.scripts.failures import let_go
 from xbench.scripts.files import KernelFiles
 from xbench.scripts.reading import only_program
 from xbench.scripts.real.buffers import Blocks
@@ -112,7 +113,10 @@ class CardWrapper(Wrapper):
             with self._recorder.watching(), self._devices.counting_entries(opened, are_own=True):
                 self._recorder.launch(bench)
         except PointFailure as failure:
-            raise (bench.error or RuntimeError(str(failure))) from None
+            text = let_go(failure)
+            raise (bench.error or RuntimeError(text)) from None
+        finally:
+            bench.error = None
         return results.pop()
 
     def _begin_trace_capture(self, original: Original, *args: Any, **keywords: Any) -> Any:

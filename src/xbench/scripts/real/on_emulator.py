@@ -22,6 +22,7 @@ from xbench.hardware.device_info import Placement
 from xbench.inputs.watcher import is_users
 from xbench.scripts import modelled_profiler
 from xbench.scripts.bench import EmulatedBench, StockBench
+from xbench.scripts.failures import let_go
 from xbench.scripts.files import KernelFiles
 from xbench.scripts.reading import Call, Names, Region, only_program, read_operand
 from xbench.scripts.real.bridge import Bridge
@@ -283,4 +284,4 @@ def _as_ttnn_would() -> Iterator[None]:
     try:
         yield
     except PointFailure as failure:
-        raise RuntimeError(str(failure)) from None
+        raise RuntimeError(let_go(failure)) from None
