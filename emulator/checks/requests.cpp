@@ -173,10 +173,10 @@ struct RequestRules {
         if (target.dram || request.is_read()) return;
         const Core& far = world.cores[target.index];
         if (transfer.multicast && !far.used && !world.memories.tensor_at(false, request.offset))
-            judge.note(
-                Check::GridBounds, site,
-                text(action(), ", which covers ", world.name(target),
-                     ". The program is not on that core, so this is harmless only while nothing else runs there"));
+            judge.note(Check::GridBounds, site,
+                       text(action(), ", which covers ", world.name(target),
+                            ". The program is not on that core, so this is harmless only while nothing else runs there"
+                            "\nMulticast only to cores that the program is on"));
         l1_destination(far, request.remote_range());
         if (!transfer.multicast && transfer.op == noc::Op::Atomic)
             check_semaphore(world, judge, site, "increments", far, request.offset);

@@ -1,5 +1,7 @@
 """What to do about each check's finding, where the finding does not give a cure for its own case."""
 
+from xbench.findings import CURE
+
 CURES = {
     "deadlock": "Start at the first wait above, and find the push, pop or signal that should end it. "
     "Both sides must count the same pages or signals, on every path",
@@ -36,6 +38,10 @@ CURES = {
     "num_dests": "Give the number of cores that the multicast reaches, and skip a multicast that reaches none",
     "multicast_corners": "Swap the start and the end corner",
     "linked_chain": "Send a chain to one rectangle, and leave its last multicast not linked",
+    "mailbox": "Have one mailbox_read() for each mailbox_write(), and call read_tile_value() and get_tile_address() "
+    "on all three threads",
+    "card_compiler": "Mend those lines, as a card's compiler is GCC with -Wall -Werror",
+    "program_size": "Unroll or inline less, lower the kernel's opt_level, or move long tables of args into a tensor",
     "assert": "Check the args and the values that the condition reads",
     "compute_init": "Call compute_kernel_hw_startup() once at the start, and before each operation its own init, "
     "with the same CBs and sizes",
@@ -44,3 +50,9 @@ CURES = {
     "compute_tiles": "Wait for or reserve every page that the call uses, in a CB of whole tiles. "
     "Indices count from the last pop or push",
 }
+
+
+def ending(cure: str, check: str | None) -> str:
+    """A finding's last line. `cure` is its own, or empty."""
+    cure = cure or (f"{CURES[check]}." if check in CURES else "")
+    return (f"\n  {CURE}{cure}" if cure else "") + (f" [check: {check}]" if check else "")

@@ -7,7 +7,7 @@ from typing import Any
 
 from xbench.emu._core import CALL, MAX_PRINTS, MENTION, MENTIONED_CALL
 from xbench.emu._core import Fault as MachineFault
-from xbench.emu.cures import CURES
+from xbench.emu.cures import ending
 from xbench.emu.dprint import format_print
 from xbench.emu.places import named, text_at
 from xbench.emu.refusals import name_refusal
@@ -16,7 +16,7 @@ from xbench.emu.toolchain.recipe import THREADS
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.emu.waivers import check_bits, excused_at, waived_at
 from xbench.errors import Fault, Hang, PointFailure, Unsupported
-from xbench.findings import CURE, quoted
+from xbench.findings import quoted
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Program
 from xbench.hardware.tensors import Core
@@ -57,11 +57,6 @@ def name_cores(cores: Iterable[Core]) -> str:
 
 def _sentence(words: str) -> str:
     return words if words.endswith((".", "?")) else f"{words}."
-
-
-def _ending(cure: str, check: str | None) -> str:
-    cure = cure or (f"{CURES[check]}." if check in CURES else "")
-    return (f"\n  {CURE}{cure}" if cure else "") + (f" [check: {check}]" if check else "")
 
 
 class Narrator:
@@ -112,7 +107,7 @@ class Narrator:
 
     def deadlock(self, activities: Sequence[Any]) -> Hang:
         stuck = "1 processor" if len(activities) == 1 else f"{len(activities)} processors"
-        return Hang(self._report(f"deadlock: {stuck} can never finish.", activities) + _ending("", "deadlock"))
+        return Hang(self._report(f"deadlock: {stuck} can never finish.", activities) + ending("", "deadlock"))
 
     def timed_out(self, timeout: Hang, cycles: int, activities: Sequence[Any]) -> Hang:
         reached = f"{cycles / self.info.clock_mhz:,.1f} us"
@@ -186,7 +181,7 @@ class Narrator:
 
     def _whole(self, who: str, finding: Any, check: str | None, with_cores: bool = False) -> str:
         words, cure = self._text(finding, with_cores)
-        return f"{who}: {words}{self._quoted([finding.site, *finding.mentions])}{_ending(cure, check)}"
+        return f"{who}: {words}{self._quoted([finding.site, *finding.mentions])}{ending(cure, check)}"
 
     def _quoted(self, sites: Iterable[Any]) -> str:
         places = ((place, self.program.kernels[site.kernel]) for site in sites for place in self._places(site))

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, TypeVar
 
 from xbench.errors import PointFailure
-from xbench.scripts.failures import let_go
 from xbench.hardware.program import WORD_LIMIT
+from xbench.scripts.failures import let_go
 
 Converter = Callable[[Any], Any]
 R = TypeVar("R", bound="Record")
