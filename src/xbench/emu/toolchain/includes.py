@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,6 @@ from typing import NamedTuple
 from xbench.emu.toolchain import cache, compute_notes, hooks, overlay, text_fixes, zig
 from xbench.emu.toolchain.recipe import Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
-from xbench.inputs.names import INCLUDE
 
 _CONDITION = re.compile(rb"^\s*#\s*(?:el)?if(?:n?def)?\b((?:.*\\\n)*.*)", re.MULTILINE)
 _COMMENT_OR_STRING = re.compile(rb'//.*|/\*.*?\*/|".*?"')
@@ -18,6 +18,8 @@ _DEFINE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*#\s*define\s+(\w+)", re.MULTILINE)
 _HEADERS = zig.API / "xbench" / "precompiled"
 _AS_HEADER = ("-x", "c++-header", f"-I{_HEADERS / 'deferred'}")
 _PCH_OPTIONS = ("-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
+_KERNELS_KEPT = 16
+_WALKING = threading.Lock()
 
 
 class Precompiled(NamedTuple):
@@ -38,7 +40,7 @@ def precompiled(recipe: Recipe) -> Precompiled:
     """A kernel's define comes before these headers if they test it, and else after them, so that they can be shared."""
     header = _HEADERS / ("compute.h" if recipe.computes else "data_movement.h")
     macros, defines = recipe.common_macros(), dict(recipe.defines)
-    in_source = _defined_by_kernel(recipe) if recipe.computes else set()
+    in_source = _defined_by_kernel(recipe) if recipe.computes else frozenset()
     _, edited = _edited(recipe.tree, recipe.arch.name)
     while True:
         options = [*recipe.compiler_options, *(f"-D{name}={value}" for name, value in macros.items())]
@@ -48,7 +50,7 @@ def precompiled(recipe: Recipe) -> Precompiled:
         tested = set(survey.content.decode().split())
         earlier: dict[str, object] = {name: defines.pop(name) for name in sorted(defines.keys() & tested)}
         if in_source & tested:
-            earlier["XBENCH_LLK_LATER"], in_source = 1, set()
+            earlier["XBENCH_LLK_LATER"], in_source = 1, frozenset()
         if not earlier:
             return Precompiled(header, recipe.opt_level, flags, cache.digest(key, *survey.sources.values()))
         macros |= earlier
@@ -83,21 +85,18 @@ def kernel_flags(recipe: Recipe) -> list[str]:
     return [*flags, f"-ffile-prefix-map={folder}={folder}"] if is_inside else flags
 
 
-def _defined_by_kernel(recipe: Recipe) -> set[str]:
-    """The macros of its source, and of the headers outside the library that it includes."""
-    folders = (*recipe.include_paths, recipe.root, *recipe.tree.include_folders(recipe.arch.name))
-    names: set[str] = set()
-    seen, waiting = {recipe.source}, [recipe.source]
-    while waiting:
-        text = (file := waiting.pop()).read_bytes()
-        names.update(map(bytes.decode, _DEFINE.findall(text)))
-        for name in map(os.fsdecode, INCLUDE.findall(text)):
-            paths = (os.path.join(folder, name) for folder in (file.parent, recipe.source.parent, *folders))
-            found = [Path(path).resolve() for path in paths if os.path.isfile(path)]
-            own = {path for path in found if not recipe.tree.is_in_api(path)} - seen
-            seen |= own
-            waiting += own
-    return names
+def _defined_by_kernel(recipe: Recipe) -> frozenset[str]:
+    """The macros of its source, and of the headers outside the API that it includes. Its threads share the answer."""
+    folders = (recipe.source.parent, *recipe.include_paths, recipe.root)
+    content = recipe.digest, cache.file_digest(recipe.source)
+    with _WALKING:
+        return _defined_in(recipe.source, folders, recipe.tree, recipe.arch.name, content)
+
+
+@functools.lru_cache(maxsize=_KERNELS_KEPT)
+def _defined_in(source: Path, folders: tuple[Path, ...], tree: TtMetal, arch: str, _content: object) -> frozenset[str]:
+    files = (source, *tree.included_by(source, arch, folders))
+    return frozenset(name.decode() for file in files for name in _DEFINE.findall(file.read_bytes()))
 
 
 def _precompile(header: Path, flags: Sequence[object], digest: str) -> Path:

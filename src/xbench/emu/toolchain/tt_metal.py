@@ -107,7 +107,8 @@ class TtMetal:
 
     def headers(self, texts: Iterable[bytes], arch: str) -> dict[str, str | None]:
         """Hashes of the library, and of each other file of this tree that the texts include, for `header_hash`."""
-        paths = {path for text in texts for path in _named_in(text, self, arch, ())}
+        named = (path for text in texts for path in _named_in(text, self, self.include_folders(arch)))
+        paths = {path for path in named if path.is_relative_to(self.root)}
         keys = sorted(f"{KEY_PREFIX}{arch}:{path.relative_to(self.root)}" for path in paths)
         return {key: self.header_hash(key) for key in (LIBRARY_KEY, *keys)}
 
@@ -117,16 +118,22 @@ class TtMetal:
             return self.api_digest
         arch, _, name = key.removeprefix(KEY_PREFIX).partition(":")
         path = self.root / name
-        return digest_of(cache.file_digest(path), self._digest_of_includes(path, arch)) if path.is_file() else None
+        if not path.is_file():
+            return None
+        used = [cache.file_digest(each) for each in self.included_by(path, arch) if each.is_relative_to(self.root)]
+        return digest_of(cache.file_digest(path), cache.digest(*sorted(used)) if used else "")
 
-    def _digest_of_includes(self, file: Path, arch: str) -> str:
-        used: set[Path] = set()
-        waiting = [file]
+    def included_by(self, file: Path, arch: str, folders: Iterable[Path] = ()) -> set[Path]:
+        """All that a file includes, by any way but through the API. `folders` are searched after the tree's."""
+        searched, used, waiting = (*self.include_folders(arch), *folders), set[Path](), [file]
         while waiting:
-            found = _included(self, arch, source := waiting.pop(), cache.file_digest(source)) - used
+            source = waiting.pop()
+            # A kernel's own folders may gain a file at any time.
+            named_in = _named_in_file if source.is_relative_to(self.root) else _named_in_file.__wrapped__
+            found = named_in(self, searched, source, cache.file_digest(source)) - used
             used |= found
             waiting += found
-        return cache.digest(*sorted(map(cache.file_digest, used))) if used else ""
+        return used
 
 
 def find(setting: str | Path | None, nearby: Iterable[Path] = ()) -> TtMetal:
@@ -176,15 +183,14 @@ def _headers_below(top: Path) -> Iterator[str]:
 
 
 @functools.cache
-def _included(tree: TtMetal, arch: str, source: Path, _content: str) -> frozenset[Path]:
-    return _named_in(source.read_bytes(), tree, arch, [source.parent])
+def _named_in_file(tree: TtMetal, folders: tuple[Path, ...], source: Path, _content: str) -> frozenset[Path]:
+    return _named_in(source.read_bytes(), tree, (source.parent, *folders))
 
 
-def _named_in(text: bytes, tree: TtMetal, arch: str, beside: Iterable[Path]) -> frozenset[Path]:
-    """The tree's files that a text names, apart from the library's."""
-    folders, found = (*beside, *tree.include_folders(arch)), set()
-    for name in (each.decode(errors="replace") for each in INCLUDE.findall(text)):
+def _named_in(text: bytes, tree: TtMetal, folders: tuple[Path, ...]) -> frozenset[Path]:
+    """The files that a text names, apart from the API's."""
+    found = set()
+    for name in map(os.fsdecode, INCLUDE.findall(text)):
         candidates = (folder / name for folder in folders)
         found.add(next((path.resolve() for path in candidates if os.path.isfile(path)), None))
-    inside = (path for path in found if path and path.is_relative_to(tree.root))
-    return frozenset(path for path in inside if not tree.is_in_api(path))
+    return frozenset(path for path in found if path and not tree.is_in_api(path))
