@@ -30,8 +30,9 @@ BUGS = {
     "startup_after_init": Found("must come before any init.*follows tanh_tile_init", status="ok"),
     #
     # ---- A card's limits ----
-    "compute_stack": Found(r"overflows its stack by .*\[check: stack\]"),
-    "warning_is_error": Found(r"would not build on a card: .*-Werror=sign-compare", status="ok"),
+    "compute_stack": Found(r"overflows its stack by .*'table' at compute_stack/compute.cpp:6"),
+    "warning_is_error": Found(r"(?s)would not build on a card.*-Werror=sign-compare", status="ok"),
+    "program_too_large": Found(r"Program size \(7\d{4}\) too large for kernel config buffer \(70656\)", "ok", False),
     #
     # ---- The NoC ----
     "multicast_past_program": Found(r"covers core \(3, 0\)\. The program is not on that core", "ok"),

@@ -1,35 +1,90 @@
 """Notes on a program that the emulator runs, and that a card would not build or load."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from xbench.emu.cures import ending
+from xbench.emu.diagnostics import Narrator
 from xbench.emu.places import named, text_at
-from xbench.emu.toolchain import Binary
-from xbench.emu.toolchain.tt_metal import TtMetal
+from xbench.emu.toolchain import Binary, build_as_small_as_a_card
 from xbench.emu.waivers import waived_at
 from xbench.findings import quoted
+from xbench.hardware import ttnn_words
 from xbench.hardware.program import Kernel, Program
+from xbench.hardware.tensors import Core, round_up
 
 _REFUSALS_SHOWN = 10  # of one kernel
+# ttnn keeps a core's program in this much L1, and in all that `worker_l1_size` leaves.
+_CONFIG_BUFFER = 70_656
+_ALIGNMENT = _PER_CB = _PER_SEMAPHORE = 16
 
 
-def refused(program: Program, binaries: Sequence[Sequence[Binary]], tree: TtMetal) -> Iterator[str]:
-    for kernel, threads in zip(program.kernels, binaries, strict=True):
-        if lines := _refused_lines(kernel, threads, tree):
-            shown = list(lines.items())[:_REFUSALS_SHOWN]
-            errors = "\n  ".join(f"{named(place, kernel)}: {text}" for place, text in shown)
-            more = f"\n  and {len(lines) - _REFUSALS_SHOWN} more." if len(lines) > _REFUSALS_SHOWN else ""
-            source = quoted((named(place, kernel), text_at(place, kernel)) for place, _ in shown)
-            cure = ending("", "card_compiler")
-            yield f"kernel '{kernel.name}' would not build on a card: {errors}{more}{source}{cure}"
+def card_notes(narrator: Narrator, unchecked: frozenset[str]) -> Iterator[str]:
+    """A stock op's program is known to build and to fit."""
+    if not all(kernel.is_stock for kernel in narrator.program.kernels):
+        for check, find in (("card_compiler", _refused), ("program_size", _too_large)):
+            yield from (note + ending("", check) for note in (() if check in unchecked else find(narrator)))
 
 
-def _refused_lines(kernel: Kernel, threads: Sequence[Binary], tree: TtMetal) -> dict[str, str]:
-    """One for each line. tt-metal's own files are known to build."""
-    by_line = {(file, line): text for binary in threads for file, line, text in reversed(binary.refusals)}
-    return {
-        f"{file}:{line}": text
-        for (file, line), text in sorted(by_line.items())
-        if not tree.has_unchanged((kernel.root or kernel.source.parent) / file)
-        and "card_compiler" not in waived_at(f"{file}:{line}", kernel)
-    }
+def _refused(narrator: Narrator) -> Iterator[str]:
+    for kernel, threads in zip(narrator.program.kernels, narrator.binaries, strict=True):
+        refusals = sorted(each for binary in threads for each in binary.refusals)
+        by_place = {
+            f"{file}:{line}": text
+            for file, line, text in refusals
+            if not narrator.tree.has_unchanged((kernel.root or kernel.source.parent) / file)
+        }
+        places = [place for place in by_place if "card_compiler" not in waived_at(place, kernel)]
+        if shown := places[:_REFUSALS_SHOWN]:
+            errors = "\n  ".join(f"{named(place, kernel)}: {by_place[place]}" for place in shown)
+            more = f"\n  and {len(places) - len(shown)} more." if places != shown else ""
+            source = quoted((named(place, kernel), text_at(place, kernel)) for place in shown)
+            yield f"kernel '{kernel.name}' would not build on a card: {errors}{more}{source}"
+
+
+def _too_large(narrator: Narrator) -> Iterator[str]:
+    """Our code is only about as large as that of a card's compiler, so these are not errors."""
+    program, info = narrator.program, narrator.info
+    code = [_code_bytes(threads) for threads in narrator.binaries]
+    for kernel, size in zip(program.kernels, code, strict=True):
+        if kernel.config.processor == "ncrisc" and size > (limit := info.arch.ncrisc_code_bytes or size):
+            yield (
+                f"kernel '{kernel.name}' has about {size:,} bytes of code, and {info.arch.label}'s NCRISC runs from "
+                f'{limit:,}. On a card, ttnn would say that it "{ttnn_words.code_too_large(limit)}".'
+            )
+    room, other = _CONFIG_BUFFER + info.cb_base - info.arch.cb_base, _config_bytes(program)
+    if other + sum(code) < room:
+        return
+    code = [_code_bytes(build_as_small_as_a_card(kernel, program, info, narrator.tree)) for kernel in program.kernels]
+    [(core, most)] = _by_core(zip(program.kernels, code, strict=True)).most_common(1)
+    if other + most >= room:
+        sizes = (
+            f"{size:,} for '{each.name}'"
+            for each, size in zip(program.kernels, code, strict=True)
+            if core in each.cores
+        )
+        yield (
+            f'On a card, ttnn would say about this: "{ttnn_words.program_too_large(other + most, room)}". '
+            f"On core {core}, the bytes of code are {', '.join(sizes)}. Args, semaphores and CBs take {other:,}."
+        )
+
+
+def _code_bytes(threads: Sequence[Binary]) -> int:
+    return sum(round_up(binary.bytes_on_a_card, _ALIGNMENT) for binary in threads)
+
+
+def _config_bytes(program: Program) -> int:
+    """Each part has the same place on all cores, so it takes what the core with the most of it needs."""
+    args = _by_core((kernel, _args_bytes(kernel)) for kernel in program.kernels)
+    semaphores = max((each.id + 1 for each in program.semaphores), default=0)
+    cbs = max((cb.index + 1 for cb in program.cbs), default=0)
+    return max(args.values(), default=0) + semaphores * _PER_SEMAPHORE + cbs * _PER_CB
+
+
+def _args_bytes(kernel: Kernel) -> int:
+    own = max(map(len, kernel.runtime_args.values()), default=0)
+    return round_up(4 * own, _ALIGNMENT) + round_up(4 * len(kernel.common_args), _ALIGNMENT)
+
+
+def _by_core(sizes: Iterable[tuple[Kernel, int]]) -> Counter[Core]:
+    return sum((Counter(dict.fromkeys(kernel.cores, size)) for kernel, size in sizes), Counter())

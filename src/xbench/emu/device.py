@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
-from xbench.emu import _core, card_notes
+from xbench.emu import _core
+from xbench.emu.card_notes import card_notes
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.init_probe import InitProbe, Settings
 from xbench.emu.memory import EmulatedMemory
@@ -253,7 +254,7 @@ class Emulator:
         draws = DRAWS if machine.backed_off() > RANDOM_SHARE * machine.cycles() else 1
         notes = (
             *self._chip.notes,
-            *(() if "card_compiler" in self._unchecked else card_notes.refused(program, narrator.binaries, tree)),
+            *card_notes(narrator, self._unchecked),
             *narrator.notes(run.notes(), machine.printed()),
             *([RANDOM_NOTE] if draws > 1 else []),
         )

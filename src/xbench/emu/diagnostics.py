@@ -11,7 +11,7 @@ from xbench.emu.cures import ending
 from xbench.emu.dprint import format_print
 from xbench.emu.places import named, text_at
 from xbench.emu.refusals import name_refusal
-from xbench.emu.toolchain import Binary
+from xbench.emu.toolchain import Binary, largest_local
 from xbench.emu.toolchain.recipe import THREADS
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.emu.waivers import check_bits, excused_at, waived_at
@@ -177,7 +177,19 @@ class Narrator:
         return lines, [site for *_, its in ranked[:MAX_GROUPS] for site in its]
 
     def _checked(self, fault: Any) -> str:
-        return self.finding(fault.finding, None if isinstance(fault, MachineFault) else fault.check)
+        check = None if isinstance(fault, MachineFault) else fault.check
+        words, *rest = self.finding(fault.finding, check).partition("\n")
+        return "".join([words, self._about_stack(fault.finding.site) if check == "stack" else "", *rest])
+
+    def _about_stack(self, site: Any) -> str:
+        """The line that finds the stack too deep may be any of its function's, or of one that it calls."""
+        kernel = self.program.kernels[site.kernel]
+        local = largest_local(kernel, self.program, self.info, self.tree, site.thread)
+        return (
+            f" Its largest variable is '{local.name}' at {named(local.place, kernel)}, of {local.size:,} bytes."
+            if local
+            else ""
+        )
 
     def _whole(self, who: str, finding: Any, check: str | None, with_cores: bool = False) -> str:
         words, cure = self._text(finding, with_cores)

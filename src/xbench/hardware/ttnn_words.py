@@ -80,6 +80,14 @@ def processor_taken(first: str, second: str, core: Point) -> str:
     return f'Core Overlap Between ("{first}") and new kernel ("{second}") at {_core(core)}'
 
 
+def program_too_large(size: int, room: int) -> str:
+    return f"Program size ({size}) too large for kernel config buffer ({room}) on TENSIX"
+
+
+def code_too_large(room: int) -> str:
+    return f"overflows region:0 limit of {room:#x} bytes, reduce the size of code"
+
+
 def build_failed(kernel: str, processor: str) -> str:
     """`processor` may be a compute kernel's thread."""
     target = {"unpack": "trisc0", "math": "trisc1", "pack": "trisc2"}.get(processor, processor)

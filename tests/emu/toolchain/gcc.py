@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from xbench.emu.toolchain import zig
 from xbench.emu.toolchain.recipe import PROLOGUE
 
 RIG = runpy.run_path(str(Path(__file__).resolve().parents[3] / "tools/rig/riscv-tt-elf-g++"))
@@ -37,10 +38,12 @@ def compile_recipe(recipe, *options):
     with tempfile.TemporaryDirectory() as work:
         for name, text in recipe.generated().items():
             Path(work, name).write_text(text.replace('#include "xbench/precompiled/deferred.h"', ""))
+        shutil.copy(zig.API / "lltt.h", work)
         folders = (work, *recipe.tree.include_folders(recipe.arch.name), recipe.source.parent, *recipe.include_paths)
-        macros = recipe.common_macros() | ({"NAMESPACE": f"chlkc_{recipe.processor}"} if recipe.computes else {})
+        macros = recipe.common_macros() | ({f"TRISC_{recipe.processor.upper()}": 1} if recipe.computes else {})
         entry = "trisc" if recipe.computes else recipe.processor
         return run(
+            *("-Wno-attributes", "-Wno-volatile"),  # the headers have Tenstorrent's attributes, and are C++17
             *("-std=c++20", f"-{recipe.opt_level}", *(f"-I{each}" for each in (*folders, recipe.root))),
             *(f"-D{name}={value}" for name, value in macros.items()),
             *("-include", RIG["HERE"] / "include/prelude.h", "-include", Path(work, PROLOGUE), *options),

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from xbench.emu.toolchain.lines import Place, SourceMap
 
 _INSTRUCTION_BYTES = 4
+_OPCODE, _TRAP, _STEP = 0x7F, 0x0B, 0x2B  # as in abi.h and vector_abi.h
 
 
 class Binary:
@@ -44,6 +45,17 @@ class Binary:
         self.instruction_bytes = instructions_end - code_base
         self.stack_bytes = statics["sh_addr"] - (ram_end - ram_bytes)
         self.ram = statics.data().ljust(ram_end - statics["sh_addr"], b"\0").rjust(ram_bytes, b"\0")[-ram_bytes:]
+
+    @cached_property
+    def bytes_on_a_card(self) -> int:
+        """Of its instructions, but for the traps. A step of SFPI counts as one instruction."""
+        words = (word for (word,) in struct.iter_unpack("<I", self.code[: self.instruction_bytes]))
+        count = 0
+        for word in words:
+            count += word & _OPCODE != _TRAP
+            if word & _OPCODE in (_TRAP, _STEP):
+                next(words, None)
+        return count * _INSTRUCTION_BYTES
 
     def locate(self, pc: int, ra: int = 0) -> str:
         """The kernel's own file:line. Within a library routine, that is the call which `ra` returns to."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from xbench.emu.places import with_source
 from xbench.emu.toolchain import cache, card_warnings, includes, limits, messages, overlay, zig
 from xbench.emu.toolchain.binary import Binary
+from xbench.emu.toolchain.limits import Local
 from xbench.emu.toolchain.recipe import PROLOGUE, Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import CompileError, MachineFailure
@@ -32,6 +33,21 @@ def build(kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer], tree:
 def build_all(program: Program, info: DeviceInfo, tree: TtMetal) -> list[tuple[Binary, ...]]:
     """The program's kernels, compiled at once. Of several failures, the first kernel's is raised."""
     return _build_all(program.kernels, info, program.cbs, tree)
+
+
+def build_as_small_as_a_card(kernel: Kernel, program: Program, info: DeviceInfo, tree: TtMetal) -> list[Binary]:
+    """With the compiler's own choice of what to inline. These are only to be measured."""
+    return [_build(recipe._replace(inlines_all=False)) for recipe in Recipe.all_of(kernel, info, program.cbs, tree)]
+
+
+def largest_local(kernel: Kernel, program: Program, info: DeviceInfo, tree: TtMetal, thread: int) -> Local | None:
+    """Of the variables in the kernel's own files that are on its stack. That takes a build which describes them."""
+    recipe = Recipe.all_of(kernel, info, program.cbs, tree)[thread]
+    with cache.scratch() as work:
+        _compile(recipe, [*_inputs(recipe, includes.precompiled(recipe), work), "-g"], work)
+        remarks = ["--opt-remarks-filename", str(work / "frames"), "-mllvm=-pass-remarks-analysis=stack-frame-layout"]
+        zig.link(work / "kernel.bc", [*recipe.linker_options, *remarks], work / "kernel.elf")
+        return max(limits.locals_in((work / "frames").read_text(errors="replace")), default=None)
 
 
 def _build_all(

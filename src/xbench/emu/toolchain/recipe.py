@@ -40,6 +40,7 @@ class Recipe(NamedTuple):
     arch: Arch
     dram_banks: int
     l1_banks: int
+    inlines_all: bool  # only if the LLK is inlined does a pc lead to the kernel's own line
 
     @classmethod
     def all_of(cls, kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer], tree: TtMetal) -> list["Recipe"]:
@@ -60,6 +61,7 @@ class Recipe(NamedTuple):
             info.arch,
             info.dram_banks,
             info.cols * info.rows,
+            computes,
         )
         return [cls._make((name, *shared)) for name in (THREADS if computes else [kernel.config.processor])]
 
@@ -74,8 +76,8 @@ class Recipe(NamedTuple):
 
     @property
     def tuning(self) -> list[str]:
-        # GCC unrolls at most 16 turns unasked. Only if the LLK is inlined does a pc lead to the kernel's own line.
-        inlining = ["-inline-threshold=1000000", "-inline-cold-callsite-threshold=1000000"] if self.computes else []
+        # GCC unrolls at most 16 turns unasked.
+        inlining = ["-inline-threshold=1000000", "-inline-cold-callsite-threshold=1000000"] if self.inlines_all else []
         settings = ["-unroll-full-max-count=16", *inlining]
         return [word for each in settings for word in ("-mllvm", each)]
 
