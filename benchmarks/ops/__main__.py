@@ -19,6 +19,7 @@ from pathlib import Path
 
 from benchmarks import rivals
 from benchmarks.ops import recording, results, rows, summary
+from benchmarks.ops.limit import at_most
 from benchmarks.ops.results import Result
 from benchmarks.ops.rows import Row
 from xbench.errors import PointFailure
@@ -49,12 +50,13 @@ def replay(chosen: list[Row], options: argparse.Namespace) -> None:
     opened = functools.cache(lambda setting: setting.open(dict(options.cost), options.checked))
     calls, replayed = _calls(chosen), {}
     for key, earlier in _stored(chosen, options.folder).items():
-        if not (earlier.is_comparable or (options.checked and earlier.status not in ("refused", "too long", "crash"))):
+        if not (earlier.is_comparable or (options.checked and earlier.status not in ("refused", "crash"))):
             continue
         started, recorded = time.process_time(), recording.load(options.folder, key)
         result = replace(earlier, launches=[], status="ok", message="", is_checked=options.checked)
         try:
-            result.launches = recorded.replay(opened(recorded.setting))
+            with at_most(options.limit):
+                result.launches = recorded.replay(opened(recorded.setting))
         except PointFailure as failure:
             result.status, result.message = failure.status, str(failure)
         result.cpu_s, replayed[key] = time.process_time() - started, result
@@ -134,8 +136,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--ttnn", type=Path, nargs=1, default=[], metavar="FOLDER", help="the site-packages of another version")
     add("--unchecked", action="store_true", help="switches the checks off")
     add("--dry", action="store_true", help="builds and runs no kernel, which leaves the results to `replay`")
-    add("--limit", type=float, default=20, metavar="SECONDS", help="of CPU, after which a call is given up")
     add("--again", choices=("all", "unlike"), help="also calls with a result: all, or those unlike the card's program")
+    for name in ("record", "replay"):
+        verbs[name].add_argument("--limit", type=float, default=20, metavar="SECONDS", help="of CPU for each call")
     for name in ("replay", "profile"):
         verbs[name].add_argument("--cost", type=_cost, nargs="+", action="extend", default=[], metavar="NAME=VALUE")
     verbs["replay"].add_argument("--checked", action="store_true", help="switches the checks on")

@@ -58,7 +58,7 @@ def coverage(rows: list[Row], results: Mapping[str, Result]) -> str:
 
 
 def _was_stopped(result: Result) -> bool:
-    return result.status not in ("ok", "refused", "too long")
+    return result.status not in ("ok", "refused")
 
 
 def plot(table: pd.DataFrame, path: Path) -> None:

@@ -3,19 +3,19 @@
 import gc
 import os
 import pickle
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from benchmarks.ops.limit import at_most
 from benchmarks.ops.recording import Launch, Recording, Setting
 from benchmarks.ops.results import Result, line
 from benchmarks.ops.rows import Row
 from xbench.devices.settings import DeviceSettings
 from xbench.digests import digest_of
 from xbench.emu.host.launches import Started
-from xbench.errors import Hang, PointFailure
+from xbench.errors import PointFailure
 from xbench.scripts.choosing import staged
 from xbench.scripts.files import KernelFiles
 from xbench.scripts.fingerprint import Fingerprint, reachable
@@ -44,7 +44,6 @@ class Worker:
         self._stock = StockCalls(bridge, KernelFiles([bridge.tree.root]))
         self._setting = Setting(chip, grid, bridge.emulator.info.cb_base, bridge.tree.root)
         bridge.on_launch = self._launch
-        signal.signal(signal.SIGPROF, self._expire)
 
     def record(self, row: Row) -> Result:
         from benchmarks.ops.calls import differences, prepared
@@ -53,15 +52,15 @@ class Worker:
         self._result = result = Result(row.key, self._bridge.tree.name, is_checked=job.is_checked and not job.is_dry)
         self._recording, self._is_preparing = Recording(self._setting), True
         Result(row.key, result.ttnn, status="crash", message="its process died").save(job.folder)
-        signal.setitimer(signal.ITIMER_PROF, job.limit_s)
         try:
-            call = prepared(row, self.device)
-            self._bridge.settle()
-            self._is_preparing = False
-            try:
-                outputs = call()
-            finally:
+            with at_most(job.limit_s):
+                call = prepared(row, self.device)
                 self._bridge.settle()
+                self._is_preparing = False
+                try:
+                    outputs = call()
+                finally:
+                    self._bridge.settle()
             programs = [launch.program for launch in self._recording.launches]
             result.differences = list(differences(row, programs, outputs)) if programs else []
         except PointFailure as failure:
@@ -69,9 +68,7 @@ class Worker:
         except Exception as error:
             result.status = "refused"
             result.message = " ".join(f"{type(error).__name__}: {error}".partition("backtrace:")[0].split())[:600]
-        if not signal.setitimer(signal.ITIMER_PROF, 0)[0]:
-            result.status, result.message = "too long", f"it takes over {job.limit_s:g} s of CPU"
-        elif result.status == "ok" and not self._recording.launches:
+        if result.status == "ok" and not self._recording.launches:
             result.status, result.message = "refused", "ttnn launched no program"
         result.cpu_s = _cpu_seconds() - started
         self._recording.save(job.folder, row.key)
@@ -89,9 +86,6 @@ class Worker:
             launched = launch.run(emulator)
             self._result.launches += [] if self._is_preparing else [launched]
 
-    def _expire(self, *_: Any) -> None:
-        raise Hang("out of time")
-
 
 def _cpu_seconds() -> float:
     return sum(os.times()[:4])
@@ -105,7 +99,6 @@ def main() -> None:
         print(line(row, worker.record(row)), flush=True)
         gc.collect()  # of tensors that a failure's traceback holds
     gc.unfreeze()
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)  # or ttnn reports the worker's device as a leak
 
 
 if __name__ == "__main__":
