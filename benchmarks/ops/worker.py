@@ -51,6 +51,7 @@ class Worker:
         job, started = self._job, _cpu_seconds()
         self._result = result = Result(row.key, self._bridge.tree.name, is_checked=job.is_checked and not job.is_dry)
         self._recording, self._is_preparing = Recording(self._setting), True
+        self._stock.earlier = []  # or another call's buffers would be joined to this one's
         Result(row.key, result.ttnn, status="crash", message="its process died").save(job.folder)
         try:
             with at_most(job.limit_s):
