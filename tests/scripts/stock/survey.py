@@ -36,6 +36,19 @@ def edited(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def shaken(monkeypatch):
+    """With SURVEY_SHAKE=SEED, the results are those of launches with random delays."""
+    execute = Emulator._execute
+
+    def shake(emulator, narrator, launch, prints):
+        launch.shake = int(os.environ["SURVEY_SHAKE"])
+        return execute(emulator, narrator, launch, prints)
+
+    if os.environ.get("SURVEY_SHAKE"):
+        monkeypatch.setattr(Emulator, "_execute", shake)
+
+
+@pytest.fixture(autouse=True)
 def launches(monkeypatch):
     """With SURVEY_LOG=FILE, each launch adds a line there: its case, its builds, their sources and what xbench said."""
     launch = Emulator.launch
