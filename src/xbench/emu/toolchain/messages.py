@@ -135,7 +135,7 @@ def _reworded(group: list[Diagnostic], recipe: Recipe) -> str:
         return f"'{asked[1]}' is not among the kernel's named_args (given: {given})"
     if text.startswith("use of undeclared identifier 'get_named_compile_time_arg_val'"):
         return "a named compile-time arg is read, but the kernel has no named_args"
-    if past := re.search(r"requirement '(\d+)U? < kernel_compile_time_args", text):
+    if past := re.search(r"requirement '(\d+)U?L? < kernel_compile_time_args", text):
         length = len(recipe.compile_args)
         return f"the compile-time arg at index {past[1]} is read, but compile_args has a length of {length}"
     if "Old style DPRINT" in text:
