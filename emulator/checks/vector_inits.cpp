@@ -142,7 +142,8 @@ const VectorInits::Effect* VectorInits::own_effect(Thread& thread) {
     if (!settings) {
         judge_.note(Check::ComputeInit, call.site,
                     text(kCall, " runs without ", probe_.name(call.init, {}),
-                         ". That init cannot be run alone, so whether it is needed here is not checked"));
+                         ". That init cannot be run alone, so whether it is needed here is not checked\nCall it first, "
+                         "to be safe"));
         return settled_.insert(call.site), nullptr;
     }
     Effect& effect = thread.probed.emplace_back(call.init, std::move(options));
@@ -188,7 +189,7 @@ void VectorInits::read_in_function(Thread& thread, const Reading& reading) {
 void VectorInits::note_unset(const Call& call, uint32_t piece) {
     if (!judge_.is_news(Check::ComputeInit, call.site)) return;
     judge_.note({{call.site, text(kCall, " reads ", name_of(piece), ", which nothing has set. On a card it is as the ",
-                                  "last kernel left it: call ", probe_.name(call.init, {}), " first")},
+                                  "last kernel left it\nCall ", probe_.name(call.init, {}), " first")},
                  Check::ComputeInit});
 }
 
@@ -198,16 +199,16 @@ void VectorInits::read_elsewhere(Site site, const Reading& reading, abi::Family 
     const std::optional<Setter>& last = setter(site.thread, piece);
     if (!last) {
         if (is_among(kConstantPieces, piece) && !usual_value(piece))
-            reject({site, text(kCall, " reads ", name_of(piece), ", which nothing has set: call its init first")});
+            reject({site, text(kCall, " reads ", name_of(piece), ", which nothing has set\nCall its init first")});
     } else if (reading.piece == kMinusOne && reading.value != usual_value(piece)) {
         reject({site,
                 text("SFPI takes LReg 11 for the constant -1, but it was set to ", std::bit_cast<float>(reading.value),
-                     " by ", kMention, ". Put -1 back after that, or use one of vConstFloatPrgm0 to 2 there"),
+                     " by ", kMention, "\nPut -1 back after that, or use one of vConstFloatPrgm0 to 2 there"),
                 {last->site}});
     } else if (reading.by_loop && last->init && family != abi::Family::kNone) {
         Finding finding{site, text(kCall, " replays ", name_of(piece), ", which was overwritten after its init in ")};
         add_call(finding, last->site);
-        finding.text += ". Call its init again after that";
+        finding.text += "\nCall its init again after that";
         reject(std::move(finding));
     }
 }
@@ -246,9 +247,9 @@ void VectorInits::blame_init(const Thread& thread, const Effect& own, uint32_t p
             finding.mentions.push_back(last->site);
         }
     }
-    finding.text += in_other_mode ? ". Give the init and the function the same template arguments"
-                    : own.site    ? text(". Call ", init, " again before it")
-                                  : text(". Call ", init, " before it");
+    finding.text += in_other_mode ? "\nGive the init and the function the same template arguments"
+                    : own.site    ? text("\nCall ", init, " again before it")
+                                  : text("\nCall ", init, " before it");
     reject(std::move(finding));
 }
 

@@ -181,7 +181,7 @@ uint8_t* Packers::advance(const Thread& thread, uint32_t& address, uint32_t byte
     }
     if (range.end <= state_.l1.size()) return &state_.l1[range.start];
     tell();
-    throw Mistake(text("packs to ", hex(range.start), ", outside L1"));
+    throw Mistake(text("packs to ", hex(range.start), ", outside L1\nCheck the CB and the tile's index"));
 }
 
 void Packers::tell_all() {

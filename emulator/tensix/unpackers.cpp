@@ -117,7 +117,7 @@ void Unpackers::fetch(Thread& thread, const Job& job) {
                               {range, static_cast<uint8_t>(job.unit), job.in,
                                static_cast<uint32_t>(from.z() ? x_size : 0), job.tilizes, is_configured, false});
         if (high > state_.l1.size() + (job.tilizes ? 0 : kMostBytesPastL1))
-            throw Mistake(text("unpacks from ", hex(low), ", outside L1"));
+            throw Mistake(text("unpacks from ", hex(low), ", outside L1\nCheck the CB and the tile's index"));
     };
     if (job.count) touch(start, end);
     if (job.count && has_exponents)

@@ -20,7 +20,7 @@ REMEMBERED = 1000
 
 _QUOTE = re.compile(r"^ {4}(\S.*?:\d+) +\| .*", re.M)
 _VALUE = re.compile(r"(?<![\w:])(?:0x[0-9a-f]+|\d[\d,.]*)\b|(?<=[a-z])s\b")
-_CORES = re.compile(r"(?:\d+ cores|core) (?:\(\d+, \d+\)(?:, |-)?)+(?:\.\.\.)?")
+_NAMES = re.compile(r"(?:\d+ cores|core) (?:\(\d+, \d+\)(?:, |-)?)+(?:\.\.\.)?|tensor '[^']*'")
 _KEPT_TOGETHER = re.compile(r"\[check: \w+\]|core \(\d+, \d+\)|\(\d+, \d+\)|\bat \S+:\d+|\bCB \d+")
 
 
@@ -72,7 +72,7 @@ def kind_of(text: str) -> str:
     finding = text.partition(f"\n  {LAUNCHED}")[0]
     if not _QUOTE.search(finding):
         return finding
-    lines = (_VALUE.sub("", _CORES.sub("", line)) for line in finding.split("\n"))
+    lines = (_VALUE.sub("", _NAMES.sub("", line)) for line in finding.split("\n"))
     return "\n".join(sorted(set(lines)))
 
 

@@ -7,7 +7,7 @@ def test_a_chosen_cores_args_and_l1_use(user):
     lines = [line.split() for line in done.out.splitlines()]
     assert ["runtime", "0", "page", "2"] in lines
     assert ["runtime", "1", "value", "41"] in lines
-    assert "invalid: grid: a grid of 99x1 is larger than the device's 12x10" in done.out
+    assert "invalid: see [1]" in done.out and "a grid of 99x1 is larger than the device's 12x10" in done.out
     assert "L1: 64 of" in done.out
     assert done.status == 1
     assert not user.outputs.exists()
