@@ -109,7 +109,8 @@ class Trial(NamedTuple):
                     build(kernel, self.info, cbs, self.tree)
                 return None
             except CompileError as error:
-                message = str(error).removeprefix("kernel 'k' ").removeprefix("does not compile: ")
+                errors = str(error).partition("\n    ")[0].rpartition(" build failed.\n")[2]  # xbench's own words
+                message = errors.removeprefix("kernel 'k' ").removeprefix("does not compile: ")
             if defines_asked_for(message) <= asked or len(asked) > MOST_GUESSED_DEFINES:
                 return (
                     message.splitlines()[0].rpartition(f"{self.tree.root}/")[2].removeprefix(f"{self.source.parent}/")

@@ -157,7 +157,8 @@ bool Machine::handle(Processor& processor) {
     if (instruction.op == Push) return registers_.push(processor, instruction.imm) && ++processor.time;
     if (instruction.op == Jalr) {
         throw Mistake(text("jumps to ", hex(processor.x[instruction.rs1] + instruction.imm),
-                           ", which is not code. A pointer or the stack has been overwritten"));
+                           ", which is not code. A pointer or the stack has been overwritten\n"
+                           "Look for a store past the end of a local array"));
     }
     throw Mistake("runs an illegal instruction, as in abort() or __builtin_trap(), or after undefined behaviour");
 }

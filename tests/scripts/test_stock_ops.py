@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -44,7 +45,7 @@ def test_the_survey_passes_with_a_timed_row_for_every_launch(user, chip, on_ttsi
         assert (row["status"], row["verified"], row["timing"]) == ("ok", ["script"], "model") and row["time_us"] > 0
         assert row["xb_name"].startswith(row["xb_op"]) and row["xb_ttnn"] == f"real {rig.PINNED}"
     assert any(row["xb_name"] == "ttnn.matmul 256x256 (3)" for row in done.rows)
-    notes = [line.partition("own kernel")[2] for line in done.err.splitlines() if "tt-metal's own kernel" in line]
+    notes = re.findall(r"In tt-metal's own kernel(.*?\[check: \w+\])", done.err, re.DOTALL)
     assert len(notes) == len(set(notes))
     if chip in rig.CHIPS:
         on_a_simulator = "device=sim", f"device.path={rig.TTSIMS[chip]}", "time=0"
