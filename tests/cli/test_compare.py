@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
@@ -65,7 +66,8 @@ def test_markdown_holds_no_markup_of_the_users(odd, capsys):
     text = output(odd, capsys, "--format", "markdown")
     rows = [line for line in text.splitlines() if line.startswith("|")]
     assert len(rows) == 2 + len(ODD) and len({row.replace("\\|", "").count("|") for row in rows}) == 1
-    assert "<" not in text and r"\[l\](u) \`c\` www\.example" in text
+    above, fence, literal, below = re.fullmatch(r"(.*\n)(```+)text\n(.*)\n\2\n(.*)", text, re.DOTALL).groups()
+    assert fence not in literal and "<" not in above + below and r"\[l\](u) \`c\` www\.example" in above
 
 
 @pytest.mark.parametrize("format", ["table", "json", "csv", "markdown"])
@@ -137,10 +139,11 @@ def test_diff_prints_the_sources_change_and_keeps_json_clean(store, capsys):
     assert json.loads(output(store, capsys, "--diff", "--format", "json"))[0]["verdict"] == "same"
 
 
-def test_a_long_message_is_cut_between_words_and_marked(store, capsys):
+def test_a_long_message_stands_whole_below_the_table(store, capsys):
     store.run("1", (ONE, 100))
     store.run("2", (ONE, None, {"status": "mismatch", "message": "word " * 16 + "got 2550265136, expected 7"}))
-    assert "word got ...\n" in output(store, capsys)
+    text = output(store, capsys)
+    assert "see [1]\n[1] " in text and text.count("word " * 16 + "got 2550265136, expected 7") == 1
 
 
 def test_a_scripts_inline_code_is_compared_point_by_point(store, capsys):
