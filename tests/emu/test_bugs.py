@@ -65,7 +65,7 @@ def test_a_bug_is_traced_to_its_line_and_its_fix_passes(name, tmp_path):
     assert_silent(rows[:2])
     for row in rows[2:].itertuples():
         finding = row.xb_notes if found.status == "ok" else row.message
-        assert row.status == found.status and re.search(found.says, finding), f"{row.status}: {finding}"
+        assert row.status == found.status and re.search(found.says, finding, re.DOTALL), f"{row.status}: {finding}"
         assert not found.has_line or marked_lines(name) & set(re.findall(r"\w+/\w+\.cpp:\d+", finding)), finding
 
 
