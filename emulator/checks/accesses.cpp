@@ -38,6 +38,13 @@ void check_outside_l1(const World& world, Judge& judge, const Processor& process
         return check_stack(world, judge, processor);
     if (!access.stored && address >= L1::kBytes && processor.readable(address, access.bytes)) return;
     if (check_undeclared_address(judge, processor.site(), *processor.core, address)) return;
+    if (const uint32_t cb = (address - abi::kUndeclaredBase) / abi::kUndeclaredStride;
+        cb < abi::kMaxCbs && processor.computes() && judge.applies(Check::L1Bounds, processor.site()))
+        return judge.fail(
+            Check::L1Bounds, processor.site(),
+            text(access.stored ? "stores" : "loads", " through a pointer of CB ", cb,
+                 " that this thread does not have\nOnly the unpack thread has a CB's read pointer, and only "
+                 "the pack thread its write pointer. Use read_tile_value() or get_tile_address()"));
     if (judge.applies(Check::L1Bounds, processor.site()))
         judge.fail(Check::L1Bounds, processor.site(),
                    text(deed(access), ", outside L1, which ends at ", hex(world.chip.arch.l1_bytes)));

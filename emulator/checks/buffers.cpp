@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "checks/accesses.h"
+#include "machine/circular_buffers.h"
 
 namespace xbench::checks {
 
@@ -11,15 +12,13 @@ void Buffers::call(const Processor& processor, Trap trap, const CbCall& call) {
     const Site site = processor.site();
     if (!check_declared(judge_, site, core_, call.cb)) return;
     filler(processor).named.set(call.cb);
-    if (const auto pop = if_used_.find(call.cb); trap != Trap::kCbPop && pop != if_used_.end())
-        judge_.fail(if_used_.extract(pop).mapped());
     if (trap == Trap::kCbPush) {
         // A compute thread's push takes place when its instructions get there.
         if (!processor.computes()) check_room(site, call, false);
         move_on(processor, "pushes", call);
         if_reserved_.erase(call.cb);
     } else if (trap == Trap::kCbPop) {
-        check_pop(processor, call);
+        hint_at_pop(site, call);
         move_on(processor, "pops", call);
     } else {
         cbs_[call.cb].is_unpacked |= processor.computes() && !call.at_back;
@@ -38,6 +37,16 @@ void Buffers::grant(const CbCall& call) {
 void Buffers::publish(Site site, uint32_t cb) {
     const uint32_t total = core_.cbs[cb].pushed.total(), before = std::exchange(published_[cb], total);
     if (core_.cbs[cb].pages) check_room(site, {cb, total - before, true, before, 0, 0, 0}, true);
+}
+
+void Buffers::explain_wait(const Processor& processor, Finding& finding) const {
+    const bool reserves = processor.waits_for(Wait::kCbSpace);
+    if (!reserves && !processor.waits_for(Wait::kCbData)) return;
+    const Ends& ends = cbs_[processor.now.wait_detail];
+    const End& end = reserves ? ends.back : ends.front;
+    if (!end.owner || end.owner == &processor) return;
+    finding.text += text(". CB ", processor.now.wait_detail, " is ", reserves ? "pushed" : "popped", " by ", kMention);
+    finding.mentions.push_back(end.site);
 }
 
 uint32_t Buffers::covered(const CbCall& call) const {
@@ -66,39 +75,33 @@ void Buffers::check_room(Site site, const CbCall& call, bool for_packer) {
                text("it has room for ", free, " of its ", core_.cbs[call.cb].pages, "\nCall cb_reserve_back() first"));
 }
 
-void Buffers::check_pop(const Processor& processor, const CbCall& call) {
-    if (call.pages <= covered(call)) return;
-    const CircularBuffer& buffer = core_.cbs[call.cb];
-    const Processor* producer = cbs_[call.cb].back.owner;
-    const Cycle time = processor.computes() ? processor.time : noc::kNever;
-    const auto filled = static_cast<int32_t>(buffer.pushed.at(time).total - call.count);
-    // A kernel need not wait for what it has pushed itself, nor for a tensor's shard, which is there from the start.
-    if (producer ? producer->kernel == processor.kernel && int64_t{call.pages} <= filled : buffer.backed_by_tensor)
-        return;
-    const Site site = processor.site();
-    if (producer || !processor.computes()) {
-        return reject(Check::CbPop, site, "pops", call,
-                      text("has waited for ", covered(call), " (it holds ", filled, ")\nCall cb_wait_front() first"));
-    }
-    // Compute kernels often end by popping a CB that only some of their configurations use.
-    if (!judge_.applies(Check::CbPop, site)) return;
-    const std::string deed = text("pops ", count(call.pages, "page"), " of CB ", call.cb);
-    judge_.note(Check::CbPop, site, deed + ", which nothing uses");
-    if_used_.try_emplace(
-        call.cb,
-        Violation{{site, deed + ", but has waited for 0 (it holds 0)\nCall cb_wait_front() first"}, Check::CbPop});
+// Whether such a pop can do harm is a matter of order, which the race detector knows.
+void Buffers::hint_at_pop(Site site, const CbCall& call) {
+    if (call.pages <= covered(call) || core_.cbs[call.cb].backed_by_tensor) return;
+    judge_.hint(Check::CbPop, site, [&] {
+        return text("pops ", count(call.pages, "page"), " of CB ", call.cb, ", but has waited for ", covered(call));
+    });
 }
 
 void Buffers::move_on(const Processor& processor, const char* verb, const CbCall& call) {
     const Site site = processor.site();
     End& end = end_of(call);
     if (end.owner && end.owner != &processor && judge_.applies(Check::CbOwner, site) &&
-        judge_.applies(Check::CbOwner, end.site))
-        judge_.fail(
-            Check::CbOwner, site,
-            text(verb, " CB ", call.cb, ", and so does ", kMention,
-                 ". Each processor keeps its own pointer and count, so only one may\nGive each a CB of its own"),
-            end.site);
+        judge_.applies(Check::CbOwner, end.site)) {
+        const std::string deed = text(verb, " CB ", call.cb, ", and so does ", kMention);
+        // After turns of the whole CB the two pointers agree. The race detector sees to it that they are turns.
+        if (cb_call(*end.owner, call.cb, 0, call.at_back).pointer == call.pointer)
+            judge_.note(Check::CbOwner, site,
+                        deed +
+                            ". Each keeps its own pointer, and a compute kernel its own count, so that works only "
+                            "in turns of the whole CB",
+                        end.site);
+        else
+            judge_.fail(
+                Check::CbOwner, site,
+                deed + ". Each processor keeps its own pointer and count, so only one may\nGive each a CB of its own",
+                end.site);
+    }
     end.owner = &processor;
     end.site = site;
 

@@ -21,6 +21,9 @@ public:
     // The processor stores or reads into `range`.
     void fill(const Processor& processor, Site site, Range range);
 
+    // Adds to the words for a wait or a reserve that never ends, if another processor has moved that end of the CB.
+    void explain_wait(const Processor& processor, Finding& finding) const;
+
     // How many pages from the caller's pointer on a reserve covers, or else a wait.
     uint32_t covered(const CbCall& call) const;
     // The free pages, for a producer that has pushed `pushed`. The packer counts those that its unpackers hold.
@@ -50,7 +53,7 @@ private:
 
     void reject(Check check, Site site, const char* verb, const CbCall& call, const std::string& reason);
     void check_room(Site site, const CbCall& call, bool for_packer);
-    void check_pop(const Processor& processor, const CbCall& call);
+    void hint_at_pop(Site site, const CbCall& call);
     void move_on(const Processor& processor, const char* verb, const CbCall& call);
     void check_entry(const Processor& processor, Site site, Range range, uint32_t entered);
 
@@ -59,7 +62,7 @@ private:
     std::array<Ends, abi::kMaxCbs> cbs_;
     std::array<Filler, 3> fillers_;
     std::array<uint32_t, abi::kMaxCbs> published_{};
-    std::map<uint32_t, Violation> if_reserved_, if_used_;  // by CB
+    std::map<uint32_t, Violation> if_reserved_;  // by CB
 };
 
 }  // namespace xbench::checks

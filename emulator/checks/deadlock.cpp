@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "checks/mail.h"
 #include "checks/tile_registers.h"
 #include "machine/loops.h"
 
@@ -100,9 +101,8 @@ std::string instruction_text(const Processor& processor, uint32_t word) {
 
 // Its thread has run all that it pushed.
 std::string compute_text(const Processor& processor) {
-    constexpr const char* kSenders[] = {"brisc", "the unpack thread", "the math thread", "the pack thread"};
     if (const uint32_t mailbox = processor.now.wait_detail)
-        return text("waits for a word in its mailbox from ", kSenders[bits(mailbox, 12, 2)]);
+        return text("waits for a word in its mailbox from ", mail_party_name(bits(mailbox, 12, 2)));
     const uint32_t address = processor.x[processor.next().rs1] + processor.next().imm;
     return thread_semaphore_text(*processor.core, bits(address, 2, 3));
 }
@@ -134,8 +134,11 @@ Finding activity(World& world, const Processor& processor) {
     const bool blocked = processor.now.state == Processor::State::kBlocked && processor.now.wait != Wait::kPolling;
     // A compute processor runs ahead of its instructions.
     if (const auto stuck =
-            blocked && processor.computes() ? processor.core->coprocessor->stuck(processor.thread) : std::nullopt)
-        return {stuck->site, instruction_text(processor, stuck->word)};
+            blocked && processor.computes() ? processor.core->coprocessor->stuck(processor.thread) : std::nullopt) {
+        const std::string wait = instruction_text(processor, stuck->word);
+        if (!processor.waits_for(Wait::kCompute) || !processor.now.wait_detail) return {stuck->site, wait};
+        return {stuck->site, text(wait, ". Further on, ", kMention, " ", compute_text(processor)), {processor.site()}};
+    }
 
     Finding finding{processor.site(), "is running"};
     const auto loop = blocked && !processor.now.in_flight ? std::nullopt : find_endless_loop(world, processor);

@@ -9,7 +9,7 @@ std::vector<Site> listed(std::optional<Site> site) { return site ? std::vector{*
 
 }  // namespace
 
-std::pair<uint64_t, uint64_t> Judge::waivers_at(Site site) {
+const Waivers::result_type& Judge::waivers_at(Site site) {
     site.core = 0;
     const auto [answer, added] = answers_.try_emplace(site);
     if (added) answer->second = waivers_(site);
@@ -21,9 +21,9 @@ bool Judge::is_first(Check check, Site site) {
     return noted_.insert({check, site}).second;
 }
 
-bool Judge::applies(Check check, Site site) { return checks_[check] && Checks{waivers_at(site).first}[check]; }
+bool Judge::applies(Check check, Site site) { return checks_[check] && Checks{std::get<0>(waivers_at(site))}[check]; }
 
-bool Judge::is_excused(Check check, Site site) { return !Checks{waivers_at(site).second}[check]; }
+bool Judge::is_excused(Check check, Site site) { return !Checks{std::get<1>(waivers_at(site))}[check]; }
 
 bool Judge::is_news(Check check, Site site) { return applies(check, site) && is_first(check, site); }
 

@@ -14,8 +14,8 @@
 
 namespace xbench {
 
-// A bit for each check that a comment waives on a site's line, and for each that is only a note there.
-using Waivers = std::function<std::pair<uint64_t, uint64_t>(Site)>;
+// A bit for each check that a comment waives on a site's line, a bit for each that is only a note there, and that line.
+using Waivers = std::function<std::tuple<uint64_t, uint64_t, std::string>(Site)>;
 
 class Judge {
 public:
@@ -29,6 +29,17 @@ public:
     // True the first time that a check which applies is asked about at a site.
     bool is_news(Check check, Site site);
 
+    // The same for each thread that runs that line of source. The first answer is slow.
+    const std::string& line_of(Site site) { return std::get<2>(waivers_at(site)); }
+
+    // Of what a kernel may do on purpose, but which could explain a wrong result or a hang. Only those show it.
+    template <typename Describe>
+    void hint(Check check, Site site, Describe describe, std::vector<Site> mentions = {}) {
+        if (is_on(check) && hinted_.insert({site.kernel, site.thread, site.pc}).second)
+            hints_.push_back({{site, describe(), std::move(mentions)}, check});
+    }
+    const std::vector<Violation>& hints() const { return hints_; }
+
     // Of a rule that was broken harmlessly.
     void note(Check check, Site site, std::string text, std::optional<Site> mention = {});
     // The caller has found that it is news.
@@ -38,16 +49,17 @@ public:
     void fail(Check check, Site site, std::string text, std::optional<Site> mention = {});
 
     const std::vector<Violation>& notes() const { return notes_; }
-    void forget_notes() { notes_.clear(), noted_.clear(); }
+    void forget_notes() { notes_.clear(), noted_.clear(), hints_.clear(), hinted_.clear(); }
 
 private:
-    std::pair<uint64_t, uint64_t> waivers_at(Site site);
+    const Waivers::result_type& waivers_at(Site site);
     bool is_first(Check check, Site site);
 
     Checks checks_;
     Waivers waivers_;
-    std::map<Site, std::pair<uint64_t, uint64_t>> answers_;  // for core 0, since all have the same code
-    std::vector<Violation> notes_;
+    std::map<Site, Waivers::result_type> answers_;  // for core 0, since all have the same code
+    std::vector<Violation> notes_, hints_;
+    std::set<std::tuple<uint16_t, uint16_t, uint32_t>> hinted_;
     std::set<std::pair<Check, Site>> noted_;  // without `ra`
 };
 

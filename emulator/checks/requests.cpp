@@ -219,7 +219,7 @@ struct RequestRules {
 
     void stray(Node target, const Excess& excess) const {
         const Finding finding{site, text(action(), ", but ", excess.reason)};
-        strays.add(finding, judge.is_excused(Check::TensorBounds, site),
+        strays.add(Check::TensorBounds, finding, judge.is_excused(Check::TensorBounds, site),
                    {core.number, request.local, target, request.remote_range()}, excess.range);
         judge.note(Check::TensorBounds, site,
                    finding.text + ". That is harmless only while no result depends on those bytes");

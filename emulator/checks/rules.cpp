@@ -13,7 +13,8 @@ Rules::Rules(World& world, const Launch& launch, Judge& judge, const InitProbe& 
     for (const Core& core : world.cores) {
         if (core.processors.empty()) continue;
         OfCore& own = *(cores_[core.number] = std::make_unique<OfCore>(core, judge));
-        if (core.coprocessor) own.compute = std::make_unique<OfCompute>(core, own.buffers, judge, probe);
+        if (core.coprocessor)
+            own.compute = std::make_unique<OfCompute>(world, core, own.buffers, strays_, judge, probe);
         for (const Processor* processor : core.processors) {
             if (processor->number >= senders_.size()) senders_.resize(processor->number + 1);
             senders_[processor->number].only_noc = launch.kernels[processor->kernel].only_noc;
@@ -22,12 +23,15 @@ Rules::Rules(World& world, const Launch& launch, Judge& judge, const InitProbe& 
 }
 
 void Rules::explain_deadlock() {
-    for (const auto& core : cores_)
+    for (const auto& core : cores_) {
+        if (core) core->mail.explain_deadlock();
         if (core && core->compute) core->compute->registers.explain_deadlock();
+    }
 }
 
 Finding Rules::activity(const Processor& processor) {
     Finding finding = checks::activity(world_, processor);
+    buffers(processor).explain_wait(processor, finding);
     for (const auto& chain : senders_[processor.number].chains) {
         if (!chain) continue;
         finding.text += text(". It has a linked multicast open, sent by ", kMention);
@@ -81,6 +85,9 @@ void Rules::traps(Processor& processor, Trap trap) {
         case Trap::kAnyOperands:
             if (processor.computes()) compute(processor.site()).tiles.name(processor, trap == Trap::kAnyOperands);
             return;
+        case Trap::kMailed:
+            if (processor.computes()) mail(processor).hear(processor);
+            return;
         case Trap::kPackedTile:
         case Trap::kHandOver:
             if (processor.computes()) compute(processor.site()).registers.hear(processor, trap);
@@ -94,6 +101,11 @@ void Rules::sets_loop(Processor& processor) { compute(processor.site()).inits.fo
 
 void Rules::ends(Processor& processor) {
     if (!processor.computes()) check_nothing_left(judge_, processor, senders_[processor.number]);
+    mail(processor).end(processor);
+}
+
+void Rules::mails(Processor& processor, tensix::Signal signal, bool sends) {
+    mail(processor).pass(processor, signal.channel, sends);
 }
 
 void Rules::calls(Processor& processor, Trap trap, const CbCall& call) {
@@ -110,6 +122,10 @@ void Rules::counts(const tensix::Origin& origin, tensix::Party party, uint32_t c
 void Rules::requests(Processor& processor, const Request& request, std::span<const Node> targets) {
     check_stack(world_, judge_, processor);
     check_request(world_, judge_, processor, senders_[processor.number], buffers(processor), strays_, request, targets);
+}
+
+void Rules::joins(const tensix::Origin& origin, tensix::Party waiter, tensix::Party party) {
+    compute(origin.site).registers.join(origin, waiter, party);
 }
 
 void Rules::synchronises(const tensix::Origin& origin, uint32_t word) {

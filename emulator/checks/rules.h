@@ -6,6 +6,7 @@
 #include "checks/accesses.h"
 #include "checks/buffers.h"
 #include "checks/inits.h"
+#include "checks/mail.h"
 #include "checks/requests.h"
 #include "checks/tile_registers.h"
 #include "checks/tiles.h"
@@ -33,10 +34,12 @@ public:
     void traps(Processor& processor, abi::Trap trap) override;
     void sets_loop(Processor& processor) override;
     void ends(Processor& processor) override;
+    void mails(Processor& processor, tensix::Signal signal, bool sends) override;
     void calls(Processor& processor, abi::Trap trap, const CbCall& call) override;
     void grants(Processor& processor, const CbCall& call) override;
     void counts(const tensix::Origin& origin, tensix::Party party, uint32_t cb, bool pushed) override;
     void requests(Processor& processor, const Request& request, std::span<const Node> targets) override;
+    void joins(const tensix::Origin& origin, tensix::Party waiter, tensix::Party party) override;
     void synchronises(const tensix::Origin& origin, uint32_t word) override;
     void touches(const tensix::Origin& origin, const tensix::TileAccess& access) override;
     void uses(const tensix::Origin& origin, const tensix::DstAccess& access) override;
@@ -47,8 +50,12 @@ public:
 
 private:
     struct OfCompute {
-        OfCompute(const Core& core, const Buffers& buffers, Judge& judge, const InitProbe& probe)
-            : inits(judge), vector_inits(judge, probe), registers(core, judge), tiles(core, buffers, judge) {}
+        OfCompute(const World& world, const Core& core, const Buffers& buffers, StrayReads& strays, Judge& judge,
+                  const InitProbe& probe)
+            : inits(judge),
+              vector_inits(judge, probe),
+              registers(core, judge),
+              tiles(world, core, buffers, strays, judge) {}
 
         Inits inits;
         VectorInits vector_inits;
@@ -57,13 +64,15 @@ private:
     };
 
     struct OfCore {
-        OfCore(const Core& core, Judge& judge) : buffers(core, judge) {}
+        OfCore(const Core& core, Judge& judge) : buffers(core, judge), mail(core, judge) {}
 
         Buffers buffers;
+        Mail mail;
         std::unique_ptr<OfCompute> compute;
     };
 
     Buffers& buffers(const Processor& processor) { return cores_[processor.core->number]->buffers; }
+    Mail& mail(const Processor& processor) { return cores_[processor.core->number]->mail; }
     OfCompute& compute(Site site) { return *cores_[site.core]->compute; }
 
     World& world_;

@@ -1,4 +1,4 @@
-// Reads that go outside their tensor. They harm nothing by themselves, and most fetch padding.
+// Reads that go outside their tensor or their pages. They harm nothing by themselves, and most fetch padding.
 //
 // Whether a result depends on one is found by launching again with other values in what it fetches.
 #pragma once
@@ -16,15 +16,16 @@ struct StrayRead {
     Finding finding;  // of the first
     Strays bytes;
     bool excused;
+    Check check;
 };
 
 class StrayReads {
 public:
-    void add(const Finding& finding, bool excused, const Strays::Read& read, Range stray) {
+    void add(Check check, const Finding& finding, bool excused, const Strays::Read& read, Range stray) {
         Site call = finding.site;
         call.core = 0;
         const auto [number, added] = numbers_.try_emplace(call, calls_.size());
-        if (added) calls_.push_back({finding, {}, excused});
+        if (added) calls_.push_back({finding, {}, excused, check});
         calls_[number->second].bytes.add(read, stray);
         all_.add(read, stray);
     }

@@ -7,6 +7,7 @@ namespace {
 
 using tensix::Dst;
 using tensix::Opcode;
+using tensix::Party;
 
 // The bits of an instruction that name MATH_PACK, and SEMWAIT's two conditions.
 constexpr uint32_t kMathPack = 3, kNotZero = 0, kNotMost = 1;
@@ -29,9 +30,10 @@ void TileRegisters::hear(const Processor& processor, abi::Trap trap) {
 }
 
 void TileRegisters::synchronise(const tensix::Origin& origin, uint32_t word) {
-    if (!bit(word, kMathPack) || origin.site.thread == kUnpack) return;
+    if (origin.site.thread == kUnpack) return;
+    Side& side = side_of(origin.site);
+    if (tensix::opcode_of(word) == Opcode::SEMWAIT) side.is_last_wait = bit(word, kMathPack);
     if (waits_to_acquire(word) || waits_for_commit(word)) {
-        Side& side = origin.site.thread == kMath ? math_ : packer_;
         ++side.waits;
         side.since = origin.ticket;
     } else if (is_on_math_pack(word, Opcode::SEMINIT)) {
@@ -39,17 +41,30 @@ void TileRegisters::synchronise(const tensix::Origin& origin, uint32_t word) {
         math_.turns = packer_.turns = 0;
     } else if (is_on_math_pack(word, Opcode::SEMPOST)) {
         if (!std::exchange(math_.waits, 0)) reject(origin.site, "tile_regs_commit without tile_regs_acquire");
+        check_done(math_.engine, origin.site, "matrix unit", "MATH");
+        check_done(math_.vector, origin.site, "vector unit", "WAIT_SFPU");
         ++math_.turns;
     } else if (is_on_math_pack(word, Opcode::SEMGET)) {
         if (!std::exchange(packer_.waits, 0)) reject(origin.site, "tile_regs_release without tile_regs_wait");
+        check_done(packer_.engine, origin.site, "packer", "PACK");
+        packer_.vector = {};
         unreduced_[packer_.turns++ % sections_] = 0;
     }
+}
+
+void TileRegisters::join(const tensix::Origin& origin, Party waiter, Party party) {
+    if (origin.site.thread == kUnpack) return;
+    Side& side = side_of(origin.site);
+    const bool waits_for_all = waiter == Party::kProcessor;
+    side.is_last_wait = false;
+    if (waits_for_all || party == Party::kVector) side.vector = {};
+    if (waits_for_all || party == (origin.site.thread == kMath ? Party::kMath : Party::kPackers)) side.engine = {};
 }
 
 void TileRegisters::use(const tensix::Origin& origin, const tensix::DstAccess& access, abi::Family family) {
     const Site site = origin.site;
     if (site.thread == kUnpack) return;
-    const Side& side = site.thread == kMath ? math_ : packer_;
+    Side& side = side_of(site);
     const uint32_t section = side.turns % sections_, capacity = kRegisters / sections_ >> access.wide;
     const bool packs = access.party == tensix::Party::kPackers;
     // The packer's untilize counts on from the last register to the first.
@@ -67,6 +82,8 @@ void TileRegisters::use(const tensix::Origin& origin, const tensix::DstAccess& a
                           "tile_regs_commit, so it would pack the new values"));
     }
 
+    check_order(side, site, access, index);
+
     uint32_t& unreduced = unreduced_[section];
     if (packs) {
         packs_unreduced_ = bit(unreduced, index);
@@ -74,6 +91,40 @@ void TileRegisters::use(const tensix::Origin& origin, const tensix::DstAccess& a
         const bool may_reduce = family == abi::Family::kReduce || family == abi::Family::kNone;
         unreduced = (unreduced & ~(1u << index)) | uint32_t{!may_reduce} << index;
     }
+}
+
+// A thread only starts each unit's work. The packer and the vector unit then go at their own paces.
+void TileRegisters::check_order(Side& side, Site site, const tensix::DstAccess& access, uint32_t index) {
+    const bool packs = access.party == Party::kPackers, is_vector = access.party == Party::kVector;
+    if (access.overtakes && side.is_last_wait && side.waits) {
+        reject(site, text("tile register ", index, " may be ", packs ? "packed" : "changed",
+                          " before this thread holds it, since its wait for the registers does not stall this "
+                          "unit\nWait by a TTI_SEMWAIT whose mask has p_stall::STALL_",
+                          packs       ? "PACK"
+                          : is_vector ? "SFPU"
+                                      : "MATH"));
+    } else if (packs && bit(side.vector.registers, index)) {
+        reject(site,
+               text("tile register ", index, " is packed while the vector unit may still be changing it, for ",
+                    kMention, "\nCall PACK(TTI_STALLWAIT(p_stall::STALL_PACK, p_stall::WAIT_SFPU)) between the two"),
+               side.vector.site);
+    } else if (is_vector && site.thread == kPack && bit(side.engine.registers, index)) {
+        reject(site,
+               text("tile register ", index, " is changed while the packer may still be reading it, for ", kMention,
+                    "\nCall PACK(TTI_STALLWAIT(p_stall::STALL_SFPU, p_stall::PACK)) between the two"),
+               side.engine.site);
+    }
+    if (access.party == Party::kMath && site.thread == kPack) return;
+    Work& work = is_vector ? side.vector : side.engine;
+    work = {work.registers | 1u << index, site};
+}
+
+void TileRegisters::check_done(Work& work, Site site, const char* unit, const char* condition) {
+    if (!std::exchange(work.registers, 0)) return;
+    reject(site,
+           text("hands the tile registers over while the ", unit, " may still be using them, for ", kMention,
+                "\nStall for p_stall::", condition, " first"),
+           work.site);
 }
 
 // One side waits for the other, which has ended, or has come round again without ending its turn.
@@ -90,8 +141,10 @@ void TileRegisters::explain_deadlock() {
                                   " of tile_regs_wait, but ", math_.turns, " of tile_regs_commit"));
 }
 
-void TileRegisters::reject(Site site, const std::string& reason) {
-    if (judge_.applies(Check::ComputeRegisters, site)) judge_.fail(Check::ComputeRegisters, site, reason);
+void TileRegisters::reject(Site site, const std::string& reason, std::optional<Site> mention) {
+    constexpr Check kCheck = Check::ComputeRegisters;
+    if (judge_.applies(kCheck, site) && (!mention || judge_.applies(kCheck, *mention)))
+        judge_.fail(kCheck, site, reason, mention);
 }
 
 }  // namespace xbench::checks

@@ -16,6 +16,7 @@ public:
 
     void hear(const Processor& processor, abi::Trap trap);
     void synchronise(const tensix::Origin& origin, uint32_t word);
+    void join(const tensix::Origin& origin, tensix::Party waiter, tensix::Party party);
     // `family` is of the thread's init.
     void use(const tensix::Origin& origin, const tensix::DstAccess& access, abi::Family family);
     void explain_deadlock();
@@ -26,14 +27,25 @@ public:
 private:
     static constexpr uint32_t kRegisters = 16;
 
+    // What a thread has given one unit to do, and has not waited for.
+    struct Work {
+        uint32_t registers = 0;  // a bit for each
+        Site site{};             // of the latest
+    };
+
     // Math's, or the packer's.
     struct Side {
         uint32_t waits = 0;  // since its last turn ended. With any, it holds the registers.
         uint64_t since = 0;  // the ticket of the last
         uint64_t turns = 0;
+        Work engine, vector;        // the engine is the matrix unit, or the packer
+        bool is_last_wait = false;  // the thread has had no other wait since the one for the registers
     };
 
-    void reject(Site site, const std::string& reason);
+    Side& side_of(Site site) { return site.thread == kMath ? math_ : packer_; }
+    void check_order(Side& side, Site site, const tensix::DstAccess& access, uint32_t index);
+    void check_done(Work& work, Site site, const char* unit, const char* condition);
+    void reject(Site site, const std::string& reason, std::optional<Site> mention = {});
 
     const Core& core_;
     Judge& judge_;

@@ -49,6 +49,8 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     if (access.accumulates && !operand.pages && access.range.end <= operand.limit) return;
     // A matmul that goes face by face unpacks a second one, unused, even where a tile has only one.
     if (family == Family::kMatmul && access.face_values && core_.cbs[operand.cb].faces == 1) return;
+    if ((family == Family::kTilize || family == Family::kFastTilize) && may_pad(operand))
+        return check_rows(origin, operand, access.range);
     if (family != Family::kUntilize || operand.at_back) return check_pages(origin.site, operand, access.range.end);
     // An untilize reads more of each row than it uses, and then a row of the tile behind its block.
     if (distance(operand) >= operand.page_bytes)
@@ -70,8 +72,8 @@ void Tiles::check_format(Site site, const CbCall& operand, const TileAccess& acc
              " is set up for faces of ", rows, "\nCall reconfig_full_operand_src", access.unit ? "b" : "a", " first"));
 }
 
-// A kernel that has made no call for this CB may know by other means that its pages are ready. It is wrong only if
-// they are not. A tensor's shard is there from the start, and needs no call at all.
+// A kernel may know by other means that a page is ready, and the race detector sees to it that it does. So a page
+// beyond the wait or the reserve is wrong here only if it is not ready. A tensor's shard is there from the start.
 void Tiles::check_pages(Site site, const CbCall& operand, uint32_t end) {
     const CircularBuffer& buffer = core_.cbs[operand.cb];
     const uint32_t page = (end - 1 - operand.pointer) / std::max(operand.page_bytes, 1u);
@@ -80,18 +82,52 @@ void Tiles::check_pages(Site site, const CbCall& operand, uint32_t end) {
     };
     const auto is_ready = [&] {
         const int32_t filled = buffer.pushed.total() - operand.count;
-        return !operand.pages &&
-               int64_t{page} < (operand.at_back ? buffers_.room(operand.cb, operand.count, true) : filled);
+        return int64_t{page} < (operand.at_back ? buffers_.room(operand.cb, operand.count, true) : filled);
     };
-    if (page >= operand.pages && !buffer.backed_by_tensor && !is_ready()) {
-        reject(Check::ComputeTiles, site,
-               text(deed(), operand.at_back ? ", but cb_reserve_back" : ", but cb_wait_front", " covers ",
-                    count(operand.pages, "page")));
-    } else if (end > operand.limit) {
+    const auto uncovered = [&] {
+        return text(deed(), operand.at_back ? ", but cb_reserve_back" : ", but cb_wait_front", " covers ",
+                    count(operand.pages, "page"));
+    };
+    const bool is_covered = page < operand.pages || buffer.backed_by_tensor;
+    // The counts say nothing of the pages behind a pointer that the kernel has moved or held back by hand.
+    const auto is_moved = [&] {
+        return operand.pointer != buffer.range.start + operand.count % std::max(buffer.pages, 1u) * buffer.page_bytes();
+    };
+    if (!is_covered && !is_ready() && !is_moved() && !is_shared(operand.cb, end - 1)) {
+        reject(Check::ComputeTiles, site, uncovered());
+    } else if (end <= operand.limit) {
+        if (!is_covered && operand.pages) judge_.hint(Check::ComputeTiles, site, uncovered);
+    } else {
         reject(Check::ComputeTiles, site,
                text(deed(), ", which is past the end of its ", count(buffer.pages, "page"), " of ", buffer.page_bytes(),
                     " bytes. Tile indices do not wrap"));
     }
+}
+
+// A tilize always reads the rows of a whole tile. A shard, or pages that are rows, can end before those do.
+bool Tiles::may_pad(const CbCall& operand) const {
+    const CircularBuffer& buffer = core_.cbs[operand.cb];
+    const uint32_t tile_bytes = buffer.faces * buffer.face_rows * tensix::kColumns * value_bits(buffer.format) / 8;
+    if (operand.at_back || !buffer.range.contains(operand.pointer)) return false;
+    return buffer.backed_by_tensor || (operand.pages && operand.page_bytes != tile_bytes);
+}
+
+void Tiles::check_rows(const tensix::Origin& origin, const CbCall& operand, Range range) {
+    const bool is_shard = core_.cbs[operand.cb].backed_by_tensor;
+    const uint32_t end = is_shard ? operand.limit : std::min(operand.limit, operand.range().end);
+    if (range.end <= end || !judge_.applies(Check::ComputeTiles, origin.site)) return;
+    const std::string reason = is_shard ? text("tilizes rows past the end of CB ", operand.cb)
+                                        : text("tilizes rows of CB ", operand.cb, " past the ",
+                                               count(operand.pages, "page"), " that cb_wait_front covers");
+    strays_.add(Check::ComputeTiles, {origin.site, reason}, judge_.is_excused(Check::ComputeTiles, origin.site),
+                Strays::unpacking(core_.number, origin.ticket, range), {std::max(range.start, end), range.end});
+}
+
+// Two CBs on the same bytes give two views of them, and the kernel may wait on either.
+bool Tiles::is_shared(uint32_t cb, uint32_t address) const {
+    return core_.cbs[cb].range.contains(address) && std::ranges::any_of(core_.declared_cbs, [&](uint32_t other) {
+               return other != cb && core_.cbs[other].range.contains(address);
+           });
 }
 
 void Tiles::reject(Check check, Site site, const std::string& reason) {

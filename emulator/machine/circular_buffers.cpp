@@ -47,12 +47,15 @@ bool cb_trap(World& world, Processor& processor, Trap trap) {
     if (trap == Trap::kCbReserve || trap == Trap::kCbWait) {
         const PageCount& other = CountRegister{call.cb, !at_back}.of(*processor.core);
         const Wait wait = at_back ? Wait::kCbSpace : Wait::kCbData;
+        // After a pop of pages that are not there, the kernel's own count of them wraps round. It must go by that.
+        if (!at_back && !other.has_reached(call.count)) return true;
         processor.now.wanted = wanted_count(*processor.core, call);
         if (!other.has_reached(processor.now.wanted)) {
             world.scheduler.block(processor, wait, call.cb);
             return false;
         }
         world.scheduler.wait_until(processor, other.reaches_at(processor.now.wanted), wait, call.cb);
+        if (world.keeps_step && processor.computes() && !world.scheduler.catch_up(processor)) return false;
         world.observers.tell(&Observer::grants, processor, call);
     }
     // A compute thread pushes and pops without a look at the counts.

@@ -43,6 +43,7 @@ struct Launch {
 
     bool poisons_cbs = false;
     bool record_timeline = false;
+    bool keeps_step = false;                       // compute threads pass their CB waits in the order of modelled time
     std::optional<uint64_t> shake;                 // the seed of its random delays
     std::vector<std::pair<Node, Range>> refilled;  // bytes that start with other values than usual
     Strays garbled;                                // reads get other values than these bytes hold

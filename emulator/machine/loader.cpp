@@ -202,9 +202,12 @@ void Loader::load_firmware(Processor& processor) const {
     const uint32_t unit = processor.computes() ? 16 : 1;
     for (uint32_t cb = 0; cb < abi::kMaxCbs; ++cb) {
         const CircularBuffer& it = core.cbs[cb];
-        const uint32_t start = (it.pages ? it.range.start : abi::kUndeclaredBase + cb * abi::kUndeclaredStride) / unit;
-        const uint32_t size = it.range.size() / unit;
-        firmware.cb_interface[cb] = {size, start + size, it.page_bytes() / unit, it.pages, start, start, 0, 0, 0};
+        const uint32_t nowhere = (abi::kUndeclaredBase + cb * abi::kUndeclaredStride) / unit;
+        const uint32_t start = it.pages ? it.range.start / unit : nowhere, size = it.range.size() / unit;
+        // The firmware gives only the unpack thread a read pointer, and only the pack thread a write pointer.
+        const uint32_t read = !processor.computes() || processor.thread == 0 ? start : nowhere;
+        const uint32_t write = !processor.computes() || processor.thread == 2 ? start : nowhere;
+        firmware.cb_interface[cb] = {size, start + size, it.page_bytes() / unit, it.pages, read, write, 0, 0, 0};
     }
 }
 

@@ -39,8 +39,10 @@ void Machine::load(const Launch& launch) {
     world_.journal.recording = launch.record_timeline;
     world_.network.reset(launch.draw);
     world_.scheduler.reset();
+    world_.keeps_step = launch.keeps_step;
     world_.shake = launch.shake ? std::optional<Shake>(*launch.shake) : std::nullopt;
-    transfers_.reset(launch.garbled);
+    world_.garbled = launch.garbled;
+    transfers_.reset();
     free_compute_ = launch.free_compute;
 
     processors_ = loader_.load(launch);

@@ -51,6 +51,10 @@ struct Seat final : tensix::Host {
 
     void l1_changed(Range range, Cycle time) override { world.scheduler.l1_changed(core, range, time); }
 
+    Range garbled(const tensix::Origin& origin, Range range) const override {
+        return world.garbled.part_of(Strays::unpacking(core.number, origin.ticket, range));
+    }
+
     void wake(uint32_t thread) override {
         if (core.threads[thread]->waits_for(Wait::kCompute)) world.scheduler.wake(*core.threads[thread], 0);
     }

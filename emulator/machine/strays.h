@@ -1,4 +1,4 @@
-// Bytes that reads fetch from outside the tensor that they were meant for.
+// Bytes that reads fetch from outside the tensor, or unpackers from outside the pages, that they were meant for.
 #pragma once
 
 #include <map>
@@ -18,6 +18,11 @@ public:
         Node far;
         Range range;  // at the far end
     };
+
+    // An unpacker's read has no near end, so the ticket of its instruction stands for that.
+    static Read unpacking(uint32_t core, uint64_t ticket, Range range) {
+        return {core, static_cast<uint32_t>(range.start + ticket), {false, core}, range};
+    }
 
     void add(const Read& read, Range stray) { ranges_[key(read)].insert({stray.start, stray.end}); }
     void add(const Strays& others) {

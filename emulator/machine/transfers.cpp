@@ -25,8 +25,7 @@ void garble(uint8_t& byte) { byte = byte == 0x71 ? 0x70 : 0x71; }
 
 }  // namespace
 
-void Transfers::reset(Strays garbled) {
-    garbled_ = std::move(garbled);
+void Transfers::reset() {
     put_off_.clear();
     flights_.clear();
     free_tags_.clear();
@@ -175,7 +174,7 @@ void Transfers::read_source(Flight& flight) {
     const uint8_t* source = world_.memories.at(node, range);
     flight.payload->assign(source, source + request.transfer.bytes);
     if (!request.is_read()) return;
-    const Range stray = garbled_.part_of({flight.processor->core->number, request.local, node, range});
+    const Range stray = world_.garbled.part_of({flight.processor->core->number, request.local, node, range});
     for (uint32_t at = stray.start; at < stray.end; ++at) garble((*flight.payload)[at - range.start]);
 }
 

@@ -15,7 +15,7 @@ class Transfers {
 public:
     explicit Transfers(World& world) : world_(world) {}
 
-    void reset(Strays garbled);
+    void reset();
 
     // The request's last store reaches the interface at `time`.
     void start(Processor& processor, Request request, Cycle time);
@@ -48,7 +48,6 @@ private:
     void free_buffer(const Flight& flight, Cycle time);
 
     World& world_;
-    Strays garbled_;
     std::unordered_map<uint32_t, noc::Event> put_off_;
     std::vector<Flight> flights_;  // by tag
     std::vector<uint32_t> free_tags_;

@@ -13,6 +13,7 @@
 #include "machine/observer.h"
 #include "machine/scheduler.h"
 #include "machine/shake.h"
+#include "machine/strays.h"
 #include "noc/chip.h"
 #include "noc/network.h"
 
@@ -66,6 +67,9 @@ struct World {
     std::vector<Core> cores;
     FirmwareMemory firmware_memory;
     std::optional<Shake> shake;
+    // These two are as the launch says.
+    bool keeps_step = false;
+    Strays garbled;
 };
 
 // Says what an L1 address is part of: "semaphore 2", "0x1b480 (CB 0 + 64)" or "0x80000".

@@ -137,6 +137,8 @@ void bind_findings(nb::module_& module) {
     nb::class_<races::Suspect>(module, "Suspect").def_ro("finding", &races::Suspect::finding);
     nb::class_<checks::StrayRead>(module, "StrayRead")
         .def_ro("finding", &checks::StrayRead::finding)
+        .def_prop_ro("check",
+                     [](const checks::StrayRead& self) { return kCheckNames[static_cast<size_t>(self.check)]; })
         .def_ro("excused", &checks::StrayRead::excused);
     nb::class_<Fault>(module, "Fault").def_ro("finding", &Fault::finding).def_ro("unsupported", &Fault::unsupported);
     nb::class_<Violation>(module, "Violation")
@@ -179,6 +181,7 @@ void bind_run(nb::module_& module) {
         .def("waits_for_room", waits_for_room)
         .def("failure", [](const Run& self) { return self.failure(); })
         .def("cause", [](const Run& self) { return self.cause(); })
+        .def("hints", [](const Run& self) { return self.hints(); })
         .def("notes", [](const Run& self) { return self.notes(); })
         .def("suspects", &Run::suspects)
         .def("last_vector_init", &Run::last_vector_init)

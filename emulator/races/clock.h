@@ -18,7 +18,7 @@ struct Stamp {
     Epoch epoch = 0;
 };
 
-// Five processors, the unpackers and the packers. One more fills the host's vectors.
+// Five processors, the unpackers, the packers and the vector unit.
 constexpr int kThreadsPerCore = 8;
 
 // Most order is within a core. So a clock holds its own core's threads by value, and shares the epochs of all others

@@ -16,6 +16,8 @@ using Kind = Access::Kind;
 // A loop may poll a flag for each core in turn.
 constexpr uint32_t kLongestScan = 1024;
 
+constexpr size_t kMailboxWords = 4;
+
 // Blackhole's matmul_block asks here whether the chip's power manager wants it to slow down.
 constexpr Range kThrottle{16, 20};
 
@@ -114,11 +116,10 @@ void Detector::load(Processor& processor, Range range) {
     if (seen.shows_nothing) return void(flag(node, range));
     const bool over_noc = look(thread, place, node, range, seen.wanted);
     if (over_noc && instruction.polls && !instruction.fenced && !world_.wormhole)
-        judge_.note(
-            Check::L1Cache, processor.site(),
-            text("polls ", describe(world_, node, range.start),
-                 ", which the NoC writes, with no invalidate_l1_cache() in the loop. That would never end with the L1 "
-                 "data cache on; ttnn leaves it off"));
+        judge_.note(Check::L1Cache, processor.site(),
+                    text("polls ", describe(world_, node, range.start),
+                         ", which the NoC writes, with no invalidate_l1_cache() in the loop. That would never end with "
+                         "the L1 data cache on; ttnn leaves it off"));
 }
 
 // Loads that steer the kernel, against writes of a few bytes, are polls that the binary did not show.
@@ -189,6 +190,11 @@ void Detector::mails(Processor& processor, tensix::Signal signal, bool sends) {
         thread.signal(place_of(processor.site()));
         return letters.push_back(thread.clock);
     }
+    if (letters.size() > kMailboxWords && thread.clock.covers(letters[kMailboxWords]))
+        judge_.note(Check::Mailbox, processor.site(),
+                    text("reads its mailbox only after the sender has put over ", kMailboxWords,
+                         " words in it. That is all that a card's holds, and a sender that it stalls would hang\nPass "
+                         "the words through a CB"));
     thread.learn_near(letters.front());
     letters.pop_front();
     thread.waits.any = place_of(processor.site());

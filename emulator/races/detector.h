@@ -26,6 +26,9 @@ inline constexpr Check kChecks[] = {Check::ReadBarrier, Check::WriteSource, Chec
                                     Check::LostSignal,  Check::PassedValue, Check::Unwritten,
                                     Check::LeftState,   Check::L1Cache,     Check::InFlight};
 
+// These are about CBs, but some of their cases are matters of order.
+inline constexpr Check kSharedChecks[] = {Check::CbPop, Check::CbOwner, Check::CbCapacity};
+
 // Where a flag is: in DRAM or not, its bank or core, and its address.
 using FlagKey = std::tuple<bool, uint32_t, uint32_t>;
 using Hindsight = std::map<FlagKey, Doubts>;
@@ -57,6 +60,7 @@ public:
     void awaits(const tensix::Origin& origin, tensix::Party party, tensix::Signal signal) override;
     void joins(const tensix::Origin& origin, tensix::Party waiter, tensix::Party party) override;
     void touches(const tensix::Origin& origin, const tensix::TileAccess& access) override;
+    void uses(const tensix::Origin& origin, const tensix::DstAccess& access) override;
 
     // ---- The NoC: requests.cpp ----
 
@@ -81,11 +85,17 @@ private:
         tensix::Origin origin;
         std::vector<Range> pieces;
     };
+    // Of pages that the processor does not know to have been pushed.
+    struct EarlyPop {
+        Site site;
+        CbCall call;
+    };
     // What it keeps for each core.
     struct Local {
         std::unique_ptr<Pipeline> pipeline;
         Unpacking unpacking;
         checks::Lagging<bool> untilizes;
+        std::map<uint32_t, EarlyPop> early_pops;  // each CB's latest
         std::map<uint8_t, std::deque<Clock>> mailboxes;
     };
 
@@ -104,6 +114,12 @@ private:
     void check_push(Site site, const CbCall& call, const Clock& clock);
     void check_pop(Thread& thread, Site site, const CbCall& call);
 
+    void check_pushed(const Processor& processor, const CbCall& call);
+    void check_wait(const Processor& processor, uint32_t cb);
+    void reject_pop(const CircularBuffer& buffer, const EarlyPop& pop, const Clock& clock, std::optional<Site> wait);
+    void reject_rivals(uint32_t cb, Site wait, Site pop);
+
+    void accumulate(uint32_t core, Range range, const Ref<Access>& access);
     void finish_unpacking(uint32_t core) {
         if (locals_[core].unpacking.access) read_pieces(core);
     }

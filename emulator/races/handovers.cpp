@@ -36,6 +36,26 @@ bool Handovers::knows_of_room(const Clock& clock, Site site, const CircularBuffe
     return !pop || pop->site.kernel == site.kernel || clock.covers(pop->clock);
 }
 
+bool Handovers::knows_of_pages(const Clock& clock, const CircularBuffer& buffer, const CbCall& call) const {
+    const Signal* push = needed(buffer, call);
+    return push && clock.covers(push->clock);
+}
+
+std::optional<Site> Handovers::begin_wait(Thread& thread, Site site, const CircularBuffer& buffer) {
+    Signals& both = signals_[&buffer];
+    const Waiter own{thread.tick(), site};
+    const auto earlier = std::ranges::find(both.waiters, site.kernel, [](const Waiter& it) { return it.site.kernel; });
+    earlier == both.waiters.end() ? both.waiters.push_back(own) : void(*earlier = own);
+    if (both.pops.empty() || thread.clock.covers(both.pops.back().clock)) return std::nullopt;
+    return both.pops.back().site;
+}
+
+std::optional<Site> Handovers::unseen_wait(const Clock& clock, Site site, const CircularBuffer& buffer) {
+    for (const Waiter& waiter : signals_[&buffer].waiters)
+        if (waiter.site.kernel != site.kernel && !clock.knows(waiter.stamp)) return waiter.site;
+    return std::nullopt;
+}
+
 std::optional<Site> Handovers::last_awaited_push(const CircularBuffer& buffer) const {
     const auto found = signals_.find(&buffer);
     return found == signals_.end() ? std::nullopt : found->second.last_awaited_push;

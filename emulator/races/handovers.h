@@ -20,6 +20,14 @@ public:
     // Whether a push with this clock knows of the pop that made room for it, however it learnt of it.
     bool knows_of_room(const Clock& clock, Site site, const CircularBuffer& buffer, const CbCall& call) const;
 
+    // The same for a pop, and the push of its last page.
+    bool knows_of_pages(const Clock& clock, const CircularBuffer& buffer, const CbCall& call) const;
+
+    // A data-movement kernel begins a wait. Gives another processor's pop, if nothing orders the two.
+    std::optional<Site> begin_wait(Thread& thread, Site site, const CircularBuffer& buffer);
+    // The same the other way round, for a pop with this clock.
+    std::optional<Site> unseen_wait(const Clock& clock, Site site, const CircularBuffer& buffer);
+
     std::optional<Site> last_awaited_push(const CircularBuffer& buffer) const;
 
 private:
@@ -28,9 +36,14 @@ private:
         Clock clock;
         Site site;
     };
+    struct Waiter {
+        Stamp stamp;
+        Site site;
+    };
     struct Signals {
         std::vector<Signal> pushes, pops;  // those that a call can still need
         std::optional<Site> last_awaited_push;
+        std::vector<Waiter> waiters;  // each one's latest wait
     };
 
     const Signal* needed(const CircularBuffer& buffer, const CbCall& call) const;

@@ -12,6 +12,60 @@ void Detector::calls(Processor& processor, abi::Trap trap, const CbCall& call) {
     const bool is_declared = call.cb < abi::kMaxCbs && processor.core->cbs[call.cb].pages;
     if (is_declared && (trap == abi::Trap::kCbPush || trap == abi::Trap::kCbPop))
         thread_of(processor).uncounted.push_back(call);
+    if (is_declared && call.pages && trap == abi::Trap::kCbPop) check_pushed(processor, call);
+    if (is_declared && call.pages && trap == abi::Trap::kCbWait) check_wait(processor, call.cb);
+}
+
+// A pop that overtakes its push makes the count of pages wrap round, so that a wait ends at once. Compute kernels often
+// end by popping what they have not used, and a shard needs no push, so those pops are wrong only if a wait follows.
+void Detector::check_pushed(const Processor& processor, const CbCall& call) {
+    const CircularBuffer& buffer = processor.core->cbs[call.cb];
+    const Clock& clock = thread_of(processor).clock;
+    if (handovers_.knows_of_pages(clock, buffer, call)) return;
+    const EarlyPop pop{processor.site(), call};
+    const bool takes_over = buffer.popped.writer && buffer.popped.writer != &processor;  // cb_owner speaks of that
+    if (processor.computes() || buffer.backed_by_tensor || takes_over)
+        locals_[processor.core->number].early_pops[call.cb] = pop;
+    else
+        reject_pop(buffer, pop, clock, std::nullopt);
+}
+
+void Detector::check_wait(const Processor& processor, uint32_t cb) {
+    const CircularBuffer& buffer = processor.core->cbs[cb];
+    Thread& thread = thread_of(processor);
+    std::map<uint32_t, EarlyPop>& early_pops = locals_[thread.core].early_pops;
+    if (const auto pop = early_pops.find(cb); pop != early_pops.end() && pop->second.site.kernel == processor.kernel) {
+        if (!handovers_.knows_of_pages(thread.clock, buffer, pop->second.call))
+            reject_pop(buffer, pop->second, thread.clock, processor.site());
+        early_pops.erase(pop);
+    }
+    // A data-movement kernel's wait counts from all pops so far, whoever made them. A compute kernel's, from its own.
+    if (processor.computes()) return;
+    if (const auto pop = handovers_.begin_wait(thread, processor.site(), buffer))
+        reject_rivals(cb, processor.site(), *pop);
+}
+
+void Detector::reject_pop(const CircularBuffer& buffer, const EarlyPop& pop, const Clock& clock,
+                          std::optional<Site> wait) {
+    if (!judge_.applies(Check::CbPop, pop.site) || (wait && !judge_.applies(Check::CbPop, *wait))) return;
+    CbCall known = pop.call;
+    while (known.pages && !handovers_.knows_of_pages(clock, buffer, known))
+        known.pages = std::min(known.pages - 1, buffer.pages);
+    judge_.fail(
+        Check::CbPop, pop.site,
+        text("pops ", count(pop.call.pages, "page"), " of CB ", pop.call.cb, ", but has waited for ", known.pages,
+             wait ? text(". If that overtakes the push, the wait by ", kMention, " ends at once") : "",
+             "\nCall cb_wait_front() first"),
+        wait);
+}
+
+void Detector::reject_rivals(uint32_t cb, Site wait, Site pop) {
+    if (!judge_.applies(Check::CbOwner, wait) || !judge_.applies(Check::CbOwner, pop)) return;
+    judge_.fail(Check::CbOwner, wait,
+                text("waits for pages of CB ", cb, " that ", kMention,
+                     " may pop before it looks, and then the wait is for later pages or never ends\nGive each "
+                     "processor a CB of its own, or pop only after a signal that this wait is over"),
+                pop);
 }
 
 void Detector::grants(Processor& processor, const CbCall& call) {
@@ -37,6 +91,8 @@ void Detector::counts(const tensix::Origin& origin, tensix::Party party, uint32_
         pushed ? check_push(site, *call, clock) : check_pop(thread, site, *call);
         thread.uncounted.erase(call);
     }
+    if (const auto wait = pushed ? std::nullopt : handovers_.unseen_wait(clock, site, core.cbs[cb]))
+        reject_rivals(cb, *wait, site);
     handovers_.give(clock, site, core.cbs[cb], pushed);
 }
 

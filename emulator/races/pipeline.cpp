@@ -71,4 +71,13 @@ Ref<Access> Pipeline::access(const Origin& origin, bool packs) {
     return thread.repeat(packs ? Access::Kind::kPack : Access::Kind::kUnpack, place_of(origin.site));
 }
 
+// The unit takes instructions in order, so a stream knows of a use as soon as it has begun it.
+std::optional<Site> Pipeline::use_vector_unit(const Origin& origin) {
+    Thread& unit = threads_.back();
+    const bool is_ordered = stream_at(origin).knows(unit.now());
+    streams_[origin.site.thread].clock.set(unit.tick());
+    const std::optional<Site> before = std::exchange(last_vector_use_, origin.site);
+    return is_ordered ? std::nullopt : before;
+}
+
 }  // namespace xbench::races

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace xbench::races {
 
 class Pipeline {
 public:
-    // The three processors, the unpackers and the packers.
-    static constexpr size_t kThreads = tensix::kThreads + 2;
+    // The three processors, the unpackers, the packers and the vector unit.
+    static constexpr size_t kThreads = tensix::kThreads + 3;
 
     Pipeline(const Core& core, std::span<Thread, kThreads> threads);
 
@@ -31,6 +32,8 @@ public:
     // What an instruction that pushes or pops a CB's pages tells of.
     const Clock& count(const tensix::Origin& origin, bool pushes);
     Ref<Access> access(const tensix::Origin& origin, bool packs);
+    // Gives another thread's use of that unit, if nothing orders the two.
+    std::optional<Site> use_vector_unit(const tensix::Origin& origin);
 
 private:
     struct Knowledge {
@@ -53,6 +56,7 @@ private:
     const Core& core_;
     std::span<Thread, kThreads> threads_;
     std::array<Stream, tensix::kThreads> streams_;
+    std::optional<Site> last_vector_use_;
     // The latest signals, by their numbers. Each includes those before it.
     std::array<std::array<std::vector<Clock>, tensix::Signal::kChannels>, tensix::Signal::kKinds> channels_;
 };

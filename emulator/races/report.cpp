@@ -23,7 +23,7 @@ Words words_for(Side side) {
         case Kind::kUnpack:
             return {"unpacks", "the unpacker", "reading"};
         case Kind::kPack:
-            return {"packs", "the packer", "filling"};
+            return {side.writes ? "packs" : "accumulates onto", "the packer", "filling"};
         case Kind::kRead:
             return side.writes ? Words{"reads into", "a read", "filling"} : Words{"reads", "a read", "fetching"};
         case Kind::kSend:

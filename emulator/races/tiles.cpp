@@ -1,7 +1,9 @@
 // The detector's part that follows the coprocessor.
 #include <algorithm>
 
+#include "base/text.h"
 #include "races/detector.h"
+#include "races/report.h"
 
 namespace xbench::races {
 
@@ -40,8 +42,11 @@ void Detector::touches(const Origin& origin, const tensix::TileAccess& tile) {
     if (tile.unit == tensix::TileAccess::kPacker) {
         const Ref<Access> access = pipeline.access(origin, true);
         access->range = range;
+        if (tile.accumulates) accumulate(core, range, access);
         return write({false, core}, range, access, {nullptr, Bytes::Change::kDifferent});
     }
+    range.end = std::min(range.end, strays_.part_of(Strays::unpacking(core, origin.ticket, range)).start);
+    if (!range.size()) return;
     Unpacking& unpacking = locals_[core].unpacking;
     if (unpacking.origin.ticket != origin.ticket || unpacking.origin.site.thread != origin.site.thread)
         finish_unpacking(core);
@@ -50,6 +55,31 @@ void Detector::touches(const Origin& origin, const tensix::TileAccess& tile) {
         unpacking.origin = origin;
     }
     unpacking.pieces.push_back(range);
+}
+
+// The packer reads what it adds to. A value that has been used since it was written is most often an earlier result.
+void Detector::accumulate(uint32_t core, Range range, const Ref<Access>& access) {
+    const Node node{false, core};
+    if (const Cell* cell = shadows_.find(node, range.start); cell && !cell->uses.empty() && !cell->uses.back().writes) {
+        const auto words = [&] {
+            return text("adds to the bytes at ", describe(world_, node, range.start), ", which ", kMention,
+                        " has used already\nTo start a new sum, call pack_reconfig_l1_acc(0) first");
+        };
+        judge_.hint(Check::ComputeTiles, site_of(*access), words, {site_of(*cell->uses.back().access)});
+    }
+    read(node, range, access);
+}
+
+// The math and pack threads share the vector unit's registers and flags, whichever tiles they work on.
+void Detector::uses(const Origin& origin, const tensix::DstAccess& access) {
+    if (access.party != Party::kVector) return;
+    const std::optional<Site> rival = locals_[origin.site.core].pipeline->use_vector_unit(origin);
+    if (!rival || !judge_.applies(Check::Race, origin.site) || !judge_.applies(Check::Race, *rival)) return;
+    judge_.fail(Check::Race, origin.site,
+                text("uses the vector unit while ", kMention,
+                     " may be using it. The threads share its registers, so each would spoil the other's values\nKeep "
+                     "vector functions on one thread, or make one wait for the other"),
+                *rival);
 }
 
 void Detector::read_pieces(uint32_t core) {

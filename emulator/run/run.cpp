@@ -6,10 +6,19 @@ namespace {
 // Searching for endless loops this seldom costs under 1% of a long run.
 constexpr uint64_t kAdvancesPerLoopSearch = 16;
 
+// Threads that do not hand the tile registers over get what timing gives them, so none may run ahead of the others.
+Launch for_checks(Launch launch, const Judge& judge) {
+    launch.keeps_step = !judge.is_on(Check::ComputeRegisters);
+    return launch;
+}
+
 }  // namespace
 
 Run::Run(Machine& machine, Launch launch, Judge judge, checks::InitProbe probe)
-    : machine_(machine), launch_(std::move(launch)), judge_(std::move(judge)), probe_(std::move(probe)) {
+    : machine_(machine),
+      launch_(for_checks(std::move(launch), judge)),
+      judge_(std::move(judge)),
+      probe_(std::move(probe)) {
     begin({});
     if (detector_ && Rewind::may_be_needed(launch_)) machine_.watch(rewind_.emplace(machine_.world().memories));
 }
@@ -23,7 +32,8 @@ void Run::begin(races::Hindsight hindsight) {
         machine_.watch(path_.emplace(machine_.world(), machine_.processors()));
         machine_.watch(spans_.emplace(machine_.world().journal));
     }
-    if (std::ranges::any_of(races::kChecks, [&](Check check) { return judge_.is_on(check); }))
+    const auto is_on = [&](Check check) { return judge_.is_on(check); };
+    if (std::ranges::any_of(races::kChecks, is_on) || std::ranges::any_of(races::kSharedChecks, is_on))
         machine_.watch(detector_.emplace(machine_.world(), judge_, rules_->strays().all(), machine_.processors(),
                                          std::move(hindsight)));
 }

@@ -30,6 +30,7 @@ public:
     // A race among the transfers that were on their way at the failure, which may be what led to it.
     const std::optional<Violation>& cause() const { return cause_; }
     const std::vector<Violation>& notes() const { return judge_.notes(); }
+    const std::vector<Violation>& hints() const { return judge_.hints(); }
     std::vector<races::Suspect> suspects() const;
     const std::vector<checks::StrayRead>& stray_reads() const { return rules_->strays().calls(); }
     // Of the processors that have not finished.

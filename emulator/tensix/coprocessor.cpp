@@ -202,7 +202,9 @@ void Coprocessor::pass_bracket(Thread& thread, const Origin& origin) {
 
 void Coprocessor::pass_gate(Thread& thread, Unit unit, Cycle pushed_at) const {
     thread.wait_until(pushed_at + state_.costs.push);
-    if (thread.block_mask & blocked_by(unit)) thread.wait_until(thread.blocked_until);
+    if (!(thread.block_mask & blocked_by(unit))) return;
+    thread.wait_until(thread.blocked_until);
+    thread.is_wait_idle = false;
 }
 
 bool Coprocessor::execute_instruction(Thread& thread, const Entry& entry) {

@@ -19,8 +19,9 @@ struct Origin {
     uint64_t ticket;  // how many pushes its thread had before it
 };
 
-// Those among whom work is handed on. The first two are a thread's own, and the others are the engines.
-enum class Party : uint8_t { kProcessor, kThread, kUnpackers, kMath, kPackers };
+// Those among whom work is handed on. The first two are a thread's own, and the next three are the engines.
+// The vector unit's time counts as that of its thread's engine.
+enum class Party : uint8_t { kProcessor, kThread, kUnpackers, kMath, kPackers, kVector };
 constexpr uint32_t kEngines = 3;
 constexpr uint32_t engine_number(Party party) { return static_cast<uint32_t>(party) - 2; }
 
@@ -53,6 +54,7 @@ struct DstAccess {
     uint32_t row;  // before it wraps round
     bool wide;
     Party party;
+    bool overtakes;  // the thread's last wait has blocked neither this instruction nor any before it
 };
 
 class Observer {
@@ -86,6 +88,8 @@ public:
     // STOREREG.
     virtual void store_register(const Origin&, uint32_t address, uint32_t value, Cycle time) = 0;
     virtual void l1_changed(Range range, Cycle time) = 0;
+    // The part of an unpacker's read that is to get other values than L1 holds. It is empty in most launches.
+    virtual Range garbled(const Origin&, Range range) const = 0;
     // What the thread's processor could not do, it may now try again.
     virtual void wake(uint32_t thread) = 0;
 

@@ -35,10 +35,12 @@ struct Thread {
     // The latest STALLWAIT or SEMWAIT.
     uint32_t block_mask = 0;
     Cycle blocked_until = 0;
+    bool is_wait_idle = false;  // no instruction that its mask blocks has come yet
 
     // When each unit has done all that this thread gave it.
     Cycle unpacked[2] = {}, packed = 0, calculated = 0, vectors_done = 0, stored = 0;
 
+    Party told_party{};
     uint32_t told_tiles = 0;  // see Observer::uses
     vector::Told told;
 
@@ -75,8 +77,9 @@ struct State {
 
     void use_dst(Thread& thread, uint32_t row, bool wide, Party party) {
         const uint32_t tile = 1 << row / Dst::kTileRows % 32;
+        if (std::exchange(thread.told_party, party) != party) thread.told_tiles = 0;
         if (std::exchange(thread.told_tiles, thread.told_tiles | tile) & tile) return;
-        observers.tell(&Observer::uses, thread.origin, {row, wide, party});
+        observers.tell(&Observer::uses, thread.origin, {row, wide, party, thread.is_wait_idle});
     }
 
     void read_piece(Thread& thread, const vector::Reading& reading) {

@@ -88,6 +88,7 @@ void Sync::look(const Origin& origin, uint32_t index, Cycle time) {
 void Sync::block(Thread& thread, uint32_t word, Cycle until) const {
     const uint32_t mask = bits(word, 15, 9);
     thread.block_mask = mask ? mask : blocked_by(Unit::kMatrix);
+    thread.is_wait_idle = true;
     thread.blocked_until = std::max(until, thread.now) + state_.costs.stall;
 }
 
@@ -114,7 +115,7 @@ bool Sync::wait_for_units(Thread& thread, uint32_t word) {
     }
     join(is.packers, thread.packed, Party::kPackers);
     join(is.matrix, thread.calculated, Party::kMath);
-    join(is.vector, thread.vectors_done, Party::kMath);
+    join(is.vector, thread.vectors_done, Party::kVector);
     block(thread, word, mask & is.scalar ? std::max(until, thread.stored) : until);
     return true;
 }

@@ -14,6 +14,7 @@ using enum Format;
 constexpr uint32_t kUnitBytes = 16;   // in which L1 is addressed
 constexpr uint32_t kSkippedRows = 4;  // the first unpacker's addresses start this far before its register
 constexpr uint32_t kFaceRows = 16;
+constexpr uint32_t kGarbledBits = 0x4101'4101;  // a value of any format changes
 constexpr uint32_t kMostValues = Dst::kRows * kColumns;
 // The LLK's untilize reads past its last tile, and so perhaps past the end of L1. It does not use those values.
 constexpr uint32_t kMostBytesPastL1 = 8192;
@@ -148,8 +149,13 @@ void Unpackers::fetch(Thread& thread, const Job& job) {
     }
     const Decoding how{job.in, job.out, config[fields.is_unsigned[job.unit]] != 0,
                        config[own.short_float8_exponent] != 0, state_.wormhole};
-    for (uint32_t done = 0, row = 0; done < in_l1; done += run, ++row)
-        decode(how, l1 + start + row * stride, std::min(run, in_l1 - done), &values_[done]);
+    const Range stray = state_.host.garbled(thread.origin, {static_cast<uint32_t>(start), static_cast<uint32_t>(end)});
+    for (uint32_t done = 0, row = 0; done < in_l1; done += run, ++row) {
+        const uint32_t at = start + row * stride, count = std::min(run, in_l1 - done);
+        decode(how, l1 + at, count, &values_[done]);
+        for (uint32_t n = 0; stray.size() && n < count; ++n)
+            if (stray.contains(at + n * size / 8)) values_[done + n] ^= kGarbledBits;
+    }
     if (size == 32 && !job.to_dst) cut_to_tf32(values_.data(), job.count);
 }
 

@@ -140,7 +140,7 @@ void DstView::load(uint32_t address, uint32_t format, const Lanes& old, Lanes& r
 // Pipelined code reads past the ends of its tile and drops what it finds, so only stores count as uses.
 void DstView::store(uint32_t address, uint32_t format, const Lanes& values, Mask lanes) {
     const uint32_t mode = resolve(format);
-    if (lanes) state_.use_dst(*thread, address, stores_wide(mode), Party::kThread);
+    if (lanes) state_.use_dst(*thread, address, stores_wide(mode), Party::kVector);
     store_lanes(state_.dst, address, mode, state_.wormhole, values, lanes);
 }
 

@@ -22,6 +22,7 @@ class Variations(Protocol):
 
     unwritten_reads: int  # how many places read bytes that nothing had written
     stray_reads: list[str]  # a finding for each place that read outside its tensor
+    hints: Callable[[], list[str]]  # gives what could explain a wrong result, slowly
     cycles: int  # of the launch as it did go
     draws: int  # over how many launches its time must be a median, this one included
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
-from xbench.emu import _core
+from xbench.emu import _core, hints
 from xbench.emu.card_notes import card_notes
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.init_probe import InitProbe, Settings
@@ -66,8 +66,9 @@ class _Variations:
     ) -> None:
         self._suspects, self._strays = run.suspects() if _poisons(narrator.program) else (), _stray_reads(run)
         self.unwritten_reads, self.cycles, self.draws = len(self._suspects), cycles, draws
-        self.stray_reads = [narrator.finding(each.finding, "tensor_bounds") for each in self._strays]
+        self.stray_reads = [narrator.finding(each.finding, each.check) for each in self._strays]
         self._narrator, self._memory, self._vary = narrator, memory, vary
+        self.hints: Callable[[], list[str]] = functools.partial(hints.explain, narrator, run.hints())
 
     def load(self) -> dispatch.Load:
         sizes = [[len(binary.code) for binary in threads] for threads in self._narrator.binaries]
@@ -293,9 +294,11 @@ class Emulator:
             if prints:
                 self._print(narrator, last=True)
         if status is _core.Status.FAULTED:
-            raise _after_stray_reads(narrator.fault(run.failure(), run.cause()), narrator, run)
+            # Threads that take different paths fall out of step there first.
+            is_stuck = getattr(run.failure(), "check", None) == "compute_registers"
+            raise _with_causes(narrator.fault(run.failure(), run.cause()), narrator, run, is_stuck)
         if status is _core.Status.DEADLOCKED:
-            raise _after_stray_reads(narrator.deadlock(run.activities()), narrator, run)
+            raise _with_causes(narrator.deadlock(run.activities()), narrator, run, is_stuck=True)
         return run
 
     def _start(self, machine: Any, launch: Any, checks_off: int, narrator: Narrator) -> Any:
@@ -364,10 +367,10 @@ def _stray_reads(run: Any) -> list[Any]:
     return [read for read in run.stray_reads() if not read.excused]
 
 
-def _after_stray_reads(failure: PointFailure, narrator: Narrator, run: Any) -> PointFailure:
-    for read in _stray_reads(run)[:1]:
-        cause = f"That may follow from this read: {narrator.finding(read.finding, 'tensor_bounds')}"
-        failure.args = (f"{failure}\n{cause}",)
+def _with_causes(failure: PointFailure, narrator: Narrator, run: Any, is_stuck: bool) -> PointFailure:
+    reads = [narrator.finding(read.finding, read.check) for read in _stray_reads(run)[:1]]
+    causes = [f"That may follow from this read: {read}" for read in reads]
+    failure.args = ("\n".join([str(failure), *causes, *(hints.explain(narrator, run.hints()) if is_stuck else ())]),)
     return failure
 
 

@@ -83,11 +83,11 @@ class Narrator:
     def cb(self, core: int, index: int) -> CircularBuffer | None:
         return next((cb for cb in self.program.cbs if cb.index == index and self.core(core) in cb.cores), None)
 
-    def waivers(self, site: Any) -> tuple[int, int]:
-        """The checks that a comment waives there, and those that are only notes, as the code is tt-metal's."""
+    def waivers(self, site: Any) -> tuple[int, int, str]:
+        """The checks that a comment waives there, those that are only notes as the code is tt-metal's, and where."""
         kernel, places = self.program.kernels[site.kernel], self._places(site)
         waived = frozenset(name for place in places for name in waived_at(place, kernel))
-        return check_bits(waived), check_bits(excused_at(places, kernel, self.tree))
+        return check_bits(waived), check_bits(excused_at(places, kernel, self.tree)), " ".join(places)
 
     def finding(self, finding: Any, check: str | None = None) -> str:
         return self._whole(self._who(finding.site), finding, check, with_cores=True)

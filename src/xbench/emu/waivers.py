@@ -26,6 +26,7 @@ OF_THE_CODE = frozenset(
         "inline_write",
         "cb_capacity",
         "cb_pop",
+        "mailbox",
         "compute_init",
         "compute_registers",
         "compute_tiles",

@@ -51,9 +51,9 @@ def _check(bench: Bench, variants: Variants, outcome: Outcome) -> None:
     try:
         passed = bench.check()
     except Mismatch as error:
-        message = "\n".join(filter(None, (f"{bench.when}{error}", variants.unwritten_cause())))
-        raise Mismatch(message, error.arrays) from None
-    outcome.unwritten = variants.unwritten_cause()
+        causes = [cause] if (cause := variants.unwritten_cause()) else variants.hints()
+        raise Mismatch("\n".join([f"{bench.when}{error}", *causes]), error.arrays) from None
+    outcome.unwritten, outcome.hints = variants.unwritten_cause(), variants.hints
     if passed and outcome.unwritten:
         raise Fault(outcome.unwritten)
     outcome.verified = list(dict.fromkeys([*outcome.verified, *passed]))

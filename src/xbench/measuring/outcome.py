@@ -1,5 +1,6 @@
 """How one row's program ended."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     files: dict[str, Path] = field(default_factory=dict)
     unwritten: str | None = None  # where bytes that nothing wrote reach results that are yet to be checked
+    hints: Callable[[], list[str]] = list  # gives what could explain it, if those results turn out wrong
     is_experiment_error: bool = False
     # A row gets these only if it is ok.
     verified: list[str] = field(default_factory=list)
@@ -28,6 +30,10 @@ class Outcome:
     times: Times | None = None
     launches: tuple[Dispatched, ...] = ()  # those that `times` cover, if the emulator timed them
     metrics: dict[str, float | None] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Hints need the worker's kernels."""
+        return vars(self) | {"hints": list}
 
     def note(self, text: str) -> None:
         if text not in self.notes:

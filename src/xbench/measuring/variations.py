@@ -29,6 +29,7 @@ class Variants:
         self._seeds = seeds if variations else ()
         self._usual = bench.compared() if verify and (self._reads or self._seeds) else {}
         self._verify = verify
+        self.hints = partial(_all_hints, [each.hints for each in variations])
 
     def check_stray_reads(self) -> None:
         """Raises Fault if the results change when only the bytes do that were read outside a tensor."""
@@ -41,7 +42,7 @@ class Variants:
         effect_of = partial(self._effect, "garble", results, results())
         if effect := effect_of(self._strays):
             step, n = _guilty(self._strays, effect_of)[0]
-            raise Fault(f"bytes from outside a tensor {effect}: {step.stray_reads[n]}")
+            raise Fault(f"bytes that were read out of bounds {effect}: {step.stray_reads[n]}")
 
     def unwritten_cause(self) -> str | None:
         """Where bytes that nothing wrote were read, if the results change when only they do."""
@@ -71,6 +72,10 @@ class Variants:
         except (Fault, Hang) as failure:
             return f"steer a kernel, and other values there end in a {failure.status}"
         return (changed := _changed(usual, results())) and f"reach {changed}"
+
+
+def _all_hints(steps: Sequence[Callable[[], list[str]]]) -> list[str]:
+    return list(dict.fromkeys(hint for hints in steps for hint in hints()))
 
 
 def _guilty(reads: Sequence[Read], effect_of: Callable[[Sequence[Read]], str | None]) -> Sequence[Read]:

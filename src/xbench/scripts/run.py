@@ -90,8 +90,9 @@ class ScriptRun:
         rows, status, message = list(self.rows.values()), self.status or "ok", self.message
         rows += [self.unbuilt] if self.unbuilt and status == CompileError.status else []
         self.notes.pop(refusal_note(message.partition(f"\n  {LAUNCHED}")[0]), None)
-        if status == Mismatch.status and (cause := next(filter(None, (r.outcome.unwritten for r in rows)), None)):
-            message = f"{message}\n{cause}"
+        if status == Mismatch.status:
+            causes = [row.outcome.unwritten for row in rows if row.outcome.unwritten][:1]
+            message = "\n".join([message, *(causes or next(filter(None, (row.outcome.hints() for row in rows)), []))])
         programs = {row.number: row.identity for row in reversed(rows)}
         names = dict(zip(programs, named(list(programs.values())), strict=True))
         outcomes = [self.described(row, *names[row.number]) for row in rows] or [self.described()]

@@ -22,6 +22,7 @@ from xbench.hardware.program import CircularBuffer, Kernel, Program
 # Enough for the kernels of neighbouring points, and few enough that a long sweep's memory stays flat.
 _MEMO_SIZE = 256
 _MOST_COMPILERS = 5
+_LINE_MARKER = re.compile(r'^# (\d+) "(.+)".*\n', re.MULTILINE)
 _IN_ASSEMBLY = re.compile(r"inline asm|constraint '")
 
 
@@ -48,6 +49,28 @@ def largest_local(kernel: Kernel, program: Program, info: DeviceInfo, tree: TtMe
         remarks = ["--opt-remarks-filename", str(work / "frames"), "-mllvm=-pass-remarks-analysis=stack-frame-layout"]
         zig.link(work / "kernel.bc", [*recipe.linker_options, *remarks], work / "kernel.elf")
         return max(limits.locals_in((work / "frames").read_text(errors="replace")), default=None)
+
+
+def own_lines(
+    kernel: Kernel, info: DeviceInfo, cbs: Sequence[CircularBuffer], tree: TtMetal
+) -> list[list[tuple[str, str]]]:
+    """For each of its binaries: every file:line of its own files, with the text that the preprocessor makes of it."""
+    with ThreadPoolExecutor(_MOST_COMPILERS) as pool:
+        return list(pool.map(_own_lines, Recipe.all_of(kernel, info, cbs, tree)))
+
+
+@functools.lru_cache(maxsize=_MEMO_SIZE)
+def _own_lines(recipe: Recipe) -> list[tuple[str, str]]:
+    with cache.scratch() as work:
+        zig.clang(["-E", "-w", *_inputs(recipe, includes.precompiled(recipe), work), "-o", work / "text"], recipe.root)
+        _, *parts = _LINE_MARKER.split((work / "text").read_text(errors="replace"))
+    own = {file for file in set(parts[1::3]) if file[0] != "<" and not includes.is_library(Path(file), recipe)}
+    return [
+        (f"{os.path.normpath(file)}:{number}", line)
+        for first, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+        if file in own
+        for number, line in enumerate(text.split("\n"), start=int(first))
+    ]
 
 
 def _build_all(

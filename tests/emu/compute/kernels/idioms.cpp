@@ -8,7 +8,11 @@ enum Idiom {
     no_reserve,
     in_place,
     a_pointer_moved_by_hand,
-    adding_to_pushed_pages
+    adding_to_pushed_pages,
+    past_the_reserve,
+    past_the_wait,
+    a_pop_of_what_a_later_push_shows,
+    a_last_pop_of_nothing
 };
 
 // Tensors back kIn and kOut.
@@ -34,7 +38,8 @@ void kernel_main() {
     const uint32_t idiom = get_arg_val<uint32_t>(0);
     compute_kernel_hw_startup(kIn, kOut);
     copy_init(kIn);
-    if (idiom != no_reserve) cb_reserve_back(kBetween, kTiles);
+    if (idiom != no_reserve) cb_reserve_back(kBetween, idiom == past_the_reserve ? 1 : kTiles);
+    if (idiom == a_pop_of_what_a_later_push_shows) cb_push_back(kSignal, 1);
 
     if (idiom == a_branch_for_each_thread) {
         for (uint32_t tile = 0; tile < kTiles; ++tile) {
@@ -81,6 +86,9 @@ void kernel_main() {
         pack_reconfig_l1_acc(false);
         cb_pop_front(kBetween, kTiles), cb_reserve_back(kBetween, kTiles), cb_push_back(kBetween, kTiles);
     }
-    cb_wait_front(kBetween, kTiles);
+    cb_wait_front(kBetween, idiom == past_the_wait ? 1 : kTiles);
     copy(kBetween, kOut);
+    if (idiom == a_pop_of_what_a_later_push_shows || idiom == a_last_pop_of_nothing) cb_pop_front(kSignal, 1);
+    if (idiom == a_pop_of_what_a_later_push_shows)
+        cb_reserve_back(kSignal, 1), cb_push_back(kSignal, 1), cb_wait_front(kSignal, 1);
 }

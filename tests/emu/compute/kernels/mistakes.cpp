@@ -50,10 +50,11 @@ void kernel_main() {
     const uint32_t mistake = get_arg_val<uint32_t>(0);
     const uint32_t capacity = get_arg_val<uint32_t>(1);
     for (uint32_t cb : {kIn, kWide}) {
-        cb_reserve_back(cb, 4);
-        cb_push_back(cb, 4);
+        cb_reserve_back(cb, 2);
+        cb_push_back(cb, 2);
         cb_wait_front(cb, 2);
     }
+    if (mistake == past_reserve) cb_push_back(kOut, 2);
     cb_reserve_back(kOut, 2);
 
     if (mistake != no_startup) compute_kernel_hw_startup(kIn, kIn, kOut);
@@ -131,9 +132,9 @@ void kernel_main() {
         pack_tile<true>(0, kOut, 0);
         if (mistake != no_release) tile_regs_release();
     }
-    cb_pop_front(kBacked, 4);                                                       // which needs no wait
-    if (mistake == early_pop) cb_pop_front(kEmpty, 1), cb_reserve_back(kEmpty, 1);  // early_pop
-    if (mistake == idle_commit) tile_regs_commit();                                 // idle_commit
-    if (mistake == idle_release) tile_regs_release();                               // idle_release
-    if (mistake == never_committed) tile_regs_wait();                               // never_committed
+    cb_pop_front(kBacked, 4);                                                     // which needs no wait
+    if (mistake == early_pop) cb_pop_front(kEmpty, 1), cb_wait_front(kEmpty, 1);  // early_pop
+    if (mistake == idle_commit) tile_regs_commit();                               // idle_commit
+    if (mistake == idle_release) tile_regs_release();                             // idle_release
+    if (mistake == never_committed) tile_regs_wait();                             // never_committed
 }
