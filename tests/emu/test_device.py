@@ -114,7 +114,7 @@ def test_a_polling_loop_sees_a_write_when_a_wait_would(tmp_path):
 
 def test_prints_go_to_the_log_line_by_line(tmp_path, capsys):
     body = """DPRINT("core {} ", me);
-        riscv_wait(1000 + me);
+        riscv_wait(1000 + 100 * me);
         DPRINT("has {}\\nand", "text \\xff");"""
     observations = Snippets(tmp_path, cols=2, reader=body).launch()
     assert capsys.readouterr().out.splitlines() == [
