@@ -95,8 +95,6 @@ def assert_traced(rows, found, lines):
     for row in rows[2:].itertuples():
         finding = row.xb_notes if found.status == "ok" else row.message
         assert row.status == found.status and re.search(found.says, finding, re.DOTALL), f"{row.status}: {finding}"
-        assert not found.has_line or marked_lines(name) & set(re.findall(r"\w+/\w+\.cpp:\d+", finding)), finding
-        assert row.status == found.status and re.search(found.says, finding), f"{row.status}: {finding}"
         assert not found.has_line or lines & set(re.findall(r"\w+/\w+\.cpp:\d+", finding)), finding
 
 
