@@ -159,14 +159,28 @@ void Flag::check_not_passed(const Access& write, uint32_t value) {
     if (value == value_) return;
     for (Waiter& it : waiters_) {
         const Ref<Access> wait = std::exchange(it.exact_wait, {});
-        if (wait && !wait->is_before(write))
-            Race::blaming_second(scene_, node_, range_, {write, true}, {*wait, false})
-                .fail_as(Check::PassedValue,
-                         text("waits for ", name(*wait), " to equal ", word_text(value_), ", but ", kMention,
-                              " can make it ", word_text(value), " before the wait looks, which would then never end"),
-                         "Use noc_semaphore_wait_min() on a count that only grows, or hold the next signal back until "
-                         "this one has been seen");
+        if (!wait || wait->is_before(write)) continue;
+        const Race race = Race::blaming_second(scene_, node_, range_, {write, true}, {*wait, false});
+        const std::string deed =
+            text("waits for ", name(*wait), " to equal ", word_text(value_), ", but ", kMention, " can make it ",
+                 word_text(value), " before the wait looks, which would then never end");
+        constexpr const char* kCure =
+            "Use noc_semaphore_wait_min() on a count that only grows, or hold the next signal back until this one has "
+            "been seen";
+        if (is_sure_to_see(*wait, write))
+            race.note_as(Check::PassedValue,
+                         deed + ". That is harmless only while the wait follows straight on its own signal", kCure);
+        else
+            race.fail_as(Check::PassedValue, deed, kCure);
     }
+}
+
+// The value answers the last thing that the waiter did, so it is polling by then. And the value stays for a while.
+bool Flag::is_sure_to_see(const Access& wait, const Access& next) const {
+    constexpr Epoch kEventsOfWait = 2;
+    const Ref<Access>& set = sets_.back().access;
+    return set && adds_.empty() && set->thread == next.thread && set->waits.any != next.waits.any &&
+           set->clock.at(wait.begun.thread) + kEventsOfWait >= wait.begun.epoch && set->clock.at(wait.begun.thread);
 }
 
 void Flag::check_wipe(const Access& store, const Access& increment) const {

@@ -93,6 +93,11 @@ void Race::fail_as(Check check, const std::string& deed, const char* cure) const
     if (auto it = compose(check, deed, text("\n", cure))) judge_.fail(std::move(*it));
 }
 
+void Race::note_as(Check check, const std::string& deed, const char* cure) const {
+    if (!judge_.is_news(check, site_of(later_.access))) return;
+    if (auto it = compose(check, deed, text("\n", cure))) judge_.note(std::move(*it));
+}
+
 Check Race::check() const {
     const Access& access = earlier_.access;
     if (!issued_before_ || !access.is_transfer() || access.lands()) return Check::Race;

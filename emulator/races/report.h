@@ -36,6 +36,7 @@ public:
 
     // For flags, which know better what is wrong and how to mend it.
     void fail_as(Check check, const std::string& deed, const char* cure) const;
+    void note_as(Check check, const std::string& deed, const char* cure) const;
 
 private:
     Race(Scene scene, Node node, Range range, std::pair<Side, Side> sides);

@@ -329,6 +329,20 @@ BUFFERS = {
     ),
 }
 
+# Core 1 asks core 0, which answers with a 1 and then with a 2.
+TWO_ANSWERS = """if (me == 0) {
+        noc_semaphore_wait(sem(1), 1);
+        noc_semaphore_set(sem(0), 1);
+        noc_semaphore_set_remote(get_semaphore(0), on(1, get_semaphore(0)));
+        noc_async_write_barrier();
+        BETWEEN
+        noc_semaphore_set(sem(0), 2);
+        noc_semaphore_set_remote(get_semaphore(0), on(1, get_semaphore(0)));
+        return noc_async_write_barrier();
+    }
+    noc_semaphore_inc(on(0, get_semaphore(1)), 1);
+    <<noc_semaphore_wait|noc_semaphore_wait_min>>(sem(0), 1);  // here
+    noc_async_atomic_barrier();"""
 TWO_INCREMENTS = """if (me == 1) {
     for (int turn = 0; turn < 2; ++turn) {
         riscv_wait(5000);
@@ -355,6 +369,9 @@ FLAGS = {
         "can make it 2 before the wait looks",
         TWO_INCREMENTS + "<<noc_semaphore_wait|noc_semaphore_wait_min>>(sem(0), 1);  // here",
         options=PAIR,
+    ),
+    "a wait for the first of two answers": Twins(
+        "passed_value", "can make it 2", TWO_ANSWERS.replace("BETWEEN", ""), options=PAIR
     ),
     "a poll for a value that can be passed": Twins(
         "passed_value",
@@ -475,6 +492,12 @@ NOTES = {
         noc_semaphore_wait_min(sem(0), 1);
         <<|noc_async_atomic_barrier();>>""",
         options=ROW,
+    ),
+    "a wait for an answer that stays while its sender waits for something else": Twins(
+        "passed_value",
+        "follows straight on its own signal",
+        TWO_ANSWERS.replace("BETWEEN", "cb_push_back(0, 1); cb_wait_front(0, 1);"),
+        options=PAIR,
     ),
     "an empty transfer": Twins(
         "empty_transfer",

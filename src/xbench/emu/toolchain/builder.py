@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from xbench.emu.places import with_source
-from xbench.emu.toolchain import cache, card_warnings, includes, limits, messages, overlay, zig
+from xbench.emu.toolchain import cache, card_warnings, includes, limits, messages, overlay, text_fixes, zig
 from xbench.emu.toolchain.binary import Binary
 from xbench.emu.toolchain.limits import Local
 from xbench.emu.toolchain.recipe import PROLOGUE, Recipe
@@ -133,7 +133,8 @@ def _build(recipe: Recipe) -> Binary:
 
 def _inputs(recipe: Recipe, headers: includes.Precompiled, work: Path) -> list[object]:
     # They seem to lie in the root, so that the kernel's path is taken from there.
-    overlay.write({Path(name): text for name, text in recipe.generated().items()}, work / "generated")
+    generated = {Path(name): text for name, text in recipe.generated().items()}
+    overlay.write(generated | text_fixes.beside(recipe.source), work / "generated")
     return [
         *("-include-pch", headers.file(), *headers.flags, *includes.kernel_flags(recipe)),
         *(overlay.flag(work / "generated"), "-I.", "-include", PROLOGUE, zig.HERE / "entry.cpp"),

@@ -1,5 +1,8 @@
 """Changes to the text of a tree's headers, where clang refuses what Tenstorrent's GCC takes."""
 
+import re
+from pathlib import Path
+
 from xbench.emu.toolchain.overlay import Edit
 
 _OLDER_LLK = "tt_metal/third_party/tt_llk/tt_llk_{arch}"
@@ -31,3 +34,16 @@ EDITS = (
     _fix(f"{_API}/[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),
     _fix(f"{_FUNCTIONS}/llk_math_eltwise_binary_sfpu_[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),
 )
+
+
+def beside(source: Path) -> dict[Path, str]:
+    """The new text of an op's own headers, which a user copies with its kernel.
+
+    Sharded layer norm gives a template an array of no elements, in a branch that is discarded.
+    """
+    header = source.with_name("layernorm_dataflow_utils.h")
+    if not header.is_file():
+        return {}
+    return {
+        header: re.sub(r"(= RemoteNocCoord)\[N\];", r"\1[N ? N : 1];", header.read_text("utf-8", "surrogateescape"))
+    }
