@@ -65,7 +65,10 @@ def test_wormhole_has_true_inline_writes(tmp_path):
     [
         ("noc_async_read(src.get_noc_addr(0, 32), buf, 32);\nnoc_async_read_barrier();", {"p150": "modulo 64"}),
         ("*at(1464 * 1024) = 1;", {"n150": "outside L1, which ends at 0x16e000"}),
-        ("volatile uint32_t words[1500];\nwords[me] = 1;\nreport(words[0]);", {"n150": "share 4096 bytes"}),
+        (
+            "volatile uint32_t words[1000];\nwords[me] = 1;\nreport(words[0]);",
+            {"n150": "leaves this processor 2352 bytes"},
+        ),
     ],
 )
 @pytest.mark.parametrize("chip", ["p150", "n150"])

@@ -64,7 +64,7 @@ def _own_lines(recipe: Recipe) -> list[tuple[str, str]]:
     with cache.scratch() as work:
         zig.clang(["-E", "-w", *_inputs(recipe, includes.precompiled(recipe), work), "-o", work / "text"], recipe.root)
         _, *parts = _LINE_MARKER.split((work / "text").read_text(errors="replace"))
-    own = {file for file in set(parts[1::3]) if file[0] != "<" and not includes.is_library(Path(file), recipe)}
+    own = {file for file in set(parts[1::3]) if file[0] != "<" and not includes.is_library(file, recipe)}
     return [
         (f"{os.path.normpath(file)}:{number}", line)
         for first, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True)

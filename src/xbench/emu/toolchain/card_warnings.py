@@ -119,7 +119,7 @@ class Refusal(NamedTuple):
 def second_opinion(recipe: Recipe, inputs: Sequence[object], sources: Iterable[str], work: Path) -> str:
     """What clang says of the kernel's files after REWORDINGS. Few kernels have any such words."""
     texts = {}
-    for name in (name for name in sources if not includes.is_library(Path(name), recipe)):
+    for name in (name for name in sources if not includes.is_library(name, recipe)):
         new = old = _text(name, recipe)
         for pattern, replacement in REWORDINGS.items():
             new = re.sub(pattern, replacement, new)

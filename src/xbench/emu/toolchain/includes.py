@@ -69,12 +69,14 @@ def sources_in(make_rule: Path) -> list[str]:
     return [name for name in names if not name.startswith(ours)]
 
 
-def is_library(path: Path, recipe: Recipe) -> bool:
+def is_library(name: str, recipe: Recipe) -> bool:
     """Messages look past these files, to the line of the kernel that called them."""
-    if path.name in recipe.generated():
+    folder, file = os.path.split(os.path.normpath(name))
+    if file in recipe.generated_names:
         return True
-    is_beside_kernel = path.parent == recipe.source.parent
-    return not is_beside_kernel and any(map(path.is_relative_to, (*zig.libraries(), *_libraries(recipe.tree))))
+    return f"{folder}/".startswith(_library_prefixes(recipe.tree, cache.folder())) and folder != str(
+        recipe.source.parent
+    )
 
 
 def kernel_flags(recipe: Recipe) -> list[str]:
@@ -107,6 +109,11 @@ def _precompile(header: Path, flags: Sequence[object], digest: str) -> Path:
 
 def _libraries(tree: TtMetal) -> list[Path]:
     return [tree.root / "tt_metal", tree.root / "ttnn/cpp/ttnn/kernel_lib"]
+
+
+@functools.cache
+def _library_prefixes(tree: TtMetal, _cache: Path) -> tuple[str, ...]:
+    return tuple(f"{folder}/" for folder in (*zig.libraries(), *_libraries(tree)))
 
 
 @functools.cache

@@ -1,6 +1,5 @@
 """Turns the compiler's and the linker's output into a message about the kernel's own lines."""
 
-import functools
 import os
 import re
 from collections.abc import Iterator
@@ -107,14 +106,13 @@ def _causes_first(groups: list[list[Diagnostic]]) -> list[list[Diagnostic]]:
 
 def groups_in(output: str, recipe: Recipe) -> Iterator[list[Diagnostic]]:
     """Each error or warning with the notes that follow it."""
-    is_library = functools.cache(lambda path: includes.is_library(Path(path), recipe))
     group: list[Diagnostic] = []
     for file, line, column, kind, text in _DIAGNOSTIC.findall(output):
         if kind != "note" and group:
             yield group
             group = []
         path = os.path.normpath(file)
-        is_own = not path.startswith("<") and not is_library(path)
+        is_own = not path.startswith("<") and not includes.is_library(path, recipe)
         group.append(Diagnostic(path, int(line), int(column), kind, text, is_own))
     if group:
         yield group

@@ -116,6 +116,11 @@ class Recipe(NamedTuple):
             f"__riscv_xtttensix{'bh' if self.arch.name == 'blackhole' else 'wh'}": 1,
         }
 
+    @property
+    def generated_names(self) -> tuple[str, ...]:
+        unit = f"chlkc_{self.processor}.cpp" if self.computes else "kernel_includes.hpp"
+        return PROLOGUE, "defines_generated.h", DESCRIPTORS, unit
+
     def generated(self) -> dict[str, str]:
         """The files that ttnn writes for a kernel, and PROLOGUE, which has the rest of its macros."""
         macros = {"KERNEL_COMPILE_TIME_ARGS": ",".join(map(str, self.compile_args))}
@@ -123,12 +128,8 @@ class Recipe(NamedTuple):
             pairs = (f"{{{json.dumps(name, ensure_ascii=False)},{value}}}" for name, value in sorted(self.named_args))
             macros["KERNEL_COMPILE_TIME_ARG_MAP"] = ",".join(pairs)
         unit = [f'#include "{path}"\n' for path in (self.preamble, self.portable(self.source)) if path]
-        return {
-            PROLOGUE: f'{_definitions(macros.items())}{_DEFERRED}#line 1 "defines"\n{_definitions(self.defines)}',
-            "defines_generated.h": "",
-            DESCRIPTORS: self._descriptors(),
-            f"chlkc_{self.processor}.cpp" if self.computes else "kernel_includes.hpp": "".join(unit),
-        }
+        prologue = f'{_definitions(macros.items())}{_DEFERRED}#line 1 "defines"\n{_definitions(self.defines)}'
+        return dict(zip(self.generated_names, (prologue, "", self._descriptors(), "".join(unit)), strict=True))
 
     def _descriptors(self) -> str:
         if self.preamble and (from_ttnn := self.preamble.with_name(DESCRIPTORS_OF_TTNN)).exists():
