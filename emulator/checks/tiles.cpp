@@ -45,11 +45,19 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     const CbCall& operand =
         operands.cbs[operands.in_any_order ? distance(operands.cbs[1]) < distance(operands.cbs[0]) : access.unit % 2];
     check_format(origin.site, operand, access, family);
+    if (operand.at_back) packed_.set(operand.cb);
+    // A kernel may read back what it has packed, with no push. The race detector sees to it that the pack came first.
+    if (!operand.at_back && !operand.pages && packed_[operand.cb] && access.range.end <= operand.limit) return;
     // A kernel may add to pages that it has pushed for its own use. If another could be reading them, that is a race.
     if (access.accumulates && !operand.pages && access.range.end <= operand.limit) return;
     // A matmul that goes face by face unpacks a second one, unused, even where a tile has only one.
     if (family == Family::kMatmul && access.face_values && core_.cbs[operand.cb].faces == 1) return;
     if ((family == Family::kTilize || family == Family::kFastTilize) && may_pad(operand))
+        return check_rows(origin, operand, access.range);
+    // A broadcast of a later row reads a face's length from that row on, and keeps only the row.
+    if (family == Family::kTwoOperands && !operand.at_back && operand.pages && !is_block(access.format) &&
+        distance(operand) < operand.pages * operand.page_bytes + operand.page_bytes / 2 &&
+        distance(operand) % std::max(access.range.size(), 1u))
         return check_rows(origin, operand, access.range);
     if (family != Family::kUntilize || operand.at_back) return check_pages(origin.site, operand, access.range.end);
     // An untilize reads more of each row than it uses, and then a row of the tile behind its block.
@@ -116,8 +124,8 @@ void Tiles::check_rows(const tensix::Origin& origin, const CbCall& operand, Rang
     const bool is_shard = core_.cbs[operand.cb].backed_by_tensor;
     const uint32_t end = is_shard ? operand.limit : std::min(operand.limit, operand.range().end);
     if (range.end <= end || !judge_.applies(Check::ComputeTiles, origin.site)) return;
-    const std::string reason = is_shard ? text("tilizes rows past the end of CB ", operand.cb)
-                                        : text("tilizes rows of CB ", operand.cb, " past the ",
+    const std::string reason = is_shard ? text("unpacks rows past the end of CB ", operand.cb)
+                                        : text("unpacks rows of CB ", operand.cb, " past the ",
                                                count(operand.pages, "page"), " that cb_wait_front covers");
     strays_.add(Check::ComputeTiles, {origin.site, reason}, judge_.is_excused(Check::ComputeTiles, origin.site),
                 Strays::unpacking(core_.number, origin.ticket, range), {std::max(range.start, end), range.end});

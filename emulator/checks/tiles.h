@@ -38,6 +38,7 @@ private:
     StrayReads& strays_;
     Judge& judge_;
     std::array<Lagging<Operands>, tensix::kThreads> operands_;
+    std::bitset<abi::kMaxCbs> packed_;  // the CBs that the packer has written to
 };
 
 }  // namespace xbench::checks

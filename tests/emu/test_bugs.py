@@ -122,4 +122,4 @@ def test_rows_that_a_tilize_reads_past_its_wait_are_a_fault_only_if_a_result_has
     rows = run(tmp_path, "short_tilize", "used=8,9")
     assert_silent(rows[:1])
     assert rows["status"][1] == "fault"
-    assert f"{marked_lines('short_tilize').pop()}: tilizes rows of CB 0 past the 8 pages" in rows["message"][1]
+    assert f"{marked_lines('short_tilize').pop()}: unpacks rows of CB 0 past the 8 pages" in rows["message"][1]

@@ -8,6 +8,8 @@ constexpr uint32_t kSpare = 0x80000, kSemaphore = 0, kMutex = 4;
 
 volatile uint32_t* at(uint32_t address) { return reinterpret_cast<volatile uint32_t*>(address); }
 
+inline void await_mail(ThreadId sender) { [[maybe_unused]] const uint32_t word = mailbox_read(sender); }
+
 void kernel_main() {
     const uint32_t in = get_common_arg_val<uint32_t>(0), out = get_common_arg_val<uint32_t>(1);
     const uint32_t which = get_common_arg_val<uint32_t>(2);
@@ -23,7 +25,7 @@ void kernel_main() {
     if (is_next()) {
         if (fixed) get_tile_address(0, 0);
         MATH(*at(kSpare) = at(in)[1]);  // math_loads_a_page
-        UNPACK(if (fixed) mailbox_read(ThreadId::MathThreadId));
+        UNPACK(if (fixed) await_mail(ThreadId::MathThreadId));
         MATH(if (fixed) mailbox_write(ThreadId::UnpackThreadId, 0));
     }
     if (is_next()) {
@@ -35,13 +37,13 @@ void kernel_main() {
         const uint32_t tile = get_tile_address(0, 0);
         PACK(at(kSpare)[2] = at(tile)[3]);  // popped_under_a_load
         PACK(if (fixed) mailbox_write(ThreadId::UnpackThreadId, 1));
-        UNPACK(if (fixed) mailbox_read(ThreadId::PackThreadId));
+        UNPACK(if (fixed) await_mail(ThreadId::PackThreadId));
     }
     if (is_next()) {
         UNPACK(if (!fixed) mailbox_write(ThreadId::PackThreadId, 2));
         UNPACK(at(kSpare)[3] = at(in)[4]);  // mail_sent_early
         UNPACK(if (fixed) mailbox_write(ThreadId::PackThreadId, 3));
-        PACK(mailbox_read(ThreadId::UnpackThreadId));
+        PACK(await_mail(ThreadId::UnpackThreadId));
         PACK(at(kSpare)[4] = at(kSpare)[3]);  // mail_sent_early
     }
     if (is_next()) {
