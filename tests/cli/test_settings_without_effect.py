@@ -3,6 +3,7 @@
 import pytest
 
 from xbench.config.overrides import parse_override
+from xbench.findings import split_notes
 
 YAML, KERNEL = "conf/exp/fill.yaml", "kernels/fill/fill.cpp"
 
@@ -75,10 +76,11 @@ def test_defines_and_counters_that_do_nothing(user):
     user.derive("idle", kernels={"fill": {"defines": {"OWN": 1, "GUARDED": 1, "SLOW": 0, "SLWO": 1}}}, metrics=metrics)
     (row,) = user.xbench("+exp=idle").rows
     assert row["status"] == "ok"
-    assert [note.partition(":")[0].partition(",")[0] for note in row["xb_notes"].splitlines()] == [
+    assert [note.partition(":")[0].partition(",")[0] for note in split_notes(row["xb_notes"])] == [
         "OWN may have no effect",
         "SLOW=0 switches SLOW on",
         "SLWO has no effect",
+        "kernel 'fill' would not build on a card",  # which redefines OWN
         "There is no counter 'dram_raed_bytes'",
     ]
     assert "fill.cpp:4" in row["xb_notes"] and "'dram_read_bytes'?" in row["xb_notes"]

@@ -165,6 +165,7 @@ def test_a_stock_kernel_that_the_user_has_edited_is_checked_and_kept(real, user)
     done = real(f"{TILES}print('before')\nz = y + y\nprint('after')")
     assert done.statuses == ["fault"] and "[check: read_barrier]" in done.rows[0]["message"]
     assert "before" in done.out and "after" not in done.out and "bench.py:8 | z = y + y" in done.err
+    assert f" at {BUGGY}:" in done.rows[0]["message"] and "Traceback" not in done.err
     assert list(user.outputs.glob("snapshots/*/**/reader_interleaved_no_bcast.cpp"))
 
 

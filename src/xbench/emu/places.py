@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Protocol
 
 from xbench.findings import quoted
+from xbench.paths import shown
 
 # What a tt-metal's root holds, in a checkout and in a wheel.
 _LANDMARK = "tt_metal/hw/inc"
 _OWN_FOLDERS = ("tt_metal", "ttnn", "models", "tests", "tt-train")
+_IN_SNAPSHOT = re.compile(r".*/snapshots/[^/]+/")
 _ERROR = re.compile(r"^(?:kernel '.*' does not compile: )?(\S.*?:\d+): ", re.M)
 
 
@@ -35,14 +37,17 @@ def with_source(errors: str, kernel: Built) -> str:
 def named(place: str, kernel: Built) -> str:
     """A file of tt-metal goes by its path from that root, however the kernel reached it."""
     file, _, number = place.rpartition(":")
-    name = name_in_tt_metal(_path(file, kernel)) if number.isdigit() else None
-    return f"{name}:{number}" if name else place
+    if not number.isdigit():
+        return place
+    # A stock op reaches the user's edited copy of its kernel by an absolute path.
+    own = shown(Path(file)) if os.path.isabs(file) and not _IN_SNAPSHOT.match(file) else file
+    return f"{name_in_tt_metal(_path(file, kernel)) or own}:{number}"
 
 
 @functools.lru_cache(1024)
 def name_in_tt_metal(path: Path) -> str | None:
     # A snapshot keeps a file that was given by its absolute path under external/.
-    original = Path(re.sub(r".*/snapshots/[^/]+/external/", "/", os.path.abspath(path)))
+    original = Path(re.sub(f"{_IN_SNAPSHOT.pattern}external/", "/", os.path.abspath(path)))
     root = next((folder for folder in original.parents if (folder / _LANDMARK).is_dir()), None)
     name = original.relative_to(root) if root else None
     return str(name) if name and name.parts[0] in _OWN_FOLDERS else None
