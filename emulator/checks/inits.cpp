@@ -61,7 +61,7 @@ void Inits::look_at_start(const Processor& processor, Trap trap) {
     if (!judge_.is_news(Check::ComputeInit, processor.site())) return;
     judge_.note({{processor.site(),
                   text(kCall, " must come before any init, since its register writes can race with theirs. It follows ",
-                       kMentionedCall, ", called by ", kMention, ": move it above that"),
+                       kMentionedCall, ", called by ", kMention, "\nMove it above that"),
                   {*early_init_, *early_init_}},
                  Check::ComputeInit});
 }

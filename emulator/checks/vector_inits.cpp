@@ -88,6 +88,7 @@ void VectorInits::set(const tensix::Origin& origin, uint32_t piece, uint32_t val
     Thread& thread = threads_[origin.site.thread];
     setter(origin.site.thread, piece) = setter_at(origin.site);
     thread.values[piece] = value;
+    if (!thread.call && is_among(kConstantPieces, piece)) own_constants_[piece - kFirstConstant] = {origin.site, value};
     thread.written |= piece_bit(piece);
     if (is_among(kSetThroughRegister, piece)) thread.written &= ~piece_bit(0);
 }
@@ -205,12 +206,31 @@ void VectorInits::read_elsewhere(Site site, const Reading& reading, abi::Family 
                 text("SFPI takes LReg 11 for the constant -1, but it was set to ", std::bit_cast<float>(reading.value),
                      " by ", kMention, "\nPut -1 back after that, or use one of vConstFloatPrgm0 to 2 there"),
                 {last->site}});
+    } else if (is_among(kConstantPieces, reading.piece)) {
+        read_own_constant(site, reading, *last);
     } else if (reading.by_loop && last->init && family != abi::Family::kNone) {
         Finding finding{site, text(kCall, " replays ", name_of(piece), ", which was overwritten after its init in ")};
         add_call(finding, last->site);
         finding.text += "\nCall its init again after that";
         reject(std::move(finding));
     }
+}
+
+// Such code may want what an init of the API has set. It does not, if the kernel's own value has yet to be used, or if
+// this very instruction has used it.
+void VectorInits::read_own_constant(Site site, const Reading& reading, const Setter& last) {
+    std::optional<OwnConstant>& own = own_constants_[reading.piece - kFirstConstant];
+    if (!own) return;
+    if (own->value == reading.value) return void(own->first_reader = own->first_reader.value_or(site));
+    if (!last.init || own->first_reader.value_or(site) != site || settled_.contains(site)) return;
+    if (!probe_.is_by_hand(site) || !probe_.is_by_hand(own->site)) return void(settled_.insert(site));
+    Finding finding{
+        site,
+        text("reads ", name_of(reading.piece), ", which was set by ", kMention, " and then overwritten in "),
+        {own->site}};
+    add_call(finding, last.site);
+    finding.text += "\nSet the constant again after that";
+    reject(std::move(finding));
 }
 
 void VectorInits::blame_init(const Thread& thread, const Effect& own, uint32_t piece) {

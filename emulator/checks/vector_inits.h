@@ -12,11 +12,13 @@ namespace xbench::checks {
 using InitOptions = std::vector<uint32_t>;
 using InitSettings = std::vector<std::pair<uint32_t, uint32_t>>;  // pieces, with their values
 
-// What only the toolchain knows of an init, which goes by its number.
+// What only the toolchain knows. An init goes by its number.
 struct InitProbe {
     std::function<std::string(uint32_t, const InitOptions&)> name;
     // It builds and runs the init alone, so the first answer is slow.
     std::function<std::optional<InitSettings>(Site, uint32_t, const InitOptions&)> settings;
+    // Whether the instruction there is in the kernel's own source, and not in a function of tt-metal's.
+    std::function<bool(Site)> is_by_hand;
 };
 
 class VectorInits {
@@ -60,6 +62,13 @@ private:
         std::array<uint32_t, tensix::vector::kPieces> values{};
     };
 
+    // A programmable constant, as code outside the API's vector calls last set it.
+    struct OwnConstant {
+        Site site;
+        uint32_t value;
+        std::optional<Site> first_reader = {};
+    };
+
     struct Thread {
         InitOptions options;                    // of the call to come
         std::deque<std::optional<Call>> ahead;  // brackets that its instructions have yet to reach. None is an end.
@@ -81,6 +90,7 @@ private:
 
     void read_in_function(Thread& thread, const tensix::vector::Reading& reading);
     void read_elsewhere(Site site, const tensix::vector::Reading& reading, abi::Family family);
+    void read_own_constant(Site site, const tensix::vector::Reading& reading, const Setter& last);
     void blame_init(const Thread& thread, const Effect& own, uint32_t piece);
     void note_unset(const Call& call, uint32_t piece);
     void reject(Finding finding);
@@ -89,7 +99,8 @@ private:
     const InitProbe& probe_;
     std::array<Thread, tensix::kThreads> threads_;
     std::array<std::array<std::optional<Setter>, tensix::vector::kPieces>, tensix::kThreads> setters_;
-    std::set<Site> settled_;  // calls that have been waived or excused
+    std::array<std::optional<OwnConstant>, 4> own_constants_;
+    std::set<Site> settled_;  // where nothing more is to be said
 };
 
 }  // namespace xbench::checks

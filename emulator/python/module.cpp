@@ -171,9 +171,10 @@ void bind_run(nb::module_& module) {
         .def(
             "__init__",
             [](Run* self, Machine& machine, const Launch& launch, uint64_t checks_off, Waivers waivers,
-               decltype(checks::InitProbe::name) init_name, decltype(checks::InitProbe::settings) init_settings) {
+               decltype(checks::InitProbe::name) init_name, decltype(checks::InitProbe::settings) init_settings,
+               decltype(checks::InitProbe::is_by_hand) is_by_hand) {
                 new (self) Run(machine, launch, {{checks_off}, std::move(waivers)},
-                               {std::move(init_name), std::move(init_settings)});
+                               {std::move(init_name), std::move(init_settings), std::move(is_by_hand)});
             },
             nb::keep_alive<1, 2>())
         .def("advance", &Run::advance)

@@ -303,7 +303,7 @@ class Emulator:
 
     def _start(self, machine: Any, launch: Any, checks_off: int, narrator: Narrator) -> Any:
         probe = InitProbe(narrator.program, narrator.tree, functools.partial(self._probe_init, narrator.tree))
-        return _core.Run(machine, launch, checks_off, narrator.waivers, probe.name, probe.settings)
+        return _core.Run(machine, launch, checks_off, narrator.waivers, probe.name, probe.settings, narrator.is_by_hand)
 
     def _probe_init(self, tree: TtMetal, program: Program, thread: int) -> Settings | None:
         narrator = Narrator(program, build_all(program, self.info, tree), self.info, tree)

@@ -80,6 +80,9 @@ class Narrator:
     def binary(self, site: Any) -> Binary:
         return self.binaries[site.kernel][site.thread]
 
+    def is_by_hand(self, site: Any) -> bool:
+        return self.binary(site).is_by_hand(site.pc)
+
     def cb(self, core: int, index: int) -> CircularBuffer | None:
         return next((cb for cb in self.program.cbs if cb.index == index and self.core(core) in cb.cores), None)
 

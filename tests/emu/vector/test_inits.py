@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.emu.compute.programs import open_emulator
+from tests.emu.snippets import prose
 from tests.emu.vector.bench import API, SHAPE, Bench, includes, on_math
 from xbench.emu.toolchain import tt_metal, vector_api
 from xbench.errors import Fault
@@ -26,6 +27,7 @@ PRELUDE = (
     )
 )
 CAST = "<(uint32_t)DataFormat::Float16_b, (uint32_t)DataFormat::UInt16>"
+UNCLAMPED_INIT = "exp_tile_init<true, 0x3F800000, InputClamping::None>();"  # it fills the whole replay buffer
 NEEDS = "needs {0}_init, but the init that it got is {1}_init, called by .*"
 
 MISTAKES = {
@@ -40,13 +42,19 @@ MISTAKES = {
     "tanh_tile_init<true>(); abs_tile(1); tanh_tile<true>(0);": "table .* overwritten by the SFPI in abs_tile",
     "exp_tile_init<true>(); exp_packthread_tile<true>(0);": r"\(pack\).*needs exp_packthread_tile_init, but its thread",
     "abs_tile_init(); MATH(TTI_INCRWC(0, 4, 0, 0)); abs_tile(0);": "row counter .* Call abs_tile_init again",
+    "MATH(own_init()); log_tile_init(); MATH(own_function());": "LReg 12, .* then overwritten in log_tile_init",
+    f"{UNCLAMPED_INIT} matmul_init(0, 0); exp_tile<true, false, InputClamping::None, 32>(0, VectorMode::None);": (
+        "got its init from exp_tile_init.*replay buffer, which was last set in matmul_init"
+    ),
+    f"matmul_init(0, 0); {UNCLAMPED_INIT} matmul_tiles(0, 0, 0, 1, 0);": (
+        "matmul_tiles replays slot 16 .* overwritten after its init in exp_tile_init"
+    ),
     "abs_tile_init(); MATH(own_function());": "LReg 12, which nothing has set",
 }
 
 # Each gives the same values as the code after it, which has all its inits.
 HARMLESS = {
     "gtz_tile_init(); ltz_tile(0);": "ltz_tile_init(); ltz_tile(0);",
-    "abs_tile(0);": "abs_tile_init(); abs_tile(0);",
     "log_tile_init(); abs_tile_init(); abs_tile(0); log_tile(0);": (
         "abs_tile_init(); abs_tile(0); log_tile_init(); log_tile(0);"
     ),
@@ -59,21 +67,22 @@ HARMLESS = {
     "log_tile_init(); copy_init(0); log_tile(0);": "log_tile_init(); log_tile(0);",
 }
 WAIVED = "tanh_tile_init();\nlog_tile(0);  // xbench: unchecked compute_init\n"
+BARE = "abs_tile(0);"
 VALUES = np.random.default_rng(0).uniform(-4, 4, SHAPE).astype(numpy_dtype("bfloat16"))
 
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inits")
-    pieces = {code: code for code in (*MISTAKES, *HARMLESS, *HARMLESS.values(), WAIVED)}
+    pieces = {code: code for code in (*MISTAKES, *HARMLESS, *HARMLESS.values(), WAIVED, BARE)}
     return Bench(open_emulator(folder), folder, "bfloat16", pieces, PRELUDE)
 
 
 @pytest.mark.parametrize("code", MISTAKES)
 def test_a_function_that_reads_the_wrong_state_is_stopped_at_its_line(bench, code):
-    with pytest.raises(Fault, match=re.compile(MISTAKES[code], re.DOTALL)) as fault:
+    with pytest.raises(Fault) as fault:
         bench.run(code, VALUES)
-    assert "compute_init" in str(fault.value)
+    assert re.search(f"{MISTAKES[code]}.*check: compute_init", prose(str(fault.value)))
     lines = bench.source.read_text().split("\n")
     assert any(f"{{ {code} }}" in lines[int(line) - 1] for line in re.findall(r"\.cpp:(\d+)", str(fault.value)))
 
@@ -85,8 +94,21 @@ def test_an_init_may_be_shared_or_left_out_where_the_state_is_the_same(bench, co
     assert memory.read("after").tobytes() == bench.run(HARMLESS[code], VALUES).tobytes()
 
 
+def test_a_function_that_is_right_only_on_a_fresh_core_gets_a_note(bench):
+    notes = bench.device.launch(bench.prepare(BARE, VALUES)[0]).notes
+    assert any(re.search("abs_tile reads .*ADDR_MOD_7.* Call abs_tile_init first", prose(note)) for note in notes)
+
+
 def test_with_the_check_waived_the_values_are_wrong_as_on_a_card(bench):
     assert bench.run(WAIVED, VALUES).tobytes() != bench.run("log_tile_init(); log_tile(0);", VALUES).tobytes()
+
+
+def test_without_its_init_ltz_changes_only_the_first_vector_of_each_face(bench, tmp_path):
+    unchecked = Bench(open_emulator(tmp_path, unchecked=("compute_init",)), tmp_path, "bfloat16", {})
+    unchecked.source, unchecked.names = bench.source, bench.names
+    changed = unchecked.run("ltz_tile(0);", VALUES)[0] != VALUES[0]
+    rows, columns = np.indices(changed.shape)
+    assert np.array_equal(changed, (rows % 16 < 4) & (columns % 2 == 0))
 
 
 def test_functions_are_paired_with_their_inits_by_name():

@@ -72,6 +72,10 @@ class Binary:
         place = self._place(pc, ra)
         return place.callee if place else None
 
+    def is_by_hand(self, pc: int) -> bool:
+        """Whether the kernel's own source holds the instruction, rather than a function of tt-metal's that it calls."""
+        return self._source_map.is_by_hand(pc)
+
     def _place(self, pc: int, ra: int) -> "Place | None":
         return self._source_map.place(pc) or self._source_map.place(ra - _INSTRUCTION_BYTES)
 

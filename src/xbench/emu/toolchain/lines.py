@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from xbench.emu.toolchain.zig import LIBRARY_PREFIX
@@ -45,6 +46,13 @@ class SourceMap:
     def callers(self, address: int) -> list[Place]:
         """The kernel's own lines through which `place` was inlined, from the inside out."""
         return [call for call in self._calls_at(address) if _is_own(call) and call.line and call != self.place(address)]
+
+    def is_by_hand(self, address: int) -> bool:
+        index = bisect_right(self._addresses, address) - 1
+        if index < 0 or (innermost := self._rows[index][1]) is None:
+            return False
+        inside_own = takewhile(lambda place: not _is_own(place), (innermost, *self._calls_at(address)))
+        return not any(place.file.startswith(f"{LIBRARY_PREFIX}/tt_metal/") for place in inside_own)
 
     def _calls_at(self, address: int) -> list[Place]:
         return [each.call for each in reversed(self._inlined) if any(address in span for span in each.spans)]
