@@ -181,6 +181,8 @@ void VectorInits::read_in_function(Thread& thread, const Reading& reading) {
     if (!own) return;
     const bool is_own = is_among(own->pieces, piece);
     if (!is_own && !usual) return read_elsewhere(call.site, reading, abi::Family::kNone);
+    // A register that the init only clears is no table. It holds a running result, which any function may hand on.
+    if (is_among(kRegisterPieces, piece) && !own->values[piece] && last && !last->is_init && !last->spoils) return;
     const bool is_lost = last ? last->spoils : is_among(kConstantPieces | kRegisterPieces, piece) && !usual;
     if (is_lost || reading.value != (is_own ? own->values[piece] : *usual)) return blame_init(thread, *own, piece);
     if (!last && !usual) note_unset(call, piece);

@@ -206,7 +206,7 @@ void Datapath::swap(const Instruction& instruction, Mask lanes) {
     // By mode, the lanes in which VD gets the smaller value.
     constexpr Mask kSmaller[16] = {0,    kAllLanes, 0xFFFF,    0xFF'00FF,   0xFF00'00FF,
                                    0xFF, 0xFF00,    0xFF'0000, 0xFF00'0000, 0};
-    if (instruction.predicated) tell_read(kLaneSetup, lane_configuration_[0]);
+    if (instruction.predicated || settings_[kReversed]) tell_read(kLaneSetup, lane_configuration_[0]);
     const Lanes b = instruction.b->lanes, c = instruction.c->lanes;
     const Mask swaps =
         instruction.mode ? ~(lesser_lanes(c, b) ^ kSmaller[instruction.mode]) ^ settings_[kReversed] : kAllLanes;

@@ -14,8 +14,8 @@ from xbench.hardware.arrays import numpy_dtype
 
 PRELUDE = (
     API
-    + includes("comp exp recip rounding typecast where", "api/compute/eltwise_unary/")
-    + includes("eltwise_binary_sfpu matmul")
+    + includes("comp exp rounding softplus typecast", "api/compute/eltwise_unary/")
+    + includes("eltwise_binary_sfpu matmul welford")
     + on_math(
         """
         inline void own_init() { sfpi::vConstFloatPrgm0 = 3.0f; }
@@ -49,6 +49,9 @@ MISTAKES = {
     f"matmul_init(0, 0); {UNCLAMPED_INIT} matmul_tiles(0, 0, 0, 1, 0);": (
         "matmul_tiles replays slot 16 .* overwritten after its init in exp_tile_init"
     ),
+    "sfpu_reduce_init<PoolType::MIN, FLOATS>(); softplus_tile(0, 0x3F800000, 0x3F800000, 0x41A00000);": (
+        NEEDS.format("softplus_tile", "sfpu_reduce") + "lanes' configuration"
+    ),
     "abs_tile_init(); MATH(own_function());": "LReg 12, which nothing has set",
 }
 
@@ -63,6 +66,9 @@ HARMLESS = {
     ),
     "tanh_tile_init(); MATH(own_init()); MATH(own_function());": (
         "abs_tile_init(); MATH(own_init()); MATH(own_function());"
+    ),
+    "abs_tile_init(); MATH(TTI_SFPLOADI(4, 0, 0x4000)); MATH(TTI_SFPLOADI(5, 0, 0)); welford_save_state(0);": (
+        "welford_init(); MATH(TTI_SFPLOADI(4, 0, 0x4000)); welford_save_state(0);"
     ),
     "log_tile_init(); copy_init(0); log_tile(0);": "log_tile_init(); log_tile(0);",
 }
