@@ -23,7 +23,7 @@ void kernel_main() {
     cb_wait_front(0, 1);
 
     if (is_next()) {
-        if (fixed) get_tile_address(0, 0);
+        if (fixed) (void)get_tile_address(0, 0);
         MATH(*at(kSpare) = at(in)[1]);  // math_loads_a_page
         UNPACK(if (fixed) await_mail(ThreadId::MathThreadId));
         MATH(if (fixed) mailbox_write(ThreadId::UnpackThreadId, 0));
