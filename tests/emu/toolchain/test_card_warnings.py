@@ -100,6 +100,11 @@ def test_a_note_can_be_waived(tmp_path, text):
     assert not Snippets(tmp_path, reader=text).launch().notes
 
 
+def test_inline_code_is_named_by_its_place_in_the_script(tmp_path):
+    text = '#line 40 "script.py"\nvoid kernel_main() {\n#pragma unroll\nfor (int i = 0; i < 2ul; ++i) my_x[i] = 0;\n}'
+    assert {each[:2] for each in build_text(tmp_path, text).refusals} == {("script.py", 41), ("script.py", 42)}
+
+
 def test_the_kernels_headers_count_and_tt_metals_do_not(tmp_path):
     function = "inline bool {}(int a, uint32_t b) {{ return a < b; }}\n"
     tree = linked_tree(tmp_path / "tree", {"tt_metal/hw/inc/api/core_local_mem.h": lambda _: function.format("theirs")})

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from xbench.emu.places import text_at
 from xbench.emu.toolchain import includes, messages, overlay, zig
 from xbench.emu.toolchain.messages import Diagnostic
 from xbench.emu.toolchain.recipe import Recipe
@@ -145,10 +146,12 @@ def refusals(groups: Iterable[Sequence[Diagnostic]], recipe: Recipe) -> Iterator
         if lacked := _LACKED.search(first.text):
             yield Refusal(first.file, first.line, f"std::{lacked[1]} is C++20, and kernels are C++17")
         found = _FLAG.match(first.text)
-        if not found or found[2] not in _OF_GCC or not (source := _text(first.file, recipe)):
+        if not found or found[2] not in _OF_GCC or not (line := text_at(f"{first.file}:{first.line}", recipe)):
             continue
         text, name, of_gcc = found[1], found[2], _OF_GCC[found[2]]
-        from_there = "".join(source.split("\n")[first.line - 1 : first.line])[max(first.column - 1, 0) :]
+        from_there = line[max(first.column - 1, 0) :]
+        # Inline code goes by the name of its script.
+        source = _text(first.file, recipe) or _text(str(recipe.source), recipe)
         if re.search(rf'diagnostic\s+(ignored|warning)\s+"-W{of_gcc}"', source) or _is_the_librarys(from_there, notes):
             continue
         if not _gcc_agrees(name, text, from_there, source, notes, recipe):
