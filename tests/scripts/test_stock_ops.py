@@ -19,9 +19,13 @@ STOCK = Path(__file__).with_name("stock")
 ON_TTSIM = """
     add matmul linear transpose tilize untilize embedding permute concat slice pad reshape upsample shard reshard clone
 """
+# Each stands for a way that looks like a bug, and that the checks must tell from one.
+SETTLED = """
+    rms_norm bilinear attention matmul_block_sharded_narrow matmul_1d_in1 conv3d avg_pool2d layer_norm_block
+"""
 
 
-def survey(user, *options, names="basics", version=rig.PINNED):
+def survey(user, *options, names="basics", version=rig.PINNED, status=0, **env):
     """Gives the run, and a digest of each op's result."""
     shutil.copytree(STOCK, user.folder, dirs_exist_ok=True)
     words = (
@@ -31,8 +35,10 @@ def survey(user, *options, names="basics", version=rig.PINNED):
         "-o",
         "junit_family=xunit1",
     )
-    done = rig.as_a_user(user, *words, "survey.py", program="pytest", version=version, env={"SURVEY_CASES": names})
-    assert done.status == 0, done.out + done.err
+    done = rig.as_a_user(
+        user, *words, "survey.py", program="pytest", version=version, env={"SURVEY_CASES": names, **env}
+    )
+    assert done.status == status, done.out + done.err
     cases = ElementTree.parse(user.folder / "survey.xml").iter("testcase")
     return done, {case.get("name")[8:-1]: case.find(".//property").get("value") for case in cases}
 
@@ -51,6 +57,17 @@ def test_the_survey_passes_with_a_timed_row_for_every_launch(user, chip, on_ttsi
         on_a_simulator = "device=sim", f"device.path={rig.TTSIMS[chip]}", "time=0"
         expected = on_ttsim(lambda: survey(user, *on_a_simulator, names=ON_TTSIM)[1], chip)
         assert {name: digests[name] for name in expected} == expected
+
+
+def test_edited_copies_of_kernels_with_unusual_but_safe_ways_pass_in_silence(user):
+    done, digests = survey(user, "time=0", names=SETTLED, SURVEY_EDITED="1")
+    assert len(digests) == len(SETTLED.split()) and set(done.statuses) == {"ok"}
+    assert [row["xb_notes"] for row in done.rows if "[check: " in (row["xb_notes"] or "")] == []
+
+
+def test_a_shake_shows_that_conv2ds_race_is_real(user):
+    done, _ = survey(user, "time=0", names="conv2d", status=1, SURVEY_SHAKE="1")
+    assert set(done.statuses) == {"mismatch"} and "[check: write_source]" in done.err
 
 
 def test_the_oldest_ttnns_ops_with_padded_buffers_and_32_bit_sums(user):
