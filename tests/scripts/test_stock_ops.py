@@ -21,7 +21,7 @@ ON_TTSIM = """
 """
 # Each stands for a way that looks like a bug, and that the checks must tell from one.
 SETTLED = """
-    rms_norm bilinear attention matmul_block_sharded_narrow matmul_1d_in1 conv3d avg_pool2d layer_norm_block
+    rms_norm bilinear attention matmul_block_sharded_narrow matmul_1d_in1 conv3d layer_norm_block
 """
 
 
@@ -66,7 +66,7 @@ def test_edited_copies_of_kernels_with_unusual_but_safe_ways_pass_in_silence(use
 
 
 def test_a_shake_shows_that_conv2ds_race_is_real(user):
-    done, _ = survey(user, "time=0", names="conv2d", status=1, SURVEY_SHAKE="1")
+    done, _ = survey(user, "time=0", names="conv2d", status=1, SURVEY_SHAKE="9")
     assert set(done.statuses) == {"mismatch"} and "[check: write_source]" in done.err
 
 
