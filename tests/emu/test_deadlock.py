@@ -43,7 +43,7 @@ def hang_of(run):
     with pytest.raises(Hang) as caught:
         run.launch()
     waits, _, cure = str(caught.value).partition("\n  Fix: ")
-    assert cure.endswith("[check: deadlock]")
+    assert cure.endswith("[check: deadlock]") if waits.startswith("deadlock") else "Raise `timeout`" in cure
     return waits.partition("\n    ")[0]  # without their source
 
 

@@ -114,7 +114,8 @@ class Narrator:
 
     def timed_out(self, timeout: Hang, cycles: int, activities: Sequence[Any]) -> Hang:
         reached = f"{cycles / self.info.clock_mhz:,.1f} us"
-        return Hang(self._report(f"{str(timeout).rstrip('.')}. The emulator had modelled {reached}.", activities))
+        report = self._report(f"{str(timeout).rstrip('.')}. The emulator had modelled {reached}.", activities)
+        return Hang(report + ending("Raise `timeout` if the launch is only long, or see why it never ends.", None))
 
     def notes(self, harmless: Sequence[Any], printed: int) -> tuple[str, ...]:
         """One for each check and line, in the first core's words."""
