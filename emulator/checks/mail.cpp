@@ -72,7 +72,7 @@ void Mail::explain_deadlock() {
         const uint32_t sender = bits(processor->now.wait_detail, 12, 2), mailbox = kParties * sender + receiver;
         // A compute thread that has come to its end stays there until its queue is empty.
         if (party(sender) && !party(sender)->next().is(abi::Trap::kExit)) {
-            if (sender == 1 + kUnpack && party(sender)->waits_for(Wait::kCompute))
+            if (sender == 1 + kUnpack && core_.coprocessor && core_.coprocessor->stuck(kUnpack))
                 judge_.hint(Check::Mailbox, processor->site(), [] {
                     return text("waits for a word that the unpack thread has gone on without sending\n", kAllThreads);
                 });

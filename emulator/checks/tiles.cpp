@@ -48,6 +48,10 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     if (operand.at_back) packed_.set(operand.cb);
     // A kernel may read back what it has packed, with no push. The race detector sees to it that the pack came first.
     if (!operand.at_back && !operand.pages && packed_[operand.cb] && access.range.end <= operand.limit) return;
+    // It may also rewrite pages in place that its own unpackers hold.
+    if (operand.at_back && !operand.pages && access.range.end <= operand.limit &&
+        buffers_.room(operand.cb, operand.count, true) > buffers_.room(operand.cb, operand.count, false))
+        return;
     // A kernel may add to pages that it has pushed for its own use. If another could be reading them, that is a race.
     if (access.accumulates && !operand.pages && access.range.end <= operand.limit) return;
     // A matmul that goes face by face unpacks a second one, unused, even where a tile has only one.

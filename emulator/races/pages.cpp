@@ -61,11 +61,16 @@ void Detector::reject_pop(const CircularBuffer& buffer, const EarlyPop& pop, con
 
 void Detector::reject_rivals(uint32_t cb, Site wait, Site pop) {
     if (!judge_.applies(Check::CbOwner, wait) || !judge_.applies(Check::CbOwner, pop)) return;
-    judge_.fail(Check::CbOwner, wait,
-                text("waits for pages of CB ", cb, " that ", kMention,
-                     " may pop before it looks, and then the wait is for later pages or never ends\nGive each "
-                     "processor a CB of its own, or pop only after a signal that this wait is over"),
-                pop);
+    const std::string words = text(
+        "waits for pages of CB ", cb, " that ", kMention,
+        " may pop before it looks, and then the wait is for later pages or never ends\nGive each processor a CB of "
+        "its own, or pop only after a signal that this wait is over");
+    // A processor that waits for its own push has a head start of all the other's work on those pages.
+    const Core& core = world_.cores[wait.core];
+    if (core.cbs[cb].pushed.writer == &core.processor_at(wait))
+        judge_.note(Check::CbOwner, wait, words, pop);
+    else
+        judge_.fail(Check::CbOwner, wait, words, pop);
 }
 
 void Detector::grants(Processor& processor, const CbCall& call) {
