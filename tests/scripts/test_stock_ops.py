@@ -21,7 +21,7 @@ ON_TTSIM = """
 """
 # Each stands for a way that looks like a bug, and that the checks must tell from one.
 SETTLED = """
-    rms_norm bilinear attention matmul_block_sharded_narrow matmul_1d_in1 conv3d layer_norm_block
+    rms_norm bilinear attention matmul_block_sharded_narrow matmul_1d_in1 conv3d scatter layer_norm_block
 """
 
 

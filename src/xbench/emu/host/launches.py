@@ -22,6 +22,7 @@ _UNDECLARED = 255
 _DTYPES: dict[int, Any] = {form.code: name for name, form in DTYPES.items()}
 _DTYPES |= {1: "uint16", 0xF0: "uint8", 0xF1: "uint16", 0xF2: "uint32"}
 _TILE_FACTS = ("src_format", "tile_r_dim", "tile_c_dim", "tile_face_r_dim", "tile_num_faces")
+_PLAIN_BYTES = (0xF0, 32, 32, 16, 4)  # those facts, for the buffers of a program that gives none a format
 
 
 class Placed(NamedTuple):
@@ -101,6 +102,8 @@ def decode(started: Sequence[Started], info: DeviceInfo, build_of: Callable[[byt
         table = next((each for each in tables if each["unpack_src_format"][index] != _UNDECLARED), None)
         if table and words[2]:
             alike[index, words, tuple(table[f"unpack_{fact}"][index] for fact in _TILE_FACTS)] += cores
+        elif words[2] and all(set(each["unpack_src_format"]) == {_UNDECLARED} for each in tables):
+            alike[index, words, _PLAIN_BYTES] += cores
     listed = [Semaphore(number, initial, tuple(cores)) for (number, initial), cores in semaphores.items()]
     return Decoded(kernels, _buffers(alike), listed)
 
