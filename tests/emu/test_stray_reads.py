@@ -39,7 +39,11 @@ class Run(Bench):
         return None
 
     def notes(self):
-        measure([self], None, Method(True, (), None, TimeLimit(100, lambda _: None)), outcome := Outcome())
+        limit = TimeLimit(100, lambda _: None)
+        try:
+            measure([self], None, Method(True, (), None, limit), outcome := Outcome())
+        finally:
+            limit.stop()  # or its alarm would end a later test
         return outcome.notes
 
 

@@ -48,7 +48,8 @@ def test_a_rule_broken_harmlessly_is_a_note(name, tmp_path):
 
 def test_every_check_has_a_case():
     covered = {twins.check for twins in (TWINS | FAULTS | NOTES).values()}
-    assert covered == set(CHECKS) - {"deadlock", "unwritten"}  # which have files of their own
+    elsewhere = {"deadlock", "unwritten", "mailbox", "card_compiler", "program_size"}  # own files, or test_bugs.py
+    assert covered == set(CHECKS) - elsewhere
 
 
 def test_wormhole_has_true_inline_writes(tmp_path):
