@@ -2,6 +2,12 @@
 #pragma once
 
 #include <sys/mman.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
 
 #include <algorithm>
 #include <cstddef>
@@ -17,9 +23,13 @@ class Pages {
 public:
     Pages() = default;
     explicit Pages(size_t size) : size_(size) {
-        void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        void* start = mmap(nullptr, size + 2 * kPageBytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED) throw std::bad_alloc();
-        data_ = static_cast<uint8_t*>(start);
+        data_ = static_cast<uint8_t*>(start) + kPageBytes;
+        // The sanitizer knows nothing of mapped memory, so it is told of a margin at each end.
+        ASAN_POISON_MEMORY_REGION(start, kPageBytes);
+        ASAN_POISON_MEMORY_REGION(data_ + size, kPageBytes);
     }
     Pages(Pages&& other) noexcept { *this = std::move(other); }
     Pages& operator=(Pages&& other) noexcept {
@@ -28,7 +38,10 @@ public:
         return *this;
     }
     ~Pages() {
-        if (data_) munmap(data_, size_);
+        if (!data_) return;
+        ASAN_UNPOISON_MEMORY_REGION(data_ - kPageBytes, kPageBytes);
+        ASAN_UNPOISON_MEMORY_REGION(data_ + size_, kPageBytes);
+        munmap(data_ - kPageBytes, size_ + 2 * kPageBytes);
     }
 
     // Pages that hold nothing stay untouched.
