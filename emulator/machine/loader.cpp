@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "machine/registers.h"
+#include "machine/start.h"
 
 namespace xbench {
 namespace {
@@ -64,6 +65,7 @@ std::vector<Processor*> Loader::load(const Launch& launch) {
     for (const auto& [node, range] : launch.refilled) refill(node, range);
     for (uint16_t kernel = 0; kernel < launch.kernels.size(); ++kernel)
         for (size_t n = 0; n < launch.kernels[kernel].cores.size(); ++n) load_kernel(launch, kernel, n);
+    set_starts(world_, taken_);
     return taken_;
 }
 
@@ -149,8 +151,6 @@ void Loader::load_kernel(const Launch& launch, uint16_t number, size_t nth_core)
         past_args_.emplace_back(core.l1, past);
     }
 
-    // A launch's time runs from its first kernel's start, and readers and writers start before the compute threads.
-    const bool is_late = std::ranges::any_of(launch.kernels, [](const auto& it) { return it.images.size() == 1; });
     if (computes) core.coprocessor = make_coprocessor(world_, core, launch.free_compute);
     for (uint16_t thread = 0; thread < kernel.images.size(); ++thread) {
         Processor& processor = load_processor(core, *kernel.images[thread]);
@@ -160,9 +160,7 @@ void Loader::load_kernel(const Launch& launch, uint16_t number, size_t nth_core)
         processor.args = args;
         processor.common_args = common_args;
         load_firmware(processor);
-        if (!computes) continue;
-        core.threads[thread] = &processor;
-        processor.time = world_.costs.compute_start + (is_late ? world_.costs.compute_late : 0);
+        if (computes) core.threads[thread] = &processor;
     }
 }
 

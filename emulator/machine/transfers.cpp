@@ -59,7 +59,7 @@ void Transfers::start(Processor& processor, Request request, Cycle time) {
     transfer.tag = free_tags_.back();
     free_tags_.pop_back();
     const Node far = transfer.multicast ? Node{} : targets_[0];
-    if (far.dram) transfer.bank = far.index;
+    if (far.dram) transfer.bank = far.index, transfer.address = request.offset;
     flights_[transfer.tag] = {request, &processor, far, answers};
     world_.observers.tell(&Observer::sends, processor, request, targets_);
     world_.network.issue(transfer, time);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "noc/costs.h"
+#include "noc/dram.h"
 #include "noc/torus.h"
 
 namespace xbench::noc {
@@ -21,7 +22,7 @@ public:
 
     void reset() {
         ports_.assign(torus_.nodes(), {});
-        banks_.assign(costs_.chip.banks.size(), {});
+        banks_.assign(costs_.chip.banks.size(), DramBank(costs_));
     }
 
     // These two say when the request can be taken, and take it if that is now. kNever: not before `answered`.
@@ -36,26 +37,27 @@ public:
         return now;
     }
 
-    Cycle take_write(Node node, Cycle now, uint32_t bytes, bool first) {
+    // A packet comes in pieces, and the first says where all of it goes.
+    Cycle take_write(Node node, Cycle now, uint32_t bytes, std::optional<Range> packet) {
         if (torus_[node].bank < 0) return now;
-        Bank& bank = banks_[torus_[node].bank];
-        const double room_at = bank.free_at - costs_.dram_write_backlog;
+        DramBank& bank = banks_[torus_[node].bank];
+        const double room_at = bank.free_at() - costs_.dram_write_backlog;
         if (room_at >= double(now + 1)) return Cycle(room_at);
-        const double access = costs_.dram_access + (bytes < kShortWriteBytes ? costs_.dram_short_write : 0);
-        bank.serve(now, bytes / costs_.dram_bytes_per_cycle + (first ? access : 0));
+        bank.write(now, bytes, packet);
         return now;
     }
 
     void answered(Node node) { --ports_[node].reads; }
 
-    Supply read(Node node, Cycle now, uint32_t bytes) {
-        if (torus_[node].bank < 0) {
-            const double duration = costs_.l1_read_flit * bytes / costs_.flit_bytes;
-            return {Cycle(ports_[node].l1.serve(now, duration)) + costs_.l1_latency, duration};
+    Supply read(Node node, Cycle now, Range range) {
+        if (const int bank = torus_[node].bank; bank >= 0) {
+            return {Cycle(banks_[bank].read(now, range)) + costs_.dram_read_latency,
+                    range.size() / costs_.dram_bytes_per_cycle};
         }
-        const double duration = bytes / costs_.dram_bytes_per_cycle;
-        const double start = banks_[torus_[node].bank].serve(now, duration + costs_.dram_access);
-        return {Cycle(start) + costs_.dram_read_latency, duration};
+        const double duration = costs_.l1_read_flit * range.size() / costs_.flit_bytes;
+        const double start = std::max(ports_[node].l1_free_at, double(now));
+        ports_[node].l1_free_at = start + duration;
+        return {Cycle(start) + costs_.l1_latency, duration};
     }
 
     Supply acknowledge(Node node, Cycle now, Op op) const {
@@ -65,36 +67,21 @@ public:
 
     std::vector<double> bank_busy_cycles() const {
         std::vector<double> cycles;
-        for (const Bank& bank : banks_) cycles.push_back(bank.busy_cycles);
+        for (const DramBank& bank : banks_) cycles.push_back(bank.busy_cycles());
         return cycles;
     }
 
 private:
-    static constexpr uint32_t kShortWriteBytes = 128;
-
-    // A memory serves in the order of arrival.
-    struct Bank {
-        double free_at = 0;
-        double busy_cycles = 0;
-
-        double serve(Cycle now, double work) {
-            const double start = std::max(free_at, double(now));
-            free_at = start + work;
-            busy_cycles += work;
-            return start;
-        }
-    };
-
     struct Port {
         double next_read = 0;
-        uint32_t reads = 0;  // taken, and not yet answered in full
-        Bank l1;             // as this interface's answers draw on it
+        uint32_t reads = 0;     // taken, and not yet answered in full
+        double l1_free_at = 0;  // as this interface's answers draw on it
     };
 
     const Costs& costs_;
     const Torus& torus_;
     std::vector<Port> ports_;
-    std::vector<Bank> banks_;  // each serves both NoCs, reads and writes alike
+    std::vector<DramBank> banks_;  // each serves both NoCs, reads and writes alike
 };
 
 }  // namespace xbench::noc

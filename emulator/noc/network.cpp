@@ -28,7 +28,7 @@ struct Packet {
     Role role;
     bool last;  // of its call
     Node from;
-    uint32_t bytes;
+    uint32_t address, bytes;
     uint32_t unreached;  // a multicast's leaves
     Id next;
 };
@@ -135,12 +135,14 @@ private:
         const Id id = buffer.calls.front;
         Call& call = calls_[id];
         const uint32_t bytes = std::min(call.unsubmitted, costs.packet_bytes);
+        const uint32_t address = call.transfer.address + call.transfer.bytes - call.unsubmitted;
         call.unsubmitted -= bytes;
         const bool last = call.unsubmitted == 0;
 
         if (last) buffer.calls.pop(calls_);
         calendar.add(calendar.now() + (call.transfer.op == Op::Read ? costs.read_command : costs.command),
-                     Step::Kind::Submit, packets_.add({id, Packet::Role::Request, last, call.issuer, bytes, 0, kNone}));
+                     Step::Kind::Submit,
+                     packets_.add({id, Packet::Role::Request, last, call.issuer, address, bytes, 0, kNone}));
     }
 
     void submit(Id packet) {
@@ -190,8 +192,9 @@ private:
         const Packet& packet = packets_[piece.packet];
         if (packet.role != Packet::Role::Request) return calendar.now();
         if (calls_[packet.call].transfer.op == Op::Read) return memories.take_read(piece.to, calendar.now());
-        return memories.take_write(piece.to, calendar.now(), (piece.flits - piece.first) * costs.flit_bytes,
-                                   piece.first);
+        return memories.take_write(
+            piece.to, calendar.now(), (piece.flits - piece.first) * costs.flit_bytes,
+            piece.first ? std::optional(Range{packet.address, packet.address + packet.bytes}) : std::nullopt);
     }
 
     void arrived(Id packet, double time) override { calendar.add(Cycle(time), Step::Kind::Land, packet); }
@@ -202,7 +205,7 @@ private:
         if (packet.role == Packet::Role::Acknowledgement) return finish(id);
         if (packet.role == Packet::Role::Request && call.transfer.op == Op::Read)
             return answer(id, Packet::Role::ReadData, call.peer,
-                          memories.read(call.peer, calendar.now(), packet.bytes));
+                          memories.read(call.peer, calendar.now(), {packet.address, packet.address + packet.bytes}));
         const bool read_data = packet.role == Packet::Role::ReadData;
         if (--call.undelivered == 0)
             report(Event::Kind::Delivered, call, torus[read_data ? call.issuer : call.peer].core);

@@ -27,8 +27,9 @@ struct Transfer {
     bool multicast = false;
     bool loopback = false;  // a multicast also reaches its issuer, if that is in the rectangle
     bool linked = false;
-    bool posted = false;  // nothing is acknowledged
-    uint8_t buffer = 0;   // the command buffer that holds it
+    bool posted = false;   // nothing is acknowledged
+    uint8_t buffer = 0;    // the command buffer that holds it
+    uint32_t address = 0;  // in `bank`
 };
 
 // Each transfer gives one Issued and one SourceRead, one Delivered for each destination, and last of all one Done.

@@ -150,6 +150,11 @@ Image::Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32
     vector_steps = extract_steps(code, instructions);
     work_out_stalls(instructions, timing);
     mark_polling_loads(instructions);
+    lines.resize(outside() / kLineWords + 1);
+    for (uint32_t index = 0; index < outside(); ++index) {
+        lines[index / kLineWords].scalar += instructions[index].takes_time();
+        lines[index / kLineWords].vector += instructions[index].op == Vector;
+    }
 }
 
 }  // namespace xbench::riscv

@@ -13,6 +13,12 @@
 namespace xbench::riscv {
 
 struct Image {
+    // Of a cache's line: how many instructions a card would have there. Traps are none, and a step is about one.
+    struct Line {
+        uint8_t scalar = 0, vector = 0;
+    };
+    static constexpr uint32_t kLineWords = 4;
+
     Image(std::span<const uint8_t> code, std::span<const uint8_t> ram, uint32_t entry_address, const Timing& timing);
 
     static uint32_t address_of(uint32_t index) { return abi::kCodeBase + 4 * index; }
@@ -27,6 +33,7 @@ struct Image {
     std::vector<uint8_t> code;  // kernels load their strings from here
     std::vector<uint8_t> ram;   // as it starts: the part of a processor's RAM that a kernel has, which is its top
     std::vector<Instruction> instructions;
+    std::vector<Line> lines;
     std::vector<Step> vector_steps;  // by the `imm` of an Op::Vector
     uint32_t entry;
     Timing timing;

@@ -31,6 +31,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
     const uint32_t local_base = abi::kRamBase + hart.ram_floor, local_bytes = sizeof hart.local - hart.ram_floor;
     const Instruction* const first = hart.image->instructions.data();
     const Instruction *ip = first + hart.pc, *landed = ip;
+    const Instruction* warm_until = first + hart.cache.warm_until(hart.pc);
     int64_t left = static_cast<int64_t>(cycles) * kUnit;  // stalls aside
     int64_t stalls = 0;
     bool out_of_time = false;
@@ -38,23 +39,32 @@ bool interpret(Hart& hart, uint64_t cycles) {
 #define EXECUTED (cycles - (left - (ip - landed) * kUnit) / kUnit)
 #define NOW (hart.time + EXECUTED + stalls)
 #define INDEX(instruction) static_cast<uint32_t>((instruction) - first)
+// Fetches are paid for late, but before anything that depends on the time.
+#define FETCH                                                     \
+    if (ip >= warm_until) [[unlikely]] {                          \
+        stalls += hart.cache.fetch(INDEX(warm_until), INDEX(ip)); \
+        warm_until = first + hart.cache.warm_until(INDEX(ip));    \
+    }
 #define DISPATCH goto* handlers[static_cast<uint8_t>(ip->op)]
 #define NEXT \
     ++ip;    \
     DISPATCH
-#define JUMP(target)                                  \
-    left -= (ip + 1 - landed) * kUnit;                \
-    if (left <= stalls * kUnit) [[unlikely]] {        \
-        hart.last_block = {INDEX(landed), INDEX(ip)}; \
-        landed = ip = (target);                       \
-        goto yield;                                   \
-    }                                                 \
-    landed = ip = (target);                           \
+#define JUMP(target)                                       \
+    FETCH                                                  \
+    left -= (ip + 1 - landed) * kUnit;                     \
+    if (left <= stalls * kUnit) [[unlikely]] {             \
+        hart.last_block = {INDEX(landed), INDEX(ip)};      \
+        landed = ip = (target);                            \
+        goto yield;                                        \
+    }                                                      \
+    landed = ip = (target);                                \
+    warm_until = first + hart.cache.warm_until(INDEX(ip)); \
     DISPATCH
 
 #define ON_BUS(call)                                     \
     {                                                    \
         if (!hart.bus) goto stop;                        \
+        FETCH                                            \
         const uint64_t began = hart.time, now = NOW;     \
         hart.pc = INDEX(ip);                             \
         hart.time = now;                                 \
@@ -133,6 +143,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
                 goto stop;                                                                                           \
             const auto kind = std::memcmp(l1.bytes + address, &value, sizeof value) ? Run::kStore : Run::kSameStore; \
             std::memcpy(l1.bytes + address, &value, sizeof value);                                                   \
+            FETCH                                                                                                    \
             stalls += hart.stores.add(NOW, address, sizeof value);                                                   \
             LEAVE_TRAIL(kind);                                                                                       \
         } else if (address - local_base < local_bytes) [[likely]] {                                                  \
@@ -173,7 +184,10 @@ Vector:
 yield:
     out_of_time = true;
 stop:
-    if (!out_of_time) hart.last_block = {INDEX(landed), INDEX(ip - (ip > landed))};
+    if (!out_of_time) {
+        FETCH
+        hart.last_block = {INDEX(landed), INDEX(ip - (ip > landed))};
+    }
     const uint64_t executed = EXECUTED;
     hart.pc = ip - first;
     hart.executed += executed;

@@ -6,6 +6,7 @@
 
 #include "abi.h"
 #include "base/l1.h"
+#include "riscv/fetch.h"
 #include "riscv/image.h"
 #include "riscv/trail.h"
 
@@ -38,6 +39,7 @@ struct Hart {
     uint64_t time;
     uint64_t executed;
     StoreQueue stores;
+    InstructionCache cache;
     std::array<uint32_t, 2> last_block;  // for profiles: the first and last of the latest that ran without a jump
     const Image* image;
     L1* l1;

@@ -17,6 +17,19 @@ DOCUMENTED: dict[str, float] = {
 
 # Fitted to cards: Blackhole's, then Wormhole's.
 FITTED: dict[str, tuple[float, float]] = {
+    "start": (0, 0),
+    "start_hop": (0, 0),
+    "start_dir": (0, 0),
+    "fetch": (0, 0),
+    "fetch_jump": (0, 0),
+    "cache_bytes": (2048, 2048),
+    "math_cache_bytes": (2048, 512),
+    "ncrisc_cache_bytes": (2048, 0),
+    "dram_row": (0, 0),
+    "dram_write_row": (0, 0),
+    "dram_row_latency": (0, 0),
+    "dram_turn": (0, 0),
+    "dram_turn_gap": (0, 0),
     "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
     "command": (2, 2),  # from the store that sends a request until its command buffer can be free
     "read_command": (7, 2),  # the same for a read

@@ -1,0 +1,45 @@
+#include "riscv/fetch.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace xbench::riscv {
+namespace {
+
+constexpr uint32_t kMostLinesAhead = 32;
+
+}  // namespace
+
+void InstructionCache::reset(const Image& image, uint32_t bytes) {
+    image_ = &image;
+    lines_.assign(image.lines.size(), {.stays_until = bytes ? 0 : ~0ull});
+    room_ = bytes / 4;
+    fetched_ = owed_ = 0;
+    next_line_ = image.entry / Image::kLineWords;
+}
+
+void InstructionCache::look_ahead(uint32_t line) {
+    const uint32_t most = std::min<size_t>(line + kMostLinesAhead, lines_.size());
+    uint32_t end = line;
+    while (end < most && holds(end)) ++end;
+    lines_[line].looked_at = fetched_;
+    lines_[line].warm_until = end * Image::kLineWords;
+}
+
+// The prefetcher runs ahead in a straight line, so only a jump waits for the whole way to L1.
+uint32_t InstructionCache::fetch(uint32_t first, uint32_t last) {
+    for (uint32_t line = first / Image::kLineWords; line <= last / Image::kLineWords; ++line) {
+        if (holds(line)) continue;
+        const Image::Line& size = image_->lines[line];
+        owed_ += size.scalar * image_->timing.fetch + size.vector * image_->timing.vector_fetch;
+        if (line != next_line_) owed_ += image_->timing.fetch_jump;
+        next_line_ = line + 1;
+        fetched_ += size.scalar + size.vector;
+        lines_[line].stays_until = fetched_ + room_;
+    }
+    const double stall = std::floor(owed_);
+    owed_ -= stall;
+    return static_cast<uint32_t>(stall);
+}
+
+}  // namespace xbench::riscv

@@ -1,0 +1,46 @@
+// A processor's instruction cache. The firmware empties it before each launch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "riscv/image.h"
+
+namespace xbench::riscv {
+
+// It holds the lines that were fetched last, and instructions are given by their index in the image.
+class InstructionCache {
+public:
+    // A processor whose code is in a RAM of its own has no `bytes`, and never waits.
+    void reset(const Image& image, uint32_t bytes);
+
+    // The instructions from `first` up to the one that this gives are there. More may be.
+    uint32_t warm_until(uint32_t first) {
+        Line& line = lines_[first / Image::kLineWords];
+        if (line.looked_at != fetched_) [[unlikely]]
+            look_ahead(first / Image::kLineWords);
+        return line.warm_until;
+    }
+
+    // Brings in those from `first` to `last` that are not there, and gives the stall.
+    uint32_t fetch(uint32_t first, uint32_t last);
+
+private:
+    struct Line {
+        uint64_t stays_until = 0;  // a value of `fetched_`
+        uint64_t looked_at = ~0ull;
+        uint32_t warm_until = 0;
+    };
+
+    bool holds(uint32_t line) const { return lines_[line].stays_until > fetched_; }
+    void look_ahead(uint32_t line);
+
+    const Image* image_ = nullptr;
+    std::vector<Line> lines_;
+    uint32_t room_ = 0;     // in a card's instructions
+    uint64_t fetched_ = 0;  // the same
+    uint32_t next_line_ = 0;
+    double owed_ = 0;  // part of a cycle
+};
+
+}  // namespace xbench::riscv
