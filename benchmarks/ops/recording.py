@@ -47,16 +47,17 @@ class Launch:
         """From the memory as it is. It is timed as a script's launch would be."""
         started, kernels = time.process_time(), self.program.kernels
         observed = emulator.launch(self.program)
-        ns_per_cycle, spans = 1e3 / emulator.info.clock_mhz, dict[str, float]()
-        for site, end, *_ in emulator.recording()[0]:
+        firsts, lasts = dict[str | int, int](), dict[str | int, int]()  # by kind of processor, and by core
+        for site, began, end, *_ in emulator.recording()[0]:
             kind = kernels[site.kernel].config.processor
-            name = f"trisc{site.thread}" if kind == "trisc" else kind
-            spans[name] = max(spans.get(name, 0), end * ns_per_cycle)
+            for key in (f"trisc{site.thread}" if kind == "trisc" else kind, site.core):
+                firsts[key], lasts[key] = min(firsts.get(key, began), began), max(lasts.get(key, end), end)
+        spans = {key: (lasts[key] - firsts[key]) * 1e3 / emulator.info.clock_mhz for key in firsts}
         request = TimingRequest(1, 0, False, Path(), restore=lambda: self.restore(emulator), checked=observed)
         ns = emulator.time(self.program, None, request).samples_us[0] * 1e3
         return Launched(
             ns=ns,
-            core_ns=max(spans.values()),
+            core_ns=max(span for key, span in spans.items() if key not in PROCESSORS),
             spans_ns={name: spans[name] for name in PROCESSORS if name in spans},
             cores=len({core for kernel in kernels for core in kernel.cores}),
             kernels=sorted({kernel.source.name for kernel in kernels}),

@@ -38,6 +38,7 @@ struct Processor : riscv::Hart {
         Wait wait;
         uint64_t wait_detail;  // the CB or the address that it waits on
         uint32_t wanted;       // of a CB, the count that ends the wait. Of a barrier, how many may then be pending.
+        Cycle began;           // when it left the firmware for the kernel
         Cycle last_contact;    // when it last did something that others could see, or looked at what they did
         uint32_t polls;        // how many it has made since it last did anything else
         uint32_t latched_clock;

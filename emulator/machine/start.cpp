@@ -32,7 +32,8 @@ void set_starts(const World& world, std::span<Processor* const> processors) {
         first = std::min(first, processor->time);
     }
     for (Processor* processor : processors) {
-        processor->time += (processor->computes() ? costs.compute_start : costs.start) - first;
+        processor->now.began = processor->now.last_contact = processor->time -= first;
+        processor->time += processor->computes() ? costs.compute_start : costs.start;
         processor->cache.reset(*processor->image, cache_bytes(costs, *processor));
     }
 }

@@ -16,7 +16,7 @@ namespace xbench::profile {
 
 // What a step's cycles go on.
 struct Activity {
-    enum class Kind : uint8_t { kRunning, kWait, kEngine };
+    enum class Kind : uint8_t { kRunning, kWait, kEngine, kStart };
 
     Site site;
     Kind kind = Kind::kRunning;

@@ -21,6 +21,12 @@ void Path::Moments::forget_before(Cycle time) {
     while (causes_.size() > 1 && std::next(causes_.begin())->first <= time) causes_.erase(causes_.begin());
 }
 
+Path::Path(const World& world, std::span<Processor* const> processors)
+    : world_(world), processors_(processors), tracks_(processors.size()) {
+    for (const Processor* processor : processors)
+        tracks_[processor->number].chain = Chain().then({processor->site(), Kind::kStart}, processor->now.began);
+}
+
 void Path::ran(const Processor& processor) {
     Track& track = tracks_[processor.number];
     Site site = processor.site();

@@ -22,8 +22,7 @@ public:
         Cycle waited;
     };
 
-    Path(const World& world, std::span<Processor* const> processors)
-        : world_(world), processors_(processors), tracks_(processors.size()) {}
+    Path(const World& world, std::span<Processor* const> processors);
 
     // By core and CB, on the path or not.
     const std::map<std::pair<uint32_t, uint32_t>, Cycle>& waits_for_room() const { return waits_for_room_; }

@@ -206,7 +206,7 @@ nb::list processor_totals(Machine& machine) {
     return listed(machine.processors(), [](const Processor* processor) {
         const auto& coprocessor = processor->core->coprocessor;
         // Each compute thread is given with the engine that it drives.
-        return nb::make_tuple(processor->site(), processor->time, processor->now.waited,
+        return nb::make_tuple(processor->site(), processor->now.began, processor->time, processor->now.waited,
                               processor->computes() ? coprocessor->busy(processor->thread) : 0);
     });
 }

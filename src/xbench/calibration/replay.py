@@ -26,12 +26,13 @@ from xbench.paths import BUNDLED
 class Replays:
     def __init__(self, chip: Chip, timings: pd.DataFrame) -> None:
         """Trial chips must have this one's grid and banks."""
-        (sweep,) = find_sweeps(Workspace((BUNDLED / "conf",)), [parse_override("+exp=noc")], Sweeping.NONE)
-        parameters = [name for name in timings.columns if name in sweep.config]
         self.timings = timings
-        self._replays = {
-            label: _Replay(sweep, values, chip.info()) for label, values in timings[parameters].to_dict("index").items()
-        }
+        self._replays = {}
+        for exp, rows in timings.groupby("exp"):
+            (sweep,) = find_sweeps(Workspace((BUNDLED / "conf",)), [parse_override(f"+exp={exp}")], Sweeping.NONE)
+            for label, row in rows.to_dict("index").items():
+                values = {name: value for name, value in row.items() if name in sweep.config and name != "exp"}
+                self._replays[label] = _REPLAYS[str(exp)](sweep, values, chip.info())
 
     def cycles(self, chip: Chip, timings: pd.DataFrame) -> np.ndarray:
         """What the emulator gives for these of the timings."""
@@ -43,15 +44,30 @@ class Replays:
         return np.log(self.cycles(chip, timings) / timings["cycles"].to_numpy(float))
 
 
-class _Replay:
+class _Launch:
+    """A point whose time is that of its whole launch."""
+
     def __init__(self, sweep: Sweep, values: Mapping[Any, Any], info: DeviceInfo) -> None:
-        plan = sweep.at(values).plan(info, partial(load_host, BUNDLED / "kernels/noc/host.py"), BUNDLED)
-        launch, steps = dry_run(plan)
+        self._plan = sweep.at(values).plan(info, partial(load_host, BUNDLED / "kernels/noc/host.py"), BUNDLED)
+        launch, steps = dry_run(self._plan)
         (program,) = steps.values()
         assert isinstance(program, Program)
         self._specs, self._program = launch.specs, program
-        host = plan.load_host()
-        self._elapsed = partial(host.span, offsets=np.zeros(1, int)) if plan.scope["in_dram"] else host.typical
+
+    def cycles(self, device: Emulator) -> float:
+        device.allocate(self._specs)
+        variations = device.launch(self._program).variations
+        assert variations
+        return variations.cycles
+
+
+class _Timer(_Launch):
+    """A point of the noc experiment, whose kernels time themselves."""
+
+    def __init__(self, sweep: Sweep, values: Mapping[Any, Any], info: DeviceInfo) -> None:
+        super().__init__(sweep, values, info)
+        host = self._plan.load_host()
+        self._elapsed = partial(host.span, offsets=np.zeros(1, int)) if self._plan.scope["in_dram"] else host.typical
 
     def cycles(self, device: Emulator) -> float:
         memory = device.allocate(self._specs)
@@ -64,3 +80,6 @@ class _Replay:
             return float(self._elapsed(memory.read("report")))
 
         return median_of_draws(elapsed(), [variations], elapsed)
+
+
+_REPLAYS = {"noc": _Timer, "stream": _Launch}

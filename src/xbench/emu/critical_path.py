@@ -27,6 +27,7 @@ class Kind(IntEnum):
     RUNNING = 0
     WAIT = 1
     ENGINE = 2
+    START = 3
 
 
 class Activity(NamedTuple):
@@ -87,6 +88,8 @@ def path_lines(entries: Sequence[Any], narrator: Narrator) -> list[Line]:
             doing = REQUESTING
         elif kind == Kind.ENGINE:
             doing = f"in the {ENGINES[name]}"
+        elif kind == Kind.START:
+            doing = "waiting to be started"
         elif kind == Kind.WAIT:
             doing = wait_name(WAITS[name], detail)
             if WAITS[name].startswith("cb_") and (cb := narrator.cb(site.core, detail)) and cb.name != str(cb.index):

@@ -39,7 +39,7 @@ def profile(
 
     link = _link_load(chip, *max(links, key=lambda link: link[-1])) if links else None
     bank = max(range(len(banks)), key=banks.__getitem__)
-    lifetimes = max(sum(end for _, end, _, _ in processors), 1)
+    lifetimes = max(sum(end - began for _, began, end, *_ in processors), 1)
     waits = {name: sum(waited[n] for *_, waited, _ in processors) / lifetimes for n, name in enumerate(WAITS)}
     loads = [Load(banks[bank], f"DRAM bank {bank}", chip.bank_routers[bank]), *([link] if link else [])]
     lines = path_lines(run.critical_path(), narrator)
@@ -110,13 +110,13 @@ def _bound(
 ) -> tuple[str, Load]:
     """A sentence, and what it names. No run can be shorter than the time for which its busiest resource works."""
     loads, issuers = list(network), []
-    for site, end, waited, engine_cycles in processors:
+    for site, began, end, waited, engine_cycles in processors:
         core = narrator.core(site.core)
         who, here = f"{narrator.processor(site.kernel, site.thread)} on core {core}", [chip.router(*core)]
         if engine_cycles:
             name = f"the {ENGINES[site.thread]} of {narrator.processor(site.kernel)} on core {core}"
             loads.append(Load(engine_cycles, name, here))
-        running = end - sum(waited)
+        running = end - began - sum(waited)
         its_own = (line for line in path if line.activity.kernel == site.kernel and core in line.cores)
         requesting = sum(line.cycles for line in its_own if line.activity.doing == REQUESTING)
         loads.append(Load(running - requesting, f"the instructions of {who}", here))

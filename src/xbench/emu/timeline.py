@@ -63,11 +63,12 @@ class _Events:
         self._tracks: set[_Track] = set()
 
     def all(self, processors: Sequence[Any], spans: Sequence[Any], complete: bool) -> Iterator[dict[str, Any]]:
-        reached: dict[_Track, int] = {}  # a processor runs whenever it does not wait
+        # From its start on, a processor runs whenever it does not wait.
+        reached = {_Track(site.core, site.kernel, site.thread, STATE): began for site, began, *_ in processors}
         for site, kind, name, detail, begin, end in spans:
             state = _Track(site.core, site.kernel, site.thread, STATE)
             if kind == Kind.WAIT:
-                if begin > (since := reached.get(state, 0)):
+                if begin > (since := reached[state]):
                     yield self._slice(state, "running", since, begin)
                 reached[state] = end
                 yield self._slice(state, wait_name(WAITS[name], detail), begin, end)
@@ -76,9 +77,9 @@ class _Events:
             else:
                 event = self._slice(state._replace(shows=ZONES), self._names[name], begin, end)
                 yield event if kind == Kind.ZONE else event | {"ph": "i", "s": "t", "args": {"value": detail}}
-        for site, end, *_ in processors if complete else ():
+        for site, _, end, *_ in processors if complete else ():
             state = _Track(site.core, site.kernel, site.thread, STATE)
-            if end > (since := reached.get(state, 0)):
+            if end > (since := reached[state]):
                 yield self._slice(state, "running", since, end)
         yield from self._labels()
 

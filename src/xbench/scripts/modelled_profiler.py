@@ -35,7 +35,7 @@ class Profiled(NamedTuple):
     """One launch."""
 
     cycles: int
-    ends: dict[str, int]  # the last cycle of each kind of processor
+    lengths: dict[str, int]  # for each kind of processor, the cycles from the first one's start to the last one's end
     cores: int
     markers: list[Marker]
 
@@ -52,12 +52,12 @@ def profiled(emulator: Emulator, program: Program, cycles: int) -> Profiled:
         kind = program.kernels[site.kernel].config.processor.upper()
         return f"{kind}_{site.thread}" if kind == "TRISC" else kind
 
-    ends: dict[str, int] = {}
+    lives: dict[str, list[int]] = {}
     zones = []
-    for site, end, *_ in processors:
+    for site, began, end, *_ in processors:
         risc = risc_at(site)
-        ends[risc] = max(ends.get(risc, 0), end)
-        zones.append((site, f"{risc.partition('_')[0]}-KERNEL", 0, end))
+        lives.setdefault(risc, []).extend((began, end))
+        zones.append((site, f"{risc.partition('_')[0]}-KERNEL", began, end))
     markers = []
     for site, kind, name, detail, begin, end in spans:
         if kind == Kind.ZONE:
@@ -68,7 +68,8 @@ def profiled(emulator: Emulator, program: Program, cycles: int) -> Profiled:
         edges = (begin, "ZONE_START"), (end, "ZONE_END")
         markers += [Marker(site.core, risc_at(site), cycle, name, edge) for cycle, edge in edges]
     markers.sort(key=lambda marker: (marker.core, marker.risc, marker.cycle))
-    return Profiled(cycles, ends, len({site.core for site, *_ in processors}), markers)
+    lengths = {risc: max(edges) - min(edges) for risc, edges in lives.items()}
+    return Profiled(cycles, lengths, len({site.core for site, *_ in processors}), markers)
 
 
 class Profiler:
@@ -101,7 +102,7 @@ class Profiler:
         )
 
     def _analysis(self, launch: Profiled) -> SimpleNamespace:
-        lengths = {"": launch.cycles} | {f"{risc.replace('_', '')} ": end for risc, end in launch.ends.items()}
+        lengths = {"": launch.cycles} | {f"{risc.replace('_', '')} ": each for risc, each in launch.lengths.items()}
         results = {
             f"DEVICE {who}KERNEL DURATION [ns]": SimpleNamespace(
                 start_timestamp=self._cycle,
