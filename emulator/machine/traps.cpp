@@ -71,12 +71,15 @@ void step_aside(Processor& processor) {
     if (!processor.now.asides++) {
         processor.now.executed_before_aside = processor.executed;
         processor.now.bus_before_aside = std::exchange(processor.bus, nullptr);
+        processor.cache.is_bypassed = true;
     }
     processor.pc = processor.image->index_of(processor.next().imm) - kTrapWords;
 }
 
 void step_back(Processor& processor) {
-    if (processor.now.asides && !--processor.now.asides) processor.bus = processor.now.bus_before_aside;
+    if (!processor.now.asides || --processor.now.asides) return;
+    processor.bus = processor.now.bus_before_aside;
+    processor.cache.is_bypassed = false;
 }
 
 // The firmware waits for a compute thread's instructions.

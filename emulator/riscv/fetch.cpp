@@ -13,6 +13,7 @@ constexpr uint32_t kMostLinesAhead = 32;
 void InstructionCache::reset(const Image& image, uint32_t bytes) {
     image_ = &image;
     lines_.assign(image.lines.size(), {.stays_until = bytes ? 0 : ~0ull});
+    is_bypassed = false;
     room_ = bytes / 4;
     fetched_ = owed_ = 0;
     next_line_ = image.entry / Image::kLineWords;

@@ -16,6 +16,8 @@ public:
 
     // The instructions from `first` up to the one that this gives are there. More may be.
     uint32_t warm_until(uint32_t first) {
+        if (is_bypassed) [[unlikely]]
+            return image_->outside() + 1;
         Line& line = lines_[first / Image::kLineWords];
         if (line.looked_at != fetched_) [[unlikely]]
             look_ahead(first / Image::kLineWords);
@@ -24,6 +26,8 @@ public:
 
     // Brings in those from `first` to `last` that are not there, and gives the stall.
     uint32_t fetch(uint32_t first, uint32_t last);
+
+    bool is_bypassed = false;  // by code that a card would not have
 
 private:
     struct Line {
