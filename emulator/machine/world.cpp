@@ -9,7 +9,6 @@ namespace xbench {
 namespace {
 
 Cycle cycles(const noc::Chip& chip, const char* name) { return std::llround(chip.cost(name)); }
-uint32_t bytes(const noc::Chip& chip, const char* name) { return std::lround(chip.cost(name)); }
 
 }  // namespace
 
@@ -19,17 +18,8 @@ World::World(const noc::Chip& chip, uint32_t cb_base, uint32_t poison)
       columns(std::ranges::count(chip.cores, chip.cores.at(0).y, &noc::Coord::y)),
       cb_base(cb_base),
       poison(poison),
-      costs{cycles(chip, "noc_load"),
-            cycles(chip, "register_load"),
-            cycles(chip, "compute_result"),
-            cycles(chip, "poll_again"),
-            cycles(chip, "start"),
-            cycles(chip, "compute_start"),
-            cycles(chip, "compute_late"),
-            chip.cost("start_hop"),
-            bytes(chip, "cache_bytes"),
-            bytes(chip, "math_cache_bytes"),
-            bytes(chip, "ncrisc_cache_bytes")},
+      costs{cycles(chip, "noc_load"),   cycles(chip, "register_load"), cycles(chip, "compute_result"),
+            cycles(chip, "poll_again"), cycles(chip, "compute_start"), cycles(chip, "compute_late")},
       compute_costs{[&](const std::string& name) { return chip.cost(name); }},
       no_costs{[](const std::string& name) { return name.ends_with("_bytes") ? HUGE_VAL : 0; }},
       memories(chip),

@@ -29,9 +29,7 @@ struct FirmwareMemory {
 struct World {
     // Of what the network and the coprocessor know nothing about, in cycles.
     struct Costs {
-        Cycle noc_load, register_load, compute_result, poll_again, start, compute_start, compute_late;
-        double start_hop;
-        uint32_t cache_bytes, math_cache_bytes, ncrisc_cache_bytes;
+        Cycle noc_load, register_load, compute_result, poll_again, compute_start, compute_late;
     };
 
     World(const noc::Chip& chip, uint32_t cb_base, uint32_t poison);
