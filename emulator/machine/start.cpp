@@ -8,33 +8,65 @@ namespace {
 
 constexpr uint16_t kMathThread = 1;
 
-// When the go signal reaches a core. The dispatcher multicasts it on NoC 1, from the far corner.
-Cycle told_at(const World& world, const Core& core) {
-    const noc::Chip& chip = world.chip;
-    int hops = chip.width - chip.router_x[core.coord.x] + chip.height - chip.router_y[core.coord.y];
-    if (chip.cost("start_dir")) hops = chip.width + chip.height - hops;
-    return std::llround(hops * world.costs.start_hop);
+// emu/model/costs.py gives their values and meanings.
+struct Costs {
+    const noc::Chip& chip;
+#define XBENCH_COST(name) const double name = chip.cost(#name)
+    XBENCH_COST(start);
+    XBENCH_COST(start_hop);
+    XBENCH_COST(start_dir);
+    XBENCH_COST(start_cb);
+    XBENCH_COST(start_noc);
+    XBENCH_COST(start_ncrisc);
+    XBENCH_COST(start_copy);
+    XBENCH_COST(compute_start);
+    XBENCH_COST(cache_bytes);
+    XBENCH_COST(math_cache_bytes);
+    XBENCH_COST(ncrisc_cache_bytes);
+#undef XBENCH_COST
+};
+
+bool is_math(const Processor& processor) { return processor.computes() && processor.thread == kMathThread; }
+bool is_ncrisc(const Processor& processor) { return processor.kind == abi::Processor::kNcrisc; }
+
+// When the go signal, a multicast, reaches a core.
+double told_at(const Costs& costs, const Core& core) {
+    const int hops = costs.chip.router_x[core.coord.x] + costs.chip.router_y[core.coord.y];
+    return (costs.start_dir ? hops : 40 - hops) * costs.start_hop;
 }
 
-uint32_t cache_bytes(const World::Costs& costs, const Processor& processor) {
-    if (processor.kind == abi::Processor::kNcrisc) return costs.ncrisc_cache_bytes;
-    return processor.computes() && processor.thread == kMathThread ? costs.math_cache_bytes : costs.cache_bytes;
+// The math thread has no CBs to set up, so it is first. BRISC waits for NCRISC's code to be copied, and then starts it.
+double firmware_cycles(const Costs& costs, const Processor& processor) {
+    if (is_math(processor)) return 0;
+    double cycles = processor.core->declared_cbs.size() * costs.start_cb;
+    if (processor.computes()) return cycles;
+    for (const Processor* other : processor.core->processors) {
+        if (!is_ncrisc(*other)) continue;
+        for (const riscv::Image::Line& line : other->image->lines) cycles += line.scalar * costs.start_copy;
+    }
+    return cycles + costs.start_noc + (is_ncrisc(processor) ? costs.start_ncrisc : 0);
+}
+
+double cache_bytes(const Costs& costs, const Processor& processor) {
+    return is_ncrisc(processor) ? costs.ncrisc_cache_bytes
+           : is_math(processor) ? costs.math_cache_bytes
+                                : costs.cache_bytes;
 }
 
 }  // namespace
 
 // A launch's time runs from the first processor's start, as the card's profiler counts it.
 void set_starts(const World& world, std::span<Processor* const> processors) {
-    const World::Costs& costs = world.costs;
+    const Costs costs{world.chip};
     Cycle first = noc::kNever;
     for (Processor* processor : processors) {
-        processor->time = told_at(world, *processor->core) + (processor->computes() ? costs.compute_late : 0);
+        processor->time = std::llround(told_at(costs, *processor->core) + firmware_cycles(costs, *processor));
         first = std::min(first, processor->time);
     }
     for (Processor* processor : processors) {
         processor->now.began = processor->now.last_contact = processor->time -= first;
-        processor->time += processor->computes() ? costs.compute_start : costs.start;
-        processor->cache.reset(*processor->image, cache_bytes(costs, *processor));
+        processor->time += std::llround(processor->computes() ? costs.compute_start : costs.start);
+        processor->cache.reset(*processor->image, std::lround(cache_bytes(costs, *processor)));
     }
 }
 

@@ -29,7 +29,7 @@ struct FirmwareMemory {
 struct World {
     // Of what the network and the coprocessor know nothing about, in cycles.
     struct Costs {
-        Cycle noc_load, register_load, compute_result, poll_again, compute_start, compute_late;
+        Cycle noc_load, register_load, compute_result, poll_again;
     };
 
     World(const noc::Chip& chip, uint32_t cb_base, uint32_t poison);

@@ -22,7 +22,6 @@ FITTED: dict[str, float] = {
     "start": 112,  # before the kernel's first line
     "fetch": 0,
     "vector_fetch": 0,
-    "late": 62,  # and more, where readers or writers start the launch's time
     # On a card this is 2 or 3, but clang's code for the LLK is longer than that of Tenstorrent's compiler.
     "result": 1,  # until a compute processor can use a product, or a load from its RAM or from the coprocessor
     "push": 4,  # from a processor's push until its thread can run the instruction

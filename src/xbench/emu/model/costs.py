@@ -19,7 +19,11 @@ DOCUMENTED: dict[str, float] = {
 FITTED: dict[str, tuple[float, float]] = {
     "start": (0, 0),
     "start_hop": (0, 0),
-    "start_dir": (0, 0),
+    "start_dir": (1, 1),
+    "start_cb": (0, 0),
+    "start_noc": (0, 0),
+    "start_ncrisc": (0, 0),
+    "start_copy": (0, 0),
     "fetch": (0, 0),
     "fetch_jump": (0, 0),
     "cache_bytes": (2048, 2048),
