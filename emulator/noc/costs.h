@@ -48,7 +48,7 @@ struct Costs {
     XBENCH_REAL(dram_write_row);
     XBENCH_REAL(dram_row_latency);
     XBENCH_REAL(dram_turn);
-    XBENCH_REAL(dram_turn_gap);
+    XBENCH_REAL(dram_read_turn);
     XBENCH_REAL(dram_read_service);
     XBENCH_REAL(dram_write_backlog);
     XBENCH_WHOLE(dram_pending_responses);

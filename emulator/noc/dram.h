@@ -20,20 +20,25 @@ public:
         const uint32_t opened = open(range);
         const double work =
             costs_->dram_access + opened * costs_->dram_row + range.size() / costs_->dram_bytes_per_cycle;
-        serve(now, turn(now, false));
-        return serve(now, work) + (opened ? costs_->dram_row_latency : 0);
+        const double start = serve(now, work);
+        reads_until_ = free_at_;
+        return start + (opened ? costs_->dram_row_latency : 0);
     }
 
+    // Writes wait in a queue of their own. While there are reads too, the bus turns between the two.
     void write(Cycle now, uint32_t bytes, std::optional<Range> packet) {
         double work = bytes / costs_->dram_bytes_per_cycle;
+        const bool turns = reads_until_ > now;
+        if (turns) work *= 1 + costs_->dram_turn;
         if (packet) {
-            work += turn(now, true) + costs_->dram_access + open(*packet) * costs_->dram_write_row;
+            work += costs_->dram_access + open(*packet) * costs_->dram_write_row;
             work += bytes < kShortWriteBytes ? costs_->dram_short_write : 0;
         }
         serve(now, work);
+        writes_until_ = std::max(writes_until_, double(now)) + work * (turns ? 1 + costs_->dram_read_turn : 1);
     }
 
-    double free_at() const { return free_at_; }
+    double takes_writes_from() const { return writes_until_ - costs_->dram_write_backlog; }
     double busy_cycles() const { return busy_cycles_; }
 
 private:
@@ -49,14 +54,6 @@ private:
         return opened;
     }
 
-    // The controller gathers requests of one direction, so it turns the bus round only so often.
-    double turn(Cycle now, bool writes) {
-        const double start = std::max(free_at_, double(now));
-        const bool turns = std::exchange(writes_, writes) != writes && free_at_ > now && start >= next_turn_;
-        if (turns) next_turn_ = start + costs_->dram_turn_gap;
-        return turns ? costs_->dram_turn : 0;
-    }
-
     double serve(Cycle now, double work) {
         const double start = std::max(free_at_, double(now));
         free_at_ = start + work;
@@ -66,8 +63,7 @@ private:
 
     const Costs* costs_;
     std::array<uint32_t, kOpenRows> open_rows_;
-    double free_at_ = 0, next_turn_ = 0, busy_cycles_ = 0;
-    bool writes_ = false;
+    double free_at_ = 0, reads_until_ = 0, writes_until_ = 0, busy_cycles_ = 0;
 };
 
 }  // namespace xbench::noc

@@ -41,7 +41,7 @@ public:
     Cycle take_write(Node node, Cycle now, uint32_t bytes, std::optional<Range> packet) {
         if (torus_[node].bank < 0) return now;
         DramBank& bank = banks_[torus_[node].bank];
-        const double room_at = bank.free_at() - costs_.dram_write_backlog;
+        const double room_at = bank.takes_writes_from();
         if (room_at >= double(now + 1)) return Cycle(room_at);
         bank.write(now, bytes, packet);
         return now;

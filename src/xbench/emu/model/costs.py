@@ -33,7 +33,7 @@ FITTED: dict[str, tuple[float, float]] = {
     "dram_write_row": (0, 0),
     "dram_row_latency": (0, 0),
     "dram_turn": (0, 0),
-    "dram_turn_gap": (0, 0),
+    "dram_read_turn": (0, 0),
     "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
     "command": (2, 2),  # from the store that sends a request until its command buffer can be free
     "read_command": (7, 2),  # the same for a read
