@@ -12,12 +12,8 @@ constexpr uint16_t kMathThread = 1;
 struct Costs {
     const noc::Chip& chip;
 #define XBENCH_COST(name) const double name = chip.cost(#name)
-    XBENCH_COST(start);
     XBENCH_COST(start_hop);
-    XBENCH_COST(start_dir);
-    XBENCH_COST(start_cb);
     XBENCH_COST(start_noc);
-    XBENCH_COST(start_ncrisc);
     XBENCH_COST(start_copy);
     XBENCH_COST(compute_start);
     XBENCH_COST(cache_bytes);
@@ -31,20 +27,18 @@ bool is_ncrisc(const Processor& processor) { return processor.kind == abi::Proce
 
 // When the go signal, a multicast, reaches a core.
 double told_at(const Costs& costs, const Core& core) {
-    const int hops = costs.chip.router_x[core.coord.x] + costs.chip.router_y[core.coord.y];
-    return (costs.start_dir ? hops : 40 - hops) * costs.start_hop;
+    return (costs.chip.router_x[core.coord.x] + costs.chip.router_y[core.coord.y]) * costs.start_hop;
 }
 
-// The math thread has no CBs to set up, so it is first. BRISC waits for NCRISC's code to be copied, and then starts it.
+// BRISC starts the compute threads first. Then it sets up the NoC, and waits for NCRISC's code to be copied.
 double firmware_cycles(const Costs& costs, const Processor& processor) {
-    if (is_math(processor)) return 0;
-    double cycles = processor.core->declared_cbs.size() * costs.start_cb;
-    if (processor.computes()) return cycles;
+    if (processor.computes()) return 0;
+    double cycles = costs.start_noc;
     for (const Processor* other : processor.core->processors) {
         if (!is_ncrisc(*other)) continue;
         for (const riscv::Image::Line& line : other->image->lines) cycles += line.scalar * costs.start_copy;
     }
-    return cycles + costs.start_noc + (is_ncrisc(processor) ? costs.start_ncrisc : 0);
+    return cycles;
 }
 
 double cache_bytes(const Costs& costs, const Processor& processor) {
@@ -65,7 +59,7 @@ void set_starts(const World& world, std::span<Processor* const> processors) {
     }
     for (Processor* processor : processors) {
         processor->now.began = processor->now.last_contact = processor->time -= first;
-        processor->time += std::llround(processor->computes() ? costs.compute_start : costs.start);
+        if (processor->computes()) processor->time += std::llround(costs.compute_start);
         processor->cache.reset(*processor->image, std::lround(cache_bytes(costs, *processor)));
     }
 }

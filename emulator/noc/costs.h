@@ -46,7 +46,6 @@ struct Costs {
     XBENCH_REAL(dram_short_write);
     XBENCH_REAL(dram_row);
     XBENCH_REAL(dram_write_row);
-    XBENCH_REAL(dram_row_latency);
     XBENCH_REAL(dram_turn);
     XBENCH_REAL(dram_read_turn);
     XBENCH_REAL(dram_read_service);

@@ -22,7 +22,7 @@ public:
             costs_->dram_access + opened * costs_->dram_row + range.size() / costs_->dram_bytes_per_cycle;
         const double start = serve(now, work);
         reads_until_ = free_at_;
-        return start + (opened ? costs_->dram_row_latency : 0);
+        return start;
     }
 
     // Writes wait in a queue of their own. While there are reads too, the bus turns between the two.

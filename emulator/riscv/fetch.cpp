@@ -16,7 +16,6 @@ void InstructionCache::reset(const Image& image, uint32_t bytes) {
     is_bypassed = false;
     room_ = bytes / 4;
     fetched_ = owed_ = 0;
-    next_line_ = image.entry / Image::kLineWords;
 }
 
 void InstructionCache::look_ahead(uint32_t line) {
@@ -27,14 +26,11 @@ void InstructionCache::look_ahead(uint32_t line) {
     lines_[line].warm_until = end * Image::kLineWords;
 }
 
-// The prefetcher runs ahead in a straight line, so only a jump waits for the whole way to L1.
 uint32_t InstructionCache::fetch(uint32_t first, uint32_t last) {
     for (uint32_t line = first / Image::kLineWords; line <= last / Image::kLineWords; ++line) {
         if (holds(line)) continue;
         const Image::Line& size = image_->lines[line];
         owed_ += size.scalar * image_->timing.fetch + size.vector * image_->timing.vector_fetch;
-        if (line != next_line_) owed_ += image_->timing.fetch_jump;
-        next_line_ = line + 1;
         fetched_ += size.scalar + size.vector;
         lines_[line].stays_until = fetched_ + room_;
     }

@@ -43,8 +43,7 @@ private:
     std::vector<Line> lines_;
     uint32_t room_ = 0;     // in a card's instructions
     uint64_t fetched_ = 0;  // the same
-    uint32_t next_line_ = 0;
-    double owed_ = 0;  // part of a cycle
+    double owed_ = 0;       // part of a cycle
 };
 
 }  // namespace xbench::riscv

@@ -13,7 +13,7 @@ namespace xbench::riscv {
 struct Timing {
     int multiply, ram_load, l1_load;  // cycles until the result can be used
     double l1_store;
-    double fetch, vector_fetch, fetch_jump;  // of code that is not in the cache
+    double fetch, vector_fetch;  // more for an instruction that is not in the cache
     bool pipelines_multiplies, coalesces_stores;
 };
 

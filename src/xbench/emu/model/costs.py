@@ -17,21 +17,15 @@ DOCUMENTED: dict[str, float] = {
 
 # Fitted to cards: Blackhole's, then Wormhole's.
 FITTED: dict[str, tuple[float, float]] = {
-    "start": (0, 0),
-    "start_hop": (0, 0),
-    "start_dir": (1, 1),
-    "start_cb": (0, 0),
-    "start_noc": (0, 0),
-    "start_ncrisc": (0, 0),
-    "start_copy": (0, 0),
-    "fetch": (0, 0),
-    "fetch_jump": (0, 0),
+    "start_hop": (12, 12),
+    "start_noc": (140, 263),
+    "start_copy": (0, 1.06),
+    "fetch": (0.35, 0.3),
     "cache_bytes": (2048, 2048),
     "math_cache_bytes": (2048, 512),
     "ncrisc_cache_bytes": (2048, 0),
     "dram_row": (0, 0),
     "dram_write_row": (0, 0),
-    "dram_row_latency": (0, 0),
     "dram_turn": (0, 0),
     "dram_read_turn": (0, 0),
     "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
