@@ -44,10 +44,10 @@ struct Costs {
     XBENCH_REAL(dram_bytes_per_cycle);
     XBENCH_REAL(dram_access);
     XBENCH_REAL(dram_short_write);
-    XBENCH_REAL(dram_row);
+    XBENCH_REAL(dram_read_row);
     XBENCH_REAL(dram_write_row);
     XBENCH_REAL(dram_turn);
-    XBENCH_REAL(dram_read_turn);
+    XBENCH_REAL(dram_reads_share);
     XBENCH_REAL(dram_read_service);
     XBENCH_REAL(dram_write_backlog);
     XBENCH_WHOLE(dram_pending_responses);

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <utility>
 
 #include "base/l1.h"
 #include "noc/costs.h"
@@ -13,29 +12,26 @@ namespace xbench::noc {
 
 class DramBank {
 public:
-    explicit DramBank(const Costs& costs) : costs_(&costs) { open_rows_.fill(kNoRow); }
+    explicit DramBank(const Costs& costs) : costs_(&costs) {}
 
     // Gives the time at which the bank starts on the data.
     double read(Cycle now, Range range) {
-        const uint32_t opened = open(range);
-        const double work =
-            costs_->dram_access + opened * costs_->dram_row + range.size() / costs_->dram_bytes_per_cycle;
-        const double start = serve(now, work);
+        const double access = costs_->dram_access + (changes_row(range) ? costs_->dram_read_row : 0);
+        const double start = serve(now, access + range.size() / costs_->dram_bytes_per_cycle);
         reads_until_ = free_at_;
         return start;
     }
 
     // Writes wait in a queue of their own. While there are reads too, the bus turns between the two.
     void write(Cycle now, uint32_t bytes, std::optional<Range> packet) {
-        double work = bytes / costs_->dram_bytes_per_cycle;
         const bool turns = reads_until_ > now;
-        if (turns) work *= 1 + costs_->dram_turn;
+        double work = bytes / costs_->dram_bytes_per_cycle * (turns ? 1 + costs_->dram_turn : 1);
         if (packet) {
-            work += costs_->dram_access + open(*packet) * costs_->dram_write_row;
+            work += costs_->dram_access + (changes_row(*packet) ? costs_->dram_write_row : 0);
             work += bytes < kShortWriteBytes ? costs_->dram_short_write : 0;
         }
         serve(now, work);
-        writes_until_ = std::max(writes_until_, double(now)) + work * (turns ? 1 + costs_->dram_read_turn : 1);
+        writes_until_ = std::max(writes_until_, double(now)) + work * (turns ? 1 + costs_->dram_reads_share : 1);
     }
 
     double takes_writes_from() const { return writes_until_ - costs_->dram_write_backlog; }
@@ -43,15 +39,17 @@ public:
 
 private:
     static constexpr uint32_t kShortWriteBytes = 128;
-    // As GDDR6 has them. How addresses map to rows is not published.
-    static constexpr uint32_t kRowBytes = 2048, kOpenRows = 16, kNoRow = ~0u;
+    static constexpr uint32_t kRowBytes = 2048, kOpenRows = 4;
 
-    // Gives how many of the range's rows were not open.
-    uint32_t open(Range range) {
-        uint32_t opened = 0;
-        for (uint32_t row = range.start / kRowBytes; uint64_t{row} * kRowBytes < range.end; ++row)
-            opened += std::exchange(open_rows_[row % kOpenRows], row) != row;
-        return opened;
+    // The row after an open one is opened while that one is in use, which takes no time.
+    bool changes_row(Range range) {
+        const uint32_t first = range.start / kRowBytes;
+        auto found = std::ranges::find_if(open_rows_, [&](uint32_t row) { return first - row <= 1; });
+        const bool changes = found == open_rows_.end();
+        found -= changes;
+        std::rotate(open_rows_.begin(), found, found + 1);
+        open_rows_[0] = (range.end - 1) / kRowBytes;
+        return changes;
     }
 
     double serve(Cycle now, double work) {
@@ -62,7 +60,7 @@ private:
     }
 
     const Costs* costs_;
-    std::array<uint32_t, kOpenRows> open_rows_;
+    std::array<uint32_t, kOpenRows> open_rows_{};  // the one that was used last comes first
     double free_at_ = 0, reads_until_ = 0, writes_until_ = 0, busy_cycles_ = 0;
 };
 

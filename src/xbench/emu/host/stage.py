@@ -68,10 +68,12 @@ def _cluster(chip: Chip) -> dict[str, Any]:
         raise NoDevice(f"ttnn keeps some cores for dispatch, so it cannot open a grid of {chip.cols}x{chip.rows}.")
     is_wormhole, lacks_a_bank = chip.arch.fuses == "rows", chip.banks < chip.arch.dram_banks
     fused = max(min(len(chip.fused), len(lines) - used - 1), is_wormhole and used < len(lines) - 1)
+    # Ops that put cores beside DRAM go by where ttnn takes the fused lines to be.
+    spare = [*chip.fused, *(line for line in reversed(lines) if line not in chip.fused)]
     board, code = ("n150", 0x18) if is_wormhole else ("p100", 0x43) if lacks_a_bank else ("p150", 0x40)
     masks = {
         "noc_translation": True,
-        "harvest_mask": (1 << min(fused, 1 if is_wormhole else 2)) - 1,
+        "harvest_mask": sum(1 << lines.index(line) for line in spare[: min(fused, 1 if is_wormhole else 2)]),
         "dram_harvesting_mask": 1 << chip.banks if lacks_a_bank else 0,
         "eth_harvesting_mask": 0 if is_wormhole else 0x3FFF if lacks_a_bank else 0x120,
         "pcie_harvesting_mask": 0 if is_wormhole else 2,

@@ -24,10 +24,10 @@ FITTED: dict[str, tuple[float, float]] = {
     "cache_bytes": (2048, 2048),
     "math_cache_bytes": (2048, 512),
     "ncrisc_cache_bytes": (2048, 0),
-    "dram_row": (0, 0),
+    "dram_read_row": (0, 0),
     "dram_write_row": (0, 0),
     "dram_turn": (0, 0),
-    "dram_read_turn": (0, 0),
+    "dram_reads_share": (0, 0),
     "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
     "command": (2, 2),  # from the store that sends a request until its command buffer can be free
     "read_command": (7, 2),  # the same for a read
