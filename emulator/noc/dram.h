@@ -16,7 +16,7 @@ public:
 
     // Gives the time at which the bank starts on the data.
     double read(Cycle now, Range range) {
-        const double access = costs_->dram_access + (changes_row(range) ? costs_->dram_read_row : 0);
+        const double access = costs_->dram_access + open(range) * costs_->dram_read_row;
         const double start = serve(now, access + range.size() / costs_->dram_bytes_per_cycle);
         reads_until_ = free_at_;
         return start;
@@ -27,7 +27,7 @@ public:
         const bool turns = reads_until_ > now;
         double work = bytes / costs_->dram_bytes_per_cycle * (turns ? 1 + costs_->dram_turn : 1);
         if (packet) {
-            work += costs_->dram_access + (changes_row(*packet) ? costs_->dram_write_row : 0);
+            work += costs_->dram_access + open(*packet) * costs_->dram_write_row;
             work += bytes < kShortWriteBytes ? costs_->dram_short_write : 0;
         }
         serve(now, work);
@@ -39,17 +39,18 @@ public:
 
 private:
     static constexpr uint32_t kShortWriteBytes = 128;
-    static constexpr uint32_t kRowBytes = 2048, kOpenRows = 4;
+    static constexpr uint32_t kRowBytes = 2048, kOpenRuns = 4;
 
-    // The row after an open one is opened while that one is in use, which takes no time.
-    bool changes_row(Range range) {
-        const uint32_t first = range.start / kRowBytes;
-        auto found = std::ranges::find_if(open_rows_, [&](uint32_t row) { return first - row <= 1; });
-        const bool changes = found == open_rows_.end();
-        found -= changes;
-        std::rotate(open_rows_.begin(), found, found + 1);
-        open_rows_[0] = (range.end - 1) / kRowBytes;
-        return changes;
+    // Gives how many rows it must wait to open. Those that follow on from open ones are opened in the meantime.
+    uint32_t open(Range range) {
+        const Range rows{range.start / kRowBytes, (range.end + kRowBytes - 1) / kRowBytes};
+        const auto leads_to = [&](Range run) { return run.start <= rows.start && rows.start <= run.end; };
+        auto found = std::ranges::find_if(open_runs_, leads_to);
+        const bool jumps = found == open_runs_.end();
+        found -= jumps;
+        std::rotate(open_runs_.begin(), found, found + 1);
+        open_runs_[0] = rows;
+        return jumps ? rows.size() : 0;
     }
 
     double serve(Cycle now, double work) {
@@ -60,7 +61,7 @@ private:
     }
 
     const Costs* costs_;
-    std::array<uint32_t, kOpenRows> open_rows_{};  // the one that was used last comes first
+    std::array<Range, kOpenRuns> open_runs_{};  // of rows. The one that was used last comes first.
     double free_at_ = 0, reads_until_ = 0, writes_until_ = 0, busy_cycles_ = 0;
 };
 

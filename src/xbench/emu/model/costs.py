@@ -15,19 +15,19 @@ DOCUMENTED: dict[str, float] = {
     "buffer_flits": 16,  # the most that a router holds for one virtual channel of one link
 }
 
-# Fitted to cards: Blackhole's, then Wormhole's.
-FITTED: dict[str, tuple[float, float]] = {
-    "start_hop": (12, 12),
-    "start_noc": (140, 263),
-    "start_copy": (0, 1.06),
-    "fetch": (0.35, 0.3),
+# The instruction caches, which are documented only for Wormhole. Its NCRISC runs from a RAM of its own.
+CACHES: dict[str, tuple[float, float]] = {
     "cache_bytes": (2048, 2048),
     "math_cache_bytes": (2048, 512),
     "ncrisc_cache_bytes": (2048, 0),
-    "dram_read_row": (0, 0),
-    "dram_write_row": (0, 0),
-    "dram_turn": (0, 0),
-    "dram_reads_share": (0, 0),
+}
+
+# Fitted to cards: Blackhole's, then Wormhole's.
+FITTED: dict[str, tuple[float, float]] = {
+    "start_hop": (12, 12),  # of the go signal, for each router on its way to a core
+    "start_noc": (140, 263),  # from the compute threads' start until that of the reader and the writer
+    "start_copy": (0, 1.06),  # and more for each instruction of NCRISC's, where it runs from a RAM of its own
+    "fetch": (0.35, 0.3),  # more for a reader's or a writer's instruction that is not in the cache
     "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
     "command": (2, 2),  # from the store that sends a request until its command buffer can be free
     "read_command": (7, 2),  # the same for a read
@@ -46,14 +46,18 @@ FITTED: dict[str, tuple[float, float]] = {
     "reserved_hop": (7, 7),  # a hop of its data
     "backoff": (256, 154),  # the longest first wait after a failed reservation; it doubles each time
     "longest_backoff": (32000, 40000),
-    "dram_read_latency": (156, 130),
-    "dram_write_latency": (52, 150),
+    "dram_read_latency": (153, 128),
+    "dram_write_latency": (44, 148),
     "dram_bytes_per_cycle": (46.5, 22.5),  # of one bank
-    "dram_access": (4, 3),  # of a bank's time, for each packet
+    "dram_access": (1.5, 3),  # of a bank's time, for each packet
     "dram_short_write": (0, 58),  # and more for a write of under 128 bytes
+    "dram_read_row": (2, 10),  # and more for each row of a read that does not follow on from an open one
+    "dram_write_row": (5, 28),
+    "dram_turn": (0, 0.15),  # the share by which a write takes longer while reads wait, for turning the bus round
+    "dram_reads_share": (0.7, 0.05),  # the time that those reads then get, for each cycle of the writes
     "dram_read_service": (16, 5),  # between two reads at one DRAM interface
     "dram_pending_responses": (19, 32),
-    "dram_write_backlog": (100, 40),  # how far a bank can fall behind the writes that it has acknowledged
+    "dram_write_backlog": (50, 50),  # how far a bank can fall behind the writes that it has acknowledged
 }
 
 MOST = 100_000  # of any fitted cost
@@ -74,4 +78,4 @@ def least(name: str) -> int:
 
 def costs_of(arch: Arch) -> dict[str, float]:
     column = list(ARCHS).index(arch.name)
-    return DOCUMENTED | {name: values[column] for name, values in (FITTED | COMPUTE_COSTS).items()}
+    return DOCUMENTED | {name: values[column] for name, values in (CACHES | FITTED | COMPUTE_COSTS).items()}
