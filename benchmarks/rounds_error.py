@@ -19,7 +19,6 @@ def load(path):
     rows = rows[rows.variant != "after"]
     stages = rows.variant.replace(["full", "before"], "read+compute+write")
     return rows.assign(
-        exp="stream",
         tiles=[math.prod(map(int, shape.split("x"))) // 1024 for shape in rows["shape"]],
         reads=stages.str.contains("read"),
         writes=stages.str.contains("write"),
@@ -32,7 +31,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("csv", help="rounds.csv")
     rows = load(parser.parse_args().csv)
-    rows["modelled_ns"] = Replays(CHIP, rows).cycles(CHIP, rows) * 1000 / CHIP.arch.clock_mhz
+    rows["modelled_ns"] = Replays(CHIP, rows, "stream").cycles(CHIP, rows) * 1000 / CHIP.arch.clock_mhz
     rows["error"] = rows.modelled_ns / rows.kernel_ns - 1
     print("| Tiles | Stages | Card, ns | Model, ns | Error |\n|" + "---|" * 5)
     for row in rows.itertuples():

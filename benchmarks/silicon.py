@@ -18,7 +18,7 @@ def add_arguments(parser):
 def load(options):
     """The chip that stands for the card, and the timings."""
     chip = CHIPS[options.chip or ("n150" if "wormhole" in options.csv.rpartition("/")[2] else "p100")]
-    rows = pd.read_csv(options.csv).astype({"stateful": bool, "loopback": bool}).assign(exp="noc")
+    rows = pd.read_csv(options.csv).astype({"stateful": bool, "loopback": bool})
     # DRAM has no peers, but the experiment wants a rectangle.
     rows = rows.fillna({"peer_x": 0, "peer_y": 0, "peer_w": 1, "peer_h": 1}).astype(dict.fromkeys(RECTANGLES, int))
     # Every fourth configuration in sorted order stays out of the fit, with all its sizes.

@@ -7,7 +7,8 @@ block: 8  # tiles between barriers, at most
 reads: true
 writes: true
 compute: copy  # or clamped_square, or none
-nops: 0  # instructions that each processor runs once, before its work
+nops: 0  # instructions that one kernel runs once, before its work
+nops_in: reader  # or compute, or writer
 
 let:
   mine: =core.share(tiles)
@@ -18,6 +19,7 @@ require:
   there is at least one tile and one core: =min(tiles, cores) >= 1
   the registers hold a block of 1 to 8 tiles: =1 <= block <= 8
   compute is copy, clamped_square or none: =compute in ("copy", "clamped_square", "none")
+  nops_in is reader, compute or writer: =nops_in in ("reader", "compute", "writer")
   nops is from 0 to 2000: =0 <= nops <= 2000
 
 grid: {first: =used}
@@ -31,18 +33,22 @@ kernels:
   reader:
     source: stream/reader.cpp
     config: reader
-    named_args: {block: =step, nops: =nops, works: =reads}
+    named_args: {block: =step, nops: =nops * (nops_in == "reader"), works: =reads}
     compile_args: [=source.accessor]
     runtime_args: {tiles: =mine.count, first: =mine.start, address: =source.address}
   compute:
     source: stream/compute.cpp
     config: {fidelity: HiFi4}
-    named_args: {block: =step, nops: =nops, works: =compute != "none", squares: =compute == "clamped_square"}
+    named_args:
+      block: =step
+      nops: =nops * (nops_in == "compute")
+      works: =compute != "none"
+      squares: =compute == "clamped_square"
     runtime_args: {tiles: =mine.count}
   writer:
     source: stream/writer.cpp
     config: writer
-    named_args: {block: =step, nops: =nops, works: =writes}
+    named_args: {block: =step, nops: =nops * (nops_in == "writer"), works: =writes}
     compile_args: [=out.accessor]
     runtime_args: {tiles: =mine.count, first: =mine.start, address: =out.address}
 

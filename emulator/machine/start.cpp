@@ -15,7 +15,6 @@ struct Costs {
     XBENCH_COST(start_hop);
     XBENCH_COST(start_noc);
     XBENCH_COST(start_copy);
-    XBENCH_COST(compute_start);
     XBENCH_COST(cache_bytes);
     XBENCH_COST(math_cache_bytes);
     XBENCH_COST(ncrisc_cache_bytes);
@@ -59,7 +58,6 @@ void set_starts(const World& world, std::span<Processor* const> processors) {
     }
     for (Processor* processor : processors) {
         processor->now.began = processor->now.last_contact = processor->time -= first;
-        if (processor->computes()) processor->time += std::llround(costs.compute_start);
         processor->cache.reset(*processor->image, std::lround(cache_bytes(costs, *processor)));
     }
 }

@@ -67,7 +67,7 @@ void bind_launch(nb::module_& module) {
                 as_span(code), as_span(ram), entry,
                 {cycles(computes ? "compute_result" : "multiply"), cycles(computes ? "compute_result" : "ram_load"),
                  cycles("l1_load"), chip.cost("l1_store"), chip.cost(computes ? "compute_fetch" : "fetch"),
-                 chip.cost("compute_vector_fetch"), is_blackhole, is_blackhole});
+                 chip.cost("vector_fetch"), is_blackhole, is_blackhole});
         });
 
     nb::class_<Launch>(module, "Launch")

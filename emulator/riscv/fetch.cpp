@@ -15,14 +15,14 @@ void InstructionCache::reset(const Image& image, uint32_t bytes) {
     lines_.assign(image.lines.size(), {.stays_until = bytes ? 0 : ~0ull});
     is_bypassed = false;
     room_ = bytes / 4;
-    fetched_ = owed_ = 0;
+    filled_ = misses_ = owed_ = 0;
 }
 
 void InstructionCache::look_ahead(uint32_t line) {
     const uint32_t most = std::min<size_t>(line + kMostLinesAhead, lines_.size());
     uint32_t end = line;
     while (end < most && holds(end)) ++end;
-    lines_[line].looked_at = fetched_;
+    lines_[line].looked_at = misses_;
     lines_[line].warm_until = end * Image::kLineWords;
 }
 
@@ -31,8 +31,10 @@ uint32_t InstructionCache::fetch(uint32_t first, uint32_t last) {
         if (holds(line)) continue;
         const Image::Line& size = image_->lines[line];
         owed_ += size.scalar * image_->timing.fetch + size.vector * image_->timing.vector_fetch;
-        fetched_ += size.scalar + size.vector;
-        lines_[line].stays_until = fetched_ + room_;
+        // Tenstorrent's compiler folds vector code that repeats into replays, so that takes next to no room.
+        filled_ += size.vector ? 0 : size.scalar;
+        ++misses_;
+        lines_[line].stays_until = filled_ + room_;
     }
     const double stall = std::floor(owed_);
     owed_ -= stall;

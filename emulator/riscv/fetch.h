@@ -19,7 +19,7 @@ public:
         if (is_bypassed) [[unlikely]]
             return image_->outside() + 1;
         Line& line = lines_[first / Image::kLineWords];
-        if (line.looked_at != fetched_) [[unlikely]]
+        if (line.looked_at != misses_) [[unlikely]]
             look_ahead(first / Image::kLineWords);
         return line.warm_until;
     }
@@ -31,19 +31,20 @@ public:
 
 private:
     struct Line {
-        uint64_t stays_until = 0;  // a value of `fetched_`
-        uint64_t looked_at = ~0ull;
+        uint64_t stays_until = 0;    // a value of `filled_`
+        uint64_t looked_at = ~0ull;  // the value of `misses_` for which the next holds
         uint32_t warm_until = 0;
     };
 
-    bool holds(uint32_t line) const { return lines_[line].stays_until > fetched_; }
+    bool holds(uint32_t line) const { return lines_[line].stays_until > filled_; }
     void look_ahead(uint32_t line);
 
     const Image* image_ = nullptr;
     std::vector<Line> lines_;
-    uint32_t room_ = 0;     // in a card's instructions
-    uint64_t fetched_ = 0;  // the same
-    double owed_ = 0;       // part of a cycle
+    uint32_t room_ = 0;    // in a card's instructions
+    uint64_t filled_ = 0;  // the same
+    uint64_t misses_ = 0;
+    double owed_ = 0;  // part of a cycle
 };
 
 }  // namespace xbench::riscv

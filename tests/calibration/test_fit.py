@@ -23,6 +23,11 @@ OTHER_COSTS = {
     "dram_read_latency": 220,
     "dram_write_latency": 90,
     "dram_bytes_per_cycle": 17,
+    "start_hop": 20,
+    "start_noc": 400,
+    "start_copy": 2,
+    "fetch": 1,
+    "compute_fetch": 1.5,
 }
 
 
@@ -47,9 +52,13 @@ def test_the_command_recovers_a_noisy_card(user, monkeypatch):
     assert "Wormhole with 8x7 cores and 12 DRAM banks. Router rows fused off: 2, 8." in done.out
 
     found = read_model(user.folder / "model.yaml")
-    assert {name: found.costs[name] for name in OTHER_COSTS} == approx(OTHER_COSTS, rel=0.08, abs=1)
+    assert {name: found.costs[name] for name in OTHER_COSTS} == approx(OTHER_COSTS, rel=0.08, abs=0.1)
     errors = yaml.safe_load((user.folder / "model.yaml").read_text())["fit"]
-    for group, limit in (("one issuer, held out", 0.02), ("many issuers, held out", 0.06)):
+    for group, limit in (
+        ("one issuer, held out", 0.02),
+        ("many issuers, held out", 0.06),
+        ("whole launches, held out", 0.06),
+    ):
         assert errors["error_after"][group]["median"] < limit < errors["error_before"][group]["median"]
 
 

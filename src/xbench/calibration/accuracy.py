@@ -30,3 +30,9 @@ def accuracy_by_group(timings: pd.DataFrame, modelled: np.ndarray) -> dict[str, 
     }
     measured = timings["cycles"].to_numpy(float)
     return {name: Accuracy.of(modelled[rows], measured[rows]) for name, rows in groups.items() if rows.any()}
+
+
+def accuracy_of_launches(timings: pd.DataFrame, modelled: np.ndarray) -> dict[str, Accuracy]:
+    held_out, measured = timings["held_out"].to_numpy(bool), timings["cycles"].to_numpy(float)
+    sides = {"whole launches, fitted": ~held_out, "whole launches, held out": held_out}
+    return {name: Accuracy.of(modelled[rows], measured[rows]) for name, rows in sides.items()}

@@ -1,4 +1,4 @@
-"""The points of the `noc` experiment that `xbench calibrate` measures. They share a few kernels, to compile less."""
+"""The points of `noc` and `stream` that `xbench calibrate` measures. They share a few kernels, to compile less."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -10,6 +10,7 @@ Case = dict[str, Any]
 OPS = ("read", "write")
 MULTICASTS = ("multicast", "multicast_linked")
 SMALL, TILE = 64, 2048
+STAGES = ((True, False), (False, True), (True, True))  # whether a stream reads, and whether it writes
 
 
 def cases_to_fit(chip: Chip) -> list[Case]:
@@ -33,6 +34,30 @@ def cases_to_hold_out(chip: Chip) -> list[Case]:
     for op, issuers in product(OPS, ((3, 2, 1, 1), block, grid)):
         cases.append(_in_dram(op, "dram_interleaved", TILE, 6, issuers))
     return cases
+
+
+def streams_to_fit(chip: Chip) -> list[Case]:
+    """Launches with no traffic show how cores start, and what cold code costs. The rest show DRAM's rows and turns."""
+    cores = chip.cols * chip.rows
+    return [
+        *(_stream(tiles=tiles) for tiles in (1, chip.cols, cores)),
+        *(_stream(nops=1000, nops_in=kernel) for kernel in ("reader", "compute", "writer")),
+        *(_stream(compute=compute) for compute in ("copy", "clamped_square")),
+        *(_traffic(each * cores, *stages) for each in (9, 17, 26) for stages in STAGES),
+    ]
+
+
+def streams_to_hold_out(chip: Chip) -> list[Case]:
+    cores = chip.cols * chip.rows
+    return [_traffic(tiles, *stages) for tiles in (cores // 2, 13 * cores) for stages in STAGES]
+
+
+def _stream(**values: Any) -> Case:
+    return {"tiles": 1, "reads": False, "writes": False, "compute": "none", "nops": 0, "nops_in": "reader"} | values
+
+
+def _traffic(tiles: int, reads: bool, writes: bool) -> Case:
+    return _stream(tiles=tiles, reads=reads, writes=writes, compute="copy" if reads and writes else "none")
 
 
 def _case(issuers: tuple[int, ...] = (0, 0, 1, 1), peers: tuple[int, ...] = (1, 1, 1, 1), **values: Any) -> Case:

@@ -24,15 +24,12 @@ from xbench.paths import BUNDLED
 
 
 class Replays:
-    def __init__(self, chip: Chip, timings: pd.DataFrame) -> None:
-        """Trial chips must have this one's grid and banks."""
+    def __init__(self, chip: Chip, timings: pd.DataFrame, exp: str = "noc") -> None:
+        """Each timing is a point of the shipped experiment `exp`. Trial chips must have this one's grid and banks."""
+        (sweep,) = find_sweeps(Workspace((BUNDLED / "conf",)), [parse_override(f"+exp={exp}")], Sweeping.NONE)
+        points = timings[[name for name in timings.columns if name in sweep.config]].to_dict("index")
         self.timings = timings
-        self._replays = {}
-        for exp, rows in timings.groupby("exp"):
-            (sweep,) = find_sweeps(Workspace((BUNDLED / "conf",)), [parse_override(f"+exp={exp}")], Sweeping.NONE)
-            for label, row in rows.to_dict("index").items():
-                values = {name: value for name, value in row.items() if name in sweep.config and name != "exp"}
-                self._replays[label] = _REPLAYS[str(exp)](sweep, values, chip.info())
+        self._replays = {label: REPLAYS[exp](sweep, values, chip.info()) for label, values in points.items()}
 
     def cycles(self, chip: Chip, timings: pd.DataFrame) -> np.ndarray:
         """What the emulator gives for these of the timings."""
@@ -82,4 +79,4 @@ class _Timer(_Launch):
         return median_of_draws(elapsed(), [variations], elapsed)
 
 
-_REPLAYS = {"noc": _Timer, "stream": _Launch}
+REPLAYS = {"noc": _Timer, "stream": _Launch}

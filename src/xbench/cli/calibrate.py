@@ -1,9 +1,10 @@
-"""`xbench calibrate`: fits the emulator's NoC and DRAM to a card, and writes a file for device.model."""
+"""`xbench calibrate`: fits the emulator's NoC, DRAM and launches to a card, and writes a file for device.model."""
 
 from __future__ import annotations
 
 import os
 import shlex
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from xbench.emu.model.chip import Chip
 
 DESCRIPTION = """\
-Fit the emulator's NoC and DRAM to your card, and write a file for device.model.
-It runs about a hundred points of the noc experiment, whose rows are stored as any others."""
+Fit the emulator's NoC, DRAM and launches to your card, and write a file for device.model.
+It runs about 130 points of the noc and stream experiments, whose rows are stored as any others."""
 
 
 def main(argv: list[str]) -> int:
@@ -39,27 +40,37 @@ def main(argv: list[str]) -> int:
 
     import pandas as pd
 
-    from xbench.calibration.accuracy import accuracy_by_group
-    from xbench.calibration.cases import cases_to_fit, cases_to_hold_out
+    from xbench.calibration.accuracy import accuracy_by_group, accuracy_of_launches
+    from xbench.calibration.cases import cases_to_fit, cases_to_hold_out, streams_to_fit, streams_to_hold_out
     from xbench.calibration.fit import fit
     from xbench.calibration.replay import Replays
     from xbench.emu.model.file import model_text
 
     # Only an open device knows its grid and banks.
-    first = _measure([{"peer_w": 2, "peer_h": 1}], args.overrides, args.config_dir).iloc[0]
+    first = _measure("noc", [{"peer_w": 2, "peer_h": 1}], args.overrides, args.config_dir).iloc[0]
     if first["dispatch"] == "slow":
         raise UserError("slow dispatch starts cores one by one, so they would not contend. Add device.dispatch=worker.")
     usual = _usual_chip(first)
-    fitted, held_out = cases_to_fit(usual), cases_to_hold_out(usual)
-    rows = _measure([*fitted, *held_out], args.overrides, args.config_dir)
-    timings = pd.DataFrame([*fitted, *held_out]).assign(
-        cycles=rows["cycles"].to_numpy(float), held_out=[False] * len(fitted) + [True] * len(held_out)
-    )
-    replays = Replays(usual, timings)
-    chip = fit(usual, replays, say)
 
-    before, after = (accuracy_by_group(timings, replays.cycles(one, timings)) for one in (usual, chip))
-    about = {"device": first["device"], "run_id": rows["run_id"].iloc[0]}
+    def measured(exp: str, fitted: list[Case], held_out: list[Case]) -> Replays:
+        rows = _measure(exp, [*fitted, *held_out], args.overrides, args.config_dir)
+        timings = pd.DataFrame([*fitted, *held_out]).assign(
+            cycles=rows["cycles"].to_numpy(float),
+            held_out=[False] * len(fitted) + [True] * len(held_out),
+            run_id=rows["run_id"].to_numpy(),
+        )
+        return Replays(usual, timings, exp)
+
+    def accuracy(one: Chip) -> dict[str, Accuracy]:
+        of_noc = accuracy_by_group(noc.timings, noc.cycles(one, noc.timings))
+        return of_noc | accuracy_of_launches(streams.timings, streams.cycles(one, streams.timings))
+
+    noc = measured("noc", cases_to_fit(usual), cases_to_hold_out(usual))
+    streams = measured("stream", streams_to_fit(usual), streams_to_hold_out(usual))
+    chip = fit(usual, noc, say, streams)
+
+    before, after = accuracy(usual), accuracy(chip)
+    about = {"device": first["device"], "run_ids": [each.timings["run_id"].iloc[0] for each in (noc, streams)]}
     errors = {"error_before": _rounded(before), "error_after": _rounded(after)}
     output.write_text(model_text(chip, about | errors), encoding="utf-8")
     _print_outcome(chip, before, after, output)
@@ -83,9 +94,9 @@ def _check_request(workspace: Workspace, words: list[str]) -> None:
     from xbench.config.request import without_experiment
 
     for root in {conf.parent for conf in workspace.conf_dirs} - {BUNDLED}:
-        for own in (root / "conf/exp/noc.yaml", root / "kernels/noc"):
-            if own.exists():
-                raise UserError(f"{shown(own)} hides the shipped noc experiment. Run calibrate from another folder.")
+        for exp, place in product(("noc", "stream"), ("conf/exp/{}.yaml", "kernels/{}")):
+            if (own := root / place.format(exp)).exists():
+                raise UserError(f"{shown(own)} hides the shipped {exp} experiment. Run calibrate from another folder.")
     asked = without_experiment(workspace, [parse_override(word) for word in words]).first().device
     if len(asked.id) > 1:
         raise UserError("device.id: a model is of one chip, so name one.")
@@ -95,10 +106,10 @@ def _check_request(workspace: Workspace, words: list[str]) -> None:
         raise NoDevice("there is no Tenstorrent card here to measure. To try the command out, add device=emu.")
 
 
-def _measure(cases: list[Case], words: list[str], workspace: str | None) -> pd.DataFrame:
+def _measure(exp: str, cases: list[Case], words: list[str], workspace: str | None) -> pd.DataFrame:
     from xbench.api import run
 
-    rows = run("noc", "-m", *words, workspace=workspace, sweep={"cases": cases})
+    rows = run(exp, "-m", *words, workspace=workspace, sweep={"cases": cases})
     for row in rows[rows["status"] != "ok"].itertuples():
         raise NoDevice(f"nothing was fitted, as a microbenchmark ended as {row.status!s}: {row.message!s}")
     if len(rows) != len(cases) or "cycles" not in rows or rows["cycles"].isna().any():

@@ -19,9 +19,6 @@ _TAKEN: dict[str, float | tuple[float, float]] = {
 
 # Fitted to whole programs by benchmarks/compute_error.py.
 FITTED: dict[str, float] = {
-    "start": 10,  # before the kernel's first line
-    "fetch": 0.5,
-    "vector_fetch": 0.6,
     # On a card this is 2 or 3, but clang's code for the LLK is longer than that of Tenstorrent's compiler.
     "result": 1,  # until a compute processor can use a product, or a load from its RAM or from the coprocessor
     "push": 4,  # from a processor's push until its thread can run the instruction
@@ -40,7 +37,7 @@ FITTED: dict[str, float] = {
     "accumulate_bytes": 116,  # each cycle, when the packer adds to what is in L1
 }
 # Where Wormhole's documents give another value.
-_WORMHOLE = {"fetch": 0.9, "matrix_latency": 5, "accumulate_bytes": 32}
+_WORMHOLE = {"matrix_latency": 5, "accumulate_bytes": 32}
 
 COMPUTE_COSTS: dict[str, tuple[float, float]] = {
     f"compute_{name}": value if isinstance(value, tuple) else (value, _WORMHOLE.get(name, value))

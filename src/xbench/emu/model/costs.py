@@ -15,19 +15,22 @@ DOCUMENTED: dict[str, float] = {
     "buffer_flits": 16,  # the most that a router holds for one virtual channel of one link
 }
 
-# The instruction caches, which are documented only for Wormhole. Its NCRISC runs from a RAM of its own.
+# The instruction caches. Wormhole's are documented, and its NCRISC runs from a RAM of its own. Blackhole's are not, and
+# its timings show no miss in code that has run before.
 CACHES: dict[str, tuple[float, float]] = {
-    "cache_bytes": (2048, 2048),
-    "math_cache_bytes": (2048, 512),
-    "ncrisc_cache_bytes": (2048, 0),
+    "cache_bytes": (16384, 2048),
+    "math_cache_bytes": (16384, 512),
+    "ncrisc_cache_bytes": (16384, 0),
 }
 
 # Fitted to cards: Blackhole's, then Wormhole's.
 FITTED: dict[str, tuple[float, float]] = {
     "start_hop": (12, 12),  # of the go signal, for each router on its way to a core
-    "start_noc": (140, 263),  # from the compute threads' start until that of the reader and the writer
-    "start_copy": (0, 1.06),  # and more for each instruction of NCRISC's, where it runs from a RAM of its own
-    "fetch": (0.35, 0.3),  # more for a reader's or a writer's instruction that is not in the cache
+    "start_noc": (130, 255),  # from the compute threads' start until that of the reader and the writer
+    "start_copy": (0, 1.15),  # and more for each instruction of NCRISC's, where it runs from a RAM of its own
+    "fetch": (0.35, 0.2),  # more for a reader's or a writer's instruction that is not in the cache
+    "compute_fetch": (0.3, 0.4),  # the same for a compute thread's
+    "vector_fetch": (0.8, 0.8),  # and for one of SFPI's
     "noc_load": (8, 7),  # until the value of a NoC interface's register can be used
     "command": (2, 2),  # from the store that sends a request until its command buffer can be free
     "read_command": (7, 2),  # the same for a read
@@ -49,10 +52,10 @@ FITTED: dict[str, tuple[float, float]] = {
     "dram_read_latency": (153, 128),
     "dram_write_latency": (44, 148),
     "dram_bytes_per_cycle": (46.5, 22.5),  # of one bank
-    "dram_access": (1.5, 3),  # of a bank's time, for each packet
+    "dram_access": (1, 3),  # of a bank's time, for each packet
     "dram_short_write": (0, 58),  # and more for a write of under 128 bytes
-    "dram_read_row": (2, 10),  # and more for each row of a read that does not follow on from an open one
-    "dram_write_row": (5, 28),
+    "dram_read_row": (1, 10),  # and more for each row of a read that does not follow on from an open one
+    "dram_write_row": (5, 25),
     "dram_turn": (0, 0.15),  # the share by which a write takes longer while reads wait, for turning the bus round
     "dram_reads_share": (0.7, 0.05),  # the time that those reads then get, for each cycle of the writes
     "dram_read_service": (16, 5),  # between two reads at one DRAM interface
