@@ -6,12 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median_low
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from xbench.emu.model.dispatch import Dispatched
     from xbench.hardware.device_info import DeviceInfo, Placement
     from xbench.hardware.program import Program
     from xbench.hardware.tensors import Core, TensorSpec
@@ -89,6 +88,16 @@ class TimingRequest:
     restore: Callable[[], object] = nothing  # puts back the memory that the checked launch started from
     changed_input: Callable[[], str | None] = nothing  # names a buffer that the launch changes, and is no output
     checked: Observations | None = None  # of this very program, from that memory. A model need not run it again
+
+
+class Dispatched(NamedTuple):
+    """One launch, as the model of dispatch takes it. Times are in microseconds."""
+
+    kernels: float  # from the first one's start to the last one's end
+    gap: float  # the least time from the end of the launch before
+    send: float
+    send_binaries: float  # the part of `send` that has to wait if the ring is full
+    ring_bytes: int
 
 
 @dataclass(frozen=True)

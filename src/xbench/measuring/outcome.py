@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from xbench.devices.base import Observations
-from xbench.emu.model.dispatch import Dispatched, period_us
+from xbench.devices.base import Dispatched, Observations
+from xbench.emu.model.dispatch import period_us
 from xbench.errors import ExperimentError, Invalid, PointFailure
 from xbench.measuring.noise import Times
 

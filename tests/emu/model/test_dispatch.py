@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from xbench.emu.model.dispatch import QUEUED_LAUNCHES, RING_BYTES, Dispatched, costs_of, dispatched, load_of, period_us
+from xbench.devices.base import Dispatched
+from xbench.emu.model.dispatch import QUEUED_LAUNCHES, RING_BYTES, costs_of, dispatched, load_of, period_us
 from xbench.hardware.arch import ARCHS
 from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, Kernel, Program, Semaphore
 from xbench.hardware.tensors import Core

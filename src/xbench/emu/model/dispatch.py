@@ -5,23 +5,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from xbench.devices.base import Dispatched
 from xbench.hardware.arch import ARCHS, Arch
 from xbench.hardware.program import Program
 from xbench.hardware.tensors import Core
 
 # In cycles: Blackhole's, then Wormhole's. `benchmarks/dispatch_error.py FOLDER --fit` writes them.
 COSTS: dict[str, tuple[float, float]] = {
-    "round_trip": (942, 618),  # from a program's end, by way of the dispatcher, to the next one's start
-    "firmware": (51.2, 204),  # and more for each processor of a core that has to be started
-    "fetch": (2350, 2510),  # the prefetcher's time for any program's commands
-    "fetch_config": (318, 320),  # and more if it has args, CBs or semaphores
-    "fetch_binary": (126, 81),
-    "fetch_byte": (0.0328, 0.0729),
+    "round_trip": (661, 503),  # from a program's end, by way of the dispatcher, to the next one's start
+    "firmware": (26.3, 128),  # and more for each processor of a core that has to be started
+    "fetch": (2350, 2520),  # the prefetcher's time for any program's commands
+    "fetch_config": (318, 350),  # and more if it has args, CBs or semaphores
+    "fetch_binary": (126, 66.2),
+    "fetch_byte": (0.0328, 0.0743),
     "write": (1270, 2170),  # the dispatcher's time for any program
-    "write_range": (586, 340),  # and for a launch message, CBs or args to one rectangle of cores
-    "write_binary": (141, 93),  # to one rectangle
-    "write_core": (31.3, 12.9),  # one core's own args
-    "write_byte": (0.0128, 0.0521),
+    "write_range": (586, 338),  # and for a launch message, CBs or args to one rectangle of cores
+    "write_binary": (141, 97.3),  # to one rectangle
+    "write_core": (31.3, 12.4),  # one core's own args
+    "write_byte": (0.0129, 0.0511),
 }
 # A core keeps the launch messages of this many programs, and their binaries and args in a ring of this size.
 QUEUED_LAUNCHES, RING_BYTES = 7, 69 * 1024
@@ -42,16 +43,6 @@ class Load(NamedTuple):
     arg_cores: int
     config_bytes: int  # of all args, CBs and semaphores
     ring_bytes: int  # on the core that needs the most
-
-
-class Dispatched(NamedTuple):
-    """One launch. Times are in microseconds."""
-
-    kernels: float  # from the first one's start to the last one's end
-    gap: float  # the least time from the end of the launch before
-    send: float
-    send_binaries: float  # the part of `send` that has to wait if the ring is full
-    ring_bytes: int
 
 
 def costs_of(arch: Arch) -> dict[str, float]:

@@ -37,7 +37,7 @@ class _Places:
 
 def lone_values(threads: Sequence[Iterable[tuple[str, str]]]) -> Iterator[LoneValue]:
     """Each thread's code is a file:line with its text, for the lines of the kernel's own files."""
-    names, found = [_places_by_name(lines) for lines in threads], set()
+    names, found = [_places_by_name(lines) for lines in threads], set[str]()
     for setter, user in permutations(range(len(names)), 2):
         for name in sorted(names[setter].keys() & names[user].keys() - found):
             ours, theirs = names[setter][name], names[user][name]
