@@ -14,13 +14,16 @@ void Buffers::call(const Processor& processor, Trap trap, const CbCall& call) {
     filler(processor).named.set(call.cb);
     if (trap == Trap::kCbPush) {
         // A compute thread's push takes place when its instructions get there.
-        if (!processor.computes()) check_room(site, call, false);
+        const Processor* last = end_of(call).owner;
+        if (!processor.computes()) check_room(site, call, false, last && last != &processor);
         move_on(processor, "pushes", call);
         if_reserved_.erase(call.cb);
     } else if (trap == Trap::kCbPop) {
         hint_at_pop(site, call);
         move_on(processor, "pops", call);
     } else {
+        cbs_[call.cb].is_awaited |= !call.at_back;
+        if (auto overflow = if_used_.extract(call.cb)) judge_.fail(overflow.mapped());
         cbs_[call.cb].is_unpacked |= processor.computes() && !call.at_back;
         if (const uint32_t pages = core_.cbs[call.cb].pages; call.pages > pages)
             reject(Check::CbCapacity, site, call.at_back ? "reserves" : "waits for", call,
@@ -36,7 +39,7 @@ void Buffers::grant(const CbCall& call) {
 
 void Buffers::publish(Site site, uint32_t cb) {
     const uint32_t total = core_.cbs[cb].pushed.total(), before = std::exchange(published_[cb], total);
-    if (core_.cbs[cb].pages) check_room(site, {cb, total - before, true, before, 0, 0, 0}, true);
+    if (core_.cbs[cb].pages) check_room(site, {cb, total - before, true, before, 0, 0, 0}, true, false);
 }
 
 void Buffers::explain_wait(const Processor& processor, Finding& finding) const {
@@ -69,10 +72,18 @@ void Buffers::reject(Check check, Site site, const char* verb, const CbCall& cal
 }
 
 // Readers of sharded tensors push without reserving, which is right as long as there is room.
-void Buffers::check_room(Site site, const CbCall& call, bool for_packer) {
-    if (const int32_t free = room(call.cb, call.count, for_packer); int64_t{call.pages} > free)
-        reject(Check::CbCapacity, site, "pushes", call,
-               text("it has room for ", free, " of its ", core_.cbs[call.cb].pages, "\nCall cb_reserve_back() first"));
+void Buffers::check_room(Site site, const CbCall& call, bool for_packer, bool takes_over) {
+    const int32_t free = room(call.cb, call.count, for_packer);
+    if (int64_t{call.pages} <= free || !judge_.applies(Check::CbCapacity, site)) return;
+    const Violation overflow{
+        {site, text("pushes ", count(call.pages, "page"), " of CB ", call.cb, ", but it has room for ", free,
+                    " of its ", core_.cbs[call.cb].pages, "\nCall cb_reserve_back() first")},
+        Check::CbCapacity};
+    // Two kernels that share a scratch CB may each end with a push. Its count matters only to a wait or a reserve.
+    if (takes_over && !cbs_[call.cb].is_awaited)
+        if_used_.try_emplace(call.cb, overflow);
+    else
+        judge_.fail(overflow);
 }
 
 // Whether such a pop can do harm is a matter of order, which the race detector knows.

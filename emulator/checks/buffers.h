@@ -38,6 +38,7 @@ private:
 
     struct Ends {
         End front, back;
+        bool is_awaited = false;
         bool is_unpacked = false;  // the compute kernel waits for it
     };
 
@@ -52,7 +53,7 @@ private:
     bool is_reserved(uint32_t cb) const;
 
     void reject(Check check, Site site, const char* verb, const CbCall& call, const std::string& reason);
-    void check_room(Site site, const CbCall& call, bool for_packer);
+    void check_room(Site site, const CbCall& call, bool for_packer, bool takes_over);
     void hint_at_pop(Site site, const CbCall& call);
     void move_on(const Processor& processor, const char* verb, const CbCall& call);
     void check_entry(const Processor& processor, Site site, Range range, uint32_t entered);
@@ -62,7 +63,7 @@ private:
     std::array<Ends, abi::kMaxCbs> cbs_;
     std::array<Filler, 3> fillers_;
     std::array<uint32_t, abi::kMaxCbs> published_{};
-    std::map<uint32_t, Violation> if_reserved_;  // by CB
+    std::map<uint32_t, Violation> if_reserved_, if_used_;  // by CB
 };
 
 }  // namespace xbench::checks

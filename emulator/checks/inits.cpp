@@ -109,9 +109,11 @@ void Inits::check_started(const tensix::Origin& origin) {
         reject(*std::exchange(unstarted_pack_, std::nullopt), kNotStarted);
 }
 
-void Inits::touch(const tensix::Origin& origin, const tensix::TileAccess& access, bool packs_unreduced) {
+void Inits::touch(const tensix::Origin& origin, const tensix::TileAccess& access, Content content) {
     if (!access.is_configured) reject(origin.site, kNotStarted);
-    if (access.is_masked && packs_unreduced)
+    if (access.unit != tensix::TileAccess::kPacker) return;
+    has_masked_reduction_ = access.is_masked && (has_masked_reduction_ || content == Content::kReduced);
+    if (content == Content::kUnreduced ? access.is_masked : content == Content::kVectorResult && has_masked_reduction_)
         reject(origin.site,
                "the packer is set up for a reduction, and would zero most of this tile\nCall reduce_uninit first");
 }

@@ -3,6 +3,7 @@
 
 #include "checks/judge.h"
 #include "checks/lagging.h"
+#include "checks/tile_registers.h"
 
 namespace xbench::checks {
 
@@ -15,7 +16,7 @@ public:
     void forget(const Processor& processor);
 
     void check_started(const tensix::Origin& origin);
-    void touch(const tensix::Origin& origin, const tensix::TileAccess& access, bool packs_unreduced);
+    void touch(const tensix::Origin& origin, const tensix::TileAccess& access, Content content);
 
     // Of the init in force. It is kNone if that is not known.
     abi::Family family_at(const tensix::Origin& origin) {
@@ -43,8 +44,9 @@ private:
     std::array<Thread, tensix::kThreads> threads_;
     std::optional<Call> rearranger_;  // the unpackers' init that awaits its uninit
     std::optional<Site> unstarted_pack_;
-    bool has_started_ = false;        // the math thread has configured the hardware
-    std::optional<Site> early_init_;  // its first init before that
+    bool has_masked_reduction_ = false;  // the packer's mask has served a reduction by the matrix unit
+    bool has_started_ = false;           // the math thread has configured the hardware
+    std::optional<Site> early_init_;     // its first init before that
 };
 
 }  // namespace xbench::checks

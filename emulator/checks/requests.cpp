@@ -172,7 +172,7 @@ struct RequestRules {
         if (excess) request.is_read() ? stray(target, *excess) : reject(Check::TensorBounds, excess->reason);
         if (target.dram || request.is_read()) return;
         const Core& far = world.cores[target.index];
-        if (transfer.multicast && !far.used && !world.memories.tensor_at(false, request.offset))
+        if (transfer.multicast && !far.used && !world.memories.tensor_at(false, request.offset) && !fills_a_gap(far))
             judge.note(Check::GridBounds, site,
                        text(action(), ", which covers ", world.name(target),
                             ". The program is not on that core, so this is harmless only while nothing else runs there"
@@ -180,6 +180,20 @@ struct RequestRules {
         l1_destination(far, request.remote_range());
         if (!transfer.multicast && transfer.op == noc::Op::Atomic)
             check_semaphore(world, judge, site, "increments", far, request.offset);
+    }
+
+    // A multicast needs a rectangle, so it may cover idle cores among the program's, where the others have their CB or
+    // semaphore.
+    bool fills_a_gap(const Core& idle) const {
+        const uint32_t columns = world.columns;
+        const auto has_core = [&](auto lies) {
+            return std::ranges::any_of(world.cores, [&](const Core& it) { return it.used && lies(it.number); });
+        };
+        return (kSemaphores.contains(request.offset) || core.cb_at(request.offset)) &&
+               has_core([&](uint32_t it) { return it % columns <= idle.number % columns; }) &&
+               has_core([&](uint32_t it) { return it % columns >= idle.number % columns; }) &&
+               has_core([&](uint32_t it) { return it / columns <= idle.number / columns; }) &&
+               has_core([&](uint32_t it) { return it / columns >= idle.number / columns; });
     }
 
     void near_end() const {

@@ -135,7 +135,7 @@ void Rules::synchronises(const tensix::Origin& origin, uint32_t word) {
 
 void Rules::touches(const tensix::Origin& origin, const tensix::TileAccess& access) {
     OfCompute& own = compute(origin.site);
-    own.inits.touch(origin, access, own.registers.packs_unreduced());
+    own.inits.touch(origin, access, own.registers.packed_content());
     own.tiles.touch(origin, access, own.inits.family_at(origin));
 }
 

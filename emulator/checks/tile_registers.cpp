@@ -86,10 +86,15 @@ void TileRegisters::use(const tensix::Origin& origin, const tensix::DstAccess& a
 
     uint32_t& unreduced = unreduced_[section];
     if (packs) {
-        packs_unreduced_ = bit(unreduced, index);
+        packed_content_ = !bit(unreduced, index)            ? Content::kReduced
+                          : bit(by_vector_[section], index) ? Content::kVectorResult
+                                                            : Content::kUnreduced;
+    } else if (access.party == tensix::Party::kVector) {
+        by_vector_[section] |= 1u << index;
     } else if (access.party == tensix::Party::kMath) {
         const bool may_reduce = family == abi::Family::kReduce || family == abi::Family::kNone;
         unreduced = (unreduced & ~(1u << index)) | uint32_t{!may_reduce} << index;
+        by_vector_[section] &= ~(1u << index);
     }
 }
 

@@ -10,6 +10,9 @@ namespace xbench::checks {
 bool waits_to_acquire(uint32_t word);
 bool waits_for_commit(uint32_t word);
 
+// The vector unit's work may be a reduction too, for all that its instructions show.
+enum class Content { kReduced, kVectorResult, kUnreduced };
+
 class TileRegisters {
 public:
     TileRegisters(const Core& core, Judge& judge) : core_(core), judge_(judge) {}
@@ -21,8 +24,8 @@ public:
     void use(const tensix::Origin& origin, const tensix::DstAccess& access, abi::Family family);
     void explain_deadlock();
 
-    // Whether the register being packed holds the result of something other than a reduction.
-    bool packs_unreduced() const { return packs_unreduced_; }
+    // Of the register being packed.
+    Content packed_content() const { return packed_content_; }
 
 private:
     static constexpr uint32_t kRegisters = 16;
@@ -51,10 +54,10 @@ private:
     Judge& judge_;
     Side math_, packer_;
     uint32_t sections_ = 1;
-    uint32_t unreleased_ = 0;                           // commits, in the order of the kernel's text
-    std::array<Lagging<uint64_t>, kRegisters> packed_;  // the ticket at which math passed each one's last pack_tile
-    std::array<uint32_t, 2> unreduced_{};               // a bit for each register of a section
-    bool packs_unreduced_ = false;
+    uint32_t unreleased_ = 0;                            // commits, in the order of the kernel's text
+    std::array<Lagging<uint64_t>, kRegisters> packed_;   // the ticket at which math passed each one's last pack_tile
+    std::array<uint32_t, 2> unreduced_{}, by_vector_{};  // a bit for each register of a section
+    Content packed_content_ = Content::kReduced;
 };
 
 }  // namespace xbench::checks

@@ -58,10 +58,10 @@ void Tiles::touch(const tensix::Origin& origin, const TileAccess& access, Family
     if (family == Family::kMatmul && access.face_values && core_.cbs[operand.cb].faces == 1) return;
     if ((family == Family::kTilize || family == Family::kFastTilize) && may_pad(operand))
         return check_rows(origin, operand, access.range);
-    // A broadcast of a later row reads a face's length from that row on, and keeps only the row.
+    // A broadcast reads a whole face's length, also from a later row on or from a page that holds just its scalar.
     if (family == Family::kTwoOperands && !operand.at_back && operand.pages && !is_block(access.format) &&
         distance(operand) < operand.pages * operand.page_bytes + operand.page_bytes / 2 &&
-        distance(operand) % std::max(access.range.size(), 1u))
+        (distance(operand) % std::max(access.range.size(), 1u) || operand.page_bytes < access.range.size()))
         return check_rows(origin, operand, access.range);
     if (family != Family::kUntilize || operand.at_back) return check_pages(origin.site, operand, access.range.end);
     // An untilize reads more of each row than it uses, and then a row of the tile behind its block.

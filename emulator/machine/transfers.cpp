@@ -29,6 +29,7 @@ void Transfers::reset() {
     put_off_.clear();
     flights_.clear();
     free_tags_.clear();
+    linked_.clear();
     changing_ = 0;
 }
 
@@ -60,7 +61,8 @@ void Transfers::start(Processor& processor, Request request, Cycle time) {
     free_tags_.pop_back();
     const Node far = transfer.multicast ? Node{} : targets_[0];
     if (far.dram) transfer.bank = far.index, transfer.address = request.offset;
-    flights_[transfer.tag] = {request, &processor, far, answers};
+    flights_[transfer.tag] = {request, &processor, far, answers, started_++};
+    if (transfer.multicast && transfer.linked) linked_[&niu].push_back(transfer.tag);
     world_.observers.tell(&Observer::sends, processor, request, targets_);
     world_.network.issue(transfer, time);
 }
@@ -136,6 +138,7 @@ uint32_t Transfers::act_on(const noc::Event& event) {
     Flight& flight = flights_[event.tag];
     const noc::Transfer& transfer = flight.request.transfer;
     if (world_.journal.recording) world_.observers.tell(&Observer::moves, event.tag);
+    if (event.kind != Kind::Issued && !linked_.empty()) read_linked_up_to(flight);
     switch (event.kind) {
         case Kind::Issued:
             free_buffer(flight, event.time);
@@ -157,6 +160,14 @@ uint32_t Transfers::act_on(const noc::Event& event) {
             return 0;
     }
     return 0;
+}
+
+// On a card nothing overtakes a linked multicast on its way out, whatever the network's times or a shake say.
+void Transfers::read_linked_up_to(const Flight& flight) {
+    const auto found = linked_.find(&flight.processor->core->nius[flight.request.transfer.noc]);
+    if (found == linked_.end()) return;
+    for (auto& tags = found->second; !tags.empty() && flights_[tags.front()].number <= flight.number; tags.pop_front())
+        read_source(flights_[tags.front()]);
 }
 
 void Transfers::read_source(Flight& flight) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -32,6 +33,7 @@ private:
         Processor* processor;
         Node far;  // of a unicast
         uint32_t answers;
+        uint64_t number;             // in the order of their starts
         Cycle sent = 0, latest = 0;  // when a shake lets its source be read, and its last event so far happen
         std::optional<std::vector<uint8_t>> payload = {};  // the source as it was when the network read it
     };
@@ -42,6 +44,7 @@ private:
     Cycle shaken_time(Flight& flight, const noc::Event& event);
     uint32_t act_on(const noc::Event& event);
     void count_bytes(const Request& request);
+    void read_linked_up_to(const Flight& flight);
     void read_source(Flight& flight);
     void deliver(Flight& flight, const noc::Event& event);
     void settle(const Flight& flight, Stages stages, uint32_t answers, Cycle time);
@@ -52,7 +55,9 @@ private:
     std::vector<Flight> flights_;  // by tag
     std::vector<uint32_t> free_tags_;
     std::vector<std::vector<uint8_t>> spare_payloads_;
-    std::vector<Node> targets_;  // of the request being started
+    std::vector<Node> targets_;                                    // of the request being started
+    std::unordered_map<const Niu*, std::deque<uint32_t>> linked_;  // the tags of those whose sources are unread
+    uint64_t started_ = 0;
     uint32_t put_off_count_ = 0;
     uint32_t changing_ = 0;  // flights that are not reads
 };

@@ -65,7 +65,13 @@ struct Access : Counted, Link {
     // Whether it is over before a moment that has this clock.
     bool is_known(const Clock& then) const { return (seen.epoch && then.knows(seen)) || is_known_otherwise(then); }
     bool is_before(const Access& other) const {
-        return is_known(other.clock) || (lands() && route == other.route && other.clock.knows(begun));
+        return is_known(other.clock) || (lands() && route == other.route && other.clock.knows(begun)) ||
+               holds_back(other);
+    }
+    // A linked multicast keeps its NoC interface to itself, so it has left before any later request starts there.
+    bool holds_back(const Access& other) const {
+        return linked && kind == Kind::kSend && other.is_transfer() && other.thread == thread && other.noc == noc &&
+               other.begun.epoch > begun.epoch;
     }
 
     // A thread has seen it end, at `stamp`.
@@ -75,7 +81,7 @@ struct Access : Counted, Link {
 
     Kind kind;
     uint8_t noc = 0, trid = 0;
-    bool posted = false;
+    bool posted = false, multicast = false, linked = false;
     bool junk = false;         // it carries only bytes that nothing wrote
     bool polls = false;        // a load or a read that may be looking for a flag
     bool slides_down = false;  // a packet that lands on the start of its own source, which it has read by then

@@ -196,13 +196,29 @@ void Flag::check_other_sets(const Access& write, uint32_t value) const {
         if (set->access->is_before(write) || !set->access->range.overlaps(write.range)) continue;
         const bool blames_write = !write.is_transfer() || set->access->is_transfer();
         const Access &blamed = blames_write ? write : *set->access, &other = blames_write ? *set->access : write;
-        Race::blaming_second(scene_, node_, range_, {other, true}, {blamed, true})
-            .fail_as(
-                Check::LostSignal,
-                text("sets ", name(blamed), " to ", word_text(blames_write ? value : *set->value), " while ", kMention,
-                     " sets it to ", word_text(blames_write ? *set->value : value), ", and either can come last"),
-                "Reset a flag before the signal that lets the other side set it");
+        const Race race = Race::blaming_second(scene_, node_, range_, {other, true}, {blamed, true});
+        const std::string deed =
+            text("sets ", name(blamed), " to ", word_text(blames_write ? value : *set->value), " while ", kMention,
+                 " sets it to ", word_text(blames_write ? *set->value : value), ", and either can come last");
+        constexpr const char* kCure = "Reset a flag before the signal that lets the other side set it";
+        if (is_sure_to_lead(sets_.rend() - set - 1, write))
+            race.note_as(Check::LostSignal,
+                         deed + ". That is harmless only while the reset follows straight on the wait for an answer",
+                         kCure);
+        else
+            race.fail_as(Check::LostSignal, deed, kCure);
     }
+}
+
+// The waiter asks, waits for the answer and resets it, with nothing between. The sender has another wait to get past.
+bool Flag::is_sure_to_lead(size_t reset, const Access& next) const {
+    constexpr Epoch kEventsOfWaitAndPop = 5;
+    if (!reset || !sets_[reset - 1].access) return false;
+    const Access &store = *sets_[reset].access, &answer = *sets_[reset - 1].access;
+    const Epoch asked = answer.clock.at(store.begun.thread);
+    return !store.is_transfer() && store.waits.any == store.waits.flag && answer.is_before(store) &&
+           answer.thread == next.thread && answer.waits.any != next.waits.any && asked &&
+           asked + kEventsOfWaitAndPop >= store.begun.epoch;
 }
 
 // ttnn resets a program's own semaphores for each launch, and nothing else.

@@ -62,6 +62,7 @@ private:
     std::string name(const Access& by) const;
     void check_not_passed(const Access& write, uint32_t value);
     bool is_sure_to_see(const Access& wait, const Access& next) const;
+    bool is_sure_to_lead(size_t reset, const Access& next) const;
     void check_wipe(const Access& store, const Access& increment) const;
     void check_other_sets(const Access& write, uint32_t value) const;
     void drop_old_adds();

@@ -120,6 +120,7 @@ void Detector::check_push(Site site, const CbCall& call, const Clock& clock) {
 }
 
 // If the pages are filled again too early, that is a race of its own. After a CB's last pop they are not.
+// Nor are they behind a linked multicast, if the refill needs a later request.
 void Detector::check_pop(Thread& thread, Site site, const CbCall& call) {
     if (auto earlier = thread.early_pops.extract(call.cb)) {
         const auto [pop, send, barrier] = earlier.mapped();
@@ -130,7 +131,7 @@ void Detector::check_pop(Thread& thread, Site site, const CbCall& call) {
                     send);
     }
     for (const Stage sent : {Stage::kWritesSent, Stage::kPostedWritesSent})
-        if (const Access* send = thread.still_open(sent, call.range(), thread.clock))
+        if (const Access* send = thread.still_open(sent, call.range(), thread.clock); send && !send->linked)
             thread.early_pops[call.cb] = {site, site_of(*send), barrier_for(*send)};
 }
 

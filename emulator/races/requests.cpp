@@ -21,6 +21,17 @@ void join_call(Access& packet, uint32_t bytes, Thread::LongTransfer& call) {
     call = {packet.call_bytes - bytes, packet.call_bytes > bytes ? std::optional(packet.place) : std::nullopt};
 }
 
+// The end of a request shows that the linked multicasts ahead of it have left.
+void see_linked_ahead(Thread& thread, const Access& ended, Stamp now) {
+    if (!std::exchange(thread.has_linked[ended.noc], false)) return;
+    for (const Stage sent : {kWritesSent, kPostedWritesSent})
+        std::erase_if(thread.open_at(ended.noc, sent).accesses, [&](const Ref<Access>& send) {
+            if (send->holds_back(ended)) return send->witness(now), true;
+            thread.has_linked[ended.noc] |= send->linked;
+            return false;
+        });
+}
+
 }  // namespace
 
 void Detector::sends(Processor& processor, const Request& request, std::span<const Node> targets) {
@@ -42,6 +53,9 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
     access->noc = transfer.noc;
     access->trid = request.trid;
     access->posted = transfer.posted;
+    access->multicast = transfer.multicast;
+    access->linked = transfer.multicast && transfer.linked;
+    thread.has_linked[transfer.noc] |= access->linked;
     if (signals) thread.signal(access->place);
     if (!adds) thread.last_work = access->begun.epoch;
     if (adds) last_increment_ = processor.site();
@@ -117,23 +131,25 @@ void Detector::passes_barrier(Processor& processor, uint32_t noc, Niu::Count cou
     };
     const bool only_flushes = !(count.stages & only(kWritesAcked));
     const Stages stages = count.stages | (only_flushes ? 0 : only(kWritesSent));
-    bool ended_any = false;
+    Ref<Access> newest;
     for (int stage = 0; stage < kStages; ++stage) {
         if (!(stages >> stage & 1)) continue;
-        ended_any |= std::erase_if(thread.open[noc][stage].accesses, [&](const Ref<Access>& access) {
-                         if (!is_covered(access)) return false;
-                         access->witness(now);
-                         access->witness_those_ahead(now, thread.clock);
-                         see_own_copy(*access, now);
-                         if (access->kind != Kind::kSend)
-                             thread.last_round_trip = std::max(thread.last_round_trip, access->begun.epoch);
-                         if (access->kind == Kind::kSend && (only_flushes || access->posted))
-                             for (const Access::Landing& landing : access->landings)
-                                 landing.access->flushed_at = place_of(processor.site());
-                         return true;
-                     }) > 0;
+        std::erase_if(thread.open[noc][stage].accesses, [&](const Ref<Access>& access) {
+            if (!is_covered(access)) return false;
+            access->witness(now);
+            access->witness_those_ahead(now, thread.clock);
+            see_own_copy(*access, now);
+            if (access->kind != Kind::kSend)
+                thread.last_round_trip = std::max(thread.last_round_trip, access->begun.epoch);
+            if (access->kind == Kind::kSend && (only_flushes || access->posted))
+                for (const Access::Landing& landing : access->landings)
+                    landing.access->flushed_at = place_of(processor.site());
+            if (!newest || access->begun.epoch > newest->begun.epoch) newest = access;
+            return true;
+        });
     }
-    if (!ended_any) thread.last_work = last_work;
+    if (newest) return see_linked_ahead(thread, *newest, now);
+    thread.last_work = last_work;
 }
 
 // A multicast's own copy goes through no link. So a flag that has left has landed there, behind the data.

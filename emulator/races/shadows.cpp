@@ -114,7 +114,9 @@ void Shadows::overwrite(Node node, Range part, Cell& cell, const Ref<Access>& ac
         const Race race(scene_, node, part, {*other, true}, {*access, true});
         if (!other->is_transfer() || !access->is_transfer() || world_.memories.holds_tensor(node, part.start))
             return race.fail();
-        race.note("That is harmless here, since nothing reads those bytes");
+        // A multicast's rectangle often has cores that take no part.
+        if (!other->multicast || !access->multicast)
+            race.note("That is harmless here, since nothing reads those bytes");
         rival = other;
     };
     against_write(cell.rival);

@@ -76,6 +76,7 @@ struct Thread {
     Epoch last_round_trip = 0;  // when it issued the newest request whose answer it has waited for
     Epoch last_wait = 0;        // when it last waited for a flag or for a CB's pages
     std::array<std::array<Open, kStages>, abi::kNocs> open;
+    std::array<bool, abi::kNocs> has_linked{};  // a linked multicast may be among those
     LongTransfer long_transfer;
     std::vector<CbCall> uncounted;             // pushes and pops that have yet to store their counts
     std::map<uint32_t, EarlyPop> early_pops;   // by CB, if it was the latest

@@ -53,13 +53,15 @@ def open_emulator(**settings):
 class Snippets:
     """Keywords are the bodies of `reader`, `writer` and `compute`. The `idle` grid is the program's, with no kernel."""
 
-    def __init__(self, folder, device=None, cols=1, rows=1, cb_page=(PAGE_BYTES, "uint32"), idle=(0, 0), **bodies):
+    def __init__(
+        self, folder, device=None, cols=1, rows=1, cb_page=(PAGE_BYTES, "uint32"), idle=(0, 0), count=None, **bodies
+    ):
         self.folder = folder
         self.device = device or open_emulator()
         self.memory = self.device.allocate(TENSORS)
         self.memory.write("src", SOURCE)
         self.memory.write("dst", poison(TENSORS[1]))
-        cores = tuple(Core(x, y) for y in range(rows) for x in range(cols))
+        cores = tuple(Core(x, y) for y in range(rows) for x in range(cols))[:count]
         others = tuple(Core(x, y) for y in range(idle[1]) for x in range(idle[0]))
         self.program = Program(
             tuple(self._kernel(name, body, cores) for name, body in bodies.items()),

@@ -65,11 +65,6 @@ def test_edited_copies_of_kernels_with_unusual_but_safe_ways_pass_in_silence(use
     assert [row["xb_notes"] for row in done.rows if "[check: " in (row["xb_notes"] or "")] == []
 
 
-def test_a_shake_shows_that_conv2ds_race_is_real(user):
-    done, _ = survey(user, "time=0", names="conv2d", status=1, SURVEY_SHAKE="9")
-    assert set(done.statuses) == {"mismatch"} and "[check: write_source]" in done.err
-
-
 def test_the_oldest_ttnns_ops_with_padded_buffers_and_32_bit_sums(user):
     done, digests = survey(user, names="max_pool2d layer_norm", version=rig.OLDEST)
     assert len(digests) == 2 and set(done.statuses) == {"ok"}

@@ -27,6 +27,7 @@ MESSAGES = {
         "wrong_block": "the block is 1x2 tiles, but its init was for 1x1",
         "no_vector_init": "exp_tile needs exp_tile_init, but its thread has called no vector init",
         "no_reduce_uninit": "Call reduce_uninit first",
+        "vector_under_old_mask": "Call reduce_uninit first",
         "no_tilize_uninit": "copy_tile follows tilize_init without tilize_uninit",
         "no_transpose_init": "transpose_tile needs its own init, but the one in force is copy_init",
         "stale_transpose_init": "copy_tile needs its own init, but the one in force is transpose_init",
@@ -49,6 +50,7 @@ MESSAGES = {
     "compute_tiles": {
         "no_cb_wait": "page 0 of CB 2 is read, but cb_wait_front covers 0 pages",
         "past_wait": "page 2 of CB 0 is read, but cb_wait_front covers 2 pages",
+        "small_page": "of CB 5 is read, but cb_wait_front covers 1 page",
         "past_reserve": "page 2 of CB 16 is packed, but cb_reserve_back covers 2 pages",
         "past_the_end": "page 4 of CB 3 is read, which is past the end of its 4 pages",
     },
@@ -72,6 +74,7 @@ def launch(device, mistake, config=DEFAULT, capacity=8):
     device.allocate([tiles("neighbour", 1, "bfloat16"), backed, short])
     plain = {0: "bfloat16", 1: "float32", 2: "bfloat16", 16: "bfloat16"}
     cbs = [CircularBuffer(f"cb{i}", i, 4, 4096 if i == 1 else 2048, dtype, ORIGIN) for i, dtype in plain.items()]
+    cbs.append(CircularBuffer("small", 5, 1, 64, "bfloat16", ORIGIN))
     return device.launch(
         program(SOURCE, config, [*cbs, backed_cb(3, backed), backed_cb(4, short)], NAMES.index(mistake), capacity)
     )

@@ -167,6 +167,20 @@ SIGNALS = {
     ),
 }
 
+# Core 0 multicasts two pages and a flag, and reads the next page over the first.
+REFILL = """if (me == 1) {
+        noc_semaphore_wait(sem(0), 1);
+        if (*at(buf) != 7) __builtin_trap();
+        return;
+    }
+    *at(buf) = at(buf)[64] = 7;
+    const uint64_t other = get_noc_multicast_addr(2, 2, 2, 2, 0);
+    noc_async_write_multicast(buf, other | buf, 2 * kPage, 1, LINKED);  // here
+    noc_semaphore_set(sem(0), 1);
+    noc_semaphore_set_multicast(get_semaphore(0), other | get_semaphore(0), 1);
+    noc_async_read(src.get_noc_addr(0), buf, kPage);
+    BARRIER
+    noc_async_full_barrier();"""
 BUFFERS = {
     "a slot handed back before its use": Twins(
         "race",
@@ -213,6 +227,18 @@ BUFFERS = {
         <<|noc_async_writes_flushed();>>
         *at(buf) = 2;  // here
         noc_async_write_barrier();""",
+        options=PAIR,
+    ),
+    "a read into the source of a multicast that is not linked": Twins(
+        "write_source",
+        "reads into 4 bytes",
+        REFILL.replace("LINKED", "<<false|true>>").replace("BARRIER", ""),
+        options=PAIR,
+    ),
+    "a store to the source of a linked multicast, before a later request has ended": Twins(
+        "write_source",
+        "changes 4 bytes",
+        REFILL.replace("LINKED", "true").replace("BARRIER", "<<|noc_async_read_barrier();>> at(buf)[64] = 1;"),
         options=PAIR,
     ),
     "a page popped before its write has left": Twins(
@@ -297,6 +323,14 @@ BUFFERS = {
     "two producers": Twins(
         "cb_owner", "only one may", "cb_push_back(0, 1);  // here", "cb_push_back(<<0|1>>, 1);  // here"
     ),
+    "a second producer's push into a full CB that is used afterwards": Twins(
+        "cb_capacity",
+        "it has room for 0 of its 1",
+        "cb_push_back(1, 1);",
+        """riscv_wait(5000);
+        <<cb_push_back(1, 1);|>>  // here
+        cb_wait_front(1, 1);""",
+    ),
     "a fill that runs into the next CB": Twins(
         "cb_bounds",
         "past the end of CB 0, which has 1024 bytes",
@@ -343,6 +377,24 @@ TWO_ANSWERS = """if (me == 0) {
     noc_semaphore_inc(on(0, get_semaphore(1)), 1);
     <<noc_semaphore_wait|noc_semaphore_wait_min>>(sem(0), 1);  // here
     noc_async_atomic_barrier();"""
+# Core 1 asks core 0, which answers with a 1. Core 1 resets that, and waits for another 1.
+SAME_ANSWER_TWICE = """if (me == 0) {
+        noc_semaphore_wait(sem(1), 1);
+        noc_semaphore_set_remote(get_semaphore(1), on(1, get_semaphore(0)));
+        riscv_wait(5000);
+        BETWEEN
+        <<|noc_semaphore_wait(sem(0), 1);>>
+        noc_semaphore_set_remote(get_semaphore(1), on(1, get_semaphore(0)));
+        return noc_async_write_barrier();
+    }
+    noc_semaphore_inc(on(0, get_semaphore(1)), 1);
+    noc_semaphore_wait(sem(0), 1);
+    BEFORE_RESET
+    noc_semaphore_set(sem(0), 0);  // here
+    <<|noc_semaphore_inc(on(0, get_semaphore(0)), 1);>>
+    noc_semaphore_wait(sem(0), 1);
+    noc_async_atomic_barrier();"""
+ANOTHER_WAIT = "cb_push_back(0, 1); cb_wait_front(0, 1);"
 TWO_INCREMENTS = """if (me == 1) {
     for (int turn = 0; turn < 2; ++turn) {
         riscv_wait(5000);
@@ -392,6 +444,18 @@ FLAGS = {
         <<noc_semaphore_set(sem(0), 0);|>>  // here
         noc_semaphore_wait(sem(0), 1);
         noc_async_atomic_barrier();""",
+        options=PAIR,
+    ),
+    "a reset between two answers that nothing holds apart": Twins(
+        "lost_signal",
+        "either can come last",
+        SAME_ANSWER_TWICE.replace("BETWEEN", "").replace("BEFORE_RESET", ""),
+        options=PAIR,
+    ),
+    "a reset between two answers that comes after another wait": Twins(
+        "lost_signal",
+        "either can come last",
+        SAME_ANSWER_TWICE.replace("BETWEEN", ANOTHER_WAIT).replace("BEFORE_RESET", ANOTHER_WAIT),
         options=PAIR,
     ),
     "a count raised before the data that it stands for has left": Twins(
@@ -496,8 +560,17 @@ NOTES = {
     "a wait for an answer that stays while its sender waits for something else": Twins(
         "passed_value",
         "follows straight on its own signal",
-        TWO_ANSWERS.replace("BETWEEN", "cb_push_back(0, 1); cb_wait_front(0, 1);"),
+        TWO_ANSWERS.replace("BETWEEN", ANOTHER_WAIT),
         options=PAIR,
+    ),
+    "a reset straight after an answer, while its sender waits for something else": Twins(
+        "lost_signal",
+        "follows straight on the wait for an answer",
+        SAME_ANSWER_TWICE.replace("BETWEEN", ANOTHER_WAIT).replace("BEFORE_RESET", ""),
+        options=PAIR,
+    ),
+    "two last pushes of a CB that nothing waits for": Twins(
+        "cb_owner", "and so does", "cb_push_back(1, 1);  // here", "cb_push_back(<<1|0>>, 1);  // here"
     ),
     "an empty transfer": Twins(
         "empty_transfer",

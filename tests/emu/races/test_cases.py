@@ -46,6 +46,28 @@ def test_a_rule_broken_harmlessly_is_a_note(name, tmp_path):
     assert twin(twins, tmp_path, right=True).launch().notes == ()
 
 
+def test_no_shake_lets_a_read_overtake_a_linked_multicast(tmp_path):
+    twins = FAULTS["a read into the source of a multicast that is not linked"]
+    linked, unlinked = (twin(twins, tmp_path, right, unchecked=[twins.check]).launch() for right in (True, False))
+    for seed in range(40):
+        linked.variations.shake(seed)
+    with pytest.raises(Fault):  # the receiver traps on the wrong data
+        for seed in range(40):
+            unlinked.variations.shake(seed)
+
+
+def test_a_multicast_may_cover_idle_cores_among_the_programs(tmp_path):
+    def notes(address):
+        body = f"""if (me != 0) return;
+            noc_async_write_multicast(buf, get_noc_multicast_addr(1, 2, 2, 3, {address}), kPage, 3);
+            noc_async_write_barrier();"""
+        return Snippets(tmp_path, cols=2, rows=2, count=3, reader=body).launch().notes
+
+    assert notes("buf") == ()
+    [note] = notes("0x80000")
+    assert "covers core (1, 1). The program is not on that core" in prose(note)
+
+
 def test_every_check_has_a_case():
     covered = {twins.check for twins in (TWINS | FAULTS | NOTES).values()}
     elsewhere = {"deadlock", "unwritten", "mailbox", "card_compiler", "program_size"}  # own files, or test_bugs.py

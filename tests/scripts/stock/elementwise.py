@@ -41,6 +41,16 @@ def moments(draw, mean, deviation):
     return case, ROUGH
 
 
+def dropout(h):
+    """The vector unit's lanes all draw from one short stretch of a shift register, so far from half are dropped."""
+    states = [1]
+    for _ in range(128):
+        states.append(~(states[-1] & 0x80200003).bit_count() % 2 << 31 | states[-1] >> 1)
+    kept = [states[34 + 2 * lane + draw] >> 30 & 1 for lane in range(32) for draw in range(32)]
+    y = ttnn.experimental.dropout(h.put(np.ones((32, 32))), 0.5, 2.0, 1)
+    return np.sort(get(y), None), 2 * np.sort(kept)
+
+
 def filled(h, value):
     return h.put(np.full((128, 128), value))
 
@@ -103,5 +113,5 @@ CASES = {
     "rand": moments(lambda h: ttnn.rand([128, 128], h.device, seed=1), 0.5, 12**-0.5),
     "randn": moments(lambda h: ttnn.randn([128, 128], h.device, seed=1), 0, 1),
     "bernoulli": moments(lambda h: ttnn.bernoulli(filled(h, 0.5), 1), 0.5, 0.5),
-    "dropout": moments(lambda h: ttnn.experimental.dropout(filled(h, 1), 0.5, 2.0, 1), 1, 1),
+    "dropout": (dropout, EXACT),
 }

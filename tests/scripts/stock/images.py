@@ -126,14 +126,7 @@ CASES = {
         SMALL, 32, HEIGHT, dilation=2, layout=TILE, weights_dtype=BF8, enable_act_double_buffer=True
     ),
     "conv2d_height_reuse": conv2d(
-        (1, 16, 32, 16),
-        32,
-        HEIGHT,
-        enable_activation_reuse=True,
-        force_split_reader=True,
-        core_grid=cores(4, 1),
-        act_block_h_override=128,
-        override_sharding_config=True,
+        (1, 128, 32, 16), 32, HEIGHT, enable_activation_reuse=True, force_split_reader=True, act_block_h_override=128
     ),
     "conv2d_block": conv2d(DEEP, 128, BLOCK),
     "conv2d_block_transposed": conv2d(
@@ -172,7 +165,7 @@ CASES = {
         ttnn.upsample, lambda x: x.repeat(3, 1).repeat(3, 2)[:, ::2, ::2], IMAGE, scale_factor=1.5
     ),
     "grid_sample": grid_sample(DRAM),
-    "grid_sample_sharded": grid_sample(sharded(HEIGHT, (8, 2), 4)),
+    "grid_sample_sharded": grid_sample(sharded(HEIGHT, (8, 8), 4)),  # its reader needs rows of 16 bytes
     "rotate": exact(ttnn.rotate, lambda x: x[:, ::-1, ::-1], IMAGE, angle=180.0),
     "rotate_bilinear": op(ttnn.rotate, lambda x: x[:, ::-1, ::-1], IMAGE, angle=180.0, interpolation_mode="bilinear"),
     "fold": exact(lambda x: ttnn.fold(x, 2, 2), folded, IMAGE),

@@ -114,6 +114,7 @@ def by_channel(x, mean, variance):
 S, RAGGED, CUBE = tiles(1, 1, 128, 128), tiles(2, 3, 40, 50), tiles(2, 3, 32, 64)
 BLOCKED, FLAT_ROW = S._replace(memory=SQUARE), tiles(1, 1, 32, 256, memory=sharded(WIDTH, (32, 32), 4, 2))
 CHANNEL = tiles(1, 3, 1, 1, values=positive)
+HEADS = tiles(4, 1, 32, 128)  # a shard must hold whole causal masks, or its reader fetches none
 SOFTMAX_BLOCKS = ttnn.SoftmaxShardedMultiCoreProgramConfig(
     compute_with_storage_grid_size=(4, 1), subblock_w=2, block_h=1, block_w=4
 )
@@ -154,7 +155,11 @@ CASES = {
     "softmax_causal": scaled_and_masked(ttnn.scale_mask_softmax_in_place, S, S, is_causal_mask=True),
     "softmax_sharded": op(ttnn.softmax_in_place, softmax, S._replace(memory=TALL), program_config=SOFTMAX_BLOCKS),
     "softmax_sharded_masked": scaled_and_masked(
-        ttnn.scale_mask_softmax_in_place, S._replace(memory=TALL), S, is_causal_mask=True, program_config=SOFTMAX_BLOCKS
+        ttnn.scale_mask_softmax_in_place,
+        HEADS._replace(memory=TALL),
+        HEADS,
+        is_causal_mask=True,
+        program_config=SOFTMAX_BLOCKS,
     ),
     "sum_ragged": along("sum", RAGGED, -2),
     "sum_batches": along("sum", CUBE, 0),

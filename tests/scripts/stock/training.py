@@ -92,7 +92,7 @@ CASES = {
     "moreh_sgd": op(
         lambda x, g: ttnn.moreh_sgd(x, g, lr=0.5, momentum_initialized=False)[0], lambda x, g: x - g / 2, X, X
     ),
-    "moreh_clip_grad_norm": op(clipped, lambda x: 2 * x / np.linalg.norm(x), MATRIX),
+    "moreh_clip_grad_norm": op(clipped, lambda x: 2 * x / np.linalg.norm(x), X),
     "moreh_getitem": exact(
         lambda x, i: ttnn.moreh_getitem(x, [i], [0]), lambda x, i: x[i], rows(100, 24), rows(7, dtype=I32)
     ),

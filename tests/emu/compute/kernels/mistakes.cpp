@@ -19,6 +19,7 @@ enum Mistake {
     wrong_block,
     no_vector_init,
     no_reduce_uninit,
+    vector_under_old_mask,
     no_tilize_uninit,
     no_transpose_init,
     stale_transpose_init,
@@ -37,14 +38,15 @@ enum Mistake {
     early_pop,
     no_cb_wait,
     past_wait,
+    small_page,
     past_reserve,
     past_the_end,
     undeclared,
 };
 
 // All hold four bfloat16 tiles, but for kWide's float32. Nothing fills kEmpty, and a tensor backs kBacked.
-// Another backs kShort, whose tiles are eight rows high.
-constexpr uint32_t kIn = 0, kWide = 1, kEmpty = 2, kBacked = 3, kShort = 4, kOut = 16;
+// Another backs kShort, whose tiles are eight rows high. kSmall's one page has 64 bytes.
+constexpr uint32_t kIn = 0, kWide = 1, kEmpty = 2, kBacked = 3, kShort = 4, kSmall = 5, kOut = 16;
 
 void kernel_main() {
     const uint32_t mistake = get_arg_val<uint32_t>(0);
@@ -67,6 +69,10 @@ void kernel_main() {
     add_tiles(kIn, mistake == no_cb_wait ? kEmpty : kIn, 0, 0, 0);     // no_cb_wait
     add_tiles(kIn, kBacked, 0, mistake == past_the_end ? 4 : 3, 0);    // past_the_end
     add_tiles(kIn, mistake == undeclared ? 9 : kIn, 0, 0, 0);          // undeclared
+    if (mistake == small_page) {
+        cb_push_back(kSmall, 1), cb_wait_front(kSmall, 1);
+        add_tiles(kIn, kSmall, 0, 0, 0);  // small_page
+    }
     reconfig_data_format_srcb(mistake == stale_format ? kWide : kIn, kWide);
     add_tiles(kIn, kWide, 0, 0, 0);  // stale_format
     reconfig_data_format_srcb(kIn);
@@ -89,11 +95,19 @@ void kernel_main() {
         tile_regs_wait();
         tile_regs_release();
     }
-    if (mistake != no_reduce_uninit) reduce_uninit();
+    if (mistake == vector_under_old_mask) {
+        acquire_dst();
+        reduce_tile<PoolType::SUM, ReduceDim::REDUCE_COL>(kIn, kIn, 0, 0, 0);
+        pack_tile<true>(0, kOut, 0);
+        release_dst();
+    }
+    if (mistake != no_reduce_uninit && mistake != vector_under_old_mask) reduce_uninit();
     copy_init(kIn);
+    if (mistake == vector_under_old_mask) exp_tile_init();
     acquire_dst();
     copy_tile(kIn, 0, 0);
-    pack_tile<true>(0, kOut, 0);                               // no_reduce_uninit
+    if (mistake == vector_under_old_mask) exp_tile(0);
+    pack_tile<true>(0, kOut, 0);                               // no_reduce_uninit vector_under_old_mask
     copy_tile(kIn, 1, mistake == changed_after_pack ? 0 : 1);  // changed_after_pack
     release_dst();
 
