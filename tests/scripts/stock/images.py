@@ -105,7 +105,7 @@ def doubled(x):
 def grid_sample(memory):
     def case(h):
         x, at = h.random(1, 9, 9, 32), h.rng.integers(-2, 11, size=(1, 4, 8, 2))
-        y = ttnn.grid_sample(h.rows(x), h.rows(at / 4 - 1, memory=memory), align_corners=True)
+        y = ttnn.grid_sample(h.rows(x), ttnn.to_memory_config(h.rows(at / 4 - 1), memory), align_corners=True)
         return y, bordered(x, 2)[0, at[..., 1] + 2, at[..., 0] + 2]
 
     return case, CLOSE
