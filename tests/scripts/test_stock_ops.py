@@ -20,7 +20,7 @@ ON_TTSIM = """
     add matmul linear transpose tilize untilize embedding permute concat slice pad reshape upsample shard reshard clone
 """
 # Each stands for a way that looks like a bug, and that the checks must tell from one.
-SETTLED = "attention matmul_block_sharded_narrow conv2d min sampling"
+SETTLED = "attention matmul_block_sharded_narrow matmul_1d_in1 conv2d conv3d rms_norm min"
 
 
 def survey(user, *options, names="basics", version=rig.PINNED, status=0, **env):
