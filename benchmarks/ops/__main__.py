@@ -4,6 +4,7 @@ record   makes each row's call under real ttnn, and keeps its launches and resul
 replay   runs those launches again without ttnn, perhaps with other costs
 profile  gives the profile and the timeline of recorded launches
 summary  prints the errors of the results in FOLDER
+report   records and replays every row under its own release of ttnn, and prints the README's table
 """
 
 import argparse
@@ -17,6 +18,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from benchmarks import rivals
 from benchmarks.ops import recording, results, rows, summary
 from benchmarks.ops.limit import at_most
@@ -25,6 +28,9 @@ from benchmarks.ops.rows import Row
 from xbench.errors import PointFailure
 
 ROOT = Path(__file__).resolve().parents[2]
+# The release of ttnn that is nearest to each source's date. The later rows of the dashboard take the installed one.
+RELEASES = {"tt-perf-report": "0.68.0", "eltwise-dashboard-later": "installed"}
+USUAL_RELEASE = "0.77.0"
 
 
 def record(chosen: list[Row], options: argparse.Namespace) -> None:
@@ -100,6 +106,29 @@ def summarise(chosen: list[Row], options: argparse.Namespace) -> None:
         summary.plot(summary.compared(chosen, stored), options.plot)
 
 
+def report(chosen: list[Row], options: argparse.Namespace) -> None:
+    by_release: dict[str, list[Row]] = {}
+    for row in chosen:
+        by_release.setdefault(RELEASES.get(row.source, USUAL_RELEASE), []).append(row)
+    tables, timings = [], []
+    for release, some in by_release.items():
+        folder, ttnn = options.folder / release, [] if release == "installed" else [options.releases / release]
+        if ttnn and not (ttnn[0] / "ttnn").is_dir():
+            raise SystemExit(f"{ttnn[0]} does not hold ttnn {release}.")
+        own = argparse.Namespace(**vars(options) | {"folder": folder, "ttnn": ttnn, "out": folder / "results"})
+        record(some, own)
+        replay(some, own)
+        found = _stored(some, own.out)
+        tables.append(summary.compared(some, found))
+        timings += [rivals.of_op(row.fields, ns, row.is_held_out) for row, ns in summary.modelled_times(some, found)]
+    table = pd.concat(tables)
+    print(f"\n{summary.errors(table)}\n\n{summary.headline(table)}")
+    if options.rivals:
+        rivals.save(options.rivals, timings)
+    if options.plot:
+        summary.plot(table, options.plot)
+
+
 def _summarise(chosen: list[Row], found: dict[str, Result]) -> None:
     print(f"\n{summary.coverage(chosen, found)}\n\n{summary.errors(summary.compared(chosen, found))}")
 
@@ -125,19 +154,21 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m benchmarks.ops", None, __doc__)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     commands, verbs = parser.add_subparsers(required=True), {}
-    for name, run in {"record": record, "replay": replay, "profile": profile, "summary": summarise}.items():
+    runs = {"record": record, "replay": replay, "profile": profile, "summary": summarise, "report": report}
+    for name, run in runs.items():
         verbs[name] = verb = commands.add_parser(name)
         verb.set_defaults(run=run, final_report=False)
         verb.add_argument("csv", type=Path, help="the timings")
         verb.add_argument("folder", type=Path, help="of recordings and results")
         rows.add_filters(verb)
     add = verbs["record"].add_argument
-    add("--python", default=sys.executable, help="one that has ttnn")
     add("--ttnn", type=Path, nargs=1, default=[], metavar="FOLDER", help="the site-packages of another version")
     add("--unchecked", action="store_true", help="switches the checks off")
     add("--dry", action="store_true", help="builds and runs no kernel, which leaves the results to `replay`")
     add("--again", choices=("all", "unlike"), help="also calls with a result: all, or those unlike the card's program")
-    for name in ("record", "replay"):
+    for name in ("record", "report"):
+        verbs[name].add_argument("--python", default=sys.executable, help="one that has ttnn")
+    for name in ("record", "replay", "report"):
         verbs[name].add_argument("--limit", type=float, default=20, metavar="SECONDS", help="of CPU for each call")
     for name in ("replay", "profile"):
         verbs[name].add_argument("--cost", type=_cost, nargs="+", action="extend", default=[], metavar="NAME=VALUE")
@@ -145,10 +176,13 @@ def _parser() -> argparse.ArgumentParser:
     verbs["replay"].add_argument("--out", type=Path, metavar="FOLDER", help="for the results, which `summary` reads")
     verbs["profile"].add_argument("--out", type=Path, metavar="FOLDER", required=True, help="for the profiles' files")
     verbs["profile"].add_argument("--launch", type=int, help="only this one of a call's launches, from 0")
-    rivals.add_argument(verbs["summary"])
+    for name in ("summary", "report"):
+        rivals.add_argument(verbs[name])
+        verbs[name].add_argument("--plot", type=Path, metavar="PNG", help="needs playwright and Chromium")
+    verbs["report"].add_argument("--releases", type=Path, required=True, help="has a folder for each release of ttnn")
+    verbs["report"].set_defaults(final_report=True, dry=True, unchecked=True, again=None, cost=[], checked=False)
     add = verbs["summary"].add_argument
     add("--rows", action="store_true", help="prints each row too")
-    add("--plot", type=Path, metavar="PNG", help="needs playwright and Chromium")
     add("--final-report", action="store_true", help="shows the held-out rows' errors. Nothing may be fitted after it")
     return parser
 

@@ -39,6 +39,19 @@ def errors(table: pd.DataFrame) -> str:
     return "\n".join(lines)
 
 
+def headline(table: pd.DataFrame) -> str:
+    """Held-out rows first. The models' ops count together, and the eltwise ops of each date, chip and size apart."""
+    is_eltwise, is_later = table.source.str.startswith("eltwise"), table.source.str.endswith("later")
+    eltwise = "Eltwise ops, " + table["size"] + ", " + table.chip + np.where(is_later, ", later in 2026", "")
+    lines = ["| Stock ops | Held-out rows | Median | 90th | Fitted rows | Median | 90th |", "|" + "---|" * 7]
+    for name, part in table.groupby(np.where(is_eltwise, eltwise, "Ops of real models, p150")):
+        sides = [part[part.side == side] for side in reversed(SIDES)]
+        if all(len(side) for side in sides):
+            found = (Accuracy.of(side.modelled.to_numpy(), side.measured.to_numpy()) for side in sides)
+            lines.append(f"| {name} | {' | '.join(f'{it.rows} | {it.median:.1%} | {it.tail:.1%}' for it in found)} |")
+    return "\n".join(lines)
+
+
 def coverage(rows: list[Row], results: Mapping[str, Result]) -> str:
     def fate(result: Result | None) -> str:
         if result is None or result.differences:
