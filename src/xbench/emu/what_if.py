@@ -14,7 +14,7 @@ MOST_CBS_TRIED = 3
 # What a call costs its processor stays as it is.
 FREE_DRAM = {
     **dict.fromkeys(("dram_read_latency", "dram_write_latency", "dram_access", "dram_short_write"), 0),
-    "dram_read_service": 0,
+    **dict.fromkeys(("dram_read_service", "dram_read_row", "dram_write_row"), 0),
     "dram_bytes_per_cycle": MOST,
     "dram_pending_responses": MOST,
 }
