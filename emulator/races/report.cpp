@@ -77,7 +77,7 @@ Race Race::blaming_second(Scene scene, Node node, Range range, Side first, Side 
 }
 
 std::optional<Violation> Race::violation() const {
-    return judge_.is_on(check()) ? compose(check(), deed(), "\n" + cure()) : std::nullopt;
+    return judge_.is_on(check()) ? compose(check(), deed(), text("\n", cure())) : std::nullopt;
 }
 
 void Race::fail() const {

@@ -19,7 +19,7 @@ from xbench.errors import Fault, Hang, PointFailure, Unsupported
 from xbench.findings import quoted
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.program import CircularBuffer, Program
-from xbench.hardware.tensors import Core
+from xbench.hardware.tensors import Core, rectangles
 
 # These keep a message about 120 cores readable. The rarest cases come first, since they are usually the cause.
 MAX_GROUPS = 12
@@ -40,17 +40,8 @@ def decode(raw: bytes) -> str:
 
 def name_cores(cores: Iterable[Core]) -> str:
     """Such as "core (1, 0)" or "13 cores (0, 0), (0, 1)-(11, 1)", where a dash joins a rectangle's corners."""
-    left = set(cores)
-    total, parts = len(left), []
-    while left:
-        first = min(left, key=lambda core: (core.y, core.x))
-        x, y = first
-        while (x + 1, y) in left:
-            x += 1
-        while all((column, y + 1) in left for column in range(first.x, x + 1)):
-            y += 1
-        left -= {Core(column, row) for column in range(first.x, x + 1) for row in range(first.y, y + 1)}
-        parts.append(str(first) if first == (x, y) else f"{first}-{Core(x, y)}")
+    distinct = tuple(set(cores))
+    total, parts = len(distinct), [str(a) if a == b else f"{a}-{b}" for a, b in rectangles(distinct)]
     listed = ", ".join(parts[:MAX_RECTANGLES]) + (", ..." if len(parts) > MAX_RECTANGLES else "")
     return f"core {listed}" if total == 1 else f"{total} cores {listed}"
 

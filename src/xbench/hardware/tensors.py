@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from xbench.errors import Invalid
@@ -16,6 +17,22 @@ class Core(NamedTuple):
 
     def __str__(self) -> str:
         return f"({self.x}, {self.y})"
+
+
+@lru_cache(maxsize=256)
+def rectangles(cores: tuple[Core, ...]) -> tuple[tuple[Core, Core], ...]:
+    """Their corners. Each takes the first core that is left, and grows along its row and then down."""
+    left, found = set(cores), []
+    for first in sorted(left, key=lambda core: core[::-1]):
+        if first in left:
+            x, y = first
+            while (x + 1, y) in left:
+                x += 1
+            while all((column, y + 1) in left for column in range(first.x, x + 1)):
+                y += 1
+            left -= {Core(column, row) for column in range(first.x, x + 1) for row in range(first.y, y + 1)}
+            found.append((first, Core(x, y)))
+    return tuple(found)
 
 
 def ceil_div(dividend: int, divisor: int) -> int:

@@ -2,13 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from xbench.devices.base import Dispatched
 from xbench.hardware.arch import ARCHS, Arch
 from xbench.hardware.program import Program
-from xbench.hardware.tensors import Core
+from xbench.hardware.tensors import Core, rectangles
 
 # In cycles: Blackhole's, then Wormhole's. `benchmarks/dispatch_error.py FOLDER --fit` writes them.
 COSTS: dict[str, tuple[float, float]] = {
@@ -63,13 +62,13 @@ def load_of(program: Program, sizes: Sequence[Sequence[int]]) -> Load:
 
     shared = [(cb.cores, CB_BYTES) for cb in program.cbs] + [(s.cores, SEMAPHORE_BYTES) for s in program.semaphores]
     shared += [(kernel.cores, ARG_BYTES * len(kernel.common_args)) for kernel in kernels if kernel.common_args]
-    shared_ranges = {rectangle for cores, _ in shared for rectangle in _rectangles(cores)}
+    shared_ranges = {rectangle for cores, _ in shared for rectangle in rectangles(cores)}
     loads = [_load_of_group(program, sizes, *group) for group in groups.items()]
     total = Load(*map(sum, zip(*loads, strict=True)))
     return total._replace(
         processors=max(load.processors for load in loads),
         ranges=total.ranges + len(shared_ranges),
-        config_bytes=total.config_bytes + sum(size * len(_rectangles(cores)) for cores, size in shared),
+        config_bytes=total.config_bytes + sum(size * len(rectangles(cores)) for cores, size in shared),
         ring_bytes=max(load.ring_bytes for load in loads),
     )
 
@@ -79,7 +78,7 @@ def _load_of_group(
 ) -> Load:
     kernels = [program.kernels[number] for number in numbers]
     binaries = [size for number in numbers for size in sizes[number]]
-    rectangles = len(_rectangles(tuple(cores)))
+    parts = len(rectangles(tuple(cores)))
     arg_cores = sum(any(kernel.runtime_args.get(core) for kernel in kernels) for core in cores)
     # All cores of a group have one layout, so each gets as many args as the one with the most.
     arg_bytes = ARG_BYTES * sum(max(len(kernel.runtime_args.get(core, ())) for core in cores) for kernel in kernels)
@@ -87,29 +86,13 @@ def _load_of_group(
         processors=len(binaries),
         binaries=len(binaries),
         binary_bytes=sum(binaries),
-        ranges=rectangles + bool(arg_cores),
-        binary_writes=rectangles * len(binaries),
-        binary_write_bytes=rectangles * sum(binaries),
+        ranges=parts + bool(arg_cores),
+        binary_writes=parts * len(binaries),
+        binary_write_bytes=parts * sum(binaries),
         arg_cores=arg_cores,
         config_bytes=arg_cores * arg_bytes,
         ring_bytes=sum(binaries) + arg_bytes + ARG_BYTES * sum(len(kernel.common_args) for kernel in kernels),
     )
-
-
-@lru_cache(maxsize=256)
-def _rectangles(cores: tuple[Core, ...]) -> frozenset[tuple[Core, Core]]:
-    """Their corners. Each takes the first core that is left, and grows along its row and then down."""
-    left, found = set(cores), set()
-    for first in sorted(left, key=lambda core: core[::-1]):
-        if first in left:
-            x, y = first
-            while (x + 1, y) in left:
-                x += 1
-            while all((column, y + 1) in left for column in range(first.x, x + 1)):
-                y += 1
-            left -= {Core(column, row) for column in range(first.x, x + 1) for row in range(first.y, y + 1)}
-            found.add((first, Core(x, y)))
-    return frozenset(found)
 
 
 def dispatched(load: Load, kernels_us: float, costs: Mapping[str, float], clock_mhz: float) -> Dispatched:
