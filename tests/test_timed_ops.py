@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -106,7 +108,9 @@ def test_a_replay_without_ttnn_takes_the_recorded_time_and_heeds_costs(tmp_path)
     keys = [row.key for row in rows.read(path)]
 
     def after(verb, *words, out):
-        main([verb, str(path), str(recorded), *words, *(["--out", str(out)] if verb == "replay" else [])])
+        # It pickles, and other tests make this process forget the checkout's modules.
+        words = [verb, path, recorded, *words, *(["--out", out] if verb == "replay" else [])]
+        subprocess.run([sys.executable, "-m", "benchmarks.ops", *words], cwd=rig.ROOT, check=True)
         return [results.load(out, key) for key in keys]
 
     def times(found):

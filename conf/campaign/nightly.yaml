@@ -9,3 +9,4 @@ experiments:
   - exp: matmul
   - exp: swiglu
   - exp: noc
+  - exp: stream

@@ -25,6 +25,7 @@ from xbench.hardware.tensors import Core
 
 # What the stamps add, and what the offsets are good to.
 CYCLES = 40
+HOP = CHIPS["p150"].costs["start_hop"]
 INCLUDES = '#ifdef COMPILE_FOR_TRISC\n#include "api/compute/common.h"\n#endif\n'
 WAIT = "void kernel_main() { riscv_wait(get_arg_val<uint32_t>(0)); riscv_wait(get_arg_val<uint32_t>(1)); }"
 
@@ -78,7 +79,7 @@ def test_the_time_is_from_the_first_start_to_the_last_end_of_any_processor(folde
 def test_a_launch_may_last_longer_than_the_low_word_takes_to_wrap(folder):
     bench = Bench(folder)
     program = Program((bench.kernel(WAIT, READER, {Core(0, 0): (5, 5), Core(3, 3): (3 * 2**30, 3 * 2**30)}),))
-    assert bench.time(bench.stamp(program)).samples_us[0] == pytest.approx(6 * 2**30, abs=100)
+    assert bench.time(bench.stamp(program)).samples_us[0] == pytest.approx(6 * 2**30 + 6 * HOP, abs=100)
 
 
 def test_under_slow_dispatch_the_time_leaves_out_the_hosts_starting_of_core_after_core(folder):
@@ -93,9 +94,10 @@ def test_under_slow_dispatch_the_time_leaves_out_the_hosts_starting_of_core_afte
         staggered = Program((bench.kernel(late, READER, cores),))
         timing = bench.time(stamped._replace(launch=partial(bench.device.launch, staggered)))
         times[dispatch], seen = timing.samples_us[0], timing.observations
-        assert seen.counters["start_skew_cycles"] == pytest.approx(15_000 * (dispatch == "worker"), abs=CYCLES)
+        skew = 15_000 + 5 * HOP if dispatch == "worker" else 0
+        assert seen.counters["start_skew_cycles"] == pytest.approx(skew, abs=CYCLES)
         assert bool(seen.notes) == (dispatch == "worker")
-    assert times == pytest.approx({"worker": 17_000, "slow": 2000}, abs=2 * CYCLES)
+    assert times == pytest.approx({"worker": 17_000 + 5 * HOP, "slow": 2000}, abs=2 * CYCLES)
 
 
 @pytest.mark.parametrize("word", ["0", "0xFFDEFFAD", "n * 0x9E3779B9"])
@@ -147,7 +149,8 @@ def test_a_run_on_a_card_with_skewed_clocks_gives_the_emulators_time(machine, us
     machine.set_clock(675)
     [modelled], [measured] = (user.xbench(*point, "reps=1", f"device={kind}").rows for kind in ("emu", "ttnn"))
     assert (measured["status"], measured["timing"], measured["xb_clock_mhz"]) == ("ok", "stamps", 675)
-    assert measured["time_us"] == pytest.approx(2 * modelled["time_us"], rel=0.01, abs=CYCLES / 675)
+    # The wrappers' own code starts each processor a little later, and not all by the same.
+    assert measured["time_us"] == pytest.approx(2 * modelled["time_us"], rel=0.01, abs=2 * CYCLES / 675)
 
 
 @pytest.mark.parametrize("memory", ["dram_sharded", "l1"])

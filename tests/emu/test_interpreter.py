@@ -1,10 +1,14 @@
 """RV32IM against its definition, and what instructions cost."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.emu.snippets import SOURCE, Snippets, open_emulator
+from tests.emu.snippets import SOURCE, Snippets
+from xbench.emu.device import Emulator
+from xbench.emu.model.chip import CHIPS
 
 WORD = 2**32
 
@@ -142,7 +146,8 @@ def test_the_clock_counts_what_instructions_cost(column, chip, tmp_path):
         for n, text in enumerate(COSTS)
     )
     send = "noc_async_write(buf, dst.get_noc_addr(0), 64); noc_async_write_barrier();"
-    run = Snippets(tmp_path, open_emulator(chip=chip), writer=f"uint32_t start, end;\n{lines}\n{send}")
+    warm = replace(CHIPS[chip], calibrated={"fetch": 0})
+    run = Snippets(tmp_path, Emulator(warm, warm.info()), writer=f"uint32_t start, end;\n{lines}\n{send}")
     run.launch()
     each = dict(zip(COSTS, run.memory.read("dst")[0] / 100, strict=False))
     # The last few loads and stores are still on their way.

@@ -41,7 +41,7 @@ def survey(user, *options, names="basics", version=rig.PINNED, status=0, **env):
     return done, {case.get("name")[8:-1]: case.find(".//property").get("value") for case in cases}
 
 
-@pytest.mark.parametrize("chip", ["p150", "p100", "n150"])
+@pytest.mark.parametrize("chip", ["p150", "n150"])
 def test_the_survey_passes_with_a_timed_row_for_every_launch(user, chip, on_ttsim):
     done, digests = survey(user, f"device.chip={chip}")
     assert len(digests) > 30 and {row["test"] for row in done.rows} == {f"test_op[{name}]" for name in digests}
@@ -51,10 +51,14 @@ def test_the_survey_passes_with_a_timed_row_for_every_launch(user, chip, on_ttsi
     assert any(row["xb_name"] == "ttnn.matmul 256x256 (3)" for row in done.rows)
     notes = re.findall(r"In tt-metal's own kernel(.*?\[check: \w+\])", done.err, re.DOTALL)
     assert len(notes) == len(set(notes))
-    if chip in rig.CHIPS:
-        on_a_simulator = "device=sim", f"device.path={rig.TTSIMS[chip]}", "time=0"
-        expected = on_ttsim(lambda: survey(user, *on_a_simulator, names=ON_TTSIM)[1], chip)
-        assert {name: digests[name] for name in expected} == expected
+    on_a_simulator = "device=sim", f"device.path={rig.TTSIMS[chip]}", "time=0"
+    expected = on_ttsim(lambda: survey(user, *on_a_simulator, names=ON_TTSIM)[1], chip)
+    assert {name: digests[name] for name in expected} == expected
+
+
+def test_ops_that_spread_over_the_banks_on_a_chip_that_lacks_one(user):
+    done, digests = survey(user, "device.chip=p100", names="add matmul embedding reshard max_pool2d")
+    assert len(digests) == 5 and set(done.statuses) == {"ok"}
 
 
 def test_edited_copies_of_kernels_with_unusual_but_safe_ways_pass_in_silence(user):

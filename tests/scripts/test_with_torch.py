@@ -11,6 +11,7 @@ from xbench.scripts.files import KernelFiles
 from xbench.scripts.lookalike import Session, installed
 from xbench.scripts.lookalike.session import Unobserved
 
+torch.set_num_threads(1)
 QUESTIONS = Path(__file__).with_name("questions")
 # The same expression for ttnn's tensors and for torch's, unless there are two.
 OPS = [

@@ -23,6 +23,8 @@ COMMANDS = (
     "segtail height=8 max_cores=4",
     "matmul m=128 k=128 n=128 max_cols=2 max_rows=2",
     "swiglu",
+    "stream tiles=300 compute=clamped_square",
+    "stream tiles=200 device.chip=n150",
     "noc op=write bytes=64",
     f"noc op=read bytes=4096 {MANY}",
     f"noc op=write noc=1 stateful=true bytes=512 {MANY}",

@@ -84,7 +84,7 @@ def test_a_file_of_the_last_release_keeps_its_chip_and_network_and_says_what_is_
 
 
 @pytest.mark.parametrize(
-    ("name", "cycles"), [("dram_read_latency", 145), ("dram_write_latency", 46), ("l1_latency", 47)]
+    ("name", "cycles"), [("dram_read_latency", 145), ("dram_write_latency", 46), ("l1_latency", 47), ("dram_access", 4)]
 )
 def test_the_last_releases_usual_latencies_become_todays(tmp_path, name, cycles):
     contents = yaml.safe_load(model_text(CHIPS["p150"], {})) | {"model": "model-2", "costs": {name: cycles}}

@@ -20,12 +20,11 @@ from xbench.errors import PointFailure
 pytestmark = pytest.mark.use_module_device({"l1_small_size": 32768})
 FAMILIES = ["basics", "matmuls", "images", "attentions", "reductions", "movement", "elementwise", "training"]
 WANTED = set(os.environ.get("SURVEY_CASES", "").split() or FAMILIES)
-CASES = {
-    name: case
-    for family in FAMILIES
-    for name, case in importlib.import_module(family).CASES.items()
-    if WANTED & {name, family}
-}
+CASES = {}
+for family in FAMILIES:
+    # An older ttnn lacks some of the later families' ops.
+    if WANTED - set(CASES):
+        CASES |= {name: case for name, case in importlib.import_module(family).CASES.items() if WANTED & {name, family}}
 
 
 @pytest.fixture(autouse=True)

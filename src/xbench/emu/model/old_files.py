@@ -8,10 +8,11 @@ _OF_CALLS = (
     *("write_issue", "read_issue", "dram_write_issue", "inline_issue", "stateful_inline_issue", "runtime_size"),
     *("overlap", "set_state", "stateful_write_saving", "stateful_read_saving", "posted_saving"),
 )
-# Latencies were fitted together with those costs. Each moves as its usual value has, which keeps a card's difference.
+# These were fitted together with those costs, and without DRAM's rows.
+# Each moves as its usual value has, which keeps a card's difference.
 _MOVES = {
-    "blackhole": {"dram_read_latency": 11, "dram_write_latency": 6},
-    "wormhole_b0": {"l1_latency": 5, "dram_read_latency": -10},
+    "blackhole": {"dram_access": -3, "dram_read_latency": 8, "dram_write_latency": -2},
+    "wormhole_b0": {"l1_latency": 5, "dram_read_latency": -12, "dram_write_latency": -2},
 }
 
 
