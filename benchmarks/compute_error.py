@@ -27,7 +27,6 @@ from xbench.emu.model.compute import FITTED
 
 CHIP = CHIPS["p150"]
 CLOCK_GHZ = CHIP.arch.clock_mhz / 1000
-SEPARATED = 1.05  # two variants count as a contest if the card's times differ by this factor
 LEAST_GAIN = 0.0001  # in the mean error, so that a constant stays put if the data say nothing of it
 
 
@@ -109,12 +108,6 @@ def report(rows: Sequence[Row], found: np.ndarray, verbose: bool) -> None:
         sizes = np.abs(found[[family in (row.family, "all") and row.held_out == held_out for row in rows]])
         kind = "held out" if held_out else "fitted"
         print(f"{family:32}{len(sizes):>5} {kind:8}{np.median(sizes):>8.1%}{sizes.max():>8.1%}")
-    contests = [
-        fast.cycles * (1 + fast_error) < slow.cycles * (1 + slow_error)
-        for (fast, fast_error), (slow, slow_error) in itertools.permutations(zip(rows, found, strict=True), 2)
-        if fast[:2] == slow[:2] and fast.cycles * SEPARATED < slow.cycles
-    ]
-    print(f"The model picks the card's winner in {sum(contests)} of {len(contests)} contests.")
     for row, error in zip(rows, found, strict=True) if verbose else ():
         print(f"{error:+7.1%} {'*' if row.held_out else ' '} {row.family} {row.setting} {row.variant}")
 

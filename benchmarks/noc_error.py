@@ -1,4 +1,4 @@
-"""How far modelled times are from silicon, and how often the model picks silicon's winner.
+"""How far modelled times are from silicon.
 
 Each row is one launch of the noc experiment on the emulator. The rows that take longest to emulate are left out by
 default; `--work inf` runs them too.
@@ -9,7 +9,6 @@ import shutil
 import sys
 
 import numpy as np
-import pandas as pd
 import rivals
 import silicon
 
@@ -18,8 +17,6 @@ from xbench.calibration.replay import Replays
 
 QUICK_WORK = 40_000
 ISSUERS = ("one", "many")
-SEPARATED = 1.1  # silicon has a winner when one way takes this many times as long
-TRANSFER = ["suite", "op", "memory", "stateful", "bytes", "transactions", *silicon.RECTANGLES]
 # Rivals differ in one of these. The last is how a number of bytes is cut into calls.
 CHOICES = {"noc": ["noc", "risc"], "mechanism": ["mechanism"], "stateful": ["stateful"], "size of a call": []}
 
@@ -45,18 +42,6 @@ def print_errors(rows):
             print(f"| {issuers} | {name} | {errors(part)} | {errors(part[part.held_out])} |")
 
 
-def contests(rows):
-    """Pairs of rows that do one transfer in two ways, and that silicon separates. The first is its winner."""
-    pairs = rows.merge(rows, on=TRANSFER, suffixes=("", "_2"))
-    pairs = pairs[pairs.cycles_2 > SEPARATED * pairs.cycles]
-    pairs = pairs[(pairs.noc == pairs.noc_2) != (pairs.mechanism == pairs.mechanism_2)]
-    has_unicast = (pairs.mechanism == "unicast") | (pairs.mechanism_2 == "unicast")
-    choice = np.select([pairs.noc != pairs.noc_2, has_unicast], ["which NoC", "unicast or multicast"], "linked or not")
-    return pd.DataFrame(
-        {"choice": choice, "agrees": pairs.modelled < pairs.modelled_2, "held_out": pairs.held_out | pairs.held_out_2}
-    )
-
-
 def as_rivals(rows, card):
     """Each row once for each choice."""
     for choice, columns in CHOICES.items():
@@ -65,13 +50,6 @@ def as_rivals(rows, card):
             family = " ".join([f"{choice}:", *(str(getattr(row, name)) for name in fixed)])
             job = f"{row.transactions} x {row.bytes}" if columns else str(row.transactions * row.bytes)
             yield rivals.Timing(rivals.TRANSFERS, card, family, job, row.modelled, row.cycles, row.held_out)
-
-
-def print_winners(pairs):
-    print("\n| Choice | Pairs | Same winner | Pairs with a held-out row | Same winner |\n|" + "---|" * 5)
-    for name, part in [*pairs.groupby("choice"), ("**all**", pairs)]:
-        shares = (f"{len(some)} | {some.agrees.mean():.1%}" for some in (part, part[part.held_out]))
-        print(f"| {name} | {' | '.join(shares)} |")
 
 
 def plot(rows, path):
@@ -134,7 +112,6 @@ def main():
     if options.rivals:
         rivals.save(options.rivals, as_rivals(rows, chip.arch.name))
     print_errors(rows)
-    print_winners(contests(rows))
     if options.plot:
         plot(rows, options.plot)
 

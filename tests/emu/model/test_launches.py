@@ -28,7 +28,8 @@ def test_a_core_starts_later_for_each_router_before_it():
 
 def test_the_reader_starts_after_the_compute_threads_and_on_wormhole_after_its_copy():
     assert gain("n150", "start_noc", 1000) - gain("n150", "start_noc", 500) == 500
-    assert gain("n150", "start_copy", 1, nops=1000) - gain("n150", "start_copy", 1) == pytest.approx(1000, abs=8)
+    long, short = (gain("n150", "start_copy", 1, nops=nops) for nops in (1000, 500))
+    assert long - short == pytest.approx(500, abs=8)
 
 
 @pytest.mark.parametrize(

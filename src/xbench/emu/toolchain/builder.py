@@ -121,11 +121,7 @@ def _build(recipe: Recipe) -> Binary:
             inputs = _inputs(recipe, headers, work)
             output = _compile(recipe, [*inputs, *card_warnings.FLAGS], work)
             _link(recipe, inputs, work)
-            sources = [
-                name
-                for name in includes.sources_in(work / "rule")
-                if Path(name).name not in generated and not any(map(Path(name).match, text_fixes.SYSTEM_HEADERS))
-            ]
+            sources = [name for name in includes.sources_in(work / "rule") if Path(name).name not in generated]
             output += card_warnings.second_opinion(recipe, [*inputs, *card_warnings.FLAGS], sources, work)
             warnings = json.dumps(card_warnings.in_own_files(output, recipe)).encode()
             entry = cache.store(key, warnings + b"\n" + (work / "kernel.elf").read_bytes(), recipe.root, sources, work)
@@ -137,7 +133,7 @@ def _build(recipe: Recipe) -> Binary:
 
 def _inputs(recipe: Recipe, headers: includes.Precompiled, work: Path) -> list[object]:
     # They seem to lie in the root, so that the kernel's path is taken from there.
-    generated = {Path(name): text for name, text in (recipe.generated() | text_fixes.SYSTEM_HEADERS).items()}
+    generated = {Path(name): text for name, text in recipe.generated().items()}
     overlay.write(generated | text_fixes.beside(recipe.source), work / "generated")
     return [
         *("-include-pch", headers.file(), *headers.flags, *includes.kernel_flags(recipe)),

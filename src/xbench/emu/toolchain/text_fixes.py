@@ -35,9 +35,6 @@ EDITS = (
     _fix(f"{_FUNCTIONS}/llk_math_eltwise_binary_sfpu_[gl]c[dm].h", _BARE_TEMPLATE, r"\1<>,"),
 )
 
-# In place of a system header, by its name. A card's C library leaves `uint` for tt-metal to define, and musl does not.
-SYSTEM_HEADERS = {"sys/types.h": "#define uint musl_uint\n#include_next <sys/types.h>\n#undef uint\n"}
-
 
 def beside(source: Path) -> dict[Path, str]:
     """The new text of an op's own headers, which a user copies with its kernel.
