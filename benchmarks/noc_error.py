@@ -5,12 +5,12 @@ default; `--work inf` runs them too.
 """
 
 import argparse
-import shutil
 import sys
 
 import numpy as np
 import rivals
 import silicon
+from plots import save_picture
 
 from xbench.calibration.accuracy import Accuracy
 from xbench.calibration.replay import Replays
@@ -54,7 +54,6 @@ def as_rivals(rows, card):
 
 def plot(rows, path):
     import plotly.express as px
-    from playwright.sync_api import sync_playwright
 
     rows = rows.assign(ratio=rows.modelled / rows.cycles, rows=np.where(rows.held_out, "held out", "not held out"))
     figure = px.scatter(
@@ -75,14 +74,7 @@ def plot(rows, path):
     )
     figure.update_traces(marker_size=4).update_layout(legend_itemsizing="constant").update_xaxes(dtick=1)
     figure.update_yaxes(tickvals=[0.25, 0.5, 0.7, 1, 1.4, 2, 4])
-    figure.for_each_annotation(lambda label: label.update(text=label.text.partition("=")[2]))
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
-            viewport={"width": 1100, "height": 650}
-        )
-        page.set_content(figure.to_html())
-        page.wait_for_selector(".point")
-        page.screenshot(path=path)
+    save_picture(figure, path, height=650)
 
 
 def main():

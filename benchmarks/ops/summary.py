@@ -1,6 +1,5 @@
 """How far modelled times are from the cards', and what the checks found."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ import pandas as pd
 
 from benchmarks.ops.results import Result
 from benchmarks.ops.rows import Row
+from benchmarks.plots import save_picture
 from xbench.calibration.accuracy import Accuracy
 
 SIDES = ("fitted", "held out")
@@ -76,7 +76,6 @@ def _was_stopped(result: Result) -> bool:
 
 def plot(table: pd.DataFrame, path: Path) -> None:
     import plotly.express as px
-    from playwright.sync_api import sync_playwright
 
     table = table.assign(modelled=table.modelled / 1e3, measured=table.measured / 1e3)
     figure = px.scatter(
@@ -98,10 +97,4 @@ def plot(table: pd.DataFrame, path: Path) -> None:
     figure.update_traces(marker_size=5).update_layout(legend_itemsizing="constant")
     figure.add_scatter(x=ends, y=ends, mode="lines", line=line, showlegend=False, row="all", col="all")
     figure.update_xaxes(dtick=1).update_yaxes(dtick=1)
-    figure.for_each_annotation(lambda label: label.update(text=label.text.partition("=")[2]))
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 600})
-        page.set_content(figure.to_html())
-        page.wait_for_selector(".point")
-        page.screenshot(path=path)
+    save_picture(figure, path, height=600)

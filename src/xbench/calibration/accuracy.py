@@ -28,11 +28,14 @@ def accuracy_by_group(timings: pd.DataFrame, modelled: np.ndarray) -> dict[str, 
         "many issuers, fitted": ~lone & ~held_out,
         "many issuers, held out": ~lone & held_out,
     }
-    measured = timings["cycles"].to_numpy(float)
-    return {name: Accuracy.of(modelled[rows], measured[rows]) for name, rows in groups.items() if rows.any()}
+    return _of_each({name: rows for name, rows in groups.items() if rows.any()}, timings, modelled)
 
 
 def accuracy_of_launches(timings: pd.DataFrame, modelled: np.ndarray) -> dict[str, Accuracy]:
-    held_out, measured = timings["held_out"].to_numpy(bool), timings["cycles"].to_numpy(float)
-    sides = {"whole launches, fitted": ~held_out, "whole launches, held out": held_out}
-    return {name: Accuracy.of(modelled[rows], measured[rows]) for name, rows in sides.items()}
+    held_out = timings["held_out"].to_numpy(bool)
+    return _of_each({"whole launches, fitted": ~held_out, "whole launches, held out": held_out}, timings, modelled)
+
+
+def _of_each(groups: dict[str, np.ndarray], timings: pd.DataFrame, modelled: np.ndarray) -> dict[str, Accuracy]:
+    measured = timings["cycles"].to_numpy(float)
+    return {name: Accuracy.of(modelled[rows], measured[rows]) for name, rows in groups.items()}

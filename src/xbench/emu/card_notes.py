@@ -5,18 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from xbench.emu.cures import ending
 from xbench.emu.diagnostics import Narrator
-from xbench.emu.places import named, text_at
+from xbench.emu.places import named, path_of, text_at
 from xbench.emu.toolchain import Binary, build_as_small_as_a_card
 from xbench.emu.waivers import waived_at
 from xbench.findings import quoted
 from xbench.hardware import ttnn_words
-from xbench.hardware.program import Kernel, Program
+from xbench.hardware.program import ARG_BYTES, CB_BYTES, RING_BYTES, SEMAPHORE_BYTES, Kernel, Program
 from xbench.hardware.tensors import Core, round_up
 
 _REFUSALS_SHOWN = 10  # of one kernel
-# ttnn keeps a core's program in this much L1, and in all that `worker_l1_size` leaves.
-_CONFIG_BUFFER = 70_656
-_ALIGNMENT = _PER_CB = _PER_SEMAPHORE = 16
+_ALIGNMENT = 16
 
 
 def card_notes(narrator: Narrator, unchecked: frozenset[str]) -> Iterator[str]:
@@ -32,7 +30,7 @@ def _refused(narrator: Narrator) -> Iterator[str]:
         by_place = {
             f"{file}:{line}": text
             for file, line, text in refusals
-            if not narrator.tree.has_unchanged((kernel.root or kernel.source.parent) / file)
+            if not narrator.tree.has_unchanged(path_of(file, kernel))
         }
         places = [place for place in by_place if "card_compiler" not in waived_at(place, kernel)]
         if shown := places[:_REFUSALS_SHOWN]:
@@ -52,7 +50,8 @@ def _too_large(narrator: Narrator) -> Iterator[str]:
                 f"kernel '{kernel.name}' has about {size:,} bytes of code, and {info.arch.label}'s NCRISC runs from "
                 f'{limit:,}. On a card, ttnn would say that it "{ttnn_words.code_too_large(limit)}".'
             )
-    room, other = _CONFIG_BUFFER + info.cb_base - info.arch.cb_base, _config_bytes(program)
+    # The ring grows by all that `worker_l1_size` leaves.
+    room, other = RING_BYTES + info.cb_base - info.arch.cb_base, _config_bytes(program)
     if other + sum(code) < room:
         return
     code = [_code_bytes(build_as_small_as_a_card(kernel, program, info, narrator.tree)) for kernel in program.kernels]
@@ -78,12 +77,12 @@ def _config_bytes(program: Program) -> int:
     args = _by_core((kernel, _args_bytes(kernel)) for kernel in program.kernels)
     semaphores = max((each.id + 1 for each in program.semaphores), default=0)
     cbs = max((cb.index + 1 for cb in program.cbs), default=0)
-    return max(args.values(), default=0) + semaphores * _PER_SEMAPHORE + cbs * _PER_CB
+    return max(args.values(), default=0) + semaphores * SEMAPHORE_BYTES + cbs * CB_BYTES
 
 
 def _args_bytes(kernel: Kernel) -> int:
     own = max(map(len, kernel.runtime_args.values()), default=0)
-    return round_up(4 * own, _ALIGNMENT) + round_up(4 * len(kernel.common_args), _ALIGNMENT)
+    return round_up(ARG_BYTES * own, _ALIGNMENT) + round_up(ARG_BYTES * len(kernel.common_args), _ALIGNMENT)
 
 
 def _by_core(sizes: Iterable[tuple[Kernel, int]]) -> Counter[Core]:

@@ -41,7 +41,7 @@ def named(place: str, kernel: Built) -> str:
         return place
     # A stock op reaches the user's edited copy of its kernel by an absolute path.
     own = shown(Path(file)) if os.path.isabs(file) and not _IN_SNAPSHOT.match(file) else file
-    return f"{name_in_tt_metal(_path(file, kernel)) or own}:{number}"
+    return f"{name_in_tt_metal(path_of(file, kernel)) or own}:{number}"
 
 
 @functools.lru_cache(1024)
@@ -58,14 +58,14 @@ def text_at(place: str, kernel: Built) -> str:
     file, _, digits = place.rpartition(":")
     if not digits.isdigit():
         return ""
-    path, number = _path(file, kernel), int(digits)
+    path, number = path_of(file, kernel), int(digits)
     # Inline code goes by its place in the script.
     if stated := re.match(rf'#line (\d+) "{re.escape(file)}"', _text(kernel.source)):
         path, number = kernel.source, number - int(stated[1]) + 2
     return "".join(_text(path).split("\n")[number - 1 : number])
 
 
-def _path(file: str, kernel: Built) -> Path:
+def path_of(file: str, kernel: Built) -> Path:
     return (kernel.root or kernel.source.parent) / file
 
 

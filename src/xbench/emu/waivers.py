@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from xbench.emu._core import CHECKS
-from xbench.emu.places import text_at
+from xbench.emu.places import path_of, text_at
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import CompileError, suggest
 from xbench.hardware.program import Kernel
@@ -37,7 +37,7 @@ OF_THE_CODE = frozenset(
 def excused_at(places: Sequence[str], kernel: Kernel, tree: TtMetal) -> frozenset[str]:
     if kernel.is_stock:
         return frozenset(CHECKS)
-    files = (kernel.source, *((kernel.root or kernel.source.parent) / place.rpartition(":")[0] for place in places))
+    files = (kernel.source, *(path_of(place.rpartition(":")[0], kernel) for place in places))
     return OF_THE_CODE if all(map(tree.has_unchanged, files)) else frozenset()
 
 

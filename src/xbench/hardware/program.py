@@ -13,6 +13,9 @@ from xbench.hardware.tensors import Core
 MAX_SEMAPHORES = 16
 MAX_CBS = 64
 MAX_RUNTIME_ARGS = 4094  # for one kernel on one core, common args included
+# ttnn keeps a core's binaries, args, CBs and semaphores in a ring of this size in L1.
+RING_BYTES = 69 * 1024
+ARG_BYTES, CB_BYTES, SEMAPHORE_BYTES = 4, 16, 16
 CB_OFFSET_ALIGNMENT = 16
 WORD_LIMIT = 2**32
 OptLevel = Literal["O0", "O1", "O2", "O3", "Os", "Oz", "Ofast"]

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from xbench.devices.base import Dispatched
-from xbench.emu.model.dispatch import QUEUED_LAUNCHES, RING_BYTES, costs_of, dispatched, load_of, period_us
+from xbench.emu.model.dispatch import QUEUED_LAUNCHES, costs_of, dispatched, load_of, period_us
 from xbench.hardware.arch import ARCHS
-from xbench.hardware.program import READER, WRITER, CircularBuffer, Compute, Kernel, Program, Semaphore
+from xbench.hardware.program import READER, RING_BYTES, WRITER, CircularBuffer, Compute, Kernel, Program, Semaphore
 from xbench.hardware.tensors import Core
 
 GRID = tuple(Core(x, y) for y in range(4) for x in range(8))

@@ -80,5 +80,9 @@ def least(name: str) -> int:
 
 
 def costs_of(arch: Arch) -> dict[str, float]:
+    return DOCUMENTED | column_of(arch, CACHES | FITTED | COMPUTE_COSTS)
+
+
+def column_of(arch: Arch, table: dict[str, tuple[float, float]]) -> dict[str, float]:
     column = list(ARCHS).index(arch.name)
-    return DOCUMENTED | {name: values[column] for name, values in (CACHES | FITTED | COMPUTE_COSTS).items()}
+    return {name: values[column] for name, values in table.items()}

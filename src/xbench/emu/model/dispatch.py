@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from xbench.devices.base import Dispatched
-from xbench.hardware.arch import ARCHS, Arch
-from xbench.hardware.program import Program
-from xbench.hardware.tensors import Core, rectangles
+from xbench.emu.model.costs import column_of
+from xbench.hardware.arch import Arch
+from xbench.hardware.program import ARG_BYTES, CB_BYTES, RING_BYTES, SEMAPHORE_BYTES, Program
+from xbench.hardware.tensors import Core, ceil_div, rectangles
 
 # In cycles: Blackhole's, then Wormhole's. `benchmarks/dispatch_error.py FOLDER --fit` writes them.
 COSTS: dict[str, tuple[float, float]] = {
@@ -23,9 +24,8 @@ COSTS: dict[str, tuple[float, float]] = {
     "write_core": (31.3, 12.4),  # one core's own args
     "write_byte": (0.0129, 0.0511),
 }
-# A core keeps the launch messages of this many programs, and their binaries and args in a ring of this size.
-QUEUED_LAUNCHES, RING_BYTES = 7, 69 * 1024
-ARG_BYTES, CB_BYTES, SEMAPHORE_BYTES = 4, 16, 16
+# A core keeps the launch messages of this many programs.
+QUEUED_LAUNCHES = 7
 # A sequence is repeated for at least this many launches before its period is read, and then while it is read.
 SETTLING, COUNTED = 4 * QUEUED_LAUNCHES, 60
 
@@ -45,8 +45,7 @@ class Load(NamedTuple):
 
 
 def costs_of(arch: Arch) -> dict[str, float]:
-    column = list(ARCHS).index(arch.name)
-    return {name: values[column] for name, values in COSTS.items()}
+    return column_of(arch, COSTS)
 
 
 def load_of(program: Program, sizes: Sequence[Sequence[int]]) -> Load:
@@ -113,7 +112,7 @@ def dispatched(load: Load, kernels_us: float, costs: Mapping[str, float], clock_
 def period_us(launches: Sequence[Dispatched]) -> float:
     """What each repeat of these launches takes in a trace that repeats them."""
     trace = _Trace()
-    settling, counted = (-(-count // len(launches)) for count in (SETTLING, COUNTED))
+    settling, counted = (ceil_div(count, len(launches)) for count in (SETTLING, COUNTED))
     start = trace.run(launch for _ in range(settling) for launch in launches)
     end = trace.run(launch for _ in range(counted) for launch in launches)
     return round((end - start) / counted, 9)
