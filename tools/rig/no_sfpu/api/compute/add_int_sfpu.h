@@ -1,0 +1,1 @@
+// Shadows a header that the pool kernel includes and does not use.
