@@ -13,7 +13,7 @@ file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS emulator/*.cpp)
 # NOMINSIZE: nanobind would otherwise optimise the interpreter for size.
 nanobind_add_module(_core NOMINSIZE BACKEND_MODULE nanobind_backend ${CORE_SOURCES})
 target_include_directories(_core PRIVATE emulator emulator/abi)
-target_compile_options(_core PRIVATE -Wall -Wextra)
+target_compile_options(_core PRIVATE -Wall -Wextra -Wno-psabi)  # no vector is passed across a library's edge
 # Parsing these again for each file would take a third of the build.
 target_precompile_headers(_core PRIVATE
     <algorithm> <array> <bit> <bitset> <cmath> <deque> <functional> <map> <memory> <optional> <span> <sstream>
@@ -21,6 +21,9 @@ target_precompile_headers(_core PRIVATE
 # GCC would otherwise merge the handlers' jumps into one, which the host cannot predict.
 set_source_files_properties(emulator/riscv/interpreter.cpp PROPERTIES
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
+
+find_package(Threads REQUIRED)
+target_link_libraries(_core PRIVATE Threads::Threads)
 
 # Unoptimised, since the build takes longer than the tests that use it.
 option(XBENCH_SANITIZE "Stop at the first bad access, undefined behaviour or misuse of the standard library")

@@ -29,7 +29,7 @@ bool harms_firmware(const World& world, const Processor& processor, const Memory
     const uint32_t address = access.range().start;
     if (!world.is_firmware(access.range()) || world.firmware_memory.is_scratch(address)) return false;
     return !world.firmware_memory.zeros.contains(address) ||
-           std::memcmp(processor.l1->bytes + address, access.stored, access.bytes);
+           std::memcmp(processor.l1->load(access.range()), access.stored, access.bytes);
 }
 
 void check_outside_l1(const World& world, Judge& judge, const Processor& processor, const MemoryAccess& access) {

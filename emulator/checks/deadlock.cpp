@@ -38,7 +38,7 @@ std::string loop_text(World& world, const Processor& processor, EndlessLoop loop
             break;
         }
         uint32_t value;
-        std::memcpy(&value, world.memories.at(poll.node, {poll.address, poll.address + 4}), sizeof value);
+        std::memcpy(&value, world.memories.to_read(poll.node, {poll.address, poll.address + 4}), sizeof value);
         polled += text(polled.empty() ? "" : "; and ", describe(world, poll.node, poll.address),
                        local ? "" : " of " + world.name(poll.node),
                        poll.relation ? text(" for it to ", poll.relation, " ", word_text(poll.operand)) : "",

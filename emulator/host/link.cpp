@@ -34,7 +34,7 @@ uint8_t* Link::in_machine(noc::Coord node, uint64_t address, size_t bytes) {
     if (!found || !memories_->contains(*found, address, bytes)) return nullptr;
     settle();
     ++transfers;
-    return memories_->at(*found, {static_cast<uint32_t>(address), static_cast<uint32_t>(address + bytes)});
+    return memories_->to_write(*found, {static_cast<uint32_t>(address), static_cast<uint32_t>(address + bytes)});
 }
 
 void Link::read(noc::Coord node, uint64_t address, std::span<uint8_t> to) {

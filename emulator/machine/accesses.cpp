@@ -80,10 +80,9 @@ bool store(World& world, riscv::Bus& bus, Processor& processor) {
     } else {
         if (!world.scheduler.catch_up(processor)) return false;
         world.observers.tell(&Observer::accesses, processor, access);
-        if (uint8_t* destination = processor.l1->bytes + range.start; std::memcmp(destination, &value, access.bytes)) {
-            std::memcpy(destination, &value, access.bytes);
-            world.scheduler.l1_changed(*processor.core, range, processor.time);
-        }
+        const bool changes = std::memcmp(processor.l1->to_read(range), &value, access.bytes);
+        processor.l1->store(range, &value);
+        if (changes) world.scheduler.l1_changed(*processor.core, range, processor.time);
         processor.time += processor.stores.add(processor.time, range.start, access.bytes);
     }
     ++processor.time;

@@ -101,6 +101,7 @@ struct Core {
     // These are there if it has a compute kernel.
     std::array<Processor*, tensix::kThreads> threads{};
     std::shared_ptr<tensix::Coprocessor> coprocessor;
+    std::unique_ptr<tensix::Backlog> backlog;  // it stays for later launches
     std::map<uint32_t, Mailbox> mailboxes;  // by 4 * sender + receiver
 
     riscv::Trail trail;

@@ -59,7 +59,8 @@ std::vector<Processor*> Loader::load(const Launch& launch) {
         for (const uint32_t number : semaphore.cores) {
             Core& core = use(number);
             core.declared_semaphores |= 1 << semaphore.id;
-            core.l1->set_word(kSemaphores.start + semaphore.id * abi::kSemaphoreStride, semaphore.initial);
+            const uint32_t address = kSemaphores.start + semaphore.id * abi::kSemaphoreStride;
+fill(*core.l1, {address, address + 4}, semaphore.initial);
         }
     }
     for (const auto& [node, range] : launch.refilled) refill(node, range);
@@ -84,7 +85,7 @@ void Loader::unload() {
     }
     used_.clear();
     for (const auto& [node, range] : std::exchange(refilled_, {}))
-        std::memset(world_.memories.at(node, range), 0, range.size());
+        std::memset(world_.memories.to_write(node, range), 0, range.size());
     for (const auto& [l1, range] : std::exchange(past_args_, {})) L1::guard(l1->access_guards, range, -1);
     taken_.clear();
 }
@@ -126,7 +127,7 @@ void Loader::refill(Node node, Range range) {
     constexpr uint8_t kOther[] = {0xF2, 0x70, 0x21, 0x71};
     const auto poison = std::bit_cast<std::array<uint8_t, 4>>(world_.poison);
     const bool in_tensor = world_.memories.holds_tensor(node, range.start);
-    uint8_t* byte = world_.memories.at(node, range);
+    uint8_t* byte = world_.memories.to_write(node, range);
     for (uint32_t address = range.start; address < range.end; ++address, ++byte)
         if (in_tensor ? *byte == poison[address % 4] : !world_.firmware_memory.zeros.contains(address))
             *byte = kOther[address % 4];

@@ -32,6 +32,7 @@ constexpr uint64_t kFreeInstructionsPerCycle = 256;
 }  // namespace
 
 void Machine::load(const Launch& launch) {
+    settle();
     processors_.clear();
     world_.observers.clear();
     world_.compute_observers.clear();
@@ -75,6 +76,12 @@ bool Machine::advance() {
 void Machine::drain_network() {
     for (Core& core : world_.cores) core.trail.clear();
     while (const auto event = world_.network.advance(noc::kNever)) transfers_.handle(*event);
+}
+
+void Machine::settle() {
+    for (Core& core : world_.cores)
+        if (core.backlog) core.backlog->end();
+    world_.crew.dismiss();
 }
 
 bool Machine::has_finished() const {

@@ -14,11 +14,13 @@ namespace xbench {
 
 class Machine {
 public:
-    Machine(const noc::Chip& chip, std::span<const uint32_t> l1_banks, uint32_t cb_base, uint32_t poison)
+    Machine(const noc::Chip& chip, std::span<const uint32_t> l1_banks, uint32_t cb_base, uint32_t poison, uint32_t threads)
         : world_(chip, cb_base, poison),
           loader_(world_, l1_banks),
           transfers_(world_),
-          registers_(world_, transfers_) {}
+          registers_(world_, transfers_) {
+ world_.crew.allow_threads(threads);
+}
 
     // It has no observers afterwards. The launch must outlive the run.
     void load(const Launch& launch);
@@ -28,6 +30,9 @@ public:
     bool advance();
     // Lets the requests that are on their way land, with no processor running.
     void drain_network();
+
+    // Does all that has been put off, after which no thread is at work.
+    void settle();
 
     bool has_finished() const;
     // Whether only endless loops are left. It is slow.

@@ -25,10 +25,20 @@ Memories::Memories(const noc::Chip& chip)
         for (noc::Coord router : chip.banks[bank]) nodes_[abi::pack_xy(router.x, router.y)] = Node{true, bank};
 }
 
-uint8_t* Memories::at(Node node, Range range) {
-    if (!node.dram) return l1(node.index).bytes + range.start;
+const uint8_t* Memories::load(Node node, Range range) {
+    if (!node.dram) return l1(node.index).load(range);
+    if (witness_) witness_->loads_from_bank(node.index, range);
+    return in_bank(node.index, range);
+}
+
+void Memories::set_witness(Witness* witness) {
+    if (std::exchange(witness_, witness) == witness) return;
+    for (uint32_t core = 0; core < l1s_.size() / sizeof(L1); ++core) l1(core).witness = witness;
+}
+
+uint8_t* Memories::in_bank(uint32_t number, Range range) {
     // Banks grow as they are used: mapping all 32 GiB would fail where address space is limited.
-    Pages& bank = banks_[node.index];
+    Pages& bank = banks_[number];
     if (range.end > bank.size()) bank.grow(std::bit_ceil(size_t{range.end}));
     return bank.data() + range.start;
 }
@@ -40,7 +50,7 @@ void Memories::set_tensors(std::vector<Tensor> tensors) {
             throw std::invalid_argument("the tensor does not fit its memory");
         if (tensor.dram) dram.end = std::max(dram.end, tensor.range.end);
     }
-    for (uint32_t bank = 0; bank < banks_.size(); ++bank) at({true, bank}, dram);
+    for (uint32_t bank = 0; bank < banks_.size(); ++bank) in_bank(bank, dram);
     tensors_ = std::move(tensors);
 }
 

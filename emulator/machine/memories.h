@@ -56,8 +56,10 @@ public:
     // For the largest L1 of any chip.
     static bool holds(Node, uint64_t offset, uint64_t bytes) { return offset + bytes <= L1::kBytes; }
 
-    // The node must hold the range. A pointer into DRAM is good until the next call.
-    uint8_t* at(Node node, Range range);
+    // As L1's own. The node must hold the range, and a pointer into DRAM is good until the next call.
+    const uint8_t* to_read(Node node, Range range) { return node.dram ? in_bank(node.index, range) : l1(node.index).to_read(range); }
+    uint8_t* to_write(Node node, Range range) { return node.dram ? in_bank(node.index, range) : l1(node.index).to_write(range); }
+    const uint8_t* load(Node node, Range range);
 
     // Changes which ranges are tensors, and no bytes.
     void set_tensors(std::vector<Tensor> tensors);
@@ -69,7 +71,17 @@ public:
         return tensor && address < tensor->range.start + tensor->bytes_in(node);
     }
 
+    // Of the loads and stores of every core, and of the values in DRAM that steer a kernel.
+    struct Witness : L1::Witness {
+        virtual void loads_from_bank(uint32_t bank, Range range) = 0;
+    };
+    void set_witness(Witness* witness);
+    uint32_t core_of(const L1& it) const { return &it - &l1(0); }
+
 private:
+    uint8_t* in_bank(uint32_t bank, Range range);
+
+    Witness* witness_ = nullptr;
     const uint32_t l1_bytes_, bank_bytes_;
     Pages l1s_;
     std::vector<Pages> banks_;

@@ -39,7 +39,7 @@ struct Seat final : tensix::Host {
     Seat(World& world, Core& core, bool is_free)
         : world(world),
           core(core),
-          coprocessor(world.wormhole, {core.l1->bytes, world.chip.arch.l1_bytes},
+          coprocessor(world.wormhole, world.chip.arch.l1_bytes, *core.backlog,
                       is_free ? world.no_costs : world.compute_costs, *this, world.compute_observers,
                       world.journal.recording) {}
 
@@ -71,6 +71,8 @@ void refuse_register(const char* verb, uint32_t address) {
 }
 
 std::shared_ptr<tensix::Coprocessor> make_coprocessor(World& world, Core& core, bool is_free) {
+    if (!core.backlog) core.backlog = std::make_unique<tensix::Backlog>(*core.l1, world.crew);
+    core.backlog->begin();
     const auto seat = std::make_shared<Seat>(world, core, is_free);
     return {seat, &seat->coprocessor};
 }

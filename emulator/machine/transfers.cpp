@@ -182,7 +182,7 @@ void Transfers::read_source(Flight& flight) {
     const Range range = request.is_read() ? request.remote_range() : request.local_range();
     if (!node.dram) world_.hand_in_trail(world_.cores[node.index]);
     if (range.size()) world_.observers.tell(&Observer::reads_source, request.transfer.tag, node, range);
-    const uint8_t* source = world_.memories.at(node, range);
+    const uint8_t* source = world_.memories.to_read(node, range);
     flight.payload->assign(source, source + request.transfer.bytes);
     if (!request.is_read()) return;
     const Range stray = world_.garbled.part_of({flight.processor->core->number, request.local, node, range});
@@ -195,17 +195,17 @@ void Transfers::deliver(Flight& flight, const noc::Event& event) {
     const Range range = request.is_read() ? request.local_range() : request.remote_range();
     if (!range.size()) return;
     read_source(flight);
-    uint8_t* memory = world_.memories.at(node, range);
     uint32_t word = 0;
     if (!request.has_buffer()) {
-        std::memcpy(&word, memory, sizeof word);
+        if (request.transfer.op == noc::Op::Atomic || ~request.mask)
+            std::memcpy(&word, world_.memories.load(node, range), range.size());
         const uint32_t changed = request.local + (request.transfer.op == noc::Op::Atomic ? word : 0);
         word = (word & ~request.mask) | (changed & request.mask);
     }
     const uint8_t* data = request.has_buffer() ? flight.payload->data() : reinterpret_cast<const uint8_t*>(&word);
     if (!node.dram) world_.hand_in_trail(world_.cores[node.index]);
     world_.observers.tell(&Observer::lands, request.transfer.tag, node, range, data);
-    std::memcpy(memory, data, range.size());
+    std::memcpy(world_.memories.to_write(node, range), data, range.size());
     if (!node.dram) world_.scheduler.l1_changed(world_.cores[node.index], range, event.time);
 }
 

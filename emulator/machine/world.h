@@ -65,6 +65,7 @@ struct World {
     Observers<tensix::Observer> compute_observers;  // the same
     Scheduler scheduler;
     std::vector<Core> cores;
+    tensix::Crew crew;  // it works on the cores, so it must end before them
     FirmwareMemory firmware_memory;
     std::optional<Shake> shake;
     // These two are as the launch says.

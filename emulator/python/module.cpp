@@ -53,7 +53,7 @@ void for_each_bank(Machine& machine, size_t number, Rows<Byte> rows, Copy copy) 
     if (rows.shape(0) != tensor.nodes.size() || rows.shape(1) > tensor.range.size())
         throw std::invalid_argument("the array does not match the tensor's banks");
     for (size_t row = 0; row < rows.shape(0); ++row)
-        copy(memories.at({tensor.dram, tensor.nodes[row]}, tensor.range), rows.data() + row * rows.shape(1),
+        copy(memories.to_write({tensor.dram, tensor.nodes[row]}, tensor.range), rows.data() + row * rows.shape(1),
              rows.shape(1));
 }
 
@@ -232,8 +232,8 @@ void copy_tensors(Machine& machine, Machine& source) {
     to.memories.set_tensors(from.memories.tensors());
     for (const Tensor& tensor : from.memories.tensors())
         for (uint32_t index = 0; index < (tensor.dram ? to.chip.banks.size() : to.cores.size()); ++index)
-            std::memcpy(to.memories.at({tensor.dram, index}, tensor.range),
-                        from.memories.at({tensor.dram, index}, tensor.range), tensor.range.size());
+            std::memcpy(to.memories.to_write({tensor.dram, index}, tensor.range),
+                        from.memories.to_read({tensor.dram, index}, tensor.range), tensor.range.size());
 }
 
 nb::tuple loads(Machine& machine) {
@@ -247,7 +247,7 @@ nb::tuple loads(Machine& machine) {
 void bind_machine(nb::module_& module) {
     nb::class_<Machine>(module, "Machine")
         .def("__init__", [](Machine* self, const noc::Chip& chip, const Words& l1_banks, uint32_t cb_base,
-                            uint32_t poison) { new (self) Machine(chip, l1_banks, cb_base, poison); })
+                            uint32_t poison, uint32_t threads) { new (self) Machine(chip, l1_banks, cb_base, poison, threads); })
         .def("set_tensors",
              [](Machine& self, std::vector<Tensor> tensors) { self.world().memories.set_tensors(std::move(tensors)); })
         .def("write",

@@ -84,7 +84,7 @@ void Detector::follows(Core& core) {
             continue;
         }
         const auto change = run.kind == riscv::Run::kStore ? Bytes::Change::kDifferent : Bytes::Change::kSame;
-        Ref<Access> store = scalar_store(thread, place, run.range, {core.l1->bytes + run.range.start, change});
+        Ref<Access> store = scalar_store(thread, place, run.range, {core.l1->to_read(run.range), change});
         if (!is_in_order) unordered.push_back(std::move(store));
     }
     // Any of these may have come last, and turn out to be a flag that tells of the rest.
@@ -111,7 +111,7 @@ void Detector::load(Processor& processor, Range range) {
     if (!instruction.polls && !kSemaphores.contains(range.start))
         return scalar_load(thread, place, range, instruction.steers);
     uint32_t value = 0;
-    std::memcpy(&value, processor.l1->bytes + range.start, range.size());
+    std::memcpy(&value, processor.l1->load(range), range.size());
     const riscv::Look seen = riscv::examine_look(processor, range.start, value);
     if (seen.shows_nothing) return void(flag(node, range));
     const bool over_noc = look(thread, place, node, range, seen.wanted);

@@ -24,7 +24,7 @@ Flag& Detector::flag(Node node, Range range) {
     auto& flags = (node.dram ? bank_flags_ : core_flags_)[node.index];
     if (const auto found = flags.find(range.start); found != flags.end()) return found->second;
     uint32_t value = 0;
-    std::memcpy(&value, world_.memories.at(node, range), range.size());
+    std::memcpy(&value, world_.memories.load(node, range), range.size());
     const Cell untouched, *found = shadows_.find(node, range.start), &cell = found ? *found : untouched;
     const bool fresh = !cell.rewritten && cell.uses.empty();
     Flag& flag = flags.try_emplace(range.start, scene_, node, range, value, cell.writer, fresh).first->second;

@@ -52,7 +52,7 @@ const std::vector<Range>& Shadows::read(Node node, Range range, const Ref<Access
     blanks_.clear();
     of(node).update(range, [&](Range part, Cell& cell) {
         if (cell.writer && !has_value_before(cell, *access) &&
-            !raises_a_count(node, *access, *cell.writer, world_.memories.at(node, part)))
+            !raises_a_count(node, *access, *cell.writer, world_.memories.load(node, part)))
             Race(scene_, node, part, {*cell.writer, true}, {*access, false}).fail();
         if (cell.rival) Race(scene_, node, part, {*cell.rival, true}, {*cell.writer, true}).fail();
         if (is_blank(node, part, cell)) blanks_.push_back(part);
@@ -86,7 +86,7 @@ bool Shadows::host_wrote(Node node, Range range) const {
                (zeros.contains(range.start) && range.end <= zeros.end);
     if (!world_.memories.holds_tensor(node, range.start)) return false;
     const uint32_t aligned = range.start & ~3u;
-    return std::memcmp(world_.memories.at(node, {aligned, aligned + 4}), &world_.poison, 4) != 0;
+    return std::memcmp(world_.memories.to_read(node, {aligned, aligned + 4}), &world_.poison, 4) != 0;
 }
 
 bool Shadows::is_blank(Node node, Range part, const Cell& cell) const {
@@ -97,10 +97,10 @@ bool Shadows::is_blank(Node node, Range part, const Cell& cell) const {
 bool Shadows::changes(Node node, Range part, const Cell& cell, const Access& access, Bytes bytes) const {
     if (cell.rival) return true;
     if (bytes.change == Bytes::Change::kOwn)
-        return std::memcmp(world_.memories.at(node, part), bytes.data, part.size());
+        return std::memcmp(world_.memories.to_read(node, part), bytes.data, part.size());
     if (access.junk) return !is_blank(node, part, cell);
     if (bytes.change == Bytes::Change::kDifferent) return true;
-    if (bytes.change == Bytes::Change::kCompare && std::memcmp(world_.memories.at(node, part), bytes.data, part.size()))
+    if (bytes.change == Bytes::Change::kCompare && std::memcmp(world_.memories.to_read(node, part), bytes.data, part.size()))
         return true;
     return is_blank(node, part, cell);
 }

@@ -7,7 +7,11 @@
 
 namespace xbench::riscv {
 
-bool interpret(Hart& hart, uint64_t cycles) {
+namespace {
+
+// `kDirect` if L1's bytes are as they seem, and nobody need hear of them.
+template <bool kDirect>
+bool run(Hart& hart, uint64_t cycles) {
 #define LABEL(name, ...) &&name,
 #define IMMEDIATE_LABEL(name, ...) &&name##I,
     // clang-format off
@@ -72,6 +76,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
         stalls += std::exchange(hart.time, began) - now; \
         if (!done) goto stop;                            \
     }
+#define RANGE (Range{address, address + uint32_t{sizeof value}})
 #define LEAVE_TRAIL(kind)                                                   \
     if (trail && !trail->extends(kind, address, sizeof value)) [[unlikely]] \
     trail->add(kind, address, sizeof value, ip - first, x[kRa], ip->steers)
@@ -115,7 +120,7 @@ bool interpret(Hart& hart, uint64_t cycles) {
         if (address < L1::kBytes) {                                                  \
             if (l1.access_guards[address / L1::kLineBytes] | ip->polls) [[unlikely]] \
                 goto stop;                                                           \
-            std::memcpy(&value, l1.bytes + address, sizeof value);                   \
+            std::memcpy(&value, kDirect ? l1.bytes + address : l1.load(RANGE), sizeof value);                   \
             LEAVE_TRAIL(Run::kLoad);                                                 \
             stalls += ip->stall;                                                     \
         } else if (address - local_base < local_bytes) [[likely]] {                  \
@@ -141,8 +146,8 @@ bool interpret(Hart& hart, uint64_t cycles) {
         if (address < L1::kBytes) {                                                                                  \
             if (l1.access_guards[address / L1::kLineBytes] | l1.store_guards[address / L1::kLineBytes]) [[unlikely]] \
                 goto stop;                                                                                           \
-            const auto kind = std::memcmp(l1.bytes + address, &value, sizeof value) ? Run::kStore : Run::kSameStore; \
-            std::memcpy(l1.bytes + address, &value, sizeof value);                                                   \
+            const auto kind = std::memcmp(kDirect ? l1.bytes + address : l1.to_read(RANGE), &value, sizeof value) ? Run::kStore : Run::kSameStore; \
+            kDirect ? void(std::memcpy(l1.bytes + address, &value, sizeof value)) : l1.store(RANGE, &value);                                                   \
             FETCH                                                                                                    \
             stalls += hart.stores.add(NOW, address, sizeof value);                                                   \
             LEAVE_TRAIL(kind);                                                                                       \
@@ -193,6 +198,12 @@ stop:
     hart.executed += executed;
     hart.time += executed + stalls;
     return out_of_time;
+}
+
+}  // namespace
+
+bool interpret(Hart& hart, uint64_t cycles) {
+    return hart.l1->debtor || hart.l1->witness ? run<false>(hart, cycles) : run<true>(hart, cycles);
 }
 
 }  // namespace xbench::riscv

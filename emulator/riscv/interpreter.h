@@ -61,7 +61,7 @@ struct Hart {
         };
         if (address >= abi::kRamBase) return within(abi::kRamBase, &local, sizeof local);
         if (address >= abi::kCodeBase) return within(abi::kCodeBase, image->code.data(), image->code.size());
-        return within(0, l1->bytes, L1::kBytes);
+        return within(0, l1->bytes, L1::kBytes) ? l1->load({address, address + bytes}) : nullptr;
     }
 };
 

@@ -38,7 +38,7 @@ public:
     void restore() {
         for (const auto& [where, kept] : blocks_) {
             const auto [dram, index, start] = where;
-            uint8_t* bytes = memories_.at({dram, index}, {start, start + kBlockBytes});
+            uint8_t* bytes = memories_.to_write({dram, index}, {start, start + kBlockBytes});
             for (uint32_t at = 0; at < kBlockBytes; at += kept.size()) std::ranges::copy(kept, bytes + at);
         }
     }
@@ -51,7 +51,7 @@ private:
         for (uint32_t start = range.start / kBlockBytes * kBlockBytes; start < range.end; start += kBlockBytes) {
             const auto [block, added] = blocks_.try_emplace({node.dram, node.index, start});
             if (!added) continue;
-            const uint8_t* bytes = memories_.at(node, {start, start + kBlockBytes});
+            const uint8_t* bytes = memories_.to_read(node, {start, start + kBlockBytes});
             // An output starts as one word over and over.
             const bool repeats = std::equal(bytes + 4, bytes + kBlockBytes, bytes);
             block->second.assign(bytes, bytes + (repeats ? 4 : kBlockBytes));

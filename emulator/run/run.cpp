@@ -41,13 +41,16 @@ void Run::begin(races::Hindsight hindsight) {
 Run::Status Run::advance() {
     if (failure_) return Status::kFaulted;
     try {
-        return go_on();
+        const Status status = go_on();
+        if (status != Status::kRunning) machine_.settle();
+        return status;
     } catch (Fault& fault) {
         failure_ = std::move(fault);
     } catch (Violation& violation) {
         failure_ = std::move(violation);
     }
     look_for_cause();
+    machine_.settle();
     return Status::kFaulted;
 }
 

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
 
 #include "tensix/formats.h"
+#include "tensix/row.h"
 
 namespace xbench::tensix {
 
@@ -15,7 +17,7 @@ struct Term {
     int32_t sum, exponent;
 };
 
-enum class Total { kFloat32, kBfloat16, kFloat16 };
+enum class Total { kFloat32, kFloat16 };
 
 // Ties go upwards.
 constexpr int32_t shifted_to_nearest(int32_t value, int32_t places) {
@@ -32,7 +34,7 @@ constexpr int32_t with_sign(int32_t size, uint32_t of) {
 template <Total kTotal>
 constexpr uint32_t add_terms(uint32_t old, Term first, Term second, bool wormhole) {
     constexpr int32_t kExtra = kFloatPlaces - kTf32Places;
-    constexpr int32_t kPlaces = kTotal == Total::kFloat32 ? kFloatPlaces : kTotal == Total::kFloat16 ? kTf32Places : 7;
+    constexpr int32_t kPlaces = kTotal == Total::kFloat32 ? kFloatPlaces : kTf32Places;
     const auto to_width = [](int32_t value) {
         return kTotal == Total::kFloat32 ? value : (value + (1 << kExtra >> 1)) & -(1 << kExtra);
     };
@@ -57,6 +59,40 @@ constexpr uint32_t add_terms(uint32_t old, Term first, Term second, bool wormhol
     const uint32_t finite = exponent << kFloatPlaces | (rounded << (kFloatPlaces - kPlaces) & kMantissa);
     const uint32_t result = (sum & kSign) | (exponent >= kTooLarge ? kLargest : finite);
     return std::min({size, exponent, top}) > 0 ? result : 0;
+}
+
+// A term for each column. Each sum is in the top half of its word.
+struct RowOfTerms {
+    Words sums[2];
+    Halves exponents;
+};
+
+// The same for a row of bfloat16s as Dst keeps them. Most arithmetic ends here, so exponents stay in 16-bit lanes.
+template <typename... Terms>
+Halves add_to_bfloat16s(Halves kept, const Terms&... terms) {
+    const Halves zero{}, old_exponent = kept & 0xFF;
+    Halves top = old_exponent;
+    ((top = greater(top, terms.exponents)), ...);
+    // Gives the even columns and the odd ones, rounded to the last of ten places at `top`.
+    const auto aligned = [&](Words evens, Words odds, Halves exponents, int32_t half, int32_t places) {
+        const Words distance = Words(lesser(top - exponents, zero + 31));
+        return std::array{((evens >> (distance & 31)) + half) >> places, ((odds >> (distance >> 16)) + half) >> places};
+    };
+
+    // In ones' complement a negative size lies just beyond a tie, which so goes away from zero. What the odd columns
+    // have in their low halves cannot take it back.
+    const Halves old = ((((kept & 0x7F00) >> 1) | 0x4000) ^ (kept >> 15)) & (old_exponent != 0);
+    auto [evens, odds] = aligned(evens_on_top(old), Words(old), old_exponent, 1 << 19, 20);
+    // A term is rounded twice, first to 23 places. That moves its ties down by half of the last of those.
+    for (const auto& more : {aligned(terms.sums[0], terms.sums[1], terms.exponents, 0x8004, 16)...})
+        evens += more[0], odds += more[1];
+
+    const auto rounded = [](Words sums) { return Words(__builtin_convertvector(sums, Floats)) + 0x8000; };
+    const Halves sum = from_tops(rounded(evens), rounded(odds)), scale = (sum >> 7) & 0xFF;
+    const Halves exponent = scale + top - int16_t{127 + kTf32Places};
+    const Halves size = Halves(UnsignedHalves(sum) << 8) & 0x7F00 & (exponent < 255);
+    const Halves result = (sum & int16_t{INT16_MIN}) | size | lesser(exponent, zero + 255);
+    return result & (lesser(lesser(scale, exponent), top) > 0);
 }
 
 }  // namespace xbench::tensix

@@ -10,9 +10,9 @@ constexpr uint32_t kNarrowIsTopHalf = 1 << 11;  // among the debug switches
 
 }  // namespace
 
-Coprocessor::Coprocessor(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host,
+Coprocessor::Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, Host& host,
                          const Observers<Observer>& observers, bool recording)
-    : state_(wormhole, l1, costs, host, observers, recording) {}
+    : state_(wormhole, l1_bytes, backlog, costs, host, observers, recording) {}
 
 Coprocessor::Time Coprocessor::room(Queue& queue, Cycle now) {
     if (queue.pushes - queue.passed < kQueueLength) return std::max(now, queue.passed_at[queue.pushes % kQueueLength]);
@@ -24,24 +24,18 @@ Coprocessor::Time Coprocessor::push(const Caller& caller, uint32_t word, bool fo
     Queue& queue = queues_[caller.site.thread];
     const Time now = room(queue, caller.now);
     if (!now) return now;
-    const bool loops = opcode_of(word) == Opcode::MOP;
-    Entry entry{Entry::kInstruction, follows_at_once, 0, 0, nullptr, *now, {caller.site, queue.pushes++}};
+    const bool loops = opcode_of(word) == Opcode::MOP, is_next = queue.waiting.empty();
+    const Entry::Kind kinds[] = {Entry::kInstruction, Entry::kRecorded, loops ? Entry::kReplayedByLoop : Entry::kReplayed};
+    queue.causes.push({{caller.site, queue.pushes++}, *now});
+    queue.expanders.expand(word, [&](const Expanded& each) {
+        queue.waiting.push({kinds[each.source], follows_at_once, each.slot, each.word, each.of_sfpi});
+        follows_at_once |= each.source != Expanded::kRecorded;
+    });
+    queue.waiting.push({loops ? Entry::kEndOfLoop : Entry::kEndOfPush, false, 0, 0, nullptr});
+    queue.loops += loops;
     with_site([&] { return in_hand_; },
               [&] {
-                  in_hand_ = caller.site;
-                  const Entry::Kind kinds[] = {Entry::kInstruction, Entry::kRecorded,
-                                               loops ? Entry::kReplayedByLoop : Entry::kReplayed};
-                  queue.expanders.expand(word, [&](const Expanded& each) {
-                      entry.kind = kinds[each.source];
-                      entry.index = each.slot;
-                      entry.word = each.word;
-                      entry.of_sfpi = each.of_sfpi;
-                      add(queue, entry);
-                      entry.follows_at_once |= each.source != Expanded::kRecorded;
-                  });
-                  entry.kind = loops ? Entry::kEndOfLoop : Entry::kEndOfPush;
-                  queue.loops += loops;
-                  add(queue, entry);
+                  if (is_next) drain(queue);
                   settle();
               });
     return now;
@@ -64,8 +58,11 @@ Coprocessor::Time Coprocessor::step(const Caller& caller, const riscv::Step& ste
 }
 
 void Coprocessor::store(const Caller& caller, Entry::Kind kind, uint32_t index, uint32_t value) {
-    const Entry entry{kind, false, static_cast<uint16_t>(index), value, nullptr, caller.now, origin_of(caller)};
-    with_site([&] { return in_hand_; }, [&] { add(queues_[caller.site.thread], entry); });
+    Queue& queue = queues_[caller.site.thread];
+    const bool is_next = queue.waiting.empty();
+    queue.causes.push({origin_of(caller), caller.now});
+    queue.waiting.push({kind, false, static_cast<uint16_t>(index), value, nullptr});
+    if (is_next) with_site([&] { return in_hand_; }, [&] { drain(queue); });
 }
 
 void Coprocessor::store_config(const Caller& caller, uint32_t index, uint32_t value) {
@@ -125,8 +122,9 @@ void Coprocessor::change_semaphore(const Caller& caller, uint32_t index, bool po
 }
 
 std::optional<Coprocessor::Stuck> Coprocessor::stuck(uint32_t thread) const {
-    const std::deque<Entry>& waiting = queues_[thread].waiting;
-    return waiting.empty() ? std::nullopt : std::optional(Stuck{waiting.front().origin.site, waiting.front().word});
+    const Queue& queue = queues_[thread];
+    if (queue.waiting.empty()) return std::nullopt;
+    return Stuck{queue.causes.front().origin.site, queue.waiting.front().word};
 }
 
 bool Coprocessor::is_drained(Queue& queue) {
@@ -134,35 +132,39 @@ bool Coprocessor::is_drained(Queue& queue) {
     return queue.waiting.empty();
 }
 
-void Coprocessor::add(Queue& queue, const Entry& entry) {
-    if (!queue.waiting.empty() || !execute(queue, entry)) queue.waiting.push_back(entry);
-}
-
 void Coprocessor::settle() {
     if (!state_.has_moved) return;
     while (std::exchange(state_.has_moved, false))
         for (Queue& queue : queues_)
-            while (!queue.waiting.empty() && execute(queue, queue.waiting.front())) queue.waiting.pop_front();
+            if (!queue.waiting.empty()) drain(queue);
     for (uint32_t thread = 0; thread < kThreads; ++thread)
         if (std::exchange(queues_[thread].is_watched, false)) state_.host.wake(thread);
 }
 
-bool Coprocessor::execute(Queue& queue, const Entry& entry) {
-    Thread& thread = state_.threads[entry.origin.site.thread];
-    in_hand_ = entry.origin.site;
+void Coprocessor::drain(Queue& queue) {
+    Thread& thread = state_.threads[&queue - queues_.data()];
+    for (; !queue.causes.empty(); queue.causes.pop(), queue.waiting.pop()) {
+        const auto& [origin, pushed_at] = queue.causes.front();
+        in_hand_ = origin.site;
+        if (queue.waiting.front().kind <= Entry::kRecorded) thread.origin = origin;
+        for (const Entry* entry; (entry = &queue.waiting.front())->kind <= Entry::kRecorded; queue.waiting.pop()) {
+            if (entry->kind == Entry::kRecorded) {
+                state_.set_piece(thread, vector::kFirstReplaySlot + entry->index, entry->word);
+                continue;
+            }
+            if (entry->kind != Entry::kInstruction) read_slot(thread, *entry);
+            if (!execute(thread, *entry, pushed_at)) return;
+        }
+        conclude(queue, thread, queue.waiting.front(), origin);
+    }
+    queue.causes.rewind();
+    queue.waiting.rewind();
+}
+
+void Coprocessor::conclude(Queue& queue, Thread& thread, const Entry& entry, const Origin& origin) {
     switch (entry.kind) {
-        case Entry::kReplayed:
-        case Entry::kReplayedByLoop:
-            read_slot(thread, entry);
-            [[fallthrough]];
-        case Entry::kInstruction:
-            return execute_instruction(thread, entry);
-        case Entry::kRecorded:
-            thread.origin = entry.origin;
-            state_.set_piece(thread, vector::kFirstReplaySlot + entry.index, entry.word);
-            break;
         case Entry::kBracket:
-            pass_bracket(thread, entry.origin);
+            pass_bracket(thread, origin);
             break;
         case Entry::kEndOfLoop:
             --queue.loops;
@@ -180,14 +182,13 @@ bool Coprocessor::execute(Queue& queue, const Entry& entry) {
         case Entry::kRegister:
             thread.registers[entry.index] = entry.word;
             break;
-        case Entry::kDebugSwitches:
-            state_.dst.narrow_is_top_half = entry.word & kNarrowIsTopHalf;
+        default:
+            state_.narrow_is_top_half = entry.word & kNarrowIsTopHalf;
+            state_.backlog.add(0, [is = state_.narrow_is_top_half](Contents& it) { it.dst.narrow_is_top_half = is; });
     }
-    return true;
 }
 
 void Coprocessor::read_slot(Thread& thread, const Entry& entry) {
-    thread.origin = entry.origin;
     state_.read_piece(
         thread, {uint32_t{vector::kFirstReplaySlot} + entry.index, entry.word, entry.kind == Entry::kReplayedByLoop});
     if (entry.word) return;
@@ -207,11 +208,10 @@ void Coprocessor::pass_gate(Thread& thread, Unit unit, Cycle pushed_at) const {
     thread.is_wait_idle = false;
 }
 
-bool Coprocessor::execute_instruction(Thread& thread, const Entry& entry) {
+bool Coprocessor::execute(Thread& thread, const Entry& entry, Cycle pushed_at) {
     const uint32_t word = entry.word;
     const Unit unit = kUnits[word >> 24];
-    thread.origin = entry.origin;
-    pass_gate(thread, unit, entry.pushed_at);
+    pass_gate(thread, unit, pushed_at);
     if (unit == Unit::kVector) {
         vector_unit().issue(thread, word, entry.of_sfpi, entry.follows_at_once);
         return true;

@@ -5,10 +5,10 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <memory>
 #include <optional>
 
+#include "base/fifo.h"
 #include "tensix/expanders.h"
 #include "tensix/matrix.h"
 #include "tensix/packers.h"
@@ -34,8 +34,8 @@ public:
         uint32_t word;
     };
 
-    Coprocessor(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host,
-                const Observers<Observer>& observers, bool recording);
+    Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, Host& host,
+ const Observers<Observer>& observers, bool recording);
 
     // `follows_at_once` if the processor's last instruction was a push too.
     Time push(const Caller& caller, uint32_t word, bool follows_at_once);
@@ -90,14 +90,19 @@ private:
         uint16_t index;
         uint32_t word;
         const vector::Instruction* of_sfpi;
-        Cycle pushed_at;
+    };
+
+    // Whose the next entries are, up to one that is no instruction and no recording of one.
+    struct Cause {
         Origin origin;
+        Cycle time;
     };
 
     // What lies between a processor and its thread.
     struct Queue {
         Expanders expanders;
-        std::deque<Entry> waiting;                    // expanded already
+        Fifo<Cause> causes;
+        Fifo<Entry> waiting;                    // expanded already
         uint64_t pushes = 0, passed = 0;              // in all, and those whose instructions have all run
         std::array<Cycle, kQueueLength> passed_at{};  // by ticket
         uint32_t loops = 0;                           // among those that wait
@@ -106,13 +111,14 @@ private:
     };
 
     Time room(Queue& queue, Cycle now);
-    void add(Queue& queue, const Entry& entry);
     void store(const Caller& caller, Entry::Kind kind, uint32_t index, uint32_t value);
     bool is_drained(Queue& queue);
     // Runs what other threads have been waiting for.
     void settle();
-    bool execute(Queue& queue, const Entry& entry);
-    bool execute_instruction(Thread& thread, const Entry& entry);
+    // Runs the thread's entries up to one that must wait.
+    void drain(Queue& queue);
+    void conclude(Queue& queue, Thread& thread, const Entry& entry, const Origin& origin);
+    bool execute(Thread& thread, const Entry& entry, Cycle pushed_at);
     void read_slot(Thread& thread, const Entry& entry);
     void pass_bracket(Thread& thread, const Origin& origin);
     void pass_gate(Thread& thread, Unit unit, Cycle pushed_at) const;

@@ -1,5 +1,6 @@
 #include "tensix/decoding.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -16,6 +17,15 @@ void each(const uint8_t* __restrict bytes, uint32_t count, uint32_t* __restrict 
         Word word;
         std::memcpy(&word, bytes + i * sizeof word, sizeof word);
         values[i] = convert(uint32_t{word});
+    }
+}
+
+// A constant length lets the compiler do without a loop.
+template <typename Word, typename Convert>
+void each_run(const uint8_t* bytes, uint32_t count, uint32_t run, uint32_t stride, uint32_t* values, Convert convert) {
+    for (uint32_t length; count; count -= length, values += length, bytes += stride) {
+        length = std::min(run, count);
+        length == kColumns ? each<Word>(bytes, kColumns, values, convert) : each<Word>(bytes, length, values, convert);
     }
 }
 
@@ -58,8 +68,8 @@ void decode_blocks_of(const uint8_t* __restrict bytes, const uint8_t* exponents,
 
 }  // namespace
 
-XBENCH_VECTORISED void decode(const Decoding& how, const uint8_t* bytes, uint32_t count, uint32_t* values) {
-#define EACH(Word, ...) return each<Word>(bytes, count, values, [=](uint32_t x) -> uint32_t { return __VA_ARGS__; })
+XBENCH_VECTORISED void decode(const Decoding& how, const uint8_t* bytes, uint32_t count, uint32_t run, uint32_t stride, uint32_t* values) {
+#define EACH(Word, ...) return each_run<Word>(bytes, count, run, stride, values, [=](uint32_t x) -> uint32_t { return __VA_ARGS__; })
     const uint32_t sign_bit = how.is_unsigned ? 0 : 0x80, filled = how.wormhole ? 0 : 0xFF;
     switch (how.in) {
         case kFloat16:

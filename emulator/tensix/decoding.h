@@ -15,7 +15,8 @@ struct Decoding {
 };
 
 // For all but block formats. Values of 32 bits come out whole, and the others as a source register holds them.
-void decode(const Decoding& how, const uint8_t* bytes, uint32_t count, uint32_t* values);
+// They lie in runs of `run`, which start `stride` bytes apart.
+void decode(const Decoding& how, const uint8_t* bytes, uint32_t count, uint32_t run, uint32_t stride, uint32_t* values);
 
 // `first` counts values from the start of both `bytes` and `exponents`. With a `stride` of 0 all share one exponent.
 void decode_blocks(Format format, const uint8_t* bytes, const uint8_t* exponents, uint32_t stride, uint32_t first,

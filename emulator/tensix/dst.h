@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "tensix/formats.h"
+#include "tensix/row.h"
 
 namespace xbench::tensix {
 
@@ -21,19 +23,31 @@ public:
     // Values are as Dst keeps them, and a row that is not defined gives `undefined`.
     void read(uint32_t row, bool wide, uint32_t* __restrict values, uint32_t undefined = 0) const {
         const uint32_t at = place(row, wide);
-        if (!defined_[at]) return void(std::fill_n(values, kColumns, undefined));
-        if (wide)
-            for (uint32_t i = 0; i < kColumns; ++i) values[i] = rows_[at][i] << 16 | rows_[at + kLowHalves][i];
-        else
-            for (uint32_t i = 0; i < kColumns; ++i) values[i] = rows_[at][i];
+        for (uint32_t first = 0; first < kColumns; first += kColumns / 2) {
+            const auto half_of = [&](uint32_t number) { return widened(rows_[number] + first); };
+            store(values + first, !defined_[at] ? UnsignedWords{} + undefined : wide ? half_of(at) << 16 | half_of(at + kLowHalves) : half_of(at));
+        }
     }
 
     void write(uint32_t row, bool wide, const uint32_t* __restrict values) {
         const uint32_t at = place(row, wide);
+        const UnsignedWords left = loaded<UnsignedWords>(values), right = loaded<UnsignedWords>(values + kColumns / 2);
         defined_[at] = true;
-        if (!wide) return void(std::copy_n(values, kColumns, rows_[at]));
-        for (uint32_t i = 0; i < kColumns; ++i) rows_[at][i] = values[i] >> 16;
-        for (uint32_t i = 0; i < kColumns; ++i) rows_[at + kLowHalves][i] = values[i];
+        store(rows_[wide ? at + kLowHalves : at], narrowed(left, right));
+        if (wide) store(rows_[at], narrowed(left >> 16, right >> 16));
+    }
+
+    // For 16-bit values, which it leaves as they are kept.
+    const uint16_t* narrow(uint32_t row) const { return defined_[place(row, false)] ? rows_[place(row, false)] : kZeros; }
+    uint16_t* narrow_to_replace(uint32_t row) {
+        defined_[place(row, false)] = true;
+        return rows_[place(row, false)];
+    }
+
+    void reset() {
+        std::memset(rows_, 0, sizeof rows_);
+        defined_.fill(false);
+        narrow_is_top_half = false;
     }
 
     // These rows are numbered as 16-bit ones.
@@ -44,11 +58,12 @@ public:
 
 private:
     static constexpr uint32_t kLowHalves = 8;
+    static constexpr uint16_t kZeros[kColumns] = {};
 
     uint32_t place(uint32_t row, bool wide) const { return wide || narrow_is_top_half ? wide_row(row) : row % kRows; }
 
-    alignas(64) uint16_t rows_[kRows][kColumns]{};
-    std::array<bool, kRows> defined_{};
+    alignas(64) uint16_t rows_[kRows][kColumns];
+    std::array<bool, kRows> defined_;
 };
 
 }  // namespace xbench::tensix

@@ -12,7 +12,10 @@ struct Encoding {
     Format between, out;  // values are rounded to the first as they leave Dst, and cut to the second as they enter L1
     bool wide, raw, rounds_to_tf32, is_unsigned, short_float8_exponent;
     bool accumulates;
-    uint32_t relu, relu_threshold;
+    uint8_t relu;
+    uint16_t relu_threshold;
+
+    bool operator==(const Encoding&) const = default;
 
     // Throws unless the packers can do this.
     void check() const;

@@ -7,6 +7,8 @@ namespace {
 
 using enum Opcode;
 
+constexpr uint32_t kWork = 150;
+
 uint32_t mask_of(Format format) {
     if (has_short_exponent(format)) return 0x8FFF'E000;
     return truncated(~0u, format == Format::kTf32 ? kTf32Places : kBfloat16Places);
@@ -118,68 +120,75 @@ void Matrix::give_back(Thread& thread, uint32_t sources, uint32_t kept, bool fli
         Source& source = state_.sources[n];
         if (!bit(kept, n))
             state_.hand_over(thread, n, source.emptying, false, Party::kMath, thread.now + state_.costs.bank_return);
+        state_.version += source.banks[0].format != source.banks[1].format;
         source.emptying ^= flips;
     }
 }
 
-void Matrix::calculate(Thread& thread, uint32_t word) {
-    const Opcode opcode = opcode_of(word);
+Matrix::Setup Matrix::read_setup(const Thread& thread) const {
     const Config& config = thread.config;
     const Fields& fields = state_.fields;
     const Format a = format_of(thread, kSrcA, kSrcA), b = format_of(thread, kSrcB, kSrcB);
     const bool integers = config[fields.integer_matrix] && !config[fields.forces_float16];
-    const Precision precision{{integers ? ~0u : mask_of(a), integers ? ~0u : mask_of(b)},
-                              (thread.rows.phase + config[fields.first_phase]) % 4,
-                              is_wide(thread),
-                              has_short_exponent(a),
-                              integers,
-                              config[fields.keeps_denormals] != 0,
-                              state_.wormhole};
+    return {a,
+            {{integers ? ~0u : mask_of(a), integers ? ~0u : mask_of(b)},
+             static_cast<uint8_t>(config[fields.first_phase]),
+             is_wide(thread),
+             has_short_exponent(a),
+             integers,
+             config[fields.keeps_denormals] != 0,
+             state_.wormhole}};
+}
+
+void Matrix::calculate(Thread& thread, uint32_t word) {
+    const Opcode opcode = opcode_of(word);
+    const Setup& setup = setup_.of(state_, thread, [&] { return read_setup(thread); });
+    Precision precision = setup.precision;
+    precision.phase = (precision.phase + thread.rows.phase) % 4;
 
     const bool pools = opcode == GMPOOL || opcode == GAPOOL;
     const uint32_t mode = bits(word, 19, 2), rows = pools ? 4 : 8,
                    row = state_.dst_row(thread, bits(word, 0, 10)) & -rows;
     const bool is_elementwise = !pools && opcode != MVMUL, repeats_row = is_elementwise && mode & 2;
-    const Operands operands{state_.sources[kSrcA].for_matrix(),
-                            thread.rows.sources[kSrcA].value & (opcode == GMPOOL ? 0x30 : 0x38),
-                            state_.sources[kSrcB].for_matrix(),
-                            thread.rows.sources[kSrcB].value & (repeats_row ? 0x3F : 0x38),
-                            state_.dst,
-                            row};
+    const Operands operands{state_.sources[kSrcA].emptying,
+                            static_cast<uint8_t>(thread.rows.sources[kSrcA].value & (opcode == GMPOOL ? 0x30 : 0x38)),
+                            state_.sources[kSrcB].emptying,
+                            static_cast<uint8_t>(thread.rows.sources[kSrcB].value & (repeats_row ? 0x3F : 0x38)),
+                            static_cast<uint16_t>(row), static_cast<uint8_t>(rows), static_cast<uint8_t>(mode)};
     if (pools && bit(word, 14)) throw Unsupported("pooling that finds indices");
-    if (opcode == GMPOOL && (integers || (precision.is_short && precision.wide)))
-        throw Unsupported(text("GMPOOL of ", name_of(a), " into 32-bit tile registers"));
+    if (opcode == GMPOOL && (precision.integers || (precision.is_short && precision.wide)))
+        throw Unsupported(text("GMPOOL of ", name_of(setup.a), " into 32-bit tile registers"));
     if (opcode == MVMUL && mode) throw Unsupported("MVMUL that repeats a row");
 
     state_.use_dst(thread, row, precision.wide, Party::kMath);
     const bool accumulates = !is_elementwise || opcode == ELWMUL || bit(word, 21);
     if (opcode == GMPOOL) {
-        pool_largest(operands, precision);
+        state_.backlog.add(kWork, [=](Contents& it) { pool_largest(it, operands, precision); });
     } else if (is_elementwise) {
         using enum Elementwise;
-        elementwise(opcode == ELWADD   ? kAdd
-                    : opcode == ELWSUB ? kSubtract
-                                       : kMultiply,
-                    operands, precision, mode, accumulates);
+        const Elementwise op = opcode == ELWADD ? kAdd : opcode == ELWSUB ? kSubtract : kMultiply;
+        state_.backlog.add(kWork, [=](Contents& it) { elementwise(it, operands, precision, op, accumulates); });
     } else {
-        multiply(operands, precision, rows);
+        state_.backlog.add(kWork, [=](Contents& it) { multiply(it, operands, precision); });
     }
     if (accumulates) thread.wait_until(ready_at(row));
     ready_at(row) = thread.now + state_.costs.matrix_latency;
-    give_back(thread, bits(word, 22, 2), config[fields.keeps_banks]);
+    give_back(thread, bits(word, 22, 2), thread.config[state_.fields.keeps_banks]);
     apply_mode(thread, word);
 }
 
 void Matrix::clear_dst(Thread& thread, uint32_t word) {
     constexpr uint32_t kHalf = Dst::kRows / 2, kFaceRows = 16;
-    Dst& dst = state_.dst;
+    const auto set_defined = [&](uint32_t first, uint32_t count, bool defined) {
+        state_.backlog.add(0, [=](Contents& it) { it.dst.set_defined(first, count, defined); });
+    };
     const uint32_t mode = bits(word, 19, 2), where = bits(word, 0, 10);
-    if (mode == 3) return dst.set_defined(0, Dst::kRows, false);
-    if (mode == 2) return dst.set_defined(where % 2 * kHalf, kHalf, false);
+    if (mode == 3) return set_defined(0, Dst::kRows, false);
+    if (mode == 2) return set_defined(where % 2 * kHalf, kHalf, false);
 
     if (mode == 0) {
         const uint32_t row = state_.dst_row(thread, where) % Dst::kRows;
-        dst.set_defined(is_wide(thread) ? Dst::wide_row(row) : row, 1, false);
+        set_defined(is_wide(thread) ? Dst::wide_row(row) : row, 1, false);
     } else {
         const bool wide = bit(word, state_.wormhole ? 21 : 18), defines = !state_.wormhole && bit(word, 17);
         const uint32_t rows = wide ? 2 * kFaceRows : kFaceRows;
@@ -188,7 +197,7 @@ void Matrix::clear_dst(Thread& thread, uint32_t word) {
         const bool in_second = is_relative && state_.dst_row(thread, 0) & (wide ? 768 : 512);
         const uint32_t first = where % 256 * rows + (in_second ? kHalf : 0);
         for (uint32_t row = first; first < Dst::kRows && row < first + rows; row += kFaceRows)
-            dst.set_defined(row, wide ? kFaceRows / 2 : kFaceRows, defines);
+            set_defined(row, wide ? kFaceRows / 2 : kFaceRows, defines);
     }
     apply_mode(thread, word);
 }
@@ -199,7 +208,7 @@ void Matrix::clear_sources(uint32_t word) {
         const uint32_t value = n == kSrcA && bit(word, 4) ? truncated(~0u, kTf32Places) : 0;
         for (uint32_t bank = 0; bit(word, n) && bank < 2; ++bank)
             if (bit(word, 2) || bank == (bit(word, 3) ? source.emptying : source.filling))
-                std::fill_n(source.banks[bank].row_to_change(0), kSourceRows * kColumns, value);
+                state_.backlog.add(kWork, [=](Contents& it) { it.banks[n][bank].fill(value); });
     }
 }
 

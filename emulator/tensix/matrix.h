@@ -19,7 +19,13 @@ public:
     static uint32_t needed_sources(uint32_t word);
 
 private:
+    struct Setup {
+        Format a;
+        Precision precision;  // in the first phase
+    };
+
     // matrix.cpp
+    Setup read_setup(const Thread& thread) const;
     void calculate(Thread& thread, uint32_t word);
     void clear_dst(Thread& thread, uint32_t word);
     void clear_sources(uint32_t word);
@@ -39,6 +45,7 @@ private:
     void rearrange_b(Thread& thread, uint32_t word);
 
     State& state_;
+    Cached<Setup> setup_;
     std::array<Cycle, Dst::kRows / 4> ready_{};
     Cycle pause_ = 0;  // until the unit takes an instruction of another kind than the last
     Opcode paused_by_{};

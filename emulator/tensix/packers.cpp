@@ -4,29 +4,22 @@
 #include <cstring>
 
 #include "base/text.h"
-#include "base/vectorised.h"
 
 namespace xbench::tensix {
 namespace {
 
 constexpr uint32_t kUnitBytes = 16;  // in which L1 is addressed and written
 constexpr uint32_t kAddressMask = 0x1'FFFF;
-constexpr uint32_t kMostValues = Dst::kRows * kColumns;
+constexpr uint32_t kValuesPerWork = 2;
 
 // Other threads' counters, contexts, and the padding of rows.
 constexpr uint32_t kUnusedFields = 0x7C'608C;
-
-// `values` has room for a row beyond the last run.
-XBENCH_VECTORISED void read_run(const Dst& dst, uint32_t row, uint32_t column, bool wide, uint32_t* values) {
-    dst.read(row, wide, values);
-    if (column) std::copy(values + column, values + kColumns, values);
-}
 
 }  // namespace
 
 void Packers::execute(Thread& thread, uint32_t word) {
     if (word & kUnusedFields) throw Unsupported("the form " + hex(word) + " of PACR");
-    if (thread.addresses[2].count() > kMostValues && !bit(word, 1))
+    if (thread.addresses[2].count() > Packing::kMostValues && !bit(word, 1))
         throw Mistake("packs from an X counter that is past its end");
 
     const uint32_t chosen = state_.wormhole ? std::max(bits(word, 8, 4), 1u) : 1;
@@ -34,9 +27,9 @@ void Packers::execute(Thread& thread, uint32_t word) {
     bool accumulates = false;
     for (uint32_t packer = 0; packer < streams_.size(); ++packer) {
         if (!bit(chosen, packer)) continue;
-        const Encoding how = encoding(thread, packer);
-        bytes += pack(thread, packer, word, how);
-        accumulates |= how.accumulates;
+        const Setup& setup = setups_[packer].of(state_, thread, [&] { return read_setup(thread, packer); });
+        bytes += pack(thread, packer, word, setup);
+        accumulates |= setup.how.accumulates;
     }
     thread.addresses[2].apply_pack_mode(thread.config.own[state_.fields.pack_modes + bits(word, 15, 2)]);
 
@@ -50,19 +43,36 @@ void Packers::execute(Thread& thread, uint32_t word) {
     state_.work(thread, Party::kPackers, std::llround(begin), std::llround(free_));
 }
 
-Encoding Packers::encoding(const Thread& thread, uint32_t packer) const {
+Packers::Setup Packers::read_setup(const Thread& thread, uint32_t packer) const {
     const Config& config = thread.config;
     const Fields& fields = state_.fields;
-    return {.between = state_.format(thread, TileAccess::kPacker),
-            .out = static_cast<Format>(config[fields.packers[packer].out_format]),
-            .wide = config[fields.reads_wide] != 0,
-            .raw = config[fields.reads_raw] != 0,
-            .rounds_to_tf32 = config[fields.rounds_to_tf32] != 0,
-            .is_unsigned = config[fields.reads_unsigned] != 0,
-            .short_float8_exponent = config[fields.packs_short_float8_exponent] != 0,
-            .accumulates = config[fields.packers[packer].accumulates] != 0,
-            .relu = config[fields.relu] % 4,
-            .relu_threshold = config[fields.relu_threshold]};
+    const Fields::Packer& own = fields.packers[packer];
+    const Fields::Strides& strides = fields.pack_from;
+    Edges edges{.masks = {},
+                .row_set = config[fields.row_sets[config[own.row_set]]],
+                .plane_rows = static_cast<uint16_t>(config[own.plane_rows]),
+                .counts_columns = state_.wormhole,
+                .to_infinity = config[fields.masks_to_infinity] != 0};
+    for (uint32_t n = 0; n < edges.masks.size(); ++n) edges.masks[n] = config[fields.edge_masks[n]];
+    return {.how = {.between = state_.format(thread, TileAccess::kPacker),
+                    .out = static_cast<Format>(config[own.out_format]),
+                    .wide = config[fields.reads_wide] != 0,
+                    .raw = config[fields.reads_raw] != 0,
+                    .rounds_to_tf32 = config[fields.rounds_to_tf32] != 0,
+                    .is_unsigned = config[fields.reads_unsigned] != 0,
+                    .short_float8_exponent = config[fields.packs_short_float8_exponent] != 0,
+                    .accumulates = config[own.accumulates] != 0,
+                    .relu = static_cast<uint8_t>(config[fields.relu] % 4),
+                    .relu_threshold = static_cast<uint16_t>(config[fields.relu_threshold])},
+            .edges = edges,
+            .base = config[strides.base],
+            .x = config[strides.x] % 16,
+            .y = config[strides.y],
+            .z = config[strides.z],
+            .w = config[strides.w],
+            .value_bytes = std::max(value_bits(static_cast<Format>(config[own.in_format])) / 8, 1u),
+            .first_row = config[own.dst_offset],
+            .row_step = config[fields.remaps_dst] ? 16u : 8u};
 }
 
 Packers::Stream Packers::open(const Thread& thread, uint32_t packer, Format format) const {
@@ -81,105 +91,71 @@ Packers::Stream Packers::open(const Thread& thread, uint32_t packer, Format form
     return {((address + section) & kAddressMask) * kUnitBytes, (address & kAddressMask) * kUnitBytes};
 }
 
-void Packers::find_runs(const Thread& thread, uint32_t packer, uint32_t word, Format format) {
-    const Config& config = thread.config;
-    const Fields::Strides& strides = state_.fields.pack_from;
+Runs Packers::find_runs(const Thread& thread, const Setup& setup, uint32_t word) const {
     const AddressCounters::Channel& from = thread.addresses[2].from;
-    const uint32_t bytes = config[strides.base] + from.x() * (config[strides.x] % 16) + from.y() * config[strides.y] +
-                           from.z() * config[strides.z] + from.w() * config[strides.w];
-    const uint32_t value_bytes = std::max(value_bits(format) / 8, 1u), in_unit = kUnitBytes / value_bytes;
-    const uint32_t place = bytes / kUnitBytes * in_unit + from.x() % in_unit;
-    const uint32_t row = place / kColumns + config[state_.fields.packers[packer].dst_offset];
-    uint32_t column = place % kColumns, left = bit(word, 1) ? 0 : thread.addresses[2].count();
-
-    runs_.clear();
-    if (state_.wormhole) {
-        for (uint32_t next = row; left; ++next, column = 0) {
-            runs_.push_back({next, column, std::min(left, kColumns - column)});
-            left -= runs_.back().count;
-        }
-        return;
-    }
-    if (column + left > kColumns) throw Unsupported("packing more than a row through one of Blackhole's interfaces");
-    const uint32_t stride = !bit(word, 17) ? 1 : config[state_.fields.remaps_dst] ? 16 : 8;
+    const uint32_t bytes = setup.base + from.x() * setup.x + from.y() * setup.y + from.z() * setup.z + from.w() * setup.w;
+    const uint32_t in_unit = kUnitBytes >> std::countr_zero(setup.value_bytes);
+    const uint32_t place = bytes / kUnitBytes * in_unit + (from.x() & (in_unit - 1));
+    Runs runs{place / kColumns + setup.first_row, static_cast<uint16_t>(bit(word, 1) ? 0 : thread.addresses[2].count()),
+              static_cast<uint8_t>(place % kColumns)};
+    if (state_.wormhole) return runs;
+    if (runs.column + runs.count > kColumns)
+        throw Unsupported("packing more than a row through one of Blackhole's interfaces");
     const uint32_t interfaces = bits(word, 8, 4) ? bits(word, 8, 4) : 15;
-    for (uint32_t n = 0; left && n < 4; ++n)
-        if (bit(interfaces, n)) runs_.push_back({row + n * stride, column, left});
+    if (runs.count == kColumns && !bit(word, 17) && std::has_single_bit(interfaces + 1))
+        runs.count *= std::bit_width(interfaces);
+    else
+        runs.interfaces = interfaces, runs.row_step = bit(word, 17) ? setup.row_step : 1;
+    return runs;
 }
 
-uint32_t Packers::pack(Thread& thread, uint32_t packer, uint32_t word, const Encoding& how) {
+uint32_t Packers::pack(Thread& thread, uint32_t packer, uint32_t word, const Setup& setup) {
+    const Encoding& how = setup.how;
     if (!streams_[packer]) {
         how.check();
         streams_[packer] = open(thread, packer, how.out);
     }
     Stream& stream = *streams_[packer];
-    find_runs(thread, packer, word, static_cast<Format>(thread.config[state_.fields.packers[packer].in_format]));
-
-    values_.resize((runs_.size() + 1) * kColumns);
-    uint32_t count = 0;
-    for (const Run& run : runs_) {
-        read_run(state_.dst, run.row, run.column, how.wide, &values_[count]);
-        count += run.count;
-    }
-    const std::span values(values_.data(), count);
-    if (bit(word, 12))
-        std::ranges::fill(values, 0);
-    else if (count)
-        state_.use_dst(thread, runs_[0].row, how.wide, Party::kPackers);
+    Packing job{how, find_runs(thread, setup, word), bit(word, 12), false, {}, {}, setup.edges, stream.place};
+    uint32_t count = 0, first_row = 0;
+    job.runs.for_each([&](uint32_t row, uint32_t, uint32_t length) {
+        if (!std::exchange(count, count + length)) first_row = row;
+        job.is_masked |= setup.edges.pass(stream.place, length) != 0xFFFF;
+    });
+    if (count && !job.is_of_zeros) state_.use_dst(thread, first_row, how.wide, Party::kPackers);
     if (is_block(how.out) && count % kColumns) throw Unsupported(text("packing part of a row as ", name_of(how.out)));
 
-    convert_early(how, values);
-    const bool is_masked = mask_edges(thread, packer, how);
-    const uint32_t bytes = count * value_bits(how.out) / 8, exponents = is_block(how.out) ? count / kColumns : 0;
-    convert_late(how, values, advance(thread, stream.data, bytes, how, is_masked),
-                 advance(thread, stream.exponents, exponents, how, is_masked));
+    job.exponents = advance(thread, stream.exponents, is_block(how.out) ? count / kColumns : 0, job);
+    job.data = advance(thread, stream.data, count * value_bits(how.out) / 8, job);
+    Backlog& backlog = state_.backlog;
+    if (count) backlog.add_or_join(count / kValuesPerWork, job);
+    for (const Range range : {job.data, job.exponents})
+        if (range.size()) backlog.will_write(range);
+    if (!bits(word, 0, 2)) return job.data.size();
 
-    if (bits(word, 0, 2)) {
-        for (uint32_t* address : {&stream.data, &stream.exponents}) {
-            const uint32_t padding = -*address % kUnitBytes;
-            std::fill_n(advance(thread, *address, padding, how, is_masked), padding, 0);
-        }
-        streams_[packer].reset();
+    for (uint32_t* address : {&stream.data, &stream.exponents}) {
+        const Range padding = advance(thread, *address, -*address % kUnitBytes, job);
+        if (!padding.size()) continue;
+        backlog.add(0, [padding](Contents& it) { std::memset(it.l1 + padding.start, 0, padding.size()); });
+        backlog.will_write(padding);
     }
-    return bytes;
+    streams_[packer].reset();
+    return job.data.size();
 }
 
-// Gives whether it left anything out.
-bool Packers::mask_edges(const Thread& thread, uint32_t packer, const Encoding& how) {
-    const Config& config = thread.config;
-    const Fields& fields = state_.fields;
-    const uint32_t row_set = config[fields.row_sets[config[fields.packers[packer].row_set]]];
-    const uint32_t filler = config[fields.masks_to_infinity] ? how.minus_infinity() : 0;
-    Stream& stream = *streams_[packer];
-    bool is_masked = false;
-    uint32_t* values = values_.data();
-    for (const Run& run : runs_) {
-        if (const uint32_t mask = config[fields.edge_masks[bits(row_set, stream.row % 16 * 2, 2)]]; mask != 0xFFFF) {
-            is_masked = true;
-            for (uint32_t i = 0; i < run.count; ++i) values[i] = bit(mask, run.column + i) ? values[i] : filler;
-        }
-        values += run.count;
-        if ((stream.column += state_.wormhole ? run.count : kColumns) < kColumns) continue;
-        stream.column -= kColumns;
-        if (++stream.row == config[fields.packers[packer].plane_rows]) stream.row = 0;
-    }
-    return is_masked;
-}
-
-uint8_t* Packers::advance(const Thread& thread, uint32_t& address, uint32_t bytes, const Encoding& how,
-                          bool is_masked) {
-    if (!bytes) return nullptr;
+Range Packers::advance(const Thread& thread, uint32_t& address, uint32_t bytes, const Packing& job) {
+    if (!bytes) return {};
     const Range range{address, address += bytes};
     if (thread.origin.site != untold_origin_.site) tell();
     untold_origin_ = thread.origin;
     const auto before = std::ranges::find(untold_, range.start, [](const TileAccess& it) { return it.range.end; });
     if (before == untold_.end()) {
-        untold_.push_back({range, TileAccess::kPacker, how.out, 0, false, true, is_masked, how.accumulates});
+        untold_.push_back({range, TileAccess::kPacker, job.how.out, 0, false, true, job.is_masked, job.how.accumulates});
     } else {
         before->range.end = range.end;
-        before->is_masked |= is_masked;
+        before->is_masked |= job.is_masked;
     }
-    if (range.end <= state_.l1.size()) return &state_.l1[range.start];
+    if (range.end <= state_.l1_bytes) return range;
     tell();
     throw Mistake(text("packs to ", hex(range.start), ", outside L1\nCheck the CB and the tile's index"));
 }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "tensix/encoding.h"
+#include "tensix/packing.h"
 #include "tensix/state.h"
 
 namespace xbench::tensix {
@@ -25,28 +25,28 @@ private:
     // Where a packer has got to in the tile that it is writing.
     struct Stream {
         uint32_t data, exponents;
-        uint32_t row = 0, column = 0;  // for the edge masks
+        Edges::Place place = {};
     };
 
-    // Values that lie side by side in a row of Dst.
-    struct Run {
-        uint32_t row, column, count;
+    struct Setup {
+        Encoding how;
+        Edges edges;
+        uint32_t base, x, y, z, w;  // the strides in Dst
+        uint32_t value_bytes, first_row, row_step;
     };
 
-    Encoding encoding(const Thread& thread, uint32_t packer) const;
+    Setup read_setup(const Thread& thread, uint32_t packer) const;
     Stream open(const Thread& thread, uint32_t packer, Format format) const;
-    void find_runs(const Thread& thread, uint32_t packer, uint32_t word, Format format);
+    Runs find_runs(const Thread& thread, const Setup& setup, uint32_t word) const;
     // Gives how many bytes it writes.
-    uint32_t pack(Thread& thread, uint32_t packer, uint32_t word, const Encoding& how);
-    bool mask_edges(const Thread& thread, uint32_t packer, const Encoding& how);
+    uint32_t pack(Thread& thread, uint32_t packer, uint32_t word, const Setup& setup);
     // Moves `address` on, and gives the bytes that it passes.
-    uint8_t* advance(const Thread& thread, uint32_t& address, uint32_t bytes, const Encoding& how, bool is_masked);
+    Range advance(const Thread& thread, uint32_t& address, uint32_t bytes, const Packing& job);
     void tell_all();
 
     State& state_;
     std::array<std::optional<Stream>, 4> streams_;
-    std::vector<Run> runs_;
-    std::vector<uint32_t> values_;
+    std::array<Cached<Setup>, 4> setups_;
     double free_ = 0;
 
     Origin untold_origin_{};

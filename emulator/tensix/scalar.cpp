@@ -30,7 +30,7 @@ void copy_to_config(State& state, const Thread& thread, uint32_t to, uint32_t fr
 void set_thread_config(State& state, Thread& thread, uint32_t index, uint32_t value) {
     const uint32_t known = index < kThreadWords ? state.fields.known_to_threads[index] : 0;
     if (value & ~known) refuse("thread configuration", index, value & ~known);
-    if (known) thread.config.own[index] = value;
+    if (known) state.version += std::exchange(thread.config.own[index], value) != value;
     if (const uint32_t mode = index - state.fields.dst_modes; mode < 8)
         state.set_piece(thread, vector::kFirstAddressMode + mode, value & vector::kDstStepMask);
     thread.config.state = state.config[thread.config[state.fields.state]];
@@ -51,7 +51,7 @@ void write_config(State& state, uint32_t index, uint32_t value) {
     const Fields& fields = state.fields;
     const uint32_t word = index % fields.words;
     if (value & ~fields.known[word]) refuse("configuration", word, value & ~fields.known[word]);
-    state.config[index / fields.words][word] = value;
+    state.version += std::exchange(state.config[index / fields.words][word], value) != value;
     if (word >= fields.first_global) state.config[0][word] = state.config[1][word] = value;
     if (word == fields.seed.word) state.new_seed = true;
 }

@@ -7,14 +7,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include "base/observers.h"
+#include "tensix/backlog.h"
 #include "tensix/config.h"
 #include "tensix/costs.h"
 #include "tensix/counters.h"
-#include "tensix/dst.h"
 #include "tensix/events.h"
 #include "tensix/opcodes.h"
 #include "tensix/sources.h"
@@ -51,13 +50,14 @@ struct Thread {
 };
 
 struct State {
-    State(bool wormhole, std::span<uint8_t> l1, const Costs& costs, Host& host, const Observers<Observer>& observers,
-          bool recording)
+    State(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, Host& host,
+ const Observers<Observer>& observers, bool recording)
         : wormhole(wormhole),
           recording(recording),
           fields(Fields::of(wormhole)),
           costs(costs),
-          l1(l1),
+          l1_bytes(l1_bytes),
+          backlog(backlog),
           host(host),
           observers(observers) {
         for (Thread& thread : threads) thread.config.state = config[0];
@@ -125,18 +125,40 @@ struct State {
     const bool wormhole, recording;
     const Fields& fields;
     const Costs& costs;
-    const std::span<uint8_t> l1;
+    const uint32_t l1_bytes;
+    Backlog& backlog;
     Host& host;
     const Observers<Observer>& observers;
 
     uint32_t config[2][kConfigWords] = {};
     std::array<Thread, kThreads> threads;
-    Dst dst;
     std::array<Source, 2> sources;
+    bool narrow_is_top_half = false;  // as Dst will have it
+
+    uint64_t version = 1;             // of the configuration, and of the formats in the matrix unit's banks
 
     bool has_moved = false;  // something has happened that another thread may be waiting for
     bool new_seed = false;   // for the vector unit's random numbers
     std::array<Cycle, kEngines> busy{}, busy_until{};
+};
+
+// What a unit has read out of a thread's configuration, which changes far more seldom than it is used.
+template <typename Setup>
+class Cached {
+public:
+    template <typename Read>
+    const Setup& of(const State& state, const Thread& thread, Read read) {
+        if (version_ != state.version || thread_ != &thread) [[unlikely]] {
+            setup_ = read();
+            version_ = state.version, thread_ = &thread;
+        }
+        return setup_;
+    }
+
+private:
+    uint64_t version_ = 0;
+    const Thread* thread_ = nullptr;
+    Setup setup_{};
 };
 
 }  // namespace xbench::tensix

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "tensix/state.h"
+#include "tensix/unpacking.h"
 
 namespace xbench::tensix {
 
@@ -18,24 +18,15 @@ public:
     void give_banks(Thread& thread, uint32_t word);
 
 private:
-    struct Job {
-        uint32_t unit, context, count;
-        Format in, out;
-        bool to_dst, tilizes;
-    };
-
     void unpack(Thread& thread, uint32_t word);
     bool clear(Thread& thread, uint32_t word);
-    void fetch(Thread& thread, const Job& job);
-    uint32_t first_place(const Thread& thread, const Job& job) const;
-    void put_in_dst(Thread& thread, const Job& job);
-    void put_in_source(Thread& thread, const Job& job);
+    void find_source(const Thread& thread, uint32_t context, Unpacking& job);
+    void find_place(const Thread& thread, uint32_t context, Unpacking& job) const;
     void take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest,
                    Cycle extra = 0);
     void give_bank(Thread& thread, uint32_t unit, Party giver, Cycle time);
 
     State& state_;
-    std::vector<uint32_t> values_;
     std::array<Cycle, 2> started_{}, free_{};
     double both_free_ = 0;
 };

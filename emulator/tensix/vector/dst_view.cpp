@@ -134,14 +134,14 @@ uint32_t DstView::resolve(uint32_t mode) const {
 }
 
 void DstView::load(uint32_t address, uint32_t format, const Lanes& old, Lanes& result) {
-    load_lanes(state_.dst, address, resolve(format), state_.wormhole, old, result);
+    load_lanes(state_.backlog.dst(), address, resolve(format), state_.wormhole, old, result);
 }
 
 // Pipelined code reads past the ends of its tile and drops what it finds, so only stores count as uses.
 void DstView::store(uint32_t address, uint32_t format, const Lanes& values, Mask lanes) {
     const uint32_t mode = resolve(format);
     if (lanes) state_.use_dst(*thread, address, stores_wide(mode), Party::kVector);
-    store_lanes(state_.dst, address, mode, state_.wormhole, values, lanes);
+    store_lanes(state_.backlog.dst(), address, mode, state_.wormhole, values, lanes);
 }
 
 }  // namespace xbench::tensix::vector

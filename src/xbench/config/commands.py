@@ -12,7 +12,7 @@ from xbench.devices.settings import DeviceSettings
 from xbench.paths import shown
 
 # Which chip or worker took a point, and how it is revived, make no difference to its result.
-_SETTINGS_WITHOUT_EFFECT = {"kind", "id", "workers", "reset", "reset_timeout", "max_resets"}
+_SETTINGS_WITHOUT_EFFECT = {"kind", "id", "workers", "threads", "reset", "reset_timeout", "max_resets"}
 _OPTIONS_WITH_EFFECT = {"verify", "time", "reps", "prof", "timeout", "preflight"}
 _EXTRAS_WITHOUT_EFFECT = {"budget", "fail_fast"}
 

@@ -33,6 +33,7 @@ class DeviceSettings(BaseModel):
     grid: tuple[PositiveInt, PositiveInt] | None = None
     model: str | None = None
     workers: Annotated[PositiveInt, Field(le=256)] = 1  # unless it is given, a sweep takes as many as there is room for
+    threads: Annotated[PositiveInt, Field(le=256)] | None = None
     unchecked: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
 
     def with_absolute_paths(self) -> "DeviceSettings":

@@ -47,7 +47,7 @@ def _open(settings: DeviceSettings, chip: Chip, info: DeviceInfo, run_op: RunOp 
     from xbench.emu.device import Emulator
 
     (tree := tt_metal.find(settings.tt_metal)).require_usable()
-    return Emulator(chip, info, unchecked(settings), tt_metal=tree, run_op=run_op)
+    return Emulator(chip, info, unchecked(settings), tt_metal=tree, run_op=run_op, threads=settings.threads)
 
 
 def chip_of(settings: DeviceSettings) -> Chip:

@@ -1,6 +1,7 @@
 """The emulator behind the Device protocol."""
 
 import functools
+import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -34,6 +35,8 @@ from xbench.hardware.tensors import Core, TensorSpec
 PROCESSORS = ("brisc", "ncrisc", "trisc")  # as abi.h numbers them
 # Decoded binaries to keep. A sweep comes back to few.
 KEPT_IMAGES = 64
+# More would only wait for the simulation, which has one to itself.
+MOST_THREADS = 8
 # A launch that a change makes this many times as long is taken never to end.
 ENDLESS = 10
 # In cycles.
@@ -102,6 +105,7 @@ class Emulator:
         epochs: Mapping[Core, int] | None = None,
         tt_metal: TtMetal | None = None,
         run_op: RunOp | None = None,
+        threads: int | None = None,
     ) -> None:
         """`epochs` gives what cores' wall clocks read as a launch starts, where that is not zero."""
         self.info = info
@@ -109,6 +113,7 @@ class Emulator:
         self._tt_metal, self._run_op = tt_metal or find(None), run_op
         self.stock_tree = self._tt_metal  # for the kernels of stock ops, which need their own ttnn's headers
         self._unchecked, self._checks_off = unchecked, check_bits(unchecked)
+        self._threads = threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
         self.set_clocks(epochs or {})
@@ -183,7 +188,7 @@ class Emulator:
 
     def _new_machine(self, chip: Chip) -> Any:
         banks = self._numbers("an L1 bank", l1_banks(self.info))
-        return _core.Machine(chip.to_core(), banks, self.info.cb_base, POISON_WORD)
+        return _core.Machine(chip.to_core(), banks, self.info.cb_base, POISON_WORD, self._threads)
 
     def _again(self, program: Program, request: TimingRequest) -> _Run:
         request.restore()
