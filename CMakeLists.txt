@@ -24,6 +24,10 @@ set_source_files_properties(emulator/riscv/interpreter.cpp PROPERTIES
 
 find_package(Threads REQUIRED)
 target_link_libraries(_core PRIVATE Threads::Threads)
+# An instruction's way leads through many small functions in several files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT HAS_IPO)
+set_target_properties(_core PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${HAS_IPO})
 
 # Unoptimised, since the build takes longer than the tests that use it.
 option(XBENCH_SANITIZE "Stop at the first bad access, undefined behaviour or misuse of the standard library")

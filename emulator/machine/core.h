@@ -102,7 +102,7 @@ struct Core {
     std::array<Processor*, tensix::kThreads> threads{};
     std::shared_ptr<tensix::Coprocessor> coprocessor;
     std::unique_ptr<tensix::Backlog> backlog;  // it stays for later launches
-    std::map<uint32_t, Mailbox> mailboxes;  // by 4 * sender + receiver
+    std::map<uint32_t, Mailbox> mailboxes;     // by 4 * sender + receiver
 
     riscv::Trail trail;
     Processor* last_to_run = nullptr;  // whose trail that is

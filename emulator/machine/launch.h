@@ -21,6 +21,15 @@ struct Launch {
         std::vector<std::vector<uint32_t>> args;  // for each of `cores`
         std::vector<uint32_t> common_args;
         std::optional<uint8_t> only_noc;
+
+        bool operator==(const Kernel& other) const {
+            const auto is_same = [](const auto& a, const auto& b) {
+                return a == b || (a->code == b->code && a->ram == b->ram && a->entry == b->entry);
+            };
+            return std::ranges::equal(images, other.images, is_same) &&
+                   std::tie(processor, cores, args, common_args, only_noc) ==
+                       std::tie(other.processor, other.cores, other.args, other.common_args, other.only_noc);
+        }
     };
 
     struct CircularBuffer {
@@ -29,12 +38,21 @@ struct Launch {
         bool backed_by_tensor;
         uint32_t face_rows, faces;
         std::vector<uint32_t> cores;
+
+        bool operator==(const CircularBuffer&) const = default;
     };
 
     struct Semaphore {
         uint32_t id, initial;
         std::vector<uint32_t> cores;
+
+        bool operator==(const Semaphore&) const = default;
     };
+
+    bool is_same_program(const Launch& other) const {
+        return kernels == other.kernels && cbs == other.cbs && semaphores == other.semaphores &&
+               poisons_cbs == other.poisons_cbs;
+    }
 
     std::vector<Kernel> kernels;
     std::vector<CircularBuffer> cbs;

@@ -60,7 +60,7 @@ std::vector<Processor*> Loader::load(const Launch& launch) {
             Core& core = use(number);
             core.declared_semaphores |= 1 << semaphore.id;
             const uint32_t address = kSemaphores.start + semaphore.id * abi::kSemaphoreStride;
-fill(*core.l1, {address, address + 4}, semaphore.initial);
+            fill(*core.l1, {address, address + 4}, semaphore.initial);
         }
     }
     for (const auto& [node, range] : launch.refilled) refill(node, range);

@@ -14,13 +14,11 @@ namespace xbench {
 
 class Machine {
 public:
-    Machine(const noc::Chip& chip, std::span<const uint32_t> l1_banks, uint32_t cb_base, uint32_t poison, uint32_t threads)
-        : world_(chip, cb_base, poison),
-          loader_(world_, l1_banks),
-          transfers_(world_),
-          registers_(world_, transfers_) {
- world_.crew.allow_threads(threads);
-}
+    Machine(const noc::Chip& chip, std::span<const uint32_t> l1_banks, uint32_t cb_base, uint32_t poison,
+            uint32_t threads)
+        : world_(chip, cb_base, poison), loader_(world_, l1_banks), transfers_(world_), registers_(world_, transfers_) {
+        world_.crew.allow_threads(threads);
+    }
 
     // It has no observers afterwards. The launch must outlive the run.
     void load(const Launch& launch);

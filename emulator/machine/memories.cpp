@@ -52,12 +52,10 @@ void Memories::set_tensors(std::vector<Tensor> tensors) {
     }
     for (uint32_t bank = 0; bank < banks_.size(); ++bank) in_bank(bank, dram);
     tensors_ = std::move(tensors);
-}
-
-const Tensor* Memories::tensor_at(bool dram, uint32_t address) const {
+    owners_ = {};
     for (const Tensor& tensor : tensors_)
-        if (tensor.dram == dram && tensor.range.contains(address)) return &tensor;
-    return nullptr;
+        owners_[tensor.dram].update(tensor.range,
+                                    [&](Range, const Tensor*& owner) { owner = owner ? owner : &tensor; });
 }
 
 }  // namespace xbench

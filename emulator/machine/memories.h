@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "abi.h"
+#include "base/intervals.h"
 #include "base/l1.h"
 #include "base/pages.h"
 #include "noc/chip.h"
@@ -18,7 +19,7 @@ struct Node {
     bool dram;
     uint32_t index;
 
-    bool operator==(const Node&) const = default;
+    auto operator<=>(const Node&) const = default;
 };
 
 struct Tensor {
@@ -57,14 +58,21 @@ public:
     static bool holds(Node, uint64_t offset, uint64_t bytes) { return offset + bytes <= L1::kBytes; }
 
     // As L1's own. The node must hold the range, and a pointer into DRAM is good until the next call.
-    const uint8_t* to_read(Node node, Range range) { return node.dram ? in_bank(node.index, range) : l1(node.index).to_read(range); }
-    uint8_t* to_write(Node node, Range range) { return node.dram ? in_bank(node.index, range) : l1(node.index).to_write(range); }
+    const uint8_t* to_read(Node node, Range range) {
+        return node.dram ? in_bank(node.index, range) : l1(node.index).to_read(range);
+    }
+    uint8_t* to_write(Node node, Range range) {
+        return node.dram ? in_bank(node.index, range) : l1(node.index).to_write(range);
+    }
     const uint8_t* load(Node node, Range range);
 
     // Changes which ranges are tensors, and no bytes.
     void set_tensors(std::vector<Tensor> tensors);
     const std::vector<Tensor>& tensors() const { return tensors_; }
-    const Tensor* tensor_at(bool dram, uint32_t address) const;
+    const Tensor* tensor_at(bool dram, uint32_t address) const {
+        const Tensor* const* owner = owners_[dram].find(address);
+        return owner ? *owner : nullptr;
+    }
     // A tensor's addresses are set aside in every bank or core, but not all of those hold its bytes.
     bool holds_tensor(Node node, uint32_t address) const {
         const Tensor* tensor = tensor_at(node.dram, address);
@@ -87,6 +95,7 @@ private:
     std::vector<Pages> banks_;
     std::vector<std::optional<Node>> nodes_;
     std::vector<Tensor> tensors_;
+    std::array<Intervals<const Tensor*>, 2> owners_;  // in L1 and in DRAM. The first to have an address keeps it
 };
 
 }  // namespace xbench

@@ -79,8 +79,8 @@ void bind_launch(nb::module_& module) {
         .def_rw("draw", &Launch::draw)
         .def("refill",
              [](Launch& self, const races::Suspect& suspect) {
-                 for (const auto& [dram, index, start, end] : suspect.bytes)
-                     self.refilled.push_back({{dram, index}, {start, end}});
+                 for (const auto& it : suspect.bytes)
+                     it.second.for_each([&](Range range) { self.refilled.push_back({it.first, range}); });
              })
         .def("garble", [](Launch& self, const checks::StrayRead& read) { self.garbled.add(read.bytes); })
         .def("set_firmware_memory",
@@ -168,16 +168,20 @@ void bind_run(nb::module_& module) {
         .value("DEADLOCKED", Run::Status::kDeadlocked)
         .value("FAULTED", Run::Status::kFaulted);
 
+    nb::class_<Shelf>(module, "Shelf").def(nb::init<>());
     nb::class_<Run>(module, "Run")
         .def(
             "__init__",
             [](Run* self, Machine& machine, const Launch& launch, uint64_t checks_off, Waivers waivers,
                decltype(checks::InitProbe::name) init_name, decltype(checks::InitProbe::settings) init_settings,
-               decltype(checks::InitProbe::is_by_hand) is_by_hand) {
+               decltype(checks::InitProbe::is_by_hand) is_by_hand, std::optional<Shelf*> shelf) {
                 new (self) Run(machine, launch, {{checks_off}, std::move(waivers)},
-                               {std::move(init_name), std::move(init_settings), std::move(is_by_hand)});
+                               {std::move(init_name), std::move(init_settings), std::move(is_by_hand)},
+                               shelf.value_or(nullptr));
             },
-            nb::keep_alive<1, 2>())
+            nb::keep_alive<1, 2>(), nb::keep_alive<1, 9>())
+        .def("stop", &Run::stop)
+        .def("is_played", &Run::is_played)
         .def("advance", &Run::advance)
         .def("critical_path", critical_path)
         .def("waits_for_room", waits_for_room)
@@ -246,8 +250,9 @@ nb::tuple loads(Machine& machine) {
 
 void bind_machine(nb::module_& module) {
     nb::class_<Machine>(module, "Machine")
-        .def("__init__", [](Machine* self, const noc::Chip& chip, const Words& l1_banks, uint32_t cb_base,
-                            uint32_t poison, uint32_t threads) { new (self) Machine(chip, l1_banks, cb_base, poison, threads); })
+        .def("__init__",
+             [](Machine* self, const noc::Chip& chip, const Words& l1_banks, uint32_t cb_base, uint32_t poison,
+                uint32_t threads) { new (self) Machine(chip, l1_banks, cb_base, poison, threads); })
         .def("set_tensors",
              [](Machine& self, std::vector<Tensor> tensors) { self.world().memories.set_tensors(std::move(tensors)); })
         .def("write",

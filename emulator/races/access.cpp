@@ -10,15 +10,26 @@ void Access::join_route(Route& its_route) {
     previous->next = its_route.previous = this;
 }
 
-bool Access::is_known_otherwise(const Clock& then) const {
-    // What has landed anywhere has left its source.
-    return std::ranges::any_of(also_seen, [&](Stamp stamp) { return then.knows(stamp); }) ||
-           std::ranges::any_of(landings, [&](const Landing& landing) { return landing.access->is_known(then); });
+Setting& Access::own_setting() {
+    if (setting->references > 1) setting = Ref(new Setting(*setting));
+    return *setting;
+}
+
+Clock Access::clock() const {
+    Clock clock = setting->clock;
+    clock.set({begun.thread, epoch_of(begun.thread)});
+    return clock;
+}
+
+Access* Access::landing_on(Node target) const {
+    for (Access& it : landings())
+        if (it.node() == target) return &it;
+    return nullptr;
 }
 
 void Access::witness(Stamp stamp) {
     if (seen.epoch)
-        also_seen.push_back(stamp);
+        own_setting().also_seen.push_back(stamp);
     else
         seen = stamp;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/fault.h"
+#include "base/pooled.h"
 #include "machine/memories.h"
 #include "races/clock.h"
 #include "races/ref.h"
@@ -31,6 +32,8 @@ inline Place place_of(Site site) { return {site.pc, site.ra, site.thread}; }
 struct Waits {
     Place any, flag;
     bool doubtful = false;  // other senders' increments could have ended the wait on the flag
+
+    bool operator==(const Waits&) const = default;
 };
 
 // Packets from one core to one node, on one NoC and channel, arrive in order. A route links those that still matter.
@@ -47,12 +50,31 @@ using Route = Link;
 // The NoC reads and writes L1 in units of this size, each at once but in any order.
 constexpr uint32_t kUnitBytes = 16;
 
-struct Access : Counted, Link {
+// What the accesses of a loop have in common, and what few have at all. One that is to differ takes a copy.
+struct Setting : Counted, Pooled<Setting> {
+    uint32_t call_bytes = 0;  // of a transfer: its own, and those of its call's later packets
+    Thread* thread;
+    Clock clock;  // as the access began, though its own thread's epoch may be an earlier one
+    Place place, flushed_at;
+    Waits waits;
+    std::optional<Site> polled_at;
+    std::vector<Stamp> also_seen;
+};
+
+// A kernel may have millions in flight, so it is kept small.
+struct Access : Link, Counted, Pooled<Access> {
     // A read is one access at both its ends. A write is a kSend, and a kLand (or kAdd) for each destination.
     enum class Kind : uint8_t { kLoad, kStore, kUnpack, kPack, kRead, kSend, kLand, kAdd };
-    struct Landing {
-        Node node;
-        Ref<Access> access;
+
+    // For a `for` over a kSend's.
+    struct Landings {
+        Access* at;
+
+        Landings begin() const { return *this; }
+        Landings end() const { return {nullptr}; }
+        void operator++() { at = at->landing.get(); }
+        Access& operator*() const { return *at; }
+        bool operator==(const Landings&) const = default;
     };
 
     bool is_tile() const { return kind == Kind::kUnpack || kind == Kind::kPack; }
@@ -60,18 +82,42 @@ struct Access : Counted, Link {
     bool lands() const { return kind >= Kind::kLand; }
     bool is_one_unit() const { return range.start / kUnitBytes == (range.end - 1) / kUnitBytes; }
 
+    Thread& thread() const { return *setting->thread; }
+    Place place() const { return setting->place; }
+    const Waits& waits() const { return setting->waits; }
+    Setting& own_setting();
+
+    // These three are of the moment at which it began.
+    Clock clock() const;
+    Epoch epoch_of(uint16_t thread) const {
+        return std::max(setting->clock.at(thread), thread == begun.thread ? begun.epoch : 0);
+    }
+    bool knows(Stamp stamp) const { return epoch_of(stamp.thread) >= stamp.epoch; }
+
+    Landings landings() const { return {kind == Kind::kSend ? landing.get() : nullptr}; }
+    Access* landing_on(Node target) const;
+    Node node() const { return {lands_in_dram, node_index}; }
+
     void join_route(Route& its_route);
 
-    // Whether it is over before a moment that has this clock.
-    bool is_known(const Clock& then) const { return (seen.epoch && then.knows(seen)) || is_known_otherwise(then); }
+    // Whether it is over before a moment: a clock, or another access's start.
+    template <typename Moment>
+    bool is_known(const Moment& then) const {
+        if (seen.epoch && then.knows(seen)) return true;
+        for (const Stamp stamp : setting->also_seen)
+            if (then.knows(stamp)) return true;
+        // What has landed anywhere has left its source.
+        for (const Access& it : landings())
+            if (it.is_known(then)) return true;
+        return false;
+    }
     bool is_before(const Access& other) const {
-        return is_known(other.clock) || (lands() && route == other.route && other.clock.knows(begun)) ||
-               holds_back(other);
+        return is_known(other) || (lands() && route == other.route && other.knows(begun)) || holds_back(other);
     }
     // A linked multicast keeps its NoC interface to itself, so it has left before any later request starts there.
     bool holds_back(const Access& other) const {
-        return linked && kind == Kind::kSend && other.is_transfer() && other.thread == thread && other.noc == noc &&
-               other.begun.epoch > begun.epoch;
+        return linked && kind == Kind::kSend && other.is_transfer() && other.begun.thread == begun.thread &&
+               other.noc == noc && other.begun.epoch > begun.epoch;
     }
 
     // A thread has seen it end, at `stamp`.
@@ -79,29 +125,23 @@ struct Access : Counted, Link {
     // Or has seen some of it arrive, and so knows that the writes ahead of it on its route have landed.
     void witness_those_ahead(Stamp stamp, const Clock& then);
 
-    Kind kind;
-    uint8_t noc = 0, trid = 0;
-    bool posted = false, multicast = false, linked = false;
-    bool junk = false;         // it carries only bytes that nothing wrote
-    bool polls = false;        // a load or a read that may be looking for a flag
-    bool slides_down = false;  // a packet that lands on the start of its own source, which it has read by then
-    Thread* thread;
-    Stamp begun;
-    Epoch last_work = 0;      // of an increment: when its thread last did anything but send increments
-    Clock clock;              // as it began
-    Range range;              // of a write: where it lands, or for a kSend its source
-    uint32_t value = 0;       // of a kSend of one word: that word when it was issued
-    uint32_t call_bytes = 0;  // of a transfer: its own, and those of its call's later packets
-    Place place, flushed_at;
-    std::optional<Site> polled_at;
-    Waits waits;
+    Kind kind : 3;
+    uint8_t noc : 1 = 0, trid : 4 = 0;
+    bool posted : 1 = false, multicast : 1 = false, linked : 1 = false;
+    bool junk : 1 = false;         // it carries only bytes that nothing wrote
+    bool polls : 1 = false;        // a load or a read that may be looking for a flag
+    bool slides_down : 1 = false;  // a packet that lands on the start of its own source, which it has read by then
+    bool lands_in_dram : 1 = false;
+    uint16_t node_index = 0;
+    Stamp begun, seen;
+    union {
+        Epoch last_work = 0;  // of an increment: when its thread last did anything but send increments
+        uint32_t value;       // of a kSend of one word: that word when it was issued
+    };
+    Range range;  // of a write: where it lands, or for a kSend its source
+    Ref<Setting> setting;
     Route* route = nullptr;
-    Stamp seen;
-    std::vector<Stamp> also_seen;
-    std::vector<Landing> landings;  // of a kSend
-
-private:
-    bool is_known_otherwise(const Clock& then) const;
+    Ref<Access> landing;  // of a kSend the first, and of that the next
 };
 
 }  // namespace xbench::races

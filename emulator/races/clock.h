@@ -13,10 +13,12 @@ namespace xbench::races {
 // Each thread numbers its own events from 1.
 using Epoch = uint32_t;
 
+#pragma pack(push, 2)
 struct Stamp {
     uint16_t thread = 0;
     Epoch epoch = 0;
 };
+#pragma pack(pop)
 
 // Five processors, the unpackers, the packers and the vector unit.
 constexpr int kThreadsPerCore = 8;
@@ -48,6 +50,13 @@ public:
         if (covers(other)) return;
         if (other.far_ && other.far_ != far_) other.covers(*this) ? void(far_ = other.far_) : join_far(other.far_);
         for (int slot = 0; slot < kThreadsPerCore; ++slot) near_[slot] = std::max(near_[slot], other.near_[slot]);
+    }
+
+    // For two clocks of one thread.
+    bool is_same_but_for(uint16_t thread, const Clock& other) const {
+        uint32_t differing = 0;
+        for (int slot = 0; slot < kThreadsPerCore; ++slot) differing |= (near_[slot] != other.near_[slot]) << slot;
+        return far_ == other.far_ && !(differing & ~(1u << (thread - first_)));
     }
 
     void join(const Clock& other);

@@ -88,7 +88,7 @@ void Detector::follows(Core& core) {
         if (!is_in_order) unordered.push_back(std::move(store));
     }
     // Any of these may have come last, and turn out to be a flag that tells of the rest.
-    for (const Ref<Access>& store : unordered) store->clock.set(thread.now());
+    for (const Ref<Access>& store : unordered) store->own_setting().clock.set(thread.now());
     core.trail.clear();
     tell_stream(processor);
 }
@@ -130,8 +130,9 @@ void Detector::scalar_load(Thread& thread, Place place, Range range, bool steers
     const auto is_flag = [&](Range word) {
         if (has_flag(node, word)) return true;
         const Cell* cell = polls ? shadows_.find(node, word.start) : nullptr;
-        return cell && cell->writer && cell->writer->range.size() <= kUnitBytes && cell->writer->kind != Kind::kRead &&
-               !cell->writer->is_known(thread.clock);
+        const Access* writer = cell ? cell->writer() : nullptr;
+        return writer && writer->range.size() <= kUnitBytes && writer->kind != Kind::kRead &&
+               !writer->is_known(thread.clock);
     };
     const auto read_up_to = [&](uint32_t end) {
         if (range.start == end) return;

@@ -76,6 +76,7 @@ public:
     void check_left_state() const;
     Hindsight hindsight() const;
     std::optional<Site> last_increment() const { return last_increment_; }
+    Shadows& shadows() { return shadows_; }
     const Unwritten& unwritten() const { return unwritten_; }
 
 private:
@@ -148,7 +149,7 @@ private:
     std::vector<std::map<uint32_t, Flag>> core_flags_, bank_flags_;  // by address
     std::vector<Ref<Access>> left_to_receivers_;  // requests that some wait must show before the launch is over
     Shadows shadows_;
-    Handovers handovers_;
+    Handovers handovers_{world_.cores};
     Unwritten unwritten_;
     std::optional<Site> last_increment_;
 };

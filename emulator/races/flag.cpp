@@ -152,7 +152,7 @@ std::vector<Ref<Access>> Flag::take_adds(Waiter& waiter, Thread& thread, uint32_
 
 std::string Flag::name(const Access& by) const {
     return describe(scene_.world, node_, range_.start) +
-           (node_ == Node{false, by.thread->core} ? "" : " of " + scene_.world.name(node_));
+           (node_ == Node{false, by.thread().core} ? "" : " of " + scene_.world.name(node_));
 }
 
 void Flag::check_not_passed(const Access& write, uint32_t value) {
@@ -179,8 +179,8 @@ void Flag::check_not_passed(const Access& write, uint32_t value) {
 bool Flag::is_sure_to_see(const Access& wait, const Access& next) const {
     constexpr Epoch kEventsOfWait = 2;
     const Ref<Access>& set = sets_.back().access;
-    return set && adds_.empty() && set->thread == next.thread && set->waits.any != next.waits.any &&
-           set->clock.at(wait.begun.thread) + kEventsOfWait >= wait.begun.epoch && set->clock.at(wait.begun.thread);
+    return set && adds_.empty() && set->begun.thread == next.begun.thread && set->waits().any != next.waits().any &&
+           set->epoch_of(wait.begun.thread) + kEventsOfWait >= wait.begun.epoch && set->epoch_of(wait.begun.thread);
 }
 
 void Flag::check_wipe(const Access& store, const Access& increment) const {
@@ -215,9 +215,9 @@ bool Flag::is_sure_to_lead(size_t reset, const Access& next) const {
     constexpr Epoch kEventsOfWaitAndPop = 5;
     if (!reset || !sets_[reset - 1].access) return false;
     const Access &store = *sets_[reset].access, &answer = *sets_[reset - 1].access;
-    const Epoch asked = answer.clock.at(store.begun.thread);
-    return !store.is_transfer() && store.waits.any == store.waits.flag && answer.is_before(store) &&
-           answer.thread == next.thread && answer.waits.any != next.waits.any && asked &&
+    const Epoch asked = answer.epoch_of(store.begun.thread);
+    return !store.is_transfer() && store.waits().any == store.waits().flag && answer.is_before(store) &&
+           answer.begun.thread == next.begun.thread && answer.waits().any != next.waits().any && asked &&
            asked + kEventsOfWaitAndPop >= store.begun.epoch;
 }
 

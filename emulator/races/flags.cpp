@@ -26,8 +26,8 @@ Flag& Detector::flag(Node node, Range range) {
     uint32_t value = 0;
     std::memcpy(&value, world_.memories.load(node, range), range.size());
     const Cell untouched, *found = shadows_.find(node, range.start), &cell = found ? *found : untouched;
-    const bool fresh = !cell.rewritten && cell.uses.empty();
-    Flag& flag = flags.try_emplace(range.start, scene_, node, range, value, cell.writer, fresh).first->second;
+    const bool fresh = !cell.is_rewritten() && cell.uses().empty();
+    Flag& flag = flags.try_emplace(range.start, scene_, node, range, value, Ref(cell.writer()), fresh).first->second;
     if (const auto doubts = hindsight_.find({node.dram, node.index, range.start}); doubts != hindsight_.end())
         flag.doubt(&doubts->second);
     return flag;
@@ -41,7 +41,7 @@ bool Detector::has_flag(Node node, Range range) const {
 }
 
 bool Detector::goes_to_flag(const Access& send) const {
-    return !send.landings.empty() && has_flag(send.landings[0].node, send.landings[0].access->range);
+    return send.landing && has_flag(send.landing->node(), send.landing->range);
 }
 
 void Detector::write(Node node, Range range, const Ref<Access>& access, Bytes bytes) {
@@ -76,7 +76,8 @@ bool Detector::look(Thread& thread, Place place, Node node, Range range, std::op
     thread.last_wait = now.epoch;
     bool over_noc = false;
     for (const Ref<Access>& write : flag(node, range).look(thread, place, wanted)) {
-        thread.learn({write->begun.thread, write->clock.at(write->begun.thread)}, write->clock);
+        if (!thread.clock.knows({write->begun.thread, write->epoch_of(write->begun.thread)}))
+            thread.clock.join(write->clock());
         if (!write->is_transfer()) continue;
         over_noc = true;
         write->witness_those_ahead(now, thread.clock);
@@ -88,7 +89,7 @@ bool Detector::look(Thread& thread, Place place, Node node, Range range, std::op
         const uint32_t unit = range.start / kUnitBytes * kUnitBytes;
         piece->route = nullptr;
         piece->witness(now);
-        write->polled_at = thread.site(place);
+        write->own_setting().polled_at = thread.site(place);
         shadows_.replace_writer(node, {unit, unit + kUnitBytes}, *write, piece);
         flag(node, range).replace(*write, piece);
     }
@@ -96,9 +97,11 @@ bool Detector::look(Thread& thread, Place place, Node node, Range range, std::op
 }
 
 void Detector::check_left_state() const {
-    const auto is_seen = [](const Access::Landing& landing) { return landing.access->seen.epoch != 0; };
-    for (const Ref<Access>& request : left_to_receivers_)
-        if (!request->seen.epoch && std::ranges::none_of(request->landings, is_seen)) fail_in_flight(*request);
+    for (const Ref<Access>& request : left_to_receivers_) {
+        bool is_seen = request->seen.epoch;
+        for (const Access& landing : request->landings()) is_seen |= landing.seen.epoch != 0;
+        if (!is_seen) fail_in_flight(*request);
+    }
     for (const auto& flags : core_flags_)
         for (const auto& [address, flag] : flags) flag.check_left_state();
 }

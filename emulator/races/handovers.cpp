@@ -15,7 +15,7 @@ auto first_reaching(Signals& signals, uint32_t count) {
 }  // namespace
 
 void Handovers::give(const Clock& clock, Site site, const CircularBuffer& buffer, bool push) {
-    Signals& both = signals_[&buffer];
+    Signals& both = of(buffer);
     std::vector<Signal>& signals = push ? both.pushes : both.pops;
     const uint32_t count = (push ? buffer.pushed : buffer.popped).total();
     if (signals.size() == signals.capacity() && signals.size() > 2 * buffer.pages)
@@ -26,7 +26,7 @@ void Handovers::give(const Clock& clock, Site site, const CircularBuffer& buffer
 void Handovers::take(Thread& thread, const CircularBuffer& buffer, const CbCall& call) {
     const Signal* signal = needed(buffer, call);
     if (!signal) return;
-    if (!call.at_back) signals_[&buffer].last_awaited_push = signal->site;
+    if (!call.at_back) of(buffer).last_awaited_push = signal->site;
     thread.clock.join_near(signal->clock);
 }
 
@@ -42,7 +42,7 @@ bool Handovers::knows_of_pages(const Clock& clock, const CircularBuffer& buffer,
 }
 
 std::optional<Site> Handovers::begin_wait(Thread& thread, Site site, const CircularBuffer& buffer) {
-    Signals& both = signals_[&buffer];
+    Signals& both = of(buffer);
     const Waiter own{thread.tick(), site};
     const auto earlier = std::ranges::find(both.waiters, site.kernel, [](const Waiter& it) { return it.site.kernel; });
     earlier == both.waiters.end() ? both.waiters.push_back(own) : void(*earlier = own);
@@ -51,21 +51,21 @@ std::optional<Site> Handovers::begin_wait(Thread& thread, Site site, const Circu
 }
 
 std::optional<Site> Handovers::unseen_wait(const Clock& clock, Site site, const CircularBuffer& buffer) {
-    for (const Waiter& waiter : signals_[&buffer].waiters)
+    for (const Waiter& waiter : of(buffer).waiters)
         if (waiter.site.kernel != site.kernel && !clock.knows(waiter.stamp)) return waiter.site;
     return std::nullopt;
 }
 
 std::optional<Site> Handovers::last_awaited_push(const CircularBuffer& buffer) const {
-    const auto found = signals_.find(&buffer);
-    return found == signals_.end() ? std::nullopt : found->second.last_awaited_push;
+    const Signals* found = signals_[index_of(buffer)].get();
+    return !found ? std::nullopt : found->last_awaited_push;
 }
 
 const Handovers::Signal* Handovers::needed(const CircularBuffer& buffer, const CbCall& call) const {
-    const auto found = signals_.find(&buffer);
+    const Signals* found = signals_[index_of(buffer)].get();
     const uint64_t reach = uint64_t{call.count} + call.pages, free_at_start = call.at_back ? buffer.pages : 0;
-    if (found == signals_.end() || !call.pages || reach <= free_at_start) return nullptr;
-    const std::vector<Signal>& signals = call.at_back ? found->second.pops : found->second.pushes;
+    if (!found || !call.pages || reach <= free_at_start) return nullptr;
+    const std::vector<Signal>& signals = call.at_back ? found->pops : found->pushes;
     const auto signal = first_reaching(signals, reach - free_at_start);
     return signal == signals.end() ? nullptr : &*signal;
 }

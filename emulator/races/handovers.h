@@ -2,17 +2,19 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
-#include "machine/circular_buffer.h"
+#include "machine/core.h"
 #include "races/thread.h"
 
 namespace xbench::races {
 
 class Handovers {
 public:
+    explicit Handovers(std::span<const Core> cores) : cores_(cores), signals_(cores.size() * abi::kMaxCbs) {}
+
     // `buffer` has already counted the pages.
     void give(const Clock& clock, Site site, const CircularBuffer& buffer, bool push);
     void take(Thread& thread, const CircularBuffer& buffer, const CbCall& call);
@@ -48,7 +50,18 @@ private:
 
     const Signal* needed(const CircularBuffer& buffer, const CbCall& call) const;
 
-    std::unordered_map<const CircularBuffer*, Signals> signals_;
+    size_t index_of(const CircularBuffer& buffer) const {
+        const size_t core =
+            (reinterpret_cast<uintptr_t>(&buffer) - reinterpret_cast<uintptr_t>(cores_.data())) / sizeof(Core);
+        return core * abi::kMaxCbs + (&buffer - cores_[core].cbs.data());
+    }
+    Signals& of(const CircularBuffer& buffer) {
+        std::unique_ptr<Signals>& signals = signals_[index_of(buffer)];
+        return *(signals ? signals : signals = std::make_unique<Signals>());
+    }
+
+    std::span<const Core> cores_;
+    std::vector<std::unique_ptr<Signals>> signals_;
 };
 
 }  // namespace xbench::races

@@ -23,7 +23,7 @@ Doubts History::doubts(size_t lanes) const {
 std::vector<const History::Add*> History::rivals(const Wait& wait) const {
     std::vector<const Add*> rivals;
     for (size_t n = wait.reached; n < adds_.size() && adds_[n].generation == wait.generation; ++n)
-        if (!adds_[n].access->clock.knows(wait.stamp) && static_cast<int32_t>(adds_[n].amount) > 0)
+        if (!adds_[n].access->knows(wait.stamp) && static_cast<int32_t>(adds_[n].amount) > 0)
             rivals.push_back(&adds_[n]);
     return rivals;
 }
@@ -38,9 +38,9 @@ std::vector<Stamp> History::shown_anyway(const Wait& wait) const {
     }
     std::vector<Stamp> shown;
     std::vector<std::pair<Epoch, uint32_t>> amounts;
-    for (uint16_t thread = 0; thread < all[0]->access->clock.threads(); ++thread) {
+    for (uint16_t thread = 0; thread < all[0]->access->setting->clock.threads(); ++thread) {
         amounts.clear();
-        for (const Add* add : all) amounts.emplace_back(add->access->clock.at(thread), add->amount);
+        for (const Add* add : all) amounts.emplace_back(add->access->epoch_of(thread), add->amount);
         std::ranges::sort(amounts);
         auto last = amounts.begin();
         for (int64_t sum = last->second; sum <= too_few; sum += last->second) ++last;
@@ -69,7 +69,7 @@ std::vector<uint32_t> History::first_doubtful(const Wait& wait, size_t lanes) co
                             std::ranges::none_of(
                                 rivals,
                                 [&](const Add* rival) {
-                                    if (rival->lane == add.lane || rival->access->clock.knows(news)) return false;
+                                    if (rival->lane == add.lane || rival->access->knows(news)) return false;
                                     return wait.wanted.holds(without + (spare += rival->amount)) ||
                                            wait.wanted.holds(without + rival->amount);
                                 });

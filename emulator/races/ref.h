@@ -31,6 +31,7 @@ public:
         if (target_ && --target_->references == 0) release();
     }
 
+    T* get() const { return target_; }
     T& operator*() const { return *target_; }
     T* operator->() const { return target_; }
     explicit operator bool() const { return target_; }

@@ -35,22 +35,23 @@ Words words_for(Side side) {
     }
 }
 
-bool began_before(Side a, Side b) { return b.access.clock.knows(a.access.begun); }
+bool began_before(Side a, Side b) { return b.access.knows(a.access.begun); }
 
 // The last signal from one access's thread that the other access came after.
 std::optional<Site> signal_between(const Access& from, const Access& to) {
-    if (from.thread == to.thread) return std::nullopt;
-    const auto place = from.thread->signal_at(to.clock.at(from.thread->id));
-    return place ? std::optional(from.thread->site(*place)) : std::nullopt;
+    if (from.begun.thread == to.begun.thread) return std::nullopt;
+    const auto place = from.thread().signal_at(to.epoch_of(from.thread().id));
+    return place ? std::optional(from.thread().site(*place)) : std::nullopt;
 }
 
 Place last_wait(const Access& access, const Access& other) {
-    return access.thread->core != other.thread->core && access.waits.flag.pc ? access.waits.flag : access.waits.any;
+    return access.thread().core != other.thread().core && access.waits().flag.pc ? access.waits().flag
+                                                                                 : access.waits().any;
 }
 
 }  // namespace
 
-Site site_of(const Access& access) { return access.thread->site(access.place); }
+Site site_of(const Access& access) { return access.thread().site(access.place()); }
 
 const char* deed_of(const Access& read) { return words_for({read, false}).deed; }
 
@@ -102,11 +103,11 @@ Check Race::check() const {
     const Access& access = earlier_.access;
     if (!issued_before_ || !access.is_transfer() || access.lands()) return Check::Race;
     if (earlier_.writes) return Check::ReadBarrier;
-    return node_ == Node{false, access.thread->core} ? Check::WriteSource : Check::Race;
+    return node_ == Node{false, access.thread().core} ? Check::WriteSource : Check::Race;
 }
 
 std::string Race::bytes() const {
-    const bool local = node_ == Node{false, later_.access.thread->core};
+    const bool local = node_ == Node{false, later_.access.thread().core};
     return text(count(range_.size(), "byte"), " at ", describe(world_, node_, range_.start),
                 local ? "" : " of " + world_.name(node_));
 }
@@ -127,38 +128,39 @@ void Race::add_signals(Finding& finding) const {
         const auto signal = signal_between(from, to);
         if (const Place wait = last_wait(to, from); signal && wait.pc)
             add(text("The signal by ", kMention, ", awaited by ", kMention, ", ", flaw),
-                {*signal, to.thread->site(wait)});
+                {*signal, to.thread().site(wait)});
         else if (signal)
             add(text("The signal by ", kMention, " ", flaw), {*signal});
         else if (wait.pc)
-            add(text("The wait by ", kMention, " does not cover it"), {to.thread->site(wait)});
+            add(text("The wait by ", kMention, " does not cover it"), {to.thread().site(wait)});
     };
-    if (earlier.polled_at) {
-        add(text("The poll by ", kMention, " shows only that its own 16 bytes have landed"), {*earlier.polled_at});
+    if (earlier.setting->polled_at) {
+        add(text("The poll by ", kMention, " shows only that its own 16 bytes have landed"),
+            {*earlier.setting->polled_at});
     } else if (issued_before_) {
-        if (earlier.thread != later.thread) add_signal(earlier, later, "does not wait for that request");
+        if (earlier.begun.thread != later.begun.thread) add_signal(earlier, later, "does not wait for that request");
     } else {
         add_signal(earlier, later, "comes before that access");
         if (signal_between(later, earlier)) add_signal(later, earlier, "comes before this one");
     }
-    if (earlier.flushed_at.pc && issued_before_)
+    if (earlier.setting->flushed_at.pc && issued_before_)
         add(text("The flush by ", kMention, " shows only that the data has left"),
-            {earlier.thread->site(earlier.flushed_at)});
+            {earlier.thread().site(earlier.setting->flushed_at)});
 }
 
 std::string Race::cure() const {
     const Access &earlier = earlier_.access, &later = later_.access;
-    const char* when = earlier.thread == later.thread ? " first" : " before the signal";
-    if (earlier.lands() && earlier.polled_at) return "Send a flag after the data, and poll that";
+    const char* when = earlier.begun.thread == later.begun.thread ? " first" : " before the signal";
+    if (earlier.lands() && earlier.setting->polled_at) return "Send a flag after the data, and poll that";
     if (issued_before_ && !earlier.lands()) return text("Call ", barrier_for(earlier), when);
     if (issued_before_)
         return text(earlier.posted ? "Make the write not posted, and call " : "Call ",
                     earlier.kind == Kind::kAdd ? "noc_async_atomic_barrier()" : "noc_async_write_barrier()", when,
                     ": only packets to one destination, on one NoC and channel, arrive in order");
-    if (earlier.waits.doubtful || later.waits.doubtful)
+    if (earlier.waits().doubtful || later.waits().doubtful)
         return "That semaphore counts several senders, so one's increments can stand in for another's. Give each its "
                "own";
-    if (earlier.thread->core != later.thread->core)
+    if (earlier.thread().core != later.thread().core)
         return "Signal only after an access is done, and wait for that signal before the other";
     return cure_within_core();
 }
@@ -172,13 +174,13 @@ std::string Race::cure_within_core() const {
         "Hand the bytes over through a CB. Write only the pages at get_write_ptr that cb_reserve_back has granted, and "
         "read only those at get_read_ptr that cb_wait_front has covered. Each call counts from the last push or pop";
     const Access &earlier = earlier_.access, &later = later_.access;
-    if (earlier.thread->kernel != later.thread->kernel) {
-        const auto is_scalar = [](const Access& it) { return it.thread->computes && !it.is_tile(); };
+    if (earlier.thread().kernel != later.thread().kernel) {
+        const auto is_scalar = [](const Access& it) { return it.thread().computes && !it.is_tile(); };
         return is_scalar(earlier) || is_scalar(later) ? text(kThroughCb, ". ", kThreeThreads) : kThroughCb;
     }
     if (earlier.is_tile() && later.is_tile())
         return "The unpacker and the packer are separate threads: pass the tile through a CB, with a push and a wait";
-    if (earlier.place.thread != later.place.thread) return kThreeThreads;
+    if (earlier.place().thread != later.place().thread) return kThreeThreads;
     return "A call only queues its work for the unpacker or the packer\nCall tensix_sync() to wait for that";
 }
 

@@ -15,10 +15,12 @@ using Kind = Access::Kind;
 constexpr uint32_t kLongestPoll = 64;
 
 // All the packets of a call are known by the first's place, so that it gets one finding.
-void join_call(Access& packet, uint32_t bytes, Thread::LongTransfer& call) {
-    packet.call_bytes = std::max(call.bytes_left, bytes);
-    packet.place = call.place.value_or(packet.place);
-    call = {packet.call_bytes - bytes, packet.call_bytes > bytes ? std::optional(packet.place) : std::nullopt};
+Ref<Access> begin_packet(Thread& thread, Kind kind, Place place, uint32_t bytes) {
+    Thread::LongTransfer& call = thread.long_transfer;
+    const uint32_t call_bytes = std::max(call.bytes_left, bytes);
+    place = call.place.value_or(place);
+    call = {call_bytes - bytes, call_bytes > bytes ? std::optional(place) : std::nullopt};
+    return thread.begin(kind, place, call_bytes);
 }
 
 // The end of a request shows that the linked multicasts ahead of it have left.
@@ -48,15 +50,15 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
         if (auto fault = std::exchange(thread.if_data_follows, std::nullopt); fault && !signals)
             judge_.fail(std::move(*fault));
 
-    const Ref<Access> access = thread.begin(request.is_read() ? Kind::kRead : Kind::kSend, place_of(processor.site()));
-    join_call(*access, transfer.bytes, thread.long_transfer);
+    const Ref<Access> access =
+        begin_packet(thread, request.is_read() ? Kind::kRead : Kind::kSend, place_of(processor.site()), transfer.bytes);
     access->noc = transfer.noc;
     access->trid = request.trid;
     access->posted = transfer.posted;
     access->multicast = transfer.multicast;
     access->linked = transfer.multicast && transfer.linked;
     thread.has_linked[transfer.noc] |= access->linked;
-    if (signals) thread.signal(access->place);
+    if (signals) thread.signal(access->place());
     if (!adds) thread.last_work = access->begun.epoch;
     if (adds) last_increment_ = processor.site();
     access->last_work = thread.last_work;
@@ -75,17 +77,17 @@ Ref<Access> Detector::issue(Processor& processor, const Request& request, std::s
         thread.leave_open(access, kReads);
         return access;
     }
-    std::vector<Access::Landing> landings;
-    landings.reserve(targets.size());
+    Ref<Access> first, *last = &first;
     for (const Node target : targets) {
-        const Ref<Access> landing(new Access(*access));
+        const Ref<Access>& landing = *last = Ref(new Access(*access));
         landing->kind = adds ? Kind::kAdd : Kind::kLand;
         landing->range = request.remote_range();
+        landing->lands_in_dram = target.dram, landing->node_index = target.index;
         landing->join_route(routes_[request.route(thread.core, target)]);
         if (!transfer.posted) thread.leave_open(landing, adds ? kAtomicsAcked : kWritesAcked);
-        landings.push_back({target, landing});
+        last = &landing->landing;
     }
-    access->landings = std::move(landings);
+    access->landing = std::move(first);
     if (has_buffer) {
         if (transfer.bytes == sizeof access->value) access->value = processor.l1->word(request.local);
         thread.leave_open(access, transfer.posted ? kPostedWritesSent : kWritesSent);
@@ -98,27 +100,25 @@ void Detector::reads_source(uint32_t tag, Node node, Range range) {
     const Ref<Access>& access = flights_[tag];
     // Whether bytes outside the tensor matter is asked anyway, so it is no race if a neighbour's change.
     if (access->kind == Kind::kRead) {
-        const Range stray = strays_.part_of({access->thread->core, access->range.start, node, range});
+        const Range stray = strays_.part_of({access->thread().core, access->range.start, node, range});
         range = stray.end == range.end ? Range{range.start, stray.start} : Range{stray.end, range.end};
         if (!range.size()) return;
     }
     const bool polls =
         access->kind == Kind::kRead && range.size() <= kLongestPoll && (access->polls || has_flag(node, range));
     if (!polls) return void(access->junk = read(node, range, access));
-    world_.hand_in_trail(world_.cores[access->thread->core]);
+    world_.hand_in_trail(world_.cores[access->thread().core]);
     for (uint32_t word = range.start & ~3u; word < range.end; word += 4)
-        look(*access->thread, access->place, node, {word, word + 4}, std::nullopt);
+        look(access->thread(), access->place(), node, {word, word + 4}, std::nullopt);
 }
 
 void Detector::lands(uint32_t tag, Node node, Range range, const uint8_t* data) {
     const Ref<Access>& access = flights_[tag];
-    const Ref<Access>& write = access->kind == Kind::kRead
-                                   ? access
-                                   : std::ranges::find(access->landings, node, &Access::Landing::node)->access;
+    const Ref<Access> write(access->kind == Kind::kRead ? access.get() : access->landing_on(node));
     write->junk = access->junk;
     if (write->junk && world_.memories.holds_tensor(node, range.start)) unwritten_.note_use();
     const bool loops_back =
-        access->kind == Kind::kSend && node == Node{false, access->thread->core} && range == access->range;
+        access->kind == Kind::kSend && node == Node{false, access->thread().core} && range == access->range;
     this->write(node, range, write, {data, loops_back ? Bytes::Change::kOwn : Bytes::Change::kCompare});
 }
 
@@ -132,6 +132,14 @@ void Detector::passes_barrier(Processor& processor, uint32_t noc, Niu::Count cou
     const bool only_flushes = !(count.stages & only(kWritesAcked));
     const Stages stages = count.stages | (only_flushes ? 0 : only(kWritesSent));
     Ref<Access> newest;
+    // Those that shared a setting go on sharing one.
+    Ref<Setting> unflushed, flushed;
+    const auto flush = [&](Access& landing) {
+        if (landing.setting == unflushed) return void(landing.setting = flushed);
+        unflushed = landing.setting;
+        landing.own_setting().flushed_at = place_of(processor.site());
+        flushed = landing.setting;
+    };
     for (int stage = 0; stage < kStages; ++stage) {
         if (!(stages >> stage & 1)) continue;
         std::erase_if(thread.open[noc][stage].accesses, [&](const Ref<Access>& access) {
@@ -142,8 +150,7 @@ void Detector::passes_barrier(Processor& processor, uint32_t noc, Niu::Count cou
             if (access->kind != Kind::kSend)
                 thread.last_round_trip = std::max(thread.last_round_trip, access->begun.epoch);
             if (access->kind == Kind::kSend && (only_flushes || access->posted))
-                for (const Access::Landing& landing : access->landings)
-                    landing.access->flushed_at = place_of(processor.site());
+                for (Access& landing : access->landings()) flush(landing);
             if (!newest || access->begun.epoch > newest->begun.epoch) newest = access;
             return true;
         });
@@ -154,11 +161,11 @@ void Detector::passes_barrier(Processor& processor, uint32_t noc, Niu::Count cou
 
 // A multicast's own copy goes through no link. So a flag that has left has landed there, behind the data.
 void Detector::see_own_copy(const Access& send, Stamp now) {
-    if (send.landings.size() < 2 || !send.is_one_unit()) return;
-    const auto own = std::ranges::find(send.landings, Node{false, send.thread->core}, &Access::Landing::node);
-    if (own == send.landings.end()) return;
-    own->access->witness(now);
-    own->access->witness_those_ahead(now, send.thread->clock);
+    if (send.kind != Kind::kSend || !send.landing || !send.landing->landing || !send.is_one_unit()) return;
+    Access* own = send.landing_on({false, send.thread().core});
+    if (!own) return;
+    own->witness(now);
+    own->witness_those_ahead(now, send.thread().clock);
 }
 
 // A kernel's end has no line of its own, so this names the request's.
@@ -167,9 +174,9 @@ void Detector::fail_in_flight(const Access& request) const {
         request.kind == Kind::kAdd
             ? "increment in flight, so it can land in the next launch\nCall noc_async_atomic_barrier() first: a write "
               "barrier does not wait for it"
-            : text(request.kind == Kind::kRead ? "read" : "write", " of ", count(request.call_bytes, "byte"), " at ",
-                   describe(world_, world_.cores[request.thread->core], request.range.start), " in flight\nCall ",
-                   barrier_for(request), " first");
+            : text(request.kind == Kind::kRead ? "read" : "write", " of ", count(request.setting->call_bytes, "byte"),
+                   " at ", describe(world_, world_.cores[request.thread().core], request.range.start),
+                   " in flight\nCall ", barrier_for(request), " first");
     judge_.fail(Check::InFlight, site_of(request), "ends with this " + what);
 }
 
@@ -182,7 +189,7 @@ void Detector::ends(Processor& processor) {
                     !judge_.applies(Check::InFlight, site_of(*open)))
                     continue;
                 // A write that its receiver waits for has left before the launch is over.
-                if (stage == kReads || open->landings[0].node.dram) fail_in_flight(*open);
+                if (stage == kReads || open->landing->lands_in_dram) fail_in_flight(*open);
                 left_to_receivers_.push_back(open);
             }
     for (uint32_t noc = 0; noc < abi::kNocs; ++noc) {

@@ -5,29 +5,11 @@
 #include <functional>
 #include <vector>
 
-#include "races/access.h"
-#include "races/intervals.h"
+#include "base/intervals.h"
+#include "races/cell.h"
 #include "races/scene.h"
 
 namespace xbench::races {
-
-struct Cell {
-    // A read of the value, or a write of the same value again.
-    struct Use {
-        Ref<Access> access;
-        uint16_t thread;
-        bool writes;
-
-        bool operator==(const Use&) const = default;
-    };
-
-    Ref<Access> writer;
-    Ref<Access> rival;  // a transfer of other bytes that may land after `writer`
-    bool rewritten = false;
-    std::vector<Use> uses;
-
-    bool operator==(const Cell&) const = default;
-};
 
 // What a write leaves in memory.
 struct Bytes {
@@ -52,6 +34,11 @@ public:
     // A poll has shown that `unit` of a longer transfer has landed, which `piece` now stands for.
     void replace_writer(Node node, Range unit, const Access& whole, const Ref<Access>& piece);
 
+    // Whether there would have been a race, had some write changed the bytes that it found.
+    bool relies_on_equal_writes() const { return relies_on_equal_writes_; }
+    // It is told of the bytes that a transfer is about to leave as they are.
+    std::function<void(Node, Range)> on_equal_write;
+
 private:
     Intervals<Cell>& of(Node node) { return (node.dram ? banks_ : cores_)[node.index]; }
     bool host_wrote(Node node, Range range) const;
@@ -65,6 +52,7 @@ private:
     std::function<bool(const Access&)> goes_to_flag_;
     std::vector<Intervals<Cell>> cores_, banks_;
     std::vector<Range> blanks_;
+    bool relies_on_equal_writes_ = false;
 };
 
 }  // namespace xbench::races

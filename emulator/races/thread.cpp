@@ -4,14 +4,14 @@
 
 namespace xbench::races {
 
-Ref<Access> Thread::begin(Access::Kind kind, Place place) {
+Ref<Access> Thread::begin(Access::Kind kind, Place place, uint32_t call_bytes) {
     Ref<Access> access(new Access);
     access->kind = kind;
-    access->thread = this;
     access->begun = tick();
-    access->clock = clock;
-    access->place = place;
-    access->waits = waits;
+    const bool is_alike = setting_ && setting_->place == place && setting_->call_bytes == call_bytes &&
+                          setting_->waits == waits && clock.is_same_but_for(id, setting_->clock);
+    access->setting = is_alike ? setting_ : Ref(new Setting{{}, {}, call_bytes, this, clock, place, {}, waits, {}, {}});
+    if (access->is_transfer()) setting_ = access->setting;
     if (access->is_transfer())
         last_contact_ = access->begun.epoch;
     else
@@ -21,8 +21,8 @@ Ref<Access> Thread::begin(Access::Kind kind, Place place) {
 
 Ref<Access> Thread::repeat(Access::Kind kind, Place place) {
     Ref<Access>& access = repeated_[place.pc / 4 % kRepeated];
-    if (access && access->begun.epoch > last_contact_ && access->place == place && access->kind == kind)
-        access->clock.set(now());  // a store may turn out to be a flag, which tells of all before it
+    if (access && access->begun.epoch > last_contact_ && access->place() == place && access->kind == kind)
+        access->own_setting().clock.set(now());  // a store may turn out to be a flag, which tells of all before it
     else
         access = begin(kind, place);
     last_work = now().epoch;

@@ -40,7 +40,7 @@ struct Thread {
     }
     Site site(Place place) const { return {kernel, place.thread, core, place.pc, place.ra}; }
 
-    Ref<Access> begin(Access::Kind kind, Place place);
+    Ref<Access> begin(Access::Kind kind, Place place, uint32_t call_bytes = 0);
     // A loop's loads, stores and tiles share one Access until the thread next waits or signals.
     Ref<Access> repeat(Access::Kind kind, Place place);
     void end_repeats() { last_contact_ = now().epoch; }
@@ -53,9 +53,6 @@ struct Thread {
 
     // Starts a moment at which it learns of others' events.
     Stamp start_learning();
-    void learn(Stamp stamp, const Clock& then) {
-        if (!clock.knows(stamp)) clock.join(then);
-    }
     // From its own core. It starts such a moment if there is any news.
     void learn_near(const Clock& then) {
         if (!clock.covers(then)) start_learning(), clock.join_near(then);
@@ -86,6 +83,7 @@ private:
     static constexpr size_t kSignalsKept = 256, kRepeated = 16;
 
     Epoch last_contact_ = 0;
+    Ref<Setting> setting_;  // of its latest request
     size_t signals_sent_ = 0;
     std::vector<std::pair<Epoch, Place>> signals_;
     std::array<Ref<Access>, kRepeated> repeated_;

@@ -60,12 +60,13 @@ void Detector::touches(const Origin& origin, const tensix::TileAccess& tile) {
 // The packer reads what it adds to. A value that has been used since it was written is most often an earlier result.
 void Detector::accumulate(uint32_t core, Range range, const Ref<Access>& access) {
     const Node node{false, core};
-    if (const Cell* cell = shadows_.find(node, range.start); cell && !cell->uses.empty() && !cell->uses.back().writes) {
+    if (const Cell* cell = shadows_.find(node, range.start);
+        cell && !cell->uses().empty() && !cell->uses().back().mark()) {
         const auto words = [&] {
             return text("adds to the bytes at ", describe(world_, node, range.start), ", which ", kMention,
                         " has used already\nTo start a new sum, call pack_reconfig_l1_acc(0) first");
         };
-        judge_.hint(Check::ComputeTiles, site_of(*access), words, {site_of(*cell->uses.back().access)});
+        judge_.hint(Check::ComputeTiles, site_of(*access), words, {site_of(*cell->uses().back())});
     }
     read(node, range, access);
 }

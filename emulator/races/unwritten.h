@@ -4,7 +4,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <tuple>
 #include <vector>
 
@@ -15,10 +14,8 @@ namespace xbench::races {
 
 // One instruction's reads of one buffer, on all cores.
 struct Suspect {
-    using Bytes = std::tuple<bool, uint32_t, uint32_t, uint32_t>;  // a Node and a Range
-
     Finding finding;  // of the first
-    std::set<Bytes> bytes;
+    std::map<Node, Ranges> bytes;
 };
 
 class Unwritten {
@@ -29,7 +26,7 @@ public:
         const auto [number, added] =
             numbers_.try_emplace({site.kernel, site.thread, site.pc, buffer}, suspects_.size());
         if (added) suspects_.push_back({describe(), {}});
-        suspects_[number->second].bytes.insert({node.dram, node.index, range.start, range.end});
+        suspects_[number->second].bytes[node].add(range);
     }
 
     // Some have gone further than from one scratch buffer to another.

@@ -110,31 +110,31 @@ bool run(Hart& hart, uint64_t cycles) {
         }                                              \
         NEXT;                                          \
     }
-#define LOAD(name, type)                                                             \
-    name:                                                                            \
-    {                                                                                \
-        const uint32_t address = x[ip->rs1] + ip->imm;                               \
-        type value;                                                                  \
-        if (address % sizeof value) [[unlikely]]                                     \
-            goto stop;                                                               \
-        if (address < L1::kBytes) {                                                  \
-            if (l1.access_guards[address / L1::kLineBytes] | ip->polls) [[unlikely]] \
-                goto stop;                                                           \
-            std::memcpy(&value, kDirect ? l1.bytes + address : l1.load(RANGE), sizeof value);                   \
-            LEAVE_TRAIL(Run::kLoad);                                                 \
-            stalls += ip->stall;                                                     \
-        } else if (address - local_base < local_bytes) [[likely]] {                  \
-            std::memcpy(&value, local + (address - local_base), sizeof value);       \
-            stalls += ip->ram_stall;                                                 \
-        } else if (kBusAddresses.contains(address)) {                                \
-            uint32_t word;                                                           \
-            ON_BUS(load(hart, address & ~3u, word))                                  \
-            value = word >> address % 4 * 8;                                         \
-        } else {                                                                     \
-            goto stop;                                                               \
-        }                                                                            \
-        x[ip->rd] = value;                                                           \
-        NEXT;                                                                        \
+#define LOAD(name, type)                                                                      \
+    name:                                                                                     \
+    {                                                                                         \
+        const uint32_t address = x[ip->rs1] + ip->imm;                                        \
+        type value;                                                                           \
+        if (address % sizeof value) [[unlikely]]                                              \
+            goto stop;                                                                        \
+        if (address < L1::kBytes) {                                                           \
+            if (l1.access_guards[address / L1::kLineBytes] | ip->polls) [[unlikely]]          \
+                goto stop;                                                                    \
+            std::memcpy(&value, kDirect ? l1.bytes + address : l1.load(RANGE), sizeof value); \
+            LEAVE_TRAIL(Run::kLoad);                                                          \
+            stalls += ip->stall;                                                              \
+        } else if (address - local_base < local_bytes) [[likely]] {                           \
+            std::memcpy(&value, local + (address - local_base), sizeof value);                \
+            stalls += ip->ram_stall;                                                          \
+        } else if (kBusAddresses.contains(address)) {                                         \
+            uint32_t word;                                                                    \
+            ON_BUS(load(hart, address & ~3u, word))                                           \
+            value = word >> address % 4 * 8;                                                  \
+        } else {                                                                              \
+            goto stop;                                                                        \
+        }                                                                                     \
+        x[ip->rd] = value;                                                                    \
+        NEXT;                                                                                 \
     }
 #define STORE(name, type)                                                                                            \
     name:                                                                                                            \
@@ -146,8 +146,10 @@ bool run(Hart& hart, uint64_t cycles) {
         if (address < L1::kBytes) {                                                                                  \
             if (l1.access_guards[address / L1::kLineBytes] | l1.store_guards[address / L1::kLineBytes]) [[unlikely]] \
                 goto stop;                                                                                           \
-            const auto kind = std::memcmp(kDirect ? l1.bytes + address : l1.to_read(RANGE), &value, sizeof value) ? Run::kStore : Run::kSameStore; \
-            kDirect ? void(std::memcpy(l1.bytes + address, &value, sizeof value)) : l1.store(RANGE, &value);                                                   \
+            const auto kind = std::memcmp(kDirect ? l1.bytes + address : l1.to_read(RANGE), &value, sizeof value)    \
+                                  ? Run::kStore                                                                      \
+                                  : Run::kSameStore;                                                                 \
+            kDirect ? void(std::memcpy(l1.bytes + address, &value, sizeof value)) : l1.store(RANGE, &value);         \
             FETCH                                                                                                    \
             stalls += hart.stores.add(NOW, address, sizeof value);                                                   \
             LEAVE_TRAIL(kind);                                                                                       \

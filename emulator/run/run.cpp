@@ -14,11 +14,32 @@ Launch for_checks(Launch launch, const Judge& judge) {
 
 }  // namespace
 
-Run::Run(Machine& machine, Launch launch, Judge judge, checks::InitProbe probe)
+Run::Run(Machine& machine, Launch launch, Judge judge, checks::InitProbe probe, Shelf* shelf)
     : machine_(machine),
       launch_(for_checks(std::move(launch), judge)),
       judge_(std::move(judge)),
-      probe_(std::move(probe)) {
+      probe_(std::move(probe)),
+      shelf_(shelf) {
+    if (auto tape = shelf ? shelf->tape_for(launch_, machine_.world().memories) : nullptr) {
+        machine_.load(launch_);
+        playback_.emplace(machine_, std::move(tape));
+    } else {
+        simulate();
+    }
+}
+
+Run::Status Run::play() {
+    const Playback::Status status = playback_->advance();
+    if (status != Playback::Status::kUndone)
+        return status == Playback::Status::kFinished ? Status::kFinished : Status::kRunning;
+    playback_.reset();
+    shelf_->note_miss();
+    simulate();
+    return Status::kRunning;
+}
+
+void Run::simulate() {
+    room_for_tape_ = shelf_ ? shelf_->room() : 0;
     begin({});
     if (detector_ && Rewind::may_be_needed(launch_)) machine_.watch(rewind_.emplace(machine_.world().memories));
 }
@@ -36,13 +57,19 @@ void Run::begin(races::Hindsight hindsight) {
     if (std::ranges::any_of(races::kChecks, is_on) || std::ranges::any_of(races::kSharedChecks, is_on))
         machine_.watch(detector_.emplace(machine_.world(), judge_, rules_->strays().all(), machine_.processors(),
                                          std::move(hindsight)));
+    if (!room_for_tape_) return;
+    machine_.watch(taping_.emplace(machine_, room_for_tape_));
+    if (detector_) detector_->shadows().on_equal_write = std::bind_front(&Taping::leaves_same, &*taping_);
 }
 
 Run::Status Run::advance() {
     if (failure_) return Status::kFaulted;
     try {
-        const Status status = go_on();
-        if (status != Status::kRunning) machine_.settle();
+        const Status status = playback_ ? play() : go_on();
+        if (status == Status::kFinished && taping_) {
+            machine_.settle();
+            shelf_->keep(launch_, taping_->finish(detector_ && detector_->shadows().relies_on_equal_writes()));
+        }
         return status;
     } catch (Fault& fault) {
         failure_ = std::move(fault);
@@ -50,7 +77,6 @@ Run::Status Run::advance() {
         failure_ = std::move(violation);
     }
     look_for_cause();
-    machine_.settle();
     return Status::kFaulted;
 }
 
@@ -81,6 +107,7 @@ void Run::replay(races::Hindsight hindsight) {
     }
     Journal& journal = machine_.world().journal;
     std::vector<Journal::Print> prints = std::move(journal.prints);
+    taping_.reset();
     rewind_->restore();
     rewind_.reset();
     begin(std::move(hindsight));
@@ -105,6 +132,7 @@ std::vector<races::Suspect> Run::suspects() const {
 
 std::vector<Finding> Run::activities() const {
     std::vector<Finding> findings;
+    if (playback_) return findings;
     for (const Processor* processor : machine_.processors())
         if (processor->now.state != Processor::State::kFinished) findings.push_back(rules_->activity(*processor));
     return findings;

@@ -13,6 +13,8 @@
 #include "profile/spans.h"
 #include "races/detector.h"
 #include "run/rewind.h"
+#include "run/shelf.h"
+#include "run/taping.h"
 
 namespace xbench {
 
@@ -21,10 +23,17 @@ public:
     enum class Status { kRunning, kFinished, kDeadlocked, kFaulted };
     using Failure = std::variant<Fault, Violation>;
 
-    Run(Machine& machine, Launch launch, Judge judge, checks::InitProbe probe);
+    // With a shelf, the launch may be played from a tape, or leave one. It must then have none of a Launch's
+    // variations.
+    Run(Machine& machine, Launch launch, Judge judge, checks::InitProbe probe, Shelf* shelf);
 
     // Runs for a few milliseconds of the host's time, so that the caller can handle signals in between.
     Status advance();
+
+    // Then only memory tells of it, and the machine has no times or counts.
+    bool is_played() const { return playback_.has_value(); }
+    // Ends the host's other threads, and the taping. With a shelf, it must come before the machine is used again.
+    void stop() { machine_.settle(), taping_.reset(); }
 
     const std::optional<Failure>& failure() const { return failure_; }
     // A race among the transfers that were on their way at the failure, which may be what led to it.
@@ -42,6 +51,8 @@ public:
     const profile::Path& path() const { return path_.value(); }
 
 private:
+    void simulate();
+    Status play();
     void begin(races::Hindsight hindsight);
     Status go_on();
     // Nothing is left to happen. The launch may start again: see races/hindsight.h.
@@ -60,6 +71,10 @@ private:
     std::optional<profile::Spans> spans_;
     std::optional<races::Detector> detector_;  // none if all its checks are off
     std::optional<Rewind> rewind_;
+    Shelf* const shelf_;
+    size_t room_for_tape_ = 0;
+    std::optional<Taping> taping_;
+    std::optional<Playback> playback_;
     bool is_replay_ = false;
     uint64_t advances_ = 0;
 };

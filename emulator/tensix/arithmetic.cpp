@@ -14,8 +14,12 @@ constexpr uint32_t kGroup = 8;  // products that are summed under one exponent
 // The operands' first rows, in a core's registers.
 struct Rows {
     Rows(Contents& contents, const Operands& at)
-        : a(contents.banks[kSrcA][at.a_bank]), b(contents.banks[kSrcB][at.b_bank]), dst(contents.dst),
-          a_row(at.a_row), b_row(at.b_row), dst_row(at.dst_row) {}
+        : a(contents.banks[kSrcA][at.a_bank]),
+          b(contents.banks[kSrcB][at.b_bank]),
+          dst(contents.dst),
+          a_row(at.a_row),
+          b_row(at.b_row),
+          dst_row(at.dst_row) {}
 
     BankValues &a, &b;
     Dst& dst;
@@ -73,7 +77,8 @@ void add_to_row(Dst& dst, uint32_t row, bool onto_old, const Terms&... terms) {
 
 RowOfTerms row_of(const Terms& terms, uint32_t row) {
     const auto halves = [row](const int32_t* all) {
-        return narrowed(loaded<UnsignedWords>(all + row * kColumns), loaded<UnsignedWords>(all + row * kColumns + kColumns / 2));
+        return narrowed(loaded<UnsignedWords>(all + row * kColumns),
+                        loaded<UnsignedWords>(all + row * kColumns + kColumns / 2));
     };
     const Halves sums = halves(terms.sums);
     return {{evens_on_top(sums), odds_on_top(sums)}, halves(terms.exponents)};
@@ -240,7 +245,8 @@ void sum_group_on_host(const Rows& operands, Precision precision, uint32_t first
     for (uint32_t k = 0; k < kGroup; ++k) {
 #pragma GCC unroll 4
         for (uint32_t row = 0; row < kRowsAtOnce; ++row) {
-            const Halves exponents = loaded<Halves>(a_exponents[k]) + Halves(UnsignedWords{} + b_exponents[row][column(k)]);
+            const Halves exponents =
+                loaded<Halves>(a_exponents[k]) + Halves(UnsignedWords{} + b_exponents[row][column(k)]);
             tops[row] = k ? greater(tops[row], exponents) : exponents;
         }
     }
@@ -288,7 +294,8 @@ void sum_integers(const Rows& operands, Precision precision, uint32_t rows, Term
 
 }  // namespace
 
-XBENCH_VECTORISED void elementwise(Contents& contents, const Operands& at, const Precision& given, Elementwise op, bool accumulates) {
+XBENCH_VECTORISED void elementwise(Contents& contents, const Operands& at, const Precision& given, Elementwise op,
+                                   bool accumulates) {
     const Rows operands(contents, at);
     const Precision precision = given;
     const uint32_t broadcast = at.broadcast;
@@ -337,7 +344,8 @@ XBENCH_VECTORISED void multiply(Contents& contents, const Operands& at, const Pr
                 add_to_row(operands.dst, operands.dst_row + row, true, groups[0][row], groups[1][row]);
             return;
         }
-        for (uint32_t row = 0; row < at.rows; ++row) widen(groups[0][row], terms[0], row), widen(groups[1][row], terms[1], row);
+        for (uint32_t row = 0; row < at.rows; ++row)
+            widen(groups[0][row], terms[0], row), widen(groups[1][row], terms[1], row);
     } else if (precision.integers) {
         sum_integers(operands, precision, at.rows, terms[0]);
     } else {

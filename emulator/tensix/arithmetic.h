@@ -10,7 +10,7 @@ namespace xbench::tensix {
 // How one instruction takes its operands and keeps its results.
 struct Precision {
     uint32_t masks[2];  // the bits of SrcA's values that count, and of SrcB's
-    uint8_t phase;     // of fidelity: bit 0 takes the low bits of SrcA's mantissas, and bit 1 those of SrcB's
+    uint8_t phase;      // of fidelity: bit 0 takes the low bits of SrcA's mantissas, and bit 1 those of SrcB's
     bool wide, is_short, integers, keeps_denormals, wormhole;
 };
 
@@ -23,7 +23,8 @@ struct Operands {
 
 enum class Elementwise : uint8_t { kAdd, kSubtract, kMultiply };
 
-void elementwise(Contents& contents, const Operands& operands, const Precision& precision, Elementwise op, bool accumulates);
+void elementwise(Contents& contents, const Operands& operands, const Precision& precision, Elementwise op,
+                 bool accumulates);
 
 // Dst += SrcB x SrcA.
 void multiply(Contents& contents, const Operands& operands, const Precision& precision);

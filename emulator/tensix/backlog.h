@@ -50,7 +50,7 @@ public:
     template <typename Job>
     void add_or_join(uint32_t work, const Job& job) {
         const auto last = [&] { return reinterpret_cast<Job*>(jobs_ + size_ - kBytesOf<Job> + sizeof(JobFunction)); };
-        size_ && last_ == run<Job> && std::launder(last())->absorb(job) ? void(work_ += work) : add(work, job);
+        size_&& last_ == run<Job>&& std::launder(last())->absorb(job) ? void(work_ += work) : add(work, job);
     }
 
     void will_read(Range range) { l1_.mark(L1::kToBeRead, range); }

@@ -25,7 +25,8 @@ Coprocessor::Time Coprocessor::push(const Caller& caller, uint32_t word, bool fo
     const Time now = room(queue, caller.now);
     if (!now) return now;
     const bool loops = opcode_of(word) == Opcode::MOP, is_next = queue.waiting.empty();
-    const Entry::Kind kinds[] = {Entry::kInstruction, Entry::kRecorded, loops ? Entry::kReplayedByLoop : Entry::kReplayed};
+    const Entry::Kind kinds[] = {Entry::kInstruction, Entry::kRecorded,
+                                 loops ? Entry::kReplayedByLoop : Entry::kReplayed};
     queue.causes.push({{caller.site, queue.pushes++}, *now});
     queue.expanders.expand(word, [&](const Expanded& each) {
         queue.waiting.push({kinds[each.source], follows_at_once, each.slot, each.word, each.of_sfpi});

@@ -35,7 +35,7 @@ public:
     };
 
     Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, Host& host,
- const Observers<Observer>& observers, bool recording);
+                const Observers<Observer>& observers, bool recording);
 
     // `follows_at_once` if the processor's last instruction was a push too.
     Time push(const Caller& caller, uint32_t word, bool follows_at_once);
@@ -102,7 +102,7 @@ private:
     struct Queue {
         Expanders expanders;
         Fifo<Cause> causes;
-        Fifo<Entry> waiting;                    // expanded already
+        Fifo<Entry> waiting;                          // expanded already
         uint64_t pushes = 0, passed = 0;              // in all, and those whose instructions have all run
         std::array<Cycle, kQueueLength> passed_at{};  // by ticket
         uint32_t loops = 0;                           // among those that wait

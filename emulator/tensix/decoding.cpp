@@ -68,8 +68,10 @@ void decode_blocks_of(const uint8_t* __restrict bytes, const uint8_t* exponents,
 
 }  // namespace
 
-XBENCH_VECTORISED void decode(const Decoding& how, const uint8_t* bytes, uint32_t count, uint32_t run, uint32_t stride, uint32_t* values) {
-#define EACH(Word, ...) return each_run<Word>(bytes, count, run, stride, values, [=](uint32_t x) -> uint32_t { return __VA_ARGS__; })
+XBENCH_VECTORISED void decode(const Decoding& how, const uint8_t* bytes, uint32_t count, uint32_t run, uint32_t stride,
+                              uint32_t* values) {
+#define EACH(Word, ...) \
+    return each_run<Word>(bytes, count, run, stride, values, [=](uint32_t x) -> uint32_t { return __VA_ARGS__; })
     const uint32_t sign_bit = how.is_unsigned ? 0 : 0x80, filled = how.wormhole ? 0 : 0xFF;
     switch (how.in) {
         case kFloat16:

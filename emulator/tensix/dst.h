@@ -25,7 +25,9 @@ public:
         const uint32_t at = place(row, wide);
         for (uint32_t first = 0; first < kColumns; first += kColumns / 2) {
             const auto half_of = [&](uint32_t number) { return widened(rows_[number] + first); };
-            store(values + first, !defined_[at] ? UnsignedWords{} + undefined : wide ? half_of(at) << 16 | half_of(at + kLowHalves) : half_of(at));
+            store(values + first, !defined_[at] ? UnsignedWords{} + undefined
+                                  : wide        ? half_of(at) << 16 | half_of(at + kLowHalves)
+                                                : half_of(at));
         }
     }
 
@@ -38,7 +40,9 @@ public:
     }
 
     // For 16-bit values, which it leaves as they are kept.
-    const uint16_t* narrow(uint32_t row) const { return defined_[place(row, false)] ? rows_[place(row, false)] : kZeros; }
+    const uint16_t* narrow(uint32_t row) const {
+        return defined_[place(row, false)] ? rows_[place(row, false)] : kZeros;
+    }
     uint16_t* narrow_to_replace(uint32_t row) {
         defined_[place(row, false)] = true;
         return rows_[place(row, false)];

@@ -44,7 +44,8 @@ uint32_t to_short_float8(uint32_t x) {
 }
 
 void rectify(const Encoding& how, std::span<uint32_t> values) {
-    const uint32_t threshold = how.is_short_between() ? from_float16(how.relu_threshold) : uint32_t{how.relu_threshold} << 16;
+    const uint32_t threshold =
+        how.is_short_between() ? from_float16(how.relu_threshold) : uint32_t{how.relu_threshold} << 16;
     const uint32_t low = how.relu == 2 ? threshold : 0, high = how.relu == 3 ? threshold : ~0u;
     each(values, [=](uint32_t x) {
         return is_negative(x) || x <= low ? 0 : truncated(x, kTf32Places) > high ? high : x;

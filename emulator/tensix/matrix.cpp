@@ -154,7 +154,9 @@ void Matrix::calculate(Thread& thread, uint32_t word) {
                             static_cast<uint8_t>(thread.rows.sources[kSrcA].value & (opcode == GMPOOL ? 0x30 : 0x38)),
                             state_.sources[kSrcB].emptying,
                             static_cast<uint8_t>(thread.rows.sources[kSrcB].value & (repeats_row ? 0x3F : 0x38)),
-                            static_cast<uint16_t>(row), static_cast<uint8_t>(rows), static_cast<uint8_t>(mode)};
+                            static_cast<uint16_t>(row),
+                            static_cast<uint8_t>(rows),
+                            static_cast<uint8_t>(mode)};
     if (pools && bit(word, 14)) throw Unsupported("pooling that finds indices");
     if (opcode == GMPOOL && (precision.integers || (precision.is_short && precision.wide)))
         throw Unsupported(text("GMPOOL of ", name_of(setup.a), " into 32-bit tile registers"));

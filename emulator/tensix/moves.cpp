@@ -51,11 +51,13 @@ void read_row(const Move& move, const Dst& dst, uint32_t row, uint32_t* to) {
 }
 
 // The same row again and again, if there is no `step`.
-XBENCH_VECTORISED void write_rows(const Move& move, const BankValues& bank, uint32_t from, uint32_t step, Dst& dst, uint32_t first, uint32_t rows) {
+XBENCH_VECTORISED void write_rows(const Move& move, const BankValues& bank, uint32_t from, uint32_t step, Dst& dst,
+                                  uint32_t first, uint32_t rows) {
     for (uint32_t n = 0; n < rows; ++n) write_row(move, bank.row(from + n * step), dst, first + n);
 }
 
-XBENCH_VECTORISED void read_rows(const Move& move, const Dst& dst, uint32_t first, BankValues& bank, uint32_t to, uint32_t rows) {
+XBENCH_VECTORISED void read_rows(const Move& move, const Dst& dst, uint32_t first, BankValues& bank, uint32_t to,
+                                 uint32_t rows) {
     for (uint32_t n = 0; n < rows; ++n) read_row(move, dst, first + n, bank.row_to_change(to + n));
 }
 

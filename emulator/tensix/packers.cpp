@@ -93,7 +93,8 @@ Packers::Stream Packers::open(const Thread& thread, uint32_t packer, Format form
 
 Runs Packers::find_runs(const Thread& thread, const Setup& setup, uint32_t word) const {
     const AddressCounters::Channel& from = thread.addresses[2].from;
-    const uint32_t bytes = setup.base + from.x() * setup.x + from.y() * setup.y + from.z() * setup.z + from.w() * setup.w;
+    const uint32_t bytes =
+        setup.base + from.x() * setup.x + from.y() * setup.y + from.z() * setup.z + from.w() * setup.w;
     const uint32_t in_unit = kUnitBytes >> std::countr_zero(setup.value_bytes);
     const uint32_t place = bytes / kUnitBytes * in_unit + (from.x() & (in_unit - 1));
     Runs runs{place / kColumns + setup.first_row, static_cast<uint16_t>(bit(word, 1) ? 0 : thread.addresses[2].count()),
@@ -150,7 +151,8 @@ Range Packers::advance(const Thread& thread, uint32_t& address, uint32_t bytes, 
     untold_origin_ = thread.origin;
     const auto before = std::ranges::find(untold_, range.start, [](const TileAccess& it) { return it.range.end; });
     if (before == untold_.end()) {
-        untold_.push_back({range, TileAccess::kPacker, job.how.out, 0, false, true, job.is_masked, job.how.accumulates});
+        untold_.push_back(
+            {range, TileAccess::kPacker, job.how.out, 0, false, true, job.is_masked, job.how.accumulates});
     } else {
         before->range.end = range.end;
         before->is_masked |= job.is_masked;

@@ -51,7 +51,7 @@ struct Thread {
 
 struct State {
     State(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, Host& host,
- const Observers<Observer>& observers, bool recording)
+          const Observers<Observer>& observers, bool recording)
         : wormhole(wormhole),
           recording(recording),
           fields(Fields::of(wormhole)),
@@ -135,7 +135,7 @@ struct State {
     std::array<Source, 2> sources;
     bool narrow_is_top_half = false;  // as Dst will have it
 
-    uint64_t version = 1;             // of the configuration, and of the formats in the matrix unit's banks
+    uint64_t version = 1;  // of the configuration, and of the formats in the matrix unit's banks
 
     bool has_moved = false;  // something has happened that another thread may be waiting for
     bool new_seed = false;   // for the vector unit's random numbers

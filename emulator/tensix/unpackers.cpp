@@ -54,8 +54,8 @@ void Unpackers::unpack(Thread& thread, uint32_t word) {
     if (!bit(word, 4)) find_source(thread, context, job);
     find_place(thread, context, job);
     state_.backlog.add(job.count / kValuesPerWork, job);
-    take_time(thread, unit, job.count * value_bits(job.how.in) / 8, job.to_dst ? state_.costs.to_dst : state_.costs.unpack,
-              empty_since);
+    take_time(thread, unit, job.count * value_bits(job.how.in) / 8,
+              job.to_dst ? state_.costs.to_dst : state_.costs.unpack, empty_since);
 
     counters.from[2].add(bits(word, 15, 2));
     counters.from[1].add(bits(word, 17, 2));
@@ -99,8 +99,9 @@ void Unpackers::find_source(const Thread& thread, uint32_t context, Unpacking& j
     const auto touch = [&](uint64_t low, uint64_t high) {
         const Range range{static_cast<uint32_t>(std::min<uint64_t>(low, UINT32_MAX)),
                           static_cast<uint32_t>(std::min<uint64_t>(high, UINT32_MAX))};
-        state_.observers.tell(&Observer::touches, thread.origin,
-                              {range, job.unit, in, static_cast<uint32_t>(from.z() ? x_size : 0), tilizes, is_configured, false});
+        state_.observers.tell(
+            &Observer::touches, thread.origin,
+            {range, job.unit, in, static_cast<uint32_t>(from.z() ? x_size : 0), tilizes, is_configured, false});
         if (high > state_.l1_bytes + (tilizes ? 0 : kMostBytesPastL1))
             throw Mistake(text("unpacks from ", hex(low), ", outside L1\nCheck the CB and the tile's index"));
     };
@@ -142,7 +143,8 @@ void Unpackers::find_place(const Thread& thread, uint32_t context, Unpacking& jo
     job.rows = thread.source_rows[job.unit] % kSourceRows;
     if (job.unit == kSrcB) return;
 
-    const bool adds = job.to_dst || config[fields.adds_context_address], by_address = config[fields.source_a_by_address];
+    const bool adds = job.to_dst || config[fields.adds_context_address],
+               by_address = config[fields.source_a_by_address];
     job.place = (adds ? job.place : 0) + config[fields.context_address[context]] - kSkippedRows * kColumns;
     job.transposes = config[own.transposes];
     job.rows = job.to_dst ? (by_address ? kFaceRows : Dst::kRows) : by_address ? 0 : job.rows;
@@ -198,7 +200,8 @@ bool Unpackers::clear(Thread& thread, uint32_t word) {
     const Cycle earliest = clears || gives ? state_.take(thread, unit, awaited, Party::kUnpackers) : 0;
     if (clears) {
         const uint32_t value = bit(word, 2) ? truncated(~0u, kTf32Places) : 0;
-        state_.backlog.add(kClearingWork, [=, bank = source.filling](Contents& it) { it.banks[unit][bank].fill(value); });
+        state_.backlog.add(kClearingWork,
+                           [=, bank = source.filling](Contents& it) { it.banks[unit][bank].fill(value); });
     }
     take_time(thread, unit, 0, 0, earliest, clears ? state_.costs.clear : 0);
     if (gives) give_bank(thread, unit, Party::kUnpackers, thread.unpacked[unit]);

@@ -22,7 +22,8 @@ void fetch(const Unpacking& job, const uint8_t* l1, uint32_t* values) {
     }
     decode(job.how, l1 + job.start, job.in_l1, job.run, job.stride, values);
     for (uint32_t n = 0; job.garbled.size() && n < job.in_l1; ++n)
-        if (job.garbled.contains(job.start + n / job.run * job.stride + n % job.run * size / 8)) values[n] ^= kGarbledBits;
+        if (job.garbled.contains(job.start + n / job.run * job.stride + n % job.run * size / 8))
+            values[n] ^= kGarbledBits;
     if (size == 32 && !job.to_dst) cut_to_tf32(values, job.count);
 }
 
@@ -33,7 +34,9 @@ XBENCH_VECTORISED void put_in_dst(const Unpacking& job, const uint32_t* values, 
         uint32_t kept[kColumns];
         if (count < kColumns) dst.read(row, wide, kept);
         for (uint32_t i = 0; i < count; ++i)
-            kept[i] = wide ? wide_into_dst(values[i]) : is_short ? float16_into_dst(values[i]) : bfloat16_into_dst(values[i]);
+            kept[i] = wide       ? wide_into_dst(values[i])
+                      : is_short ? float16_into_dst(values[i])
+                                 : bfloat16_into_dst(values[i]);
         dst.write(row, wide, kept);
     }
 }

@@ -33,8 +33,8 @@ from xbench.hardware.program import DataMovement, Kernel, Program
 from xbench.hardware.tensors import Core, TensorSpec
 
 PROCESSORS = ("brisc", "ncrisc", "trisc")  # as abi.h numbers them
-# Decoded binaries to keep. A sweep comes back to few.
-KEPT_IMAGES = 64
+# Decoded binaries to keep: those of a model's layer.
+KEPT_IMAGES = 256
 # More would only wait for the simulation, which has one to itself.
 MOST_THREADS = 8
 # A launch that a change makes this many times as long is taken never to end.
@@ -116,6 +116,7 @@ class Emulator:
         self._threads = threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
+        self._shelf, self.plays = _core.Shelf(), 0
         self.set_clocks(epochs or {})
         self.allocate([])
 
@@ -136,6 +137,13 @@ class Emulator:
             assert self._run_op
             return self._run_op(self, program, None).observations
         return self._run(program, record).observations
+
+    def repeat(self, program: Program) -> tuple[str, ...]:
+        """A launch that needs no time, so that a tape of an earlier one may do its work. Gives its notes."""
+        narrator = self._narrator(program)
+        run = self._execute(narrator, _core.Launch(), prints=True, shelf=self._shelf)
+        self.plays += run.is_played()
+        return () if run.is_played() else tuple(narrator.notes(run.notes(), self._machine.printed()))
 
     def time(self, program: Program | Op, baseline: Program | Op | None, request: TimingRequest) -> Timing:
         """One sample, since every run from the same memory takes the same modelled time."""
@@ -243,12 +251,13 @@ class Emulator:
             raise _NoFigure("the kernels would have to change too")
         return int(machine.cycles())
 
-    def _run(self, program: Program, record: bool = False, prints: bool = True) -> _Run:
+    def _narrator(self, program: Program) -> Narrator:
         program.check()
-        machine = self._machine
         tree = self.stock_tree if program.kernels[0].preamble else self._tt_metal
-        narrator = Narrator(program, build_all(program, self.info, tree), self.info, tree)
-        launch = _core.Launch()
+        return Narrator(program, build_all(program, self.info, tree), self.info, tree)
+
+    def _run(self, program: Program, record: bool = False, prints: bool = True) -> _Run:
+        machine, narrator, launch = self._machine, self._narrator(program), _core.Launch()
         launch.record_timeline = record
         run = self._execute(narrator, launch, prints)
         dram_read, dram_write, *_ = machine.traffic()
@@ -285,9 +294,9 @@ class Emulator:
         self._execute(narrator, launch, prints=False)
         return int(self._machine.cycles())
 
-    def _execute(self, narrator: Narrator, launch: Any, prints: bool) -> Any:
+    def _execute(self, narrator: Narrator, launch: Any, prints: bool, shelf: Any = None) -> Any:
         self._describe(narrator.program, narrator.binaries, launch)
-        run = self._start(self._machine, launch, self._checks_off, narrator)
+        run = self._start(self._machine, launch, self._checks_off, narrator, shelf)
         try:
             # Signal handlers, the runner's timeout among them, run between these calls.
             while (status := run.advance()) is _core.Status.RUNNING:
@@ -296,6 +305,7 @@ class Emulator:
         except Hang as timeout:
             raise narrator.timed_out(timeout, self._machine.cycles(), run.activities()) from None
         finally:
+            run.stop()
             if prints:
                 self._print(narrator, last=True)
         if status is _core.Status.FAULTED:
@@ -306,9 +316,11 @@ class Emulator:
             raise _with_causes(narrator.deadlock(run.activities()), narrator, run, is_stuck=True)
         return run
 
-    def _start(self, machine: Any, launch: Any, checks_off: int, narrator: Narrator) -> Any:
+    def _start(self, machine: Any, launch: Any, checks_off: int, narrator: Narrator, shelf: Any = None) -> Any:
         probe = InitProbe(narrator.program, narrator.tree, functools.partial(self._probe_init, narrator.tree))
-        return _core.Run(machine, launch, checks_off, narrator.waivers, probe.name, probe.settings, narrator.is_by_hand)
+        return _core.Run(
+            machine, launch, checks_off, narrator.waivers, probe.name, probe.settings, narrator.is_by_hand, shelf
+        )
 
     def _probe_init(self, tree: TtMetal, program: Program, thread: int) -> Settings | None:
         narrator = Narrator(program, build_all(program, self.info, tree), self.info, tree)

@@ -42,6 +42,10 @@ class ScriptBench(Bench):
     def rehearsals(self) -> Iterable[Bench] | None:
         return None
 
+    def repeat(self) -> tuple[str, ...]:
+        """Launches a program that has been measured before, and gives its notes."""
+        return self.launch(self.call.program).notes
+
     def is_blank(self, operand: Operand) -> bool:
         """Whether it is known that nothing has written to it."""
         return False
@@ -75,6 +79,11 @@ class EmulatedBench(ScriptBench):
         self.device, self._profiler = emulator, profiler
         self._names = {region.place: region.spec.name for region in call.regions}
         emulator.memory.hold([spec for spec, _ in call.regions], {spec.name: at for spec, at in call.regions})
+
+    def repeat(self) -> tuple[str, ...]:
+        return (
+            super().repeat() if self._profiler and modelled_profiler.is_on() else self.device.repeat(self.call.program)
+        )
 
     def launch(self, step: Program | Op) -> Observations:
         if not (self._profiler and modelled_profiler.is_on()):

@@ -114,7 +114,7 @@ class Recorder:
         self.run.unbuilt = None
         try:
             if row.launches:
-                for note in bench.launch(bench.call.program).notes:
+                for note in bench.repeat():
                     row.outcome.note(note)
             else:
                 self._measure(bench, row)
