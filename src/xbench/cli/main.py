@@ -1,6 +1,7 @@
 """Chooses the verb, and turns a user's error into one message."""
 
 import errno
+import gc
 import importlib
 import io
 import os
@@ -26,11 +27,16 @@ VERBS = (
     "selftest",
     "calibrate",
 )
+# Most of what a command makes lives to its end: modules, and rows.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 INTERRUPTED = 128 + signal.SIGINT
 PIPE_CLOSED = 128 + signal.SIGPIPE
 
 
 def main(argv: list[str] | None = None) -> int:
+    # numpy's threads would spin for a tenth of a second after it loads, and after each product, on cores that are wanted.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     return guarded(lambda: _dispatch(sys.argv[1:] if argv is None else argv))
 
 

@@ -75,7 +75,10 @@ def main(argv: list[str]) -> int:
     if args.cfg:
         return _print_configs(requested(args)[1], args.resolve)
 
-    return carry_out(*requested(args), args.format, argv).exit_status
+    from xbench.runner.worker.process import head_start
+
+    with head_start():
+        return carry_out(*requested(args), args.format, argv).exit_status
 
 
 def carry_out(workspace: Workspace, sweeps: Sequence[Sweep], form: str, argv: list[str] | None) -> Tally:

@@ -30,10 +30,13 @@ def main(argv: list[str]) -> int:
     if strays := strays + [word for word in words if "=" not in word and not word.startswith("~")]:
         parser.error(f"{strays[0]} is no run option. The script's own arguments go after `--`")
 
-    from xbench.config.axes import Sweeping
-    from xbench.config.overrides import parse_override
-    from xbench.config.scripts import script_sweeps
+    from xbench.runner.worker.process import head_start
 
-    workspace, sweeping = Workspace.find(args.config_dir), Sweeping.ALL if args.multirun else Sweeping.NONE
-    sweeps = script_sweeps(workspace, script, argv[split + 1 :], [parse_override(word) for word in words], sweeping)
-    return carry_out(workspace, sweeps, args.format, ["script", *argv]).exit_status
+    with head_start():
+        from xbench.config.axes import Sweeping
+        from xbench.config.overrides import parse_override
+        from xbench.config.scripts import script_sweeps
+
+        workspace, sweeping = Workspace.find(args.config_dir), Sweeping.ALL if args.multirun else Sweeping.NONE
+        sweeps = script_sweeps(workspace, script, argv[split + 1 :], [parse_override(word) for word in words], sweeping)
+        return carry_out(workspace, sweeps, args.format, ["script", *argv]).exit_status

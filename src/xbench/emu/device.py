@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
-from xbench.emu import _core, hints
+from xbench.emu import _core, hints, long_launches
 from xbench.emu.card_notes import card_notes
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.init_probe import InitProbe, Settings
@@ -117,6 +117,7 @@ class Emulator:
         self._machine = self._new_machine(chip)
         self._image = functools.lru_cache(KEPT_IMAGES)(functools.partial(_decode, chip.to_core()))
         self._shelf, self.plays = _core.Shelf(), 0
+        self.op_in_hand: str | None = None  # a script's name for what is being launched
         self.set_clocks(epochs or {})
         self.allocate([])
 
@@ -297,9 +298,13 @@ class Emulator:
     def _execute(self, narrator: Narrator, launch: Any, prints: bool, shelf: Any = None) -> Any:
         self._describe(narrator.program, narrator.binaries, launch)
         run = self._start(self._machine, launch, self._checks_off, narrator, shelf)
+        watch = long_launches.Watch(
+            self.op_in_hand, lambda: None if run.is_played() else self._machine.cycles() / self.info.clock_mhz
+        )
         try:
             # Signal handlers, the runner's timeout among them, run between these calls.
             while (status := run.advance()) is _core.Status.RUNNING:
+                watch.look()
                 if prints:
                     self._print(narrator)
         except Hang as timeout:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
 import os
-import threading
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -42,8 +40,6 @@ class RowWriter:
             # Find out now, not after the first point, that the folder is read-only.
             Journal(self._outputs).seal()
             recover(self._outputs)
-        # Sealing needs these, and they can load while the first point runs.
-        threading.Thread(target=importlib.import_module, args=["xbench.results.frames"]).start()
         return self
 
     def append(self, *rows: Mapping[str, Any]) -> None:

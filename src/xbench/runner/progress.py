@@ -9,7 +9,7 @@ from typing import Any
 from xbench.analysis.rows import FAILURES
 from xbench.findings import REMEMBERED, kind_of, laid_out, split_notes
 from xbench.runner.tally import Tally
-from xbench.terminal import say
+from xbench.terminal import printable, say
 
 LINE_INTERVAL_S = 10
 
@@ -18,6 +18,7 @@ class Progress:
     def __init__(self, tally: Tally, with_bar: bool = True) -> None:
         self._tally, self._with_bar = tally, with_bar
         self._started = self._last_line = time.monotonic()
+        self._next_running_line = self._started
         self._said: set[str] = set()
         self._bar: Any = None
 
@@ -26,7 +27,7 @@ class Progress:
             from rich import progress
             from rich.console import Console
 
-            columns = (progress.BarColumn(), progress.TextColumn("{task.description}"))
+            columns = (progress.BarColumn(), progress.TextColumn("{task.description}", markup=False))
             self._bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._task = self._bar.add_task(self._state(), total=self._tally.total)
             self._bar.start()
@@ -52,6 +53,15 @@ class Progress:
         for note in (note for each in rows for note in split_notes(each.get("xb_notes") or "")):
             if self._is_new(kind_of(note)):
                 say(laid_out(f"warning: {label}", note))
+
+    def running(self, row: dict[str, Any], text: str) -> None:
+        """Of a long launch of that point."""
+        line = f"{self._tally.label(row)}: {text}"
+        if self._bar:
+            self._bar.update(self._task, description=f"{self._state()}. {printable(line)}")
+        elif (now := time.monotonic()) >= self._next_running_line:
+            self._next_running_line = now + LINE_INTERVAL_S
+            say(line)
 
     def update(self) -> None:
         if self._bar:

@@ -77,6 +77,7 @@ class EmulatedBench(ScriptBench):
     def __init__(self, emulator: Emulator, call: Call, profiler: modelled_profiler.Profiler | None = None) -> None:
         super().__init__(call)
         self.device, self._profiler = emulator, profiler
+        emulator.op_in_hand = call.op or ", ".join(kernel.name for kernel in call.program.kernels)
         self._names = {region.place: region.spec.name for region in call.regions}
         emulator.memory.hold([spec for spec, _ in call.regions], {spec.name: at for spec, at in call.regions})
 

@@ -79,6 +79,10 @@ def shared(name: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
+def has_shared(name: str) -> bool:
+    return os.path.exists(folder() / "shared" / name)
+
+
 def load(key: str, root: Path) -> Cached | None:
     """What is stored under `key`, if it is whole and every file that went into it is still the same."""
     try:

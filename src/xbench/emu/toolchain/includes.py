@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from xbench.emu.toolchain import cache, compute_notes, hooks, overlay, text_fixes, zig
+from xbench.emu.toolchain import cache, compute_notes, hooks, overlay, text_fixes, vector_api, zig
 from xbench.emu.toolchain.recipe import Recipe
 from xbench.emu.toolchain.tt_metal import TtMetal
 
@@ -18,6 +18,7 @@ _DEFINE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*#\s*define\s+(\w+)", re.MULTILINE)
 _HEADERS = zig.API / "xbench" / "precompiled"
 _AS_HEADER = ("-x", "c++-header", f"-I{_HEADERS / 'deferred'}")
 _PCH_OPTIONS = ("-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates")
+_EDITS = (*text_fixes.EDITS, *hooks.EDITS, *compute_notes.EDITS)
 _KERNELS_KEPT = 16
 _WALKING = threading.Lock()
 
@@ -41,7 +42,7 @@ def precompiled(recipe: Recipe) -> Precompiled:
     header = _HEADERS / ("compute.h" if recipe.computes else "data_movement.h")
     macros, defines = recipe.common_macros(), dict(recipe.defines)
     in_source = _defined_by_kernel(recipe) if recipe.computes else frozenset()
-    _, edited = _edited(recipe.tree, recipe.arch.name)
+    edited = _overlay_name(recipe.tree, recipe.arch.name)
     while True:
         options = [*recipe.compiler_options, *(f"-D{name}={value}" for name, value in macros.items())]
         key = cache.digest(zig.identity(), header.name, str(recipe.tree.root), edited, *options)
@@ -58,7 +59,8 @@ def precompiled(recipe: Recipe) -> Precompiled:
 
 def require_usable(tree: TtMetal, arch: str) -> None:
     """Refuses a tree that is too old, or that lacks a place which the emulator must edit."""
-    _edited(tree, arch)
+    if not cache.has_shared(_overlay_name(tree, arch)):
+        _edited(tree, arch)
 
 
 def sources_in(make_rule: Path) -> list[str]:
@@ -117,15 +119,21 @@ def _library_prefixes(tree: TtMetal, _cache: Path) -> tuple[str, ...]:
 
 
 @functools.cache
-def _edited(tree: TtMetal, arch: str) -> tuple[dict[Path, str], str]:
+def _overlay_name(tree: TtMetal, arch: str) -> str:
     tree.require_usable()
-    texts = overlay.edited(tree, arch, (*text_fixes.EDITS, *hooks.EDITS, *compute_notes.EDITS))
-    return texts, cache.digest(*map(str, texts), *texts.values())
+    editors = (
+        Path(str(each.__file__)).read_bytes() for each in (overlay, text_fixes, hooks, compute_notes, vector_api)
+    )
+    return f"overlay-{cache.digest(overlay.inputs_digest(tree, arch, _EDITS), arch, *editors)}"
+
+
+@functools.cache
+def _edited(tree: TtMetal, arch: str) -> dict[Path, str]:
+    return overlay.edited(tree, arch, _EDITS)
 
 
 def _tree_flags(tree: TtMetal, arch: str) -> list[str]:
-    texts, digest = _edited(tree, arch)
-    folder = cache.shared(f"overlay-{digest}", functools.partial(overlay.write, texts))
+    folder = cache.shared(_overlay_name(tree, arch), lambda folder: overlay.write(_edited(tree, arch), folder))
     return [
         overlay.flag(folder),
         *(f"-I{each}" for each in tree.include_folders(arch)),

@@ -1,11 +1,13 @@
 """The few changes to a tree's headers that the emulator needs. The compiler reads changed copies in their place."""
 
+import glob
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from xbench.emu.toolchain import cache
 from xbench.emu.toolchain.tt_metal import TtMetal
 from xbench.errors import UserError
 
@@ -25,9 +27,8 @@ def edited(tree: TtMetal, arch: str, edits: Iterable[Edit]) -> dict[Path, str]:
     """The new text of each file that changes."""
     texts: dict[Path, str] = {}
     for edit in edits:
-        name = edit.file.format(arch=arch, family=arch.partition("_")[0], llk=tree.llk)
-        has_matched = False
-        for path in sorted(tree.root.glob(name)):
+        name, has_matched = _glob_of(edit, tree, arch), False
+        for path in _files(tree, name):
             before = texts.get(path) or path.read_text("utf-8", "surrogateescape")
             if (text := _apply(edit, before)) != before:
                 texts[path], has_matched = text, True
@@ -37,6 +38,12 @@ def edited(tree: TtMetal, arch: str, edits: Iterable[Edit]) -> dict[Path, str]:
                 f"'{edit.pattern}'. Give device.tt_metal a version that xbench supports."
             )
     return texts
+
+
+def inputs_digest(tree: TtMetal, arch: str, edits: Iterable[Edit]) -> str:
+    """Of the files that `edited` reads. It takes far less time."""
+    paths = dict.fromkeys(path for edit in edits for path in _files(tree, _glob_of(edit, tree, arch)))
+    return cache.digest(*map(str, paths), *map(cache.file_digest, paths))
 
 
 def write(texts: Mapping[Path, str], folder: Path) -> None:
@@ -52,6 +59,14 @@ def write(texts: Mapping[Path, str], folder: Path) -> None:
 
 def flag(folder: Path) -> str:
     return f"-ivfsoverlay{folder / _INDEX}"
+
+
+def _glob_of(edit: Edit, tree: TtMetal, arch: str) -> str:
+    return edit.file.format(arch=arch, family=arch.partition("_")[0], llk=tree.llk)
+
+
+def _files(tree: TtMetal, pattern: str) -> list[Path]:
+    return [tree.root / name for name in sorted(glob.glob(pattern, root_dir=tree.root, recursive=True))]
 
 
 def _apply(edit: Edit, text: str) -> str:

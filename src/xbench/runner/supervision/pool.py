@@ -5,6 +5,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from xbench import backends
@@ -109,6 +110,7 @@ class Pool:
         try:
             while taken := self._next(settings, opened.info):
                 job, blank, early = taken
+                supervisor.on_progress = partial(self._progress.running, blank)
                 self._record(job, blank, [Reply([early])] if early else supervisor.measure(job))
                 # Also after the last point, so that the card is not left hung for the next user.
                 supervisor.recover()

@@ -16,7 +16,7 @@ from xbench.errors import CompileError, Hang, MachineFailure, NoDevice
 from xbench.measuring.time_limit import overdue
 from xbench.runner.jobs import Job
 from xbench.runner.supervision.tenancy import MustNotReset, Tenancy
-from xbench.runner.worker.messages import Checkpoint, Open, Opened, Order, Probe, Reply
+from xbench.runner.worker.messages import Checkpoint, Open, Opened, Order, Probe, Reply, Running
 from xbench.runner.worker.process import Died, Overdue, WorkerProcess
 
 # The first open builds the firmware.
@@ -52,6 +52,7 @@ class Supervisor:
         self._is_hung = False
         self._is_busy = False
         self._is_in_doubt = False
+        self.on_progress: Callable[[str], None] = lambda text: None
 
     def open(self, for_scripts: bool) -> Opened:
         """A script opens the device itself. A card is still opened once beforehand, to say what is wrong with it."""
@@ -97,7 +98,9 @@ class Supervisor:
                 # Until a script has opened the card, it may be queued behind another process.
                 may_be_queued = self._for_scripts and not latest.is_on_device
                 patience = timeout + GRACE_S + UNWINDING_S * self._for_scripts
-                message = self._worker.receive(patience, self._card.is_shared if may_be_queued else None)
+                message = self._worker.receive(
+                    patience, self._card.is_shared if may_be_queued else None, self._is_progress
+                )
                 if isinstance(message, Checkpoint):
                     latest.go_on(message)
                 elif message.is_last:
@@ -116,6 +119,11 @@ class Supervisor:
         yield message
         if self._for_scripts:
             self._end_worker()
+
+    def _is_progress(self, message: object) -> bool:
+        if isinstance(message, Running):
+            self.on_progress(message.text)
+        return isinstance(message, Running)
 
     def recover(self) -> None:
         """Makes sure that the device works, and has a worker if it needs one. Raises DeviceLost."""
@@ -180,7 +188,9 @@ class Supervisor:
         self._is_busy = True
         try:
             self._worker.send(request)
-            answer = self._worker.receive(timeout_s, self._card.is_shared if isinstance(request, Open) else None)
+            answer = self._worker.receive(
+                timeout_s, self._card.is_shared if isinstance(request, Open) else None, self._is_progress
+            )
         except Died as death:
             self._kill()
             raise (NoDevice if death.by_exception else CardFailure)(f"While {doing}, {death}") from None

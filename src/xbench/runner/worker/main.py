@@ -1,4 +1,4 @@
-"""The worker process. It opens one device and serves points until told to stop, or else runs one script."""
+"""A worker process's start. It loads what it will need before it is told where to work, since that takes a while."""
 
 import ctypes
 import faulthandler
@@ -8,43 +8,22 @@ import signal
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Any
-
-from xbench import backends
-from xbench.errors import ExperimentError, UserError
-from xbench.runner.worker.messages import Open, Opened, Probe
-from xbench.runner.worker.ops import Ops
-from xbench.runner.worker.server import Server
+from multiprocessing.reduction import recv_handle
 
 PR_SET_PDEATHSIG = 1
+STREAMS = range(3)
 
 
 def main() -> None:
     parent = _connect_to_parent()
-    try:
-        with suppress(KeyboardInterrupt, EOFError):
-            if isinstance(request := parent.recv(), Open):
-                _serve(request, parent)
-            elif request:
-                from xbench.runner.worker.scripted import Scripted
+    gc.disable()
+    from xbench.runner.worker.serving import serve
 
-                Scripted(request, parent.send).run()
-    except UserError as error:
-        parent.send(UserError(str(error)) if isinstance(error, ExperimentError) else error)
-
-
-def _serve(opening: Open, parent: Connection) -> None:
-    ops = Ops(opening.settings)
-    device, warnings = backends.open_device(opening.settings, Path.cwd(), opening.profile, ops)
-    try:
-        parent.send(Opened(device.info, tuple(warnings)))
-        server = Server(device, opening.settings, ops, parent.send)
-        while (request := parent.recv()) is not None:
-            parent.send(server.probe(request) if isinstance(request, Probe) else server.measure(request.job))
-    finally:
-        _on_interrupt(signal.SIG_IGN)
-        device.close()
+    gc.freeze()  # what the imports made lives to the end, so collections, the last included, need not visit it
+    gc.enable()
+    with suppress(KeyboardInterrupt, EOFError):
+        _settle_in(parent)
+        serve(parent)
 
 
 def _connect_to_parent() -> Connection:
@@ -54,16 +33,22 @@ def _connect_to_parent() -> Connection:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent_pid:
         sys.exit()
-    _on_interrupt(signal.default_int_handler)
     os.set_inheritable(descriptor, False)
     return Connection(descriptor)
 
 
-def _on_interrupt(handler: Any) -> None:
+def _settle_in(parent: Connection) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handler)
+        signal.signal(number, signal.default_int_handler)
+    folder, environment = parent.recv()
+    os.chdir(folder)
+    sys.path[0] = os.getcwd()
+    os.environ.clear()
+    os.environ.update(environment)
+    for stream in STREAMS:
+        os.dup2(given := recv_handle(parent), stream)
+        os.close(given)
 
 
 if __name__ == "__main__":
-    gc.freeze()  # what the imports made lives to the end, so collections, the last included, need not visit it
     main()

@@ -69,3 +69,10 @@ class Checkpoint:
         rows = self.launching or [self.begun or Outcome()]
         outcomes = [replace(row, status=status, message=message) for row in rows]
         return Reply(outcomes, self.reads, self.test, True, True, has_timed_out, pytest_status=1)
+
+
+@dataclass(frozen=True)
+class Running:
+    """Says how far a long launch has got. It needs no answer, and gives no more time."""
+
+    text: str

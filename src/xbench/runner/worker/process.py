@@ -8,13 +8,15 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from multiprocessing import Pipe
+from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Any
 
 from xbench.errors import UserError
 from xbench.results.files import writing_to
+from xbench.runner.worker.main import STREAMS
 
 PATH_VARIABLES = (
     "PYTHONPATH",
@@ -61,28 +63,58 @@ def _with_absolute_paths(env: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-class WorkerProcess:
-    """The worker is killed when the thread that made this ends, or the parent does."""
+class _Started:
+    """A process that has yet to be told where to work. It is killed when the thread that made this ends."""
 
-    def __init__(self, log: Path, stop: threading.Event, env: Mapping[str, str], has_terminal: bool = False) -> None:
-        """It works in the folder of its log. One that `has_terminal` has this process's folder, input and output."""
-        self._log, self.stop = None if has_terminal else log, stop
-        self._connection, theirs = Pipe()
-        with theirs, contextlib.ExitStack() as stack:
-            with writing_to(log.parent):
-                log.parent.mkdir(parents=True, exist_ok=True)
-                output = None if has_terminal else stack.enter_context(log.open("ab"))
-            self._process = subprocess.Popen(
+    def __init__(self) -> None:
+        self.connection, theirs = Pipe()
+        with theirs:
+            self.process = subprocess.Popen(
                 [sys.executable, "-u", "-m", "xbench.runner.worker.main", str(theirs.fileno()), str(os.getpid())],
-                stdin=None if has_terminal else subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                cwd=None if has_terminal else log.parent,
-                env=_with_absolute_paths(env),
+                cwd="/",  # where no file of the user's can take a module's place
+                env=_with_absolute_paths(os.environ),
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is the parent's to handle, and a kill takes compilers along
             )
-        self.pid = self._process.pid
+
+
+_spares: list[_Started] = []
+
+
+@contextlib.contextmanager
+def head_start() -> Iterator[None]:
+    """The first worker loads its modules while this process loads its own."""
+    _spares.append(_Started())
+    try:
+        yield
+    finally:
+        while _spares:
+            with (spare := _spares.pop()).connection, spare.process:
+                spare.process.kill()
+
+
+class WorkerProcess:
+    def __init__(self, log: Path, stop: threading.Event, env: Mapping[str, str], has_terminal: bool = False) -> None:
+        """It works in the folder of its log. One that `has_terminal` has this process's folder, input and output."""
+        self._log, self.stop = None if has_terminal else log, stop
+        with contextlib.ExitStack() as stack:
+            streams = list(STREAMS)
+            with writing_to(log.parent):
+                log.parent.mkdir(parents=True, exist_ok=True)
+                if not has_terminal:
+                    nothing, output = stack.enter_context(open(os.devnull)), stack.enter_context(log.open("ab"))
+                    streams = [nothing.fileno(), output.fileno(), output.fileno()]
+            try:
+                started = _spares.pop()
+            except IndexError:
+                started = _Started()
+            self._connection, self._process, self.pid = started.connection, started.process, started.process.pid
+            with contextlib.suppress(OSError):  # the first request finds that it has died
+                self._connection.send(
+                    (Path.cwd() if has_terminal else log.parent.absolute(), _with_absolute_paths(env))
+                )
+                for stream in streams:
+                    send_handle(self._connection, stream, self.pid)
 
     def send(self, message: Any) -> None:
         try:
@@ -90,11 +122,11 @@ class WorkerProcess:
         except OSError:
             raise self._death() from None
 
-    def receive(self, timeout_s: float, is_held_up: Callable[[], bool] | None = None) -> Any:
-        """The time starts again for as long as the worker `is_held_up`."""
+    def receive(self, timeout_s: float, is_held_up: Callable[[], bool] | None, is_aside: Callable[[Any], bool]) -> Any:
+        """The time starts again for as long as the worker `is_held_up`. It waits on after a message that `is_aside`."""
         deadline = time.monotonic() + timeout_s
         try:
-            while not self._connection.poll(POLL_S):
+            while not self._connection.poll(POLL_S) or is_aside(message := self._connection.recv()):
                 if self.stop.is_set():
                     raise Stopped
                 if self._process.poll() is not None and not self._connection.poll():
@@ -103,7 +135,6 @@ class WorkerProcess:
                     deadline = time.monotonic() + timeout_s
                 elif time.monotonic() > deadline:
                     raise Overdue
-            message = self._connection.recv()
         except (EOFError, OSError):
             raise self._death() from None
         if isinstance(message, UserError):
