@@ -20,7 +20,7 @@ target_precompile_headers(_core PRIVATE
     <stdexcept> <string> <unordered_map> <variant> <vector>)
 # GCC would otherwise merge the handlers' jumps into one, which the host cannot predict.
 set_source_files_properties(emulator/riscv/interpreter.cpp PROPERTIES
-    COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
+    COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-lto>")
 
 find_package(Threads REQUIRED)
 target_link_libraries(_core PRIVATE Threads::Threads)

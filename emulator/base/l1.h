@@ -66,6 +66,11 @@ public:
         return value;
     }
 
+    void prefetch_after(size_t address) const {
+        __builtin_prefetch(bytes + address + 512);
+        __builtin_prefetch(access_guards + address / kLineBytes + 64);
+    }
+
     void mark(Mark mark, Range range) {
         marked_ = marked_.end ? Range{std::min(marked_.start, range.start), std::max(marked_.end, range.end)} : range;
         for (uint8_t *it = first_mark(range), *end = end_mark(range); it < end; ++it) *it |= mark;

@@ -51,20 +51,30 @@ void choose_bytes(Request& request, uint32_t enables) {
     for (uint32_t byte = 0; byte < 4; ++byte) request.mask |= bit(line, first + byte) ? 0xFFu << 8 * byte : 0;
 }
 
-}  // namespace
-
-Niu::Place Niu::place_of(uint32_t address, bool wormhole) {
+Niu::Place find_place(uint32_t address, bool wormhole) {
+    using enum Niu::Register;
+    constexpr uint32_t kBuffers = Niu::kBuffers;
     constexpr uint32_t kCounters = 0x200 / 4, kSettings = 0x100 / 4;
     const uint32_t buffer_bits = wormhole ? 10 : 11, word = bits(address, 2, buffer_bits - 2);
     const uint32_t buffer = bits(address, buffer_bits, 16 - buffer_bits);
-    Place place{bit(address, 16), static_cast<uint8_t>(buffer % kBuffers), kOther, std::nullopt};
+    Niu::Place place{bit(address, 16), static_cast<uint8_t>(buffer % kBuffers), kOther, std::nullopt};
     if (buffer >= kBuffers) return place;
     if (word >= kCounters) place.count = count_at(word - kCounters);
     if (word == kSettings + (wormhole ? 0xE : 0x12)) place.what = kNodeId;
     if (word <= kLength || (!wormhole && (word <= kExcluded || word == kSend || word == kNodeId)))
-        place.what = static_cast<Register>(word);
+        place.what = static_cast<Niu::Register>(word);
     else if (wormhole && word <= kLength + 3)
         place.what = std::array{kData, kSend, kNodeId}[word - kLength - 1];
+    return place;
+}
+
+}  // namespace
+
+// A request takes a dozen accesses to the same few registers.
+const Niu::Place& Niu::place_of(uint32_t address, bool wormhole) {
+    static std::array<std::pair<uint32_t, Place>, 256> latest{};
+    auto& [key, place] = latest[address * 0x9E37'79B1 >> 24];
+    if (std::exchange(key, address | wormhole) != (address | wormhole)) place = find_place(address, wormhole);
     return place;
 }
 

@@ -98,7 +98,8 @@ public:
         uint32_t trid() const { return bits(registers[kTag], 10, 4); }
     };
 
-    static Place place_of(uint32_t address, bool wormhole);
+    // It is good until the next call.
+    static const Place& place_of(uint32_t address, bool wormhole);
 
     // As the firmware leaves it.
     void reset(uint8_t noc, noc::Coord coord, bool wormhole);

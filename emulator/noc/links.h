@@ -19,10 +19,8 @@ inline constexpr Lane kFirstMulticastLane = 2 * (kResponseClass + 2);
 inline constexpr int kMulticastLanes = 2;
 inline constexpr int kLanes = kFirstMulticastLane + kMulticastLanes;
 
-class Link {
+class alignas(64) Link {
 public:
-    Id channels = kNone;  // the first of its unicast channels
-
     double busy_cycles() const { return busy_cycles_; }
 
     // When `lane` will have sent what it was given. Work that others add can put this off.
@@ -70,6 +68,16 @@ private:
     uint8_t active_ = 0;
     std::array<Lane, kLanes> lanes_;  // the active ones, soonest to finish first
     std::array<double, kLanes> finish_;
+
+public:
+    // The buffers at its far end, of the unicast channels that have been used. Each asks often what the others hold.
+    struct Buffer {
+        uint32_t flits;     // in it, or on the way to it
+        uint32_t room;      // how many it could hold when it last asked the pool
+        Cycle waits_after;  // when its first piece is at the front, or else 0
+    };
+    uint8_t buffer_count = 0;
+    alignas(64) std::array<Buffer, kFirstMulticastLane> buffers{};
 };
 
 // State for the few of many possible keys that a run uses, so that an idle network costs nothing to make or reset.

@@ -1,5 +1,6 @@
 #include "noc/unicast.h"
 
+#include <span>
 #include <utility>
 
 namespace xbench::noc {
@@ -35,9 +36,10 @@ inline Id Unicasts::channel(Node node, Port port, Lane lane) {
         made.far_end = port <= kAlongY ? torus_[node].next[port] : node;
         made.port = port;
         made.lane = lane;
+        made.buffer = &in_tile_;
         if (port == kInTile) return;
         made.link = &links_.at(link_of(node, port));
-        made.sibling = std::exchange(made.link->channels, made.leader);
+        made.buffer = &made.link->buffers[made.link->buffer_count++];
     });
 }
 
@@ -48,10 +50,10 @@ void Unicasts::send(const Departure& departure) {
     const double pace = departure.duration / departure.flits;
     for (uint32_t done = 0; done < departure.flits;) {
         const uint32_t flits = std::min(departure.flits - done, kPieceFlits + (done == 0));
-        queue.pieces.push(pieces_, pieces_.add({departure.packet, kNone, departure.to, uint16_t(flits), done == 0,
-                                                done + flits == departure.flits, departure.ready + Cycle(pace * done),
-                                                double(departure.ready) + pace * (done + flits)}));
-        queue.flits += flits;
+        queue.pieces.push(pieces_,
+                          pieces_.add({departure.packet, kNone, departure.to, uint8_t(flits), done == 0,
+                                       done + flits == departure.flits, 0, 0, departure.ready + Cycle(pace * done),
+                                       double(departure.ready) + pace * (done + flits)}));
         done += flits;
     }
 }
@@ -106,7 +108,7 @@ inline void Unicasts::forward(Id id) {
     const Id from = channel.held ? channel.holder : askers.front;
     if (channel.stalled || from == kNone) return;
     // Finish times keep their fractions, so work that starts within this cycle starts now.
-    Cycle start = Cycle(std::max(channel.ready, channel.link->finish(channel.lane)));
+    Cycle start = int64_t(std::max(channel.ready, channel.link->finish(channel.lane)));
     if (start <= calendar_.now() && channel.port == kToTile)
         start = tiles_.offer(pieces_[channels_[from].pieces.front]);
     if (start == kNever) {
@@ -114,7 +116,7 @@ inline void Unicasts::forward(Id id) {
         refused_[channel.far_end].push_back(id);
     } else if (start > calendar_.now()) {
         wake_at(id, start);
-    } else if (channel.room = room(channel); channel.flits >= channel.room) {
+    } else if (channel.buffer->room = room(channel); channel.buffer->flits >= channel.buffer->room) {
         channel.stalled = true;
     } else {
         if (!channel.held) askers.pop(channels_);
@@ -128,56 +130,56 @@ inline void Unicasts::forward(Id id) {
 // their waiting flits have taken.
 inline uint32_t Unicasts::room(const Channel& channel) {
     int free = costs_.pool_flits;
-    for (Id id = channel.link->channels; id != kNone; id = channels_[id].sibling) {
-        const Channel& other = channels_[id];
-        if (&other == &channel || other.flits == 0) continue;
-        if (other.pieces.empty() || pieces_[other.pieces.front].head < calendar_.now())
-            free -= std::min(other.flits, other.room) - 1;
+    for (const Link::Buffer& other : std::span(channel.link->buffers.data(), channel.link->buffer_count)) {
+        const bool keeps = (&other != channel.buffer) & (other.flits != 0) & (other.waits_after < calendar_.now());
+        free -= keeps * (std::min(other.flits, other.room) - 1);
     }
     return std::clamp<int>(1 + free, 1, costs_.buffer_flits);
 }
 
 inline void Unicasts::vacate(Id id, uint32_t flits) {
-    Channel& buffer = channels_[id];
-    buffer.flits -= flits;
-    if (!buffer.stalled || buffer.flits >= costs_.buffer_flits) return;
-    buffer.stalled = false;
+    Channel& channel = channels_[id];
+    channel.buffer->flits -= flits;
+    if (!channel.stalled || channel.buffer->flits >= costs_.buffer_flits) return;
+    channel.stalled = false;
     wake_at(id, calendar_.now() + costs_.credit);
 }
 
 inline void Unicasts::move(Id from, Id through) {
     Channel &buffer = channels_[from], &channel = channels_[through];
     const Cycle now = calendar_.now();
+    const uint32_t room = channel.buffer->room;
     const Id id = buffer.pieces.pop(pieces_);
     Piece& piece = pieces_[id];
-    double done = channel.link->occupy(channel.lane, double(now), piece.flits * costs_.flit);
+    double done = channel.link->occupy(channel.lane, double(int64_t(now)), piece.flits * costs_.flit);
     // Short of buffer, a channel sends only as many flits as it has room for in each round trip of the hop.
-    if (channel.room < costs_.buffer_flits) done = std::max(done, now + 2.0 * costs_.hop * piece.flits / channel.room);
+    if (room < costs_.buffer_flits) done = std::max(done, int64_t(now) + 2.0 * costs_.hop * piece.flits / room);
     const double sent = std::max(piece.tail, done);
     const Cycle latency = channel.port <= kAlongY ? costs_.hop : costs_.tile_hop;
     piece.head = now + latency;
-    piece.tail = sent + double(latency);
+    piece.tail = sent + double(int64_t(latency));
 
     const int buffered = piece.flits - piece.overhang, excess = piece.flits - piece.first - int(costs_.buffer_flits);
     if (piece.overhang) vacate(piece.behind, piece.overhang);
     piece.overhang = channel.port == kToTile ? 0 : std::clamp(excess, 0, buffered);
     piece.behind = from;
+    buffer.buffer->waits_after = buffer.pieces.empty() ? 0 : pieces_[buffer.pieces.front].head;
     if (!buffer.pieces.empty())
-        calendar_.add(std::max(pieces_[buffer.pieces.front].head, now + piece.flits), Step::Kind::Route, from);
+        calendar_.add(std::max(buffer.buffer->waits_after, now + piece.flits), Step::Kind::Route, from);
     vacate(from, buffered - piece.overhang);
 
     channel.held = !piece.last;
     const bool header_only = piece.first && piece.flits == 1;
     channel.ready = piece.last && !header_only ? done + costs_.packet_gap : done;
-    if (piece.last && !channels_[channel.leader].askers.empty()) wake_at(through, Cycle(channel.ready));
+    if (piece.last && !channels_[channel.leader].askers.empty()) wake_at(through, int64_t(channel.ready));
     if (channel.port == kToTile) {
         if (piece.last) tiles_.arrived(piece.packet, piece.tail);
         pieces_.remove(id);
         return;
     }
-    if (channel.pieces.empty()) calendar_.add(piece.head, Step::Kind::Route, through);
+    if (channel.pieces.empty()) calendar_.add(channel.buffer->waits_after = piece.head, Step::Kind::Route, through);
     channel.pieces.push(pieces_, id);
-    channel.flits += piece.flits - piece.overhang;
+    channel.buffer->flits += piece.flits - piece.overhang;
     if (channel.port == kFromTile && piece.last) tiles_.sent(piece.packet, sent);
 }
 

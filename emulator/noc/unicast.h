@@ -10,17 +10,17 @@ namespace xbench::noc {
 
 class Unicasts {
 public:
-    struct Piece {
+    struct alignas(32) Piece {
         Id packet;
         Id next;
         Node to;
-        uint16_t flits;
+        uint8_t flits;
         bool first, last;
+        // A piece is longer than a buffer, so this many of its flits are still in the one before.
+        uint8_t overhang;
+        uint16_t behind;
         Cycle head;   // when its first flit is at the front of the buffer that holds it
         double tail;  // when its last flit is in that buffer
-        // A piece is longer than a buffer, so this many of its flits are still in the one before.
-        uint16_t overhang = 0;
-        Id behind = kNone;
     };
 
     // The tiles at the ends of the routes.
@@ -54,8 +54,9 @@ public:
 
 private:
     // One virtual channel of one link, and the buffer at its far end.
-    struct Channel {
+    struct alignas(64) Channel {
         Link* link = nullptr;  // none for a tile's queue of packets to send, which is only a buffer
+        Link::Buffer* buffer;
         Node far_end;
         Port port;
         Lane lane;
@@ -65,11 +66,8 @@ private:
         Id holder = kNone;     // the buffer whose first piece is the next of that packet, once it has asked
         Queue askers;          // buffers whose first packet wants this channel or its buddy, which take turns
         Id leader;             // the channel whose askers this one serves: itself, unless it is a buddy
-        Id sibling = kNone;    // the link's next channel
         Queue pieces;
-        uint32_t flits = 0;  // in the buffer, or on the way to it
-        uint32_t room = 0;   // how many it could hold when it last asked the pool
-        Id onward = kNone;   // the channel that the buffer's first packet holds
+        Id onward = kNone;  // the channel that the buffer's first packet holds
         Id next = kNone;
         double ready = 0;
     };
@@ -87,6 +85,7 @@ private:
     Links& links_;
     Calendar& calendar_;
     Tiles& tiles_;
+    Link::Buffer in_tile_{};  // stands for those of the tiles' queues, which nothing reads
     Sparse<Channel> channels_;
     Pool<Piece> pieces_;
     std::vector<std::vector<Id>> refused_;  // by node: the channels that wait for `resume`

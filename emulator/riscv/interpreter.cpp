@@ -30,7 +30,6 @@ bool run(Hart& hart, uint64_t cycles) {
     constexpr int64_t kUnit = sizeof(Instruction);
     uint32_t* const x = hart.x.data();
     L1& l1 = *hart.l1;
-    Trail* const trail = hart.trail;
     uint8_t* const local = reinterpret_cast<uint8_t*>(&hart.local) + hart.ram_floor;
     const uint32_t local_base = abi::kRamBase + hart.ram_floor, local_bytes = sizeof hart.local - hart.ram_floor;
     const Instruction* const first = hart.image->instructions.data();
@@ -77,9 +76,12 @@ bool run(Hart& hart, uint64_t cycles) {
         if (!done) goto stop;                            \
     }
 #define RANGE (Range{address, address + uint32_t{sizeof value}})
-#define LEAVE_TRAIL(kind)                                                   \
-    if (trail && !trail->extends(kind, address, sizeof value)) [[unlikely]] \
-    trail->add(kind, address, sizeof value, ip - first, x[kRa], ip->steers)
+// Many processors take turns at streaming through their L1s, which is more than the host's own prefetcher can follow.
+#define LEAVE_TRAIL(kind)                                                     \
+    if (hart.ends[kind] == address) [[likely]]                                \
+        hart.ends[kind] = address + sizeof value, l1.prefetch_after(address); \
+    else if (hart.trail)                                                      \
+    hart.trail->add(hart.ends, kind, address, sizeof value, ip - first, x[kRa], ip->steers)
 
 #define ALU(name, expression)                          \
     name:                                              \
@@ -97,8 +99,8 @@ bool run(Hart& hart, uint64_t cycles) {
     name:                                                                        \
     {                                                                            \
         const uint32_t a = x[ip->rs1], b = x[ip->rs2];                           \
-        x[ip->rd] = static_cast<uint32_t>(expression);                           \
         stalls += Op::name < Op::Div ? ip->stall : divide_stall(Op::name, a, b); \
+        x[ip->rd] = static_cast<uint32_t>(expression);                           \
         NEXT;                                                                    \
     }
 #define BRANCH(name, condition)                        \
@@ -117,8 +119,8 @@ bool run(Hart& hart, uint64_t cycles) {
         type value;                                                                           \
         if (address % sizeof value) [[unlikely]]                                              \
             goto stop;                                                                        \
-        if (address < L1::kBytes) {                                                           \
-            if (l1.access_guards[address / L1::kLineBytes] | ip->polls) [[unlikely]]          \
+        if (address < L1::kBytes) [[likely]] {                                                \
+            if (l1.access_guards[address / L1::kLineBytes] || ip->polls) [[unlikely]]         \
                 goto stop;                                                                    \
             std::memcpy(&value, kDirect ? l1.bytes + address : l1.load(RANGE), sizeof value); \
             LEAVE_TRAIL(Run::kLoad);                                                          \

@@ -43,6 +43,7 @@ struct Hart {
     std::array<uint32_t, 2> last_block;  // for profiles: the first and last of the latest that ran without a jump
     const Image* image;
     L1* l1;
+    Trail::Ends ends = Trail::kNoEnds;
     Trail* trail;        // none if no check needs it
     Bus* bus;            // without one, the interpreter stops at those instructions too
     uint32_t ram_floor;  // the offset in `local` at which the kernel's share of the RAM starts

@@ -15,9 +15,10 @@ constexpr size_t kRecentRuns = 6;
 
 }  // namespace
 
-void Trail::add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers) {
+void Trail::add(Ends& ends, Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers) {
     if (kind == Run::kLoad && address - abi::kArgsBase < 3 * abi::kArgsBytes) return;
     if (is_scattered_) return footprint_.add(kind, address, bytes, index, ra, steers);
+    take_ends();
     uint8_t streak = 0;
     const auto oldest = runs_.rbegin() + std::min(kRecentRuns, runs_.size() - sealed_);
     for (auto run = runs_.rbegin(); run != oldest; ++run) {
@@ -26,7 +27,8 @@ void Trail::add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uin
         if (follows && (same_code || run->streak == kUnrolled)) {
             run->range.end += bytes;
             if (run->streak < kUnrolled) ++run->streak;
-            if (run->streak == kUnrolled) open_ends_[kind] = &run->range.end;
+            if (run->streak == kUnrolled) open_[kind] = &*run, ends_ = &ends;
+            if (open_[kind] == &*run) ends[kind] = run->range.end;
             return;
         }
         if (same_code && address + bytes >= run->range.start && address + bytes <= run->range.end) {
@@ -41,6 +43,7 @@ void Trail::add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uin
 }
 
 const std::deque<Run>& Trail::runs() {
+    take_ends();
     if (std::exchange(is_scattered_, false)) footprint_.move_to(runs_);
     return runs_;
 }
@@ -51,9 +54,15 @@ void Trail::clear() {
     seal();
 }
 
+void Trail::take_ends() {
+    for (size_t kind = 0; ends_ && kind < open_.size(); ++kind)
+        if (open_[kind]) open_[kind]->range.end = (*ends_)[kind];
+}
+
 void Trail::seal() {
     sealed_ = runs_.size();
-    open_ends_.fill(&nowhere_);
+    if (ends_) *std::exchange(ends_, nullptr) = kNoEnds;
+    open_ = {};
 }
 
 }  // namespace xbench::riscv

@@ -19,14 +19,14 @@ public:
     Trail(const Trail&) : Trail() {}
     Trail& operator=(const Trail&) = delete;
 
-    // Whether the access continues the run that is open.
-    bool extends(Kind kind, uint32_t address, uint32_t bytes) {
-        if (*open_ends_[kind] != address) return false;
-        *open_ends_[kind] += bytes;
-        return true;
-    }
+    // For each kind, the address that continues the run which is open. The interpreter moves it on by itself, and keeps
+    // it where that is quickest.
+    using Ends = std::array<uint32_t, 3>;
+    static constexpr Ends kNoEnds{~0u, ~0u, ~0u};
+
     // Nothing after a load that `steers` joins a run from before it, since the load may be a wait.
-    [[gnu::noinline]] void add(Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra, bool steers);
+    [[gnu::noinline]] void add(Ends& ends, Kind kind, uint32_t address, uint32_t bytes, uint32_t index, uint32_t ra,
+                               bool steers);
 
     bool empty() const { return runs_.empty(); }
     // Only the first kMostInOrder are in the order in which they began. The next call must be `clear`.
@@ -34,14 +34,15 @@ public:
     void clear();
 
 private:
+    void take_ends();
     void seal();
 
     std::deque<Run> runs_;
     Footprint footprint_;
     bool is_scattered_ = false;
     size_t sealed_ = 0;
-    uint32_t nowhere_ = ~0u;
-    std::array<uint32_t*, 3> open_ends_;
+    Ends* ends_ = nullptr;
+    std::array<Run*, 3> open_{};
 };
 
 }  // namespace xbench::riscv

@@ -42,17 +42,17 @@ def digest(*parts: str | bytes) -> str:
     return hashed.hexdigest()[:32]
 
 
-def file_digest(path: Path) -> str:
+def file_digest(path: Path | str) -> str:
     """Of its content. A file that has not been touched is read once."""
-    status = path.stat()
-    if time.time() - status.st_ctime < _SETTLED_SECONDS:
-        return digest(path.read_bytes())
-    return _settled_digest(path, status.st_ino, status.st_ctime_ns)
+    status = os.stat(path)
+    read = _settled_digest.__wrapped__ if time.time() - status.st_ctime < _SETTLED_SECONDS else _settled_digest
+    return read(os.fspath(path), status.st_ino, status.st_ctime_ns)
 
 
 @functools.lru_cache(maxsize=4096)
-def _settled_digest(path: Path, _inode: int, _changed: int) -> str:
-    return digest(path.read_bytes())
+def _settled_digest(path: str, _inode: int, _changed: int) -> str:
+    with open(path, "rb", buffering=0) as file:
+        return digest(file.readall())
 
 
 @contextmanager
@@ -148,4 +148,4 @@ def _path(key: str) -> Path:
 
 
 def _digests(root: Path, sources: Iterable[str]) -> dict[str, str]:
-    return {name: file_digest(root / name) for name in sources}
+    return {name: file_digest(os.path.join(root, name)) for name in sources}

@@ -42,7 +42,8 @@ def edited(tree: TtMetal, arch: str, edits: Iterable[Edit]) -> dict[Path, str]:
 
 def inputs_digest(tree: TtMetal, arch: str, edits: Iterable[Edit]) -> str:
     """Of the files that `edited` reads. It takes far less time."""
-    paths = dict.fromkeys(path for edit in edits for path in _files(tree, _glob_of(edit, tree, arch)))
+    patterns = dict.fromkeys(_glob_of(edit, tree, arch) for edit in edits)
+    paths = dict.fromkeys(path for pattern in patterns for path in _files(tree, pattern))
     return cache.digest(*map(str, paths), *map(cache.file_digest, paths))
 
 

@@ -103,7 +103,7 @@ class TtMetal:
     def api_digest(self) -> str:
         """Of the headers in `api_folders`, as they were when this object was first asked."""
         files = sorted(file for folder in self.api_folders for file in _headers_below(folder))
-        return cache.digest(*(cache.file_digest(Path(file)) for file in files))
+        return cache.digest(*map(cache.file_digest, files))
 
     def headers(self, texts: Iterable[bytes], arch: str) -> dict[str, str | None]:
         """Hashes of the library, and of each other file of this tree that the texts include, for `header_hash`."""

@@ -4,6 +4,8 @@ import signal
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import elftools.elf.elffile  # noqa: F401  Every launch needs it, and a worker has time to spare as it starts.
+
 from xbench import backends
 from xbench.emu import long_launches
 from xbench.errors import ExperimentError, UserError
