@@ -46,11 +46,14 @@ public:
         is_settled_ = false;
     }
 
-    // Lets the last job take this one in, if it is of the same kind and `absorb` agrees.
-    template <typename Job>
-    void add_or_join(uint32_t work, const Job& job) {
-        const auto last = [&] { return reinterpret_cast<Job*>(jobs_ + size_ - kBytesOf<Job> + sizeof(JobFunction)); };
-        size_&& last_ == run<Job>&& std::launder(last())->absorb(job) ? void(work_ += work) : add(work, job);
+    // Lets the last job take on more, if it is of this kind and `take(job)` agrees.
+    template <typename Job, typename Take>
+    bool extend(uint32_t work, Take take) {
+        if (!size_ || last_ != run<Job>) return false;
+        if (!take(*std::launder(reinterpret_cast<Job*>(jobs_ + size_ - kBytesOf<Job> + sizeof(JobFunction)))))
+            return false;
+        work_ += work;
+        return true;
     }
 
     void will_read(Range range) { l1_.mark(L1::kToBeRead, range); }

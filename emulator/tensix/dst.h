@@ -20,6 +20,8 @@ public:
     // Where the top halves of a row of 32-bit values are. The bottom halves lie eight rows on.
     static constexpr uint32_t wide_row(uint32_t row) { return (row & 0x1F8) << 1 | (row & 0x207); }
 
+    uint32_t place(uint32_t row, bool wide) const { return wide || narrow_is_top_half ? wide_row(row) : row % kRows; }
+
     // Values are as Dst keeps them, and a row that is not defined gives `undefined`.
     void read(uint32_t row, bool wide, uint32_t* __restrict values, uint32_t undefined = 0) const {
         const uint32_t at = place(row, wide);
@@ -63,8 +65,6 @@ public:
 private:
     static constexpr uint32_t kLowHalves = 8;
     static constexpr uint16_t kZeros[kColumns] = {};
-
-    uint32_t place(uint32_t row, bool wide) const { return wide || narrow_is_top_half ? wide_row(row) : row % kRows; }
 
     alignas(64) uint16_t rows_[kRows][kColumns];
     std::array<bool, kRows> defined_;

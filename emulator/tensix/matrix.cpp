@@ -1,6 +1,7 @@
 #include "tensix/matrix.h"
 
 #include "base/text.h"
+#include "tensix/products.h"
 
 namespace xbench::tensix {
 namespace {
@@ -38,12 +39,13 @@ uint32_t Matrix::needed_sources(uint32_t word) {
 bool Matrix::execute(Thread& thread, uint32_t word) {
     const Opcode opcode = opcode_of(word);
     if (opcode == INCRWC) return thread.rows.increment(word), true;
-    const uint32_t needed = needed_sources(word);
-    for (uint32_t n = 0; n < 2; ++n)
-        if (bit(needed, n) && !state_.sources[n].for_matrix().is_full) return false;
-    const int new_banks = !state_.sources[kSrcA].for_matrix().is_taken + !state_.sources[kSrcB].for_matrix().is_taken;
-    for (uint32_t n = 0; n < 2; ++n)
-        if (bit(needed, n)) thread.wait_until(state_.take(thread, n, state_.sources[n].emptying, Party::kThread));
+    const uint32_t needed = opcode == MVMUL ? 3 : needed_sources(word);
+    const Bank &a = state_.sources[kSrcA].for_matrix(), &b = state_.sources[kSrcB].for_matrix();
+    if (needed & ~(a.is_full << kSrcA | b.is_full << kSrcB)) return false;
+    const int new_banks = !a.is_taken + !b.is_taken;
+    for (uint32_t n = 0; new_banks && n < 2; ++n)
+        if (bit(needed, n)) state_.take(thread, n, state_.sources[n].emptying, Party::kThread);
+    thread.wait_until(std::max(bit(needed, kSrcA) ? a.since : 0, bit(needed, kSrcB) ? b.since : 0));
     if (opcode == MVMUL && new_banks == 2) wait_for_restart(thread);
     if (opcode == MVMUL && new_banks == 1) restarts_at_ = 0;
     if (opcode == MVMUL) restarts_at_ += state_.costs.instruction;
@@ -130,7 +132,8 @@ Matrix::Setup Matrix::read_setup(const Thread& thread) const {
     const Fields& fields = state_.fields;
     const Format a = format_of(thread, kSrcA, kSrcA), b = format_of(thread, kSrcB, kSrcB);
     const bool integers = config[fields.integer_matrix] && !config[fields.forces_float16];
-    return {a,
+    return {state_.dst_base(thread),
+            a,
             {{integers ? ~0u : mask_of(a), integers ? ~0u : mask_of(b)},
              static_cast<uint8_t>(config[fields.first_phase]),
              is_wide(thread),
@@ -143,20 +146,16 @@ Matrix::Setup Matrix::read_setup(const Thread& thread) const {
 void Matrix::calculate(Thread& thread, uint32_t word) {
     const Opcode opcode = opcode_of(word);
     const Setup& setup = setup_.of(state_, thread, [&] { return read_setup(thread); });
-    Precision precision = setup.precision;
-    precision.phase = (precision.phase + thread.rows.phase) % 4;
+    const Precision& precision = setup.precision;
+    const uint32_t phase = (precision.phase + thread.rows.phase) % 4;
 
     const bool pools = opcode == GMPOOL || opcode == GAPOOL;
     const uint32_t mode = bits(word, 19, 2), rows = pools ? 4 : 8,
-                   row = state_.dst_row(thread, bits(word, 0, 10)) & -rows;
+                   row = State::dst_row(thread, setup.dst_base, bits(word, 0, 10)) & -rows;
     const bool is_elementwise = !pools && opcode != MVMUL, repeats_row = is_elementwise && mode & 2;
-    const Operands operands{state_.sources[kSrcA].emptying,
-                            static_cast<uint8_t>(thread.rows.sources[kSrcA].value & (opcode == GMPOOL ? 0x30 : 0x38)),
-                            state_.sources[kSrcB].emptying,
-                            static_cast<uint8_t>(thread.rows.sources[kSrcB].value & (repeats_row ? 0x3F : 0x38)),
-                            static_cast<uint16_t>(row),
-                            static_cast<uint8_t>(rows),
-                            static_cast<uint8_t>(mode)};
+    const uint8_t a_row = thread.rows.sources[kSrcA].value & (opcode == GMPOOL ? 0x30 : 0x38);
+    const uint8_t b_row = thread.rows.sources[kSrcB].value & (repeats_row ? 0x3F : 0x38);
+    const uint8_t a_bank = state_.sources[kSrcA].emptying, b_bank = state_.sources[kSrcB].emptying;
     if (pools && bit(word, 14)) throw Unsupported("pooling that finds indices");
     if (opcode == GMPOOL && (precision.integers || (precision.is_short && precision.wide)))
         throw Unsupported(text("GMPOOL of ", name_of(setup.a), " into 32-bit tile registers"));
@@ -164,18 +163,31 @@ void Matrix::calculate(Thread& thread, uint32_t word) {
 
     state_.use_dst(thread, row, precision.wide, Party::kMath);
     const bool accumulates = !is_elementwise || opcode == ELWMUL || bit(word, 21);
-    if (opcode == GMPOOL) {
-        state_.backlog.add(kWork, [=](Contents& it) { pool_largest(it, operands, precision); });
-    } else if (is_elementwise) {
+    if (opcode == GMPOOL || is_elementwise) {
         using enum Elementwise;
         const Elementwise op = opcode == ELWADD ? kAdd : opcode == ELWSUB ? kSubtract : kMultiply;
-        state_.backlog.add(kWork, [=](Contents& it) { elementwise(it, operands, precision, op, accumulates); });
+        const Operands operands{a_bank, a_row, b_bank, b_row, static_cast<uint16_t>(row), static_cast<uint8_t>(mode)};
+        Precision own = precision;
+        own.phase = phase;
+        is_elementwise
+            ? state_.backlog.add(kWork, [=](Contents& it) { elementwise(it, operands, own, op, accumulates); })
+            : state_.backlog.add(kWork, [=](Contents& it) { pool_largest(it, operands, own); });
     } else {
-        state_.backlog.add(kWork, [=](Contents& it) { multiply(it, operands, precision); });
+        const auto take = [&](Products& job) {
+            if (job.count == job.instructions.size() || job.a_bank != a_bank || job.b_bank != b_bank ||
+                job.rows != rows || job.precision != precision)
+                return false;
+            job.instructions[job.count++] = {a_row, b_row, phase, row};
+            return true;
+        };
+        if (!state_.backlog.extend<Products>(kWork, take))
+            state_.backlog.add(
+                kWork,
+                Products{precision, a_bank, b_bank, static_cast<uint8_t>(rows), 1, {{{a_row, b_row, phase, row}}}});
     }
     if (accumulates) thread.wait_until(ready_at(row));
     ready_at(row) = thread.now + state_.costs.matrix_latency;
-    give_back(thread, bits(word, 22, 2), thread.config[state_.fields.keeps_banks]);
+    if (bits(word, 22, 2)) give_back(thread, bits(word, 22, 2), thread.config[state_.fields.keeps_banks]);
     apply_mode(thread, word);
 }
 

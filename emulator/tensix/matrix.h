@@ -20,6 +20,7 @@ public:
 
 private:
     struct Setup {
+        uint32_t dst_base;
         Format a;
         Precision precision;  // in the first phase
     };

@@ -129,7 +129,8 @@ uint32_t Packers::pack(Thread& thread, uint32_t packer, uint32_t word, const Set
     job.exponents = advance(thread, stream.exponents, is_block(how.out) ? count / kColumns : 0, job);
     job.data = advance(thread, stream.data, count * value_bits(how.out) / 8, job);
     Backlog& backlog = state_.backlog;
-    if (count) backlog.add_or_join(count / kValuesPerWork, job);
+    if (count && !backlog.extend<Packing>(count / kValuesPerWork, [&](Packing& last) { return last.absorb(job); }))
+        backlog.add(count / kValuesPerWork, job);
     for (const Range range : {job.data, job.exponents})
         if (range.size()) backlog.will_write(range);
     if (!bits(word, 0, 2)) return job.data.size();

@@ -64,8 +64,11 @@ struct State {
     }
 
     // The first row of a matrix or vector instruction.
-    uint32_t dst_row(const Thread& thread, uint32_t offset) const {
-        const uint32_t base = thread.config[fields.dst_offset] + thread.config[fields.dst_base];
+    uint32_t dst_row(const Thread& thread, uint32_t offset) const { return dst_row(thread, dst_base(thread), offset); }
+    uint32_t dst_base(const Thread& thread) const {
+        return thread.config[fields.dst_offset] + thread.config[fields.dst_base];
+    }
+    static uint32_t dst_row(const Thread& thread, uint32_t base, uint32_t offset) {
         return (base + thread.rows.dst.value + offset) % Dst::kRows + (base & Dst::kRows);
     }
 
