@@ -48,14 +48,23 @@ struct Unsupported : std::runtime_error {
         : runtime_error("the emulator does not support " + what + ". Use a card or ttsim") {}
 };
 
+// Throws the exception in hand again, as a Fault if it is one of those two.
+[[noreturn, gnu::noinline]] inline void throw_from(Site site) {
+    try {
+        throw;
+    } catch (const Mistake& mistake) {
+        throw Fault{{site, mistake.what()}};
+    } catch (const Unsupported& lack) {
+        throw Fault{{site, lack.what()}, true};
+    }
+}
+
 template <typename Function, typename Where>
-auto with_site(Where where, Function function) {
+[[gnu::always_inline]] inline auto with_site(Where where, Function function) {
     try {
         return function();
-    } catch (const Mistake& mistake) {
-        throw Fault{{where(), mistake.what()}};
-    } catch (const Unsupported& lack) {
-        throw Fault{{where(), lack.what()}, true};
+    } catch (const std::runtime_error&) {
+        throw_from(where());
     }
 }
 

@@ -57,7 +57,9 @@ bool load(World& world, riscv::Bus& bus, Processor& processor) {
             if (may_poll && sleeps_in_loop(world, processor)) return false;
         }
         if (!is_settled) world.observers.tell(&Observer::accesses, processor, access);
-        const uint8_t* source = in_l1 || address >= L1::kBytes ? processor.readable(address, access.bytes) : nullptr;
+        const uint8_t* source = in_l1                   ? processor.l1->load(access.range())
+                                : address >= L1::kBytes ? processor.readable(address, access.bytes)
+                                                        : nullptr;
         if (source || (source = private_memory(processor, address))) std::memcpy(&value, source, access.bytes);
         if (in_l1) processor.time += instruction.stall;
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <cwchar>
 #include <stdexcept>
 
 #include "machine/registers.h"
@@ -19,8 +18,7 @@ void require(bool condition, const char* message) {
 
 void fill(L1& l1, Range range, uint32_t word) {
     const uint32_t whole = range.size() / 4;
-    static_assert(sizeof(wchar_t) == sizeof word);
-    std::wmemset(reinterpret_cast<wchar_t*>(l1.bytes + range.start), word, whole);
+    fill_words(l1.bytes + range.start, whole, word);
     std::memcpy(l1.bytes + range.start + 4 * whole, &word, range.size() % 4);
 }
 

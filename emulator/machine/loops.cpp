@@ -274,7 +274,7 @@ private:
             std::tie(node->index, request.offset) = world_.chip.arch.resolve(node->index, request.offset);
         if (!node || bytes > kLongestPolledRead || !world_.memories.contains(*node, request.offset, bytes))
             return false;
-        const uint8_t* source = world_.memories.load(*node, request.remote_range());
+        const uint8_t* source = world_.memories.to_read(*node, request.remote_range());
         for (uint32_t byte = 0; byte < bytes; ++byte) {
             note_poll(*node, (request.offset + byte) & ~3u);
             if (!store(request.local + byte, 1, {source[byte]})) return false;

@@ -162,7 +162,7 @@ bool Machine::handle(Processor& processor) {
     if (instruction.op == Trap) return trap(world_, processor);
     if (instruction.is_load()) return xbench::load(world_, registers_, processor);
     if (instruction.is_store()) return store(world_, registers_, processor);
-    if (instruction.op == Vector) return registers_.step(processor);
+    if (instruction.op == Vector) return registers_.step(processor, 0);
     if (instruction.op == Push) return registers_.push(processor, instruction.imm) && ++processor.time;
     if (instruction.op == Jalr) {
         throw Mistake(text("jumps to ", hex(processor.x[instruction.rs1] + instruction.imm),

@@ -6,11 +6,12 @@
 
 namespace xbench {
 
-uint32_t Tensor::bytes_in(Node node) const {
-    // DRAM banks come in order, and asking for them is frequent.
-    if (node.index < nodes.size() && nodes[node.index] == node.index) return bytes[node.index];
-    const auto found = std::ranges::find(nodes, node.index);
-    return found == nodes.end() ? 0 : bytes[found - nodes.begin()];
+Tensor::Tensor(std::string name, bool dram, Range range, std::vector<uint32_t> nodes, std::span<const uint32_t> sizes)
+    : name(std::move(name)), dram(dram), range(range), nodes(std::move(nodes)) {
+    for (size_t n = sizes.size(); n--;) {
+        bytes.resize(std::max<size_t>(bytes.size(), this->nodes.at(n) + 1));
+        bytes[this->nodes[n]] = sizes[n];
+    }
 }
 
 Memories::Memories(const noc::Chip& chip)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,13 +24,16 @@ struct Node {
 };
 
 struct Tensor {
+    // `sizes` says how much of it each of `nodes` holds.
+    Tensor(std::string name, bool dram, Range range, std::vector<uint32_t> nodes, std::span<const uint32_t> sizes);
+
     std::string name;
     bool dram;
     Range range;                  // what it takes in every bank or core
     std::vector<uint32_t> nodes;  // those that hold some of it
-    std::vector<uint32_t> bytes;  // how much each of them holds
+    std::vector<uint32_t> bytes;  // by node
 
-    uint32_t bytes_in(Node node) const;
+    uint32_t bytes_in(Node node) const { return node.index < bytes.size() ? bytes[node.index] : 0; }
 };
 
 // The semaphores of a core, declared or not.

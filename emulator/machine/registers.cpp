@@ -78,11 +78,9 @@ std::shared_ptr<tensix::Coprocessor> make_coprocessor(World& world, Core& core, 
 }
 
 bool wait_for_coprocessor(World& world, Processor& processor, tensix::Coprocessor::Time time) {
-    if (time)
-        world.scheduler.wait_until(processor, *time, Wait::kCompute);
-    else
-        world.scheduler.block(processor, Wait::kCompute);
-    return time.has_value();
+    if (time == tensix::Coprocessor::kNotYet) return world.scheduler.block(processor, Wait::kCompute), false;
+    world.scheduler.wait_until(processor, time, Wait::kCompute);
+    return true;
 }
 
 bool Registers::push(riscv::Hart& hart, uint32_t word) {
@@ -98,13 +96,12 @@ bool Registers::push(riscv::Hart& hart, uint32_t word) {
                      });
 }
 
-bool Registers::step(riscv::Hart& hart) {
+bool Registers::step(riscv::Hart& hart, uint32_t end) {
     auto& processor = static_cast<Processor&>(hart);
-    const riscv::Step& step = hart.image->vector_steps[hart.next().imm];
     return with_site([&] { return processor.site(); },
                      [&] {
                          return wait_for_coprocessor(world_, processor,
-                                                     coprocessor_of(processor).step(processor.caller(), step, hart));
+                                                     coprocessor_of(processor).step(processor.caller(), hart, end));
                      });
 }
 
@@ -163,7 +160,7 @@ bool Registers::load_from_coprocessor(Processor& processor, uint32_t address, ui
     const auto loaded = kConfig.contains(address)
                             ? coprocessor.load_config(caller, word_in(kConfig, address))
                             : coprocessor.load_register(caller, word_in(kGeneralRegisters, address));
-    if (!loaded) return wait_for_coprocessor(world_, processor, std::nullopt);
+    if (!loaded) return wait_for_coprocessor(world_, processor, tensix::Coprocessor::kNotYet);
     value = *loaded;
     return true;
 }
@@ -201,7 +198,7 @@ bool Registers::load_semaphore(Processor& processor, uint32_t address, uint32_t&
         coprocessor.look_at_semaphore({processor.site(), *time}, index);
     else
         coprocessor.watch(processor.thread);
-    return wait_for_coprocessor(world_, processor, time);
+    return wait_for_coprocessor(world_, processor, time.value_or(tensix::Coprocessor::kNotYet));
 }
 
 bool Registers::load_mail(Processor& processor, uint32_t address, uint32_t& value) {

@@ -18,7 +18,7 @@ public:
     Registers(World& world, Transfers& transfers) : world_(world), transfers_(transfers) {}
 
     bool push(riscv::Hart& hart, uint32_t word) override;
-    bool step(riscv::Hart& hart) override;
+    bool step(riscv::Hart& hart, uint32_t end) override;
     bool load(riscv::Hart& hart, uint32_t address, uint32_t& value) override;
     bool store(riscv::Hart& hart, uint32_t address, uint32_t value) override;
 

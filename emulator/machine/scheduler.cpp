@@ -37,7 +37,10 @@ void Scheduler::block(Processor& processor, Wait wait, uint64_t detail) {
     processor.now.state = State::kBlocked;
     processor.now.wait = wait;
     processor.now.wait_detail = detail;
-    for (uint32_t address : processor.watched) L1::guard(processor.l1->store_guards, {address, address + 4}, +1);
+    for (uint32_t address : processor.watched) {
+        processor.l1->load({address, address + 4});  // it sleeps on account of these values
+        L1::guard(processor.l1->store_guards, {address, address + 4}, +1);
+    }
 }
 
 void Scheduler::wake(Processor& processor, Cycle time) {

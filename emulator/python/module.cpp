@@ -108,12 +108,12 @@ void bind_launch(nb::module_& module) {
         });
 
     nb::class_<Tensor>(module, "Tensor")
-        .def("__init__", [](Tensor* self, std::string name, bool dram, uint32_t address, uint32_t size, Words nodes,
-                            Words bytes) {
-            if (size > UINT32_MAX - address || nodes.size() != bytes.size())
-                throw std::invalid_argument("the tensor does not fit its memory");
-            new (self) Tensor{std::move(name), dram, {address, address + size}, std::move(nodes), std::move(bytes)};
-        });
+        .def("__init__",
+             [](Tensor* self, std::string name, bool dram, uint32_t address, uint32_t size, Words nodes, Words bytes) {
+                 if (size > UINT32_MAX - address || nodes.size() != bytes.size())
+                     throw std::invalid_argument("the tensor does not fit its memory");
+                 new (self) Tensor(std::move(name), dram, {address, address + size}, std::move(nodes), bytes);
+             });
 }
 
 void bind_findings(nb::module_& module) {

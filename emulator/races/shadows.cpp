@@ -96,7 +96,9 @@ bool Shadows::host_wrote(Node node, Range range) const {
                (zeros.contains(range.start) && range.end <= zeros.end);
     if (!world_.memories.holds_tensor(node, range.start)) return false;
     const uint32_t aligned = range.start & ~3u;
-    return std::memcmp(world_.memories.to_read(node, {aligned, aligned + 4}), &world_.poison, 4) != 0;
+    uint32_t word;
+    std::memcpy(&word, world_.memories.to_read(node, {aligned, aligned + 4}), sizeof word);
+    return word != world_.poison;
 }
 
 bool Shadows::is_blank(Node node, Range part, const Cell& cell) const {

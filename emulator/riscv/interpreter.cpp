@@ -185,10 +185,10 @@ Push:
     ON_BUS(push(hart, ip->imm))
     NEXT;
 Vector:
-    ON_BUS(step(hart))
+    ON_BUS(step(hart, INDEX(warm_until)))
     // A step is two words long, and its time is the vector unit's.
-    ip += 2;
-    stalls -= 2;
+    stalls -= hart.pc + 2 - INDEX(ip);
+    ip = first + hart.pc + 2;
     DISPATCH;
 yield:
     out_of_time = true;

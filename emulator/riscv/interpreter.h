@@ -21,7 +21,8 @@ struct Hart;
 class Bus {
 public:
     virtual bool push(Hart& hart, uint32_t word) = 0;
-    virtual bool step(Hart& hart) = 0;
+    // It goes on with the steps that follow at once, up to the instruction `end`, and leaves the pc at the last.
+    virtual bool step(Hart& hart, uint32_t end) = 0;
     virtual bool load(Hart& hart, uint32_t address, uint32_t& value) = 0;
     virtual bool store(Hart& hart, uint32_t address, uint32_t value) = 0;
 
@@ -62,7 +63,7 @@ struct Hart {
         };
         if (address >= abi::kRamBase) return within(abi::kRamBase, &local, sizeof local);
         if (address >= abi::kCodeBase) return within(abi::kCodeBase, image->code.data(), image->code.size());
-        return within(0, l1->bytes, L1::kBytes) ? l1->load({address, address + bytes}) : nullptr;
+        return within(0, l1->bytes, L1::kBytes) ? l1->to_read({address, address + bytes}) : nullptr;
     }
 };
 

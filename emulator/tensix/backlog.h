@@ -40,6 +40,8 @@ public:
         const JobFunction function = run<Job>;
         std::memcpy(jobs_ + size_, &function, sizeof function);
         std::memcpy(jobs_ + size_ + sizeof function, &job, sizeof job);
+        if (witness) [[unlikely]]
+            clear_padding<Job>(jobs_ + size_ + sizeof function);
         last_ = function;
         size_ += kBytesOf<Job>;
         work_ += work;
@@ -86,6 +88,15 @@ private:
     static const std::byte* run(const std::byte* job, Contents& contents) {
         (*std::launder(reinterpret_cast<const Job*>(job)))(contents);
         return job + kBytesOf<Job> - sizeof(JobFunction);
+    }
+
+    // So that a witness finds equal jobs equal.
+    template <typename Job>
+    static void clear_padding(std::byte* job) {
+#if __has_builtin(__builtin_clear_padding)
+        __builtin_clear_padding(reinterpret_cast<Job*>(job));
+#endif
+        std::fill(job + sizeof(Job), job + kBytesOf<Job> - sizeof(JobFunction), std::byte{});
     }
 
     void hand_over();

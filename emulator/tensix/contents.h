@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "base/bits.h"
 #include "tensix/dst.h"
 #include "tensix/sources.h"
 
@@ -26,7 +27,7 @@ public:
         factored = {};
         return rows_[number % kSourceRows];
     }
-    void fill(uint32_t value) { std::fill_n(row_to_change(0), kSourceRows * kColumns, value); }
+    void fill(uint32_t value) { fill_words(row_to_change(0), kSourceRows * kColumns, value); }
 
     std::array<uint8_t, 2> factored{};  // for each part, a bit for each block of rows for which `factors` hold
     uint32_t factored_with = 0;         // this mask

@@ -15,19 +15,20 @@ Coprocessor::Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, con
     : state_(wormhole, l1_bytes, backlog, costs, host, observers, recording) {}
 
 Coprocessor::Time Coprocessor::room(Queue& queue, Cycle now) {
-    if (queue.pushes - queue.passed < kQueueLength) return std::max(now, queue.passed_at[queue.pushes % kQueueLength]);
+    if (queue.pushes - queue.passed < kQueueLength)
+        return std::max(now, queue.passed_at[(queue.pushes - kQueueLength) % kKept]);
     queue.is_watched = true;
-    return std::nullopt;
+    return kNotYet;
 }
 
 Coprocessor::Time Coprocessor::push(const Caller& caller, uint32_t word, bool follows_at_once) {
     Queue& queue = queues_[caller.site.thread];
     const Time now = room(queue, caller.now);
-    if (!now) return now;
+    if (now == kNotYet) return now;
     const bool loops = opcode_of(word) == Opcode::MOP, is_next = queue.waiting.empty();
     const Entry::Kind kinds[] = {Entry::kInstruction, Entry::kRecorded,
                                  loops ? Entry::kReplayedByLoop : Entry::kReplayed};
-    queue.causes.push({{caller.site, queue.pushes++}, *now});
+    queue.causes.push({{caller.site, queue.pushes++}, now});
     queue.expanders.expand(word, [&](const Expanded& each) {
         queue.waiting.push({kinds[each.source], follows_at_once, each.slot, each.word, each.of_sfpi});
         follows_at_once |= each.source != Expanded::kRecorded;
@@ -43,19 +44,29 @@ Coprocessor::Time Coprocessor::push(const Caller& caller, uint32_t word, bool fo
 }
 
 // A step gives the processor a result, so it cannot wait in the queue.
-Coprocessor::Time Coprocessor::step(const Caller& caller, const riscv::Step& step, riscv::Hart& hart) {
+Coprocessor::Time Coprocessor::step(const Caller& caller, riscv::Hart& hart, uint32_t end) {
     Queue& queue = queues_[caller.site.thread];
-    if (!is_drained(queue)) return std::nullopt;
+    if (!is_drained(queue)) return kNotYet;
     Thread& thread = state_.threads[caller.site.thread];
-    const Cycle now = *room(queue, caller.now);
-    thread.origin = {caller.site, queue.pushes};
-    pass_gate(thread, Unit::kVector, now);
-    const Cycle begin = thread.now;
-    with_site([&] { return caller.site; }, [&] { vector_unit().run(thread, queue.expanders.replay, step, hart); });
-    // On the chip each cycle's instruction has a place in the queue.
-    for (Cycle passed = begin; passed < thread.now; ++passed, ++queue.pushes)
-        queue.passed_at[queue.passed++ % kQueueLength] = passed;
-    return now;
+    vector::Unit& unit = vector_unit();
+    vector::Sfpi& sfpi = unit.take_up(thread, caller.site.thread, queue.expanders.replay);
+    const riscv::Instruction* instructions = hart.image->instructions.data();
+    const riscv::Step* steps = hart.image->vector_steps.data();
+    thread.origin.site = caller.site;
+    for (Cycle now = caller.now;; hart.pc += 2) {
+        now = room(queue, now);
+        thread.origin.site.pc = riscv::Image::address_of(hart.pc);
+        thread.origin.site.ra = hart.x[riscv::kRa];
+        thread.origin.ticket = queue.pushes;
+        pass_gate(thread, Unit::kVector, now);
+        const Cycle begin = thread.now;
+        unit.run(thread, sfpi, steps[instructions[hart.pc].imm], hart);
+        // On the chip each cycle's instruction has a place in the queue.
+        uint64_t passed = queue.passed;
+        for (Cycle cycle = begin, last = thread.now; cycle < last; ++cycle) queue.passed_at[passed++ % kKept] = cycle;
+        queue.pushes = queue.passed = passed;
+        if (hart.pc + 2 >= end || instructions[hart.pc + 2].op != riscv::Op::Vector) return now;
+    }
 }
 
 void Coprocessor::store(const Caller& caller, Entry::Kind kind, uint32_t index, uint32_t value) {
@@ -97,7 +108,7 @@ std::optional<uint32_t> Coprocessor::load_register(const Caller& caller, uint32_
 }
 
 Coprocessor::Time Coprocessor::wait_until_idle(const Caller& caller) {
-    if (!is_drained(queues_[caller.site.thread])) return std::nullopt;
+    if (!is_drained(queues_[caller.site.thread])) return kNotYet;
     Thread& thread = state_.threads[caller.site.thread];
     if (vector_) vector_->finish(thread);
     for (const Party party : {Party::kThread, Party::kUnpackers, Party::kMath, Party::kPackers}) {
@@ -114,7 +125,7 @@ Coprocessor::Time Coprocessor::wait_for_loops(const Caller& caller) {
     Queue& queue = queues_[caller.site.thread];
     if (!queue.loops) return std::max(caller.now, queue.loops_done) + state_.costs.sync;
     queue.is_watched = true;
-    return std::nullopt;
+    return kNotYet;
 }
 
 void Coprocessor::change_semaphore(const Caller& caller, uint32_t index, bool posts) {
@@ -175,7 +186,7 @@ void Coprocessor::conclude(Queue& queue, Thread& thread, const Entry& entry, con
             [[fallthrough]];
         case Entry::kEndOfPush:
             packers_.tell();
-            queue.passed_at[queue.passed++ % kQueueLength] = thread.now;
+            queue.passed_at[queue.passed++ % kKept] = thread.now;
             break;
         case Entry::kConfig:
             write_config(state_, entry.index, entry.word);

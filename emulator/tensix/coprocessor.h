@@ -1,6 +1,6 @@
 // One core's Tensix coprocessor, as its three processors see it.
 //
-// A call that gives a time gives when the processor can go on. If it gives none, it has done nothing: the processor
+// A call that gives a time gives when the processor can go on. If it gives kNotYet, it has done nothing: the processor
 // must sleep until the host is told to wake it, and then call again.
 #pragma once
 
@@ -20,7 +20,9 @@ namespace xbench::tensix {
 
 class Coprocessor {
 public:
-    using Time = std::optional<Cycle>;
+    // Not a std::optional, which GCC returns through memory at a tenth of a vector kernel's time.
+    using Time = Cycle;
+    static constexpr Time kNotYet = ~Time{0};
 
     // A processor's access. Its site names the thread.
     struct Caller {
@@ -39,7 +41,8 @@ public:
 
     // `follows_at_once` if the processor's last instruction was a push too.
     Time push(const Caller& caller, uint32_t word, bool follows_at_once);
-    Time step(const Caller& caller, const riscv::Step& step, riscv::Hart& hart);
+    // As riscv::Bus.
+    Time step(const Caller& caller, riscv::Hart& hart, uint32_t end);
 
     // Stores take effect behind the instructions that were pushed before them, as kernels mean them to.
     void store_config(const Caller& caller, uint32_t index, uint32_t value);
@@ -69,7 +72,7 @@ public:
     uint64_t vector_instructions() const { return vector_ ? vector_->instructions() : 0; }
 
 private:
-    static constexpr uint32_t kQueueLength = 28;
+    static constexpr uint32_t kQueueLength = 28, kKept = std::bit_ceil(kQueueLength);
 
     struct Entry {
         enum Kind : uint8_t {
@@ -102,10 +105,10 @@ private:
     struct Queue {
         Expanders expanders;
         Fifo<Cause> causes;
-        Fifo<Entry> waiting;                          // expanded already
-        uint64_t pushes = 0, passed = 0;              // in all, and those whose instructions have all run
-        std::array<Cycle, kQueueLength> passed_at{};  // by ticket
-        uint32_t loops = 0;                           // among those that wait
+        Fifo<Entry> waiting;                   // expanded already
+        uint64_t pushes = 0, passed = 0;       // in all, and those whose instructions have all run
+        std::array<Cycle, kKept> passed_at{};  // by ticket
+        uint32_t loops = 0;                    // among those that wait
         Cycle loops_done = 0;
         bool is_watched = false;
     };

@@ -20,15 +20,20 @@ bool is_immediate(const Value& value) { return value.form == Form::kConstant && 
 
 }  // namespace
 
-uint32_t Sfpi::run(const Step& step, std::span<const uint32_t> x, std::span<const uint32_t> memory) {
-    if (values_.running_out()) {
-        for (const auto& slot : sequencer_.replay->slots()) {
-            const Instruction& it = slot.instruction;
-            for (Register* used : {it.a, it.b, it.c, it.result, it.other_result}) values_.keep(used);
-        }
-        values_.keep(other_result_);
-        values_.collect({x, memory});
+[[gnu::noinline]] void Sfpi::collect(const riscv::Hart& hart) {
+    for (const auto& slot : sequencer_.replay->slots()) {
+        const Instruction& it = slot.instruction;
+        for (Register* used : {it.a, it.b, it.c, it.result, it.other_result}) values_.keep(used);
     }
+    values_.keep(other_result_);
+    // The stack grows down from the statics, so nothing below it is in use.
+    const std::span ram(reinterpret_cast<const uint32_t*>(hart.local.ram), abi::kRamBytes / 4);
+    values_.collect({hart.x, ram.subspan(std::min<size_t>((hart.x[riscv::kSp] - abi::kRamBase) / 4, ram.size()))});
+}
+
+uint32_t Sfpi::run(const Step& step, const riscv::Hart& hart) {
+    if (values_.running_out()) collect(hart);
+    const riscv::Registers& x = hart.x;
     const uint32_t argument = step.constant + x[step.argument];
     Value &c = values_[x[step.c]], &d = values_[x[step.d]];
     switch (step.action) {

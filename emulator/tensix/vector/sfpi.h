@@ -3,6 +3,7 @@
 // That choice shows in the results, since a product that only feeds a sum is not rounded, and in the time.
 #pragma once
 
+#include "riscv/interpreter.h"
 #include "riscv/steps.h"
 #include "tensix/vector/sequencer.h"
 #include "tensix/vector/values.h"
@@ -16,8 +17,8 @@ public:
     Sfpi(Datapath& datapath, Sequencer& sequencer)
         : datapath_(datapath), sequencer_(sequencer), values_(datapath.registers) {}
 
-    // `x` is the processor's registers, and `memory` the part of its RAM that is in use. Gives the step's result.
-    uint32_t run(const Step& step, std::span<const uint32_t> x, std::span<const uint32_t> memory);
+    // Gives the step's result.
+    uint32_t run(const Step& step, const riscv::Hart& hart);
 
 private:
     struct Scope {
@@ -31,6 +32,7 @@ private:
     };
 
     // sfpi.cpp
+    void collect(const riscv::Hart& hart);
     Value& constant(const Step& step, uint32_t bits);
     Value& negate(Value& value);
     Value& multiply(const Step& step, Value& left, Value& right);

@@ -16,7 +16,17 @@ public:
 
     // `of_sfpi` stands for the word, if SFPI recorded it.
     void issue(Thread& thread, uint32_t word, const Instruction* of_sfpi, bool follows_at_once);
-    void run(Thread& thread, Replay& replay, const riscv::Step& step, riscv::Hart& hart);
+    // For the steps that follow, with nothing else between them.
+    Sfpi& take_up(Thread& thread, uint32_t number, Replay& replay);
+    void run(Thread& thread, Sfpi& sfpi, const riscv::Step& step, riscv::Hart& hart) {
+        if (step.vectors_held > thread.told.vectors_held) [[unlikely]]
+            hold_vectors(thread, step.vectors_held);
+        const Cycle began = begin(thread);
+        sequencer_.allow_gap();
+        const uint32_t result = sfpi.run(step, hart);
+        hart.x[step.result] = result;
+        end(thread, began);
+    }
 
     // The thread gives another unit an instruction.
     void pass_other(Thread& thread) {
@@ -29,8 +39,27 @@ public:
     uint64_t instructions() const { return sequencer_.instructions(); }
 
 private:
-    Cycle begin(Thread& thread);
-    void end(Thread& thread, Cycle began);
+    void serve(Thread& thread) {
+        if (state_.new_seed) [[unlikely]]
+            state_.new_seed = false, datapath_.seed(thread.config[state_.fields.seed]);
+        datapath_.dst.thread = &thread;
+    }
+    void hold_vectors(Thread& thread, uint32_t count);
+
+    // The sequencer's clock counts only its own cycles, since two threads may use it out of the order of their times.
+    Cycle begin(const Thread& thread) {
+        if (thread.now != last_end_) sequencer_.idle();
+        return sequencer_.clock();
+    }
+
+    void end(Thread& thread, Cycle began) {
+        const Cycle cycles = (sequencer_.clock() - began) * state_.costs.instruction;
+        if (!cycles) return;
+        state_.work(thread, &thread == &state_.threads.back() ? Party::kPackers : Party::kMath, thread.now,
+                    thread.now + cycles);
+        last_end_ = thread.now += cycles;
+        thread.vectors_done = thread.now + state_.costs.vector_latency;
+    }
 
     State& state_;
     Datapath datapath_;
