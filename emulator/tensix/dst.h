@@ -33,9 +33,11 @@ public:
         }
     }
 
-    void write(uint32_t row, bool wide, const uint32_t* __restrict values) {
+    void write(uint32_t row, bool wide, const uint32_t* values) {
+        write(row, wide, loaded<UnsignedWords>(values), loaded<UnsignedWords>(values + kColumns / 2));
+    }
+    void write(uint32_t row, bool wide, UnsignedWords left, UnsignedWords right) {
         const uint32_t at = place(row, wide);
-        const UnsignedWords left = loaded<UnsignedWords>(values), right = loaded<UnsignedWords>(values + kColumns / 2);
         defined_[at] = true;
         store(rows_[wide ? at + kLowHalves : at], narrowed(left, right));
         if (wide) store(rows_[at], narrowed(left >> 16, right >> 16));

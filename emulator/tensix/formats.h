@@ -68,9 +68,15 @@ constexpr uint32_t shortened(uint32_t x) {
 constexpr uint32_t lengthened(uint32_t x) { return x & kExponent ? x + (kRebias << kFloatPlaces) : x; }
 
 // Dst keeps the mantissa of a 16-bit float above its exponent. The top half of a 32-bit value is kept as a bfloat16.
-constexpr uint32_t bfloat16_into_dst(uint32_t x) { return (x >> 16 & 0x8000) | (x >> 8 & 0x7F00) | exponent_of(x); }
+template <typename Bits>
+constexpr Bits bfloat16_into_dst(Bits x) {
+    return (x >> 16 & 0x8000) | (x >> 8 & 0x7F00) | (x >> 23 & 0xFF);
+}
 constexpr uint32_t bfloat16_from_dst(uint32_t x) { return (x & 0x8000) << 16 | (x & 0xFF) << 23 | (x & 0x7F00) << 8; }
-constexpr uint32_t float16_into_dst(uint32_t x) { return (x >> 16 & 0x8000) | (x >> 8 & 0x7FE0) | (x >> 23 & 31); }
+template <typename Bits>
+constexpr Bits float16_into_dst(Bits x) {
+    return (x >> 16 & 0x8000) | (x >> 8 & 0x7FE0) | (x >> 23 & 31);
+}
 constexpr uint32_t float16_from_dst(uint32_t x) { return (x & 0x8000) << 16 | (x & 31) << 23 | (x & 0x7FE0) << 8; }
 constexpr uint32_t wide_into_dst(uint32_t x) { return bfloat16_into_dst(x) << 16 | (x & 0xFFFF); }
 constexpr uint32_t wide_from_dst(uint32_t x) { return bfloat16_from_dst(x >> 16) | (x & 0xFFFF); }

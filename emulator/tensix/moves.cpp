@@ -19,23 +19,21 @@ struct Move {
 };
 
 void write_row(const Move& move, const uint32_t* from, Dst& dst, uint32_t row) {
-    uint32_t values[kColumns], old[kColumns];
-    move.repeats_column ? void(std::fill_n(values, kColumns, *from)) : void(std::copy_n(from, kColumns, values));
-    const uint32_t dropped = move.flushes ? ~0u : 0;
-    for (uint32_t& x : values) x &= move.mask & ~(x & kExponent ? 0 : dropped);
-    if (move.format == Format::kTf32) {
-        for (uint32_t& x : values) x = wide_into_dst(x) | (move.low_half ? bfloat16_into_dst(x) : 0);
-        return dst.write(row, true, values);
+    UnsignedWords halves[2];
+    uint32_t values[kColumns];
+    if (move.low_half) dst.read(row, true, values);
+    for (uint32_t n = 0; n < 2; ++n) {
+        UnsignedWords x =
+            move.repeats_column ? UnsignedWords{} + *from : loaded<UnsignedWords>(from + n * kColumns / 2);
+        x &= move.flushes ? UnsignedWords((x & kExponent) != 0) & move.mask : UnsignedWords{} + move.mask;
+        const UnsignedWords narrow = has_short_exponent(move.format) ? float16_into_dst(x) : bfloat16_into_dst(x);
+        if (move.format == Format::kTf32)
+            halves[n] = narrow << 16 | (x & 0xFFFF) | (move.low_half ? narrow : UnsignedWords{});
+        else
+            halves[n] =
+                move.low_half ? narrow | (loaded<UnsignedWords>(values + n * kColumns / 2) & 0xFFFF'0000) : narrow;
     }
-    if (has_short_exponent(move.format))
-        for (uint32_t& x : values) x = float16_into_dst(x);
-    else
-        for (uint32_t& x : values) x = bfloat16_into_dst(x);
-    if (move.low_half) {
-        dst.read(row, true, old);
-        for (uint32_t i = 0; i < kColumns; ++i) values[i] |= old[i] & 0xFFFF'0000;
-    }
-    dst.write(row, move.low_half, values);
+    dst.write(row, move.format == Format::kTf32 || move.low_half, halves[0], halves[1]);
 }
 
 void read_row(const Move& move, const Dst& dst, uint32_t row, uint32_t* to) {

@@ -226,6 +226,10 @@ XBENCH_VECTORISED Mask equal_lanes(const Lanes& left, const Lanes& right) {
     return lanes_where([&](uint32_t i) { return left[i] == right[i]; });
 }
 
+XBENCH_VECTORISED Mask lanes_naming(const Lanes& indices, uint32_t index) {
+    return lanes_where([&](uint32_t i) { return (indices[i] & 15) == index; });
+}
+
 XBENCH_VECTORISED Mask lesser_lanes(const Lanes& left, const Lanes& right) {
     return lanes_where([&](uint32_t i) { return rank(left[i]) < rank(right[i]); });
 }

@@ -21,6 +21,7 @@ void blend(Mask mask, const Lanes& chosen, const Lanes& rest, Lanes& result);
 
 Mask negative_lanes(const Lanes& lanes);
 Mask equal_lanes(const Lanes& left, const Lanes& right);
+Mask lanes_naming(const Lanes& indices, uint32_t index);   // in their low four bits
 Mask lesser_lanes(const Lanes& left, const Lanes& right);  // by `rank`
 
 // Each lane's generator is a shift register.

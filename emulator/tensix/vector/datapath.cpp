@@ -112,7 +112,13 @@ void Datapath::execute(const Instruction& instruction) {
 void Datapath::multiply(const Instruction& instruction, Mask lanes) {
     const Opcode opcode = instruction.opcode;
     const uint32_t mode = instruction.mode, a_sign = mode << 31, c_sign = mode >> 1 << 31;
-    const Lanes& indices = registers[kIndexRegister].lanes;
+    // Takes the lanes out of `left` that name the same register as the first of them. Mostly that is all.
+    const auto next_index = [&indices = registers[kIndexRegister].lanes](Mask& left) {
+        const uint32_t index = indices[std::countr_zero(left)] & 15;
+        const Mask chosen = left & lanes_naming(indices, index);
+        left &= ~chosen;
+        return std::pair{index, chosen};
+    };
     Lanes result;
     if (opcode == SFPLUT || opcode == SFPLUTFP32) {
         look_up(instruction, registers, wormhole, result);
@@ -124,7 +130,10 @@ void Datapath::multiply(const Instruction& instruction, Mask lanes) {
         if (opcode == SFPMULI) multiply_add(immediate, c_sign, c, kZeros, 0, wormhole, result);
     } else if (mode & kIndirectSource) {
         Register gathered;
-        set_lanes(gathered.lanes, [&](uint32_t i) { return registers[indices[i] & 15].lanes[i]; });
+        for (Mask left = kAllLanes; left;) {
+            const auto [index, chosen] = next_index(left);
+            blend(chosen, registers[index].lanes, gathered.lanes, gathered.lanes);
+        }
         Instruction direct = instruction;
         direct.a = &gathered;
         direct.mode &= ~kIndirectSource;
@@ -137,11 +146,10 @@ void Datapath::multiply(const Instruction& instruction, Mask lanes) {
     }
     if (!(mode & kIndirectResult) || instruction.result == &registers[kMacroRegister])
         return write(instruction.result, result, lanes);
-    // The index register comes last, so it is read before it is written.
-    for (uint32_t index = 0; index < kWritableRegisters; ++index) {
-        if (const Mask chosen = lanes & lanes_where([&](uint32_t i) { return (indices[i] & 15) == index; }))
+    // A lane's index is not read again once its result is written.
+    while (lanes)
+        if (const auto [index, chosen] = next_index(lanes); index < kWritableRegisters)
             write(&registers[index], result, chosen);
-    }
 }
 
 void Datapath::calculate(const Instruction& instruction, Mask lanes) {

@@ -49,6 +49,13 @@ def median_errors(samples: np.ndarray) -> np.ndarray:
         # So few can lie close by luck: take the outliers in, and widen as Student's t does.
         sigma = samples.std(axis=1, ddof=1) * quantile(CONFIDENCE, count - 1) / quantile(CONFIDENCE)
     else:
-        deviations = np.abs(samples - np.median(samples, axis=1, keepdims=True))
-        sigma = SIGMA_IN_MADS * np.median(deviations, axis=1)
+        sigma = SIGMA_IN_MADS * _medians(np.abs(samples - _medians(samples)[:, None]))
     return np.asarray(sigma * math.sqrt(math.pi / 2 / count))
+
+
+def _medians(rows: np.ndarray) -> np.ndarray:
+    """np.median takes several times as long on short rows. NaN sorts last, and spreads."""
+    import numpy as np
+
+    ordered, count = np.sort(rows, axis=1), rows.shape[1]
+    return np.where(np.isnan(ordered[:, -1]), np.nan, (ordered[:, (count - 1) // 2] + ordered[:, count // 2]) / 2)

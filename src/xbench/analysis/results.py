@@ -130,7 +130,8 @@ _build = attrgetter("source_digest", "xb_build", "xb_vector")
 
 
 def _of_last_build(rows: Sequence[StoredRow]) -> list[StoredRow]:
-    own = [row for row in rows if _build(row) == _build(rows[-1])]
+    last = _build(rows[-1])
+    own = [row for row in rows if _build(row) == last]
     # One build and seed give one program, and the model gives that one time. Anything else is another build.
     programs = {row.seed: row.xb_program for row in own if row.has_time}
     modelled = modelled_times(own)

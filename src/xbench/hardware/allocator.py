@@ -1,5 +1,6 @@
 """Gives tensors their addresses and their TensorAccessorArgs words, as ttnn does."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from xbench.errors import Refused
@@ -19,25 +20,22 @@ class Heap:
     def __init__(self, label: str, addresses: range, downwards: bool) -> None:
         self.addresses = addresses
         self._label, self._downwards = label, downwards
-        self._taken: dict[int, int] = {}  # sizes by address
+        self.taken_bytes = 0
+        self._gaps = [addresses] if addresses else []  # in order
 
     def gaps(self) -> list[range]:
-        gaps, start = [], self.addresses.start
-        for address, size in sorted(self._taken.items()):
-            gaps.append(range(start, address))
-            start = address + size
-        return [*gaps, range(start, self.addresses.stop)]
-
-    @property
-    def taken_bytes(self) -> int:
-        return sum(self._taken.values())
+        return self._gaps[:] or [range(0)]
 
     def allocate(self, spec: TensorSpec, info: DeviceInfo) -> Placement:
+        self.take(placement := self.find_room(spec, info))
+        return placement
+
+    def find_room(self, spec: TensorSpec, info: DeviceInfo) -> Placement:
         # L1 tensors too start on a DRAM boundary, so that they are congruent with DRAM pages.
         size = round_up(spread(spec, info).bank_bytes, info.arch.dram_alignment)
-        fitting = [gap for gap in self.gaps() if len(gap) >= size]
-        if not fitting:
-            earlier = f", and earlier tensors take {self.taken_bytes:,}" if self._taken else ""
+        gap = next((gap for gap in (reversed(self._gaps) if self._downwards else self._gaps) if len(gap) >= size), None)
+        if gap is None:
+            earlier = f", and earlier tensors take {self.taken_bytes:,}" if self.taken_bytes else ""
             laid, widest = spread(spec, info), max(map(len, self.gaps()))
             banks = len(spec.sharding.cores) if spec.sharding else _bank_count(spec, info)
             whole = laid.bank_bytes * banks if spec.sharding else spec.pages * laid.stride
@@ -47,16 +45,30 @@ class Heap:
                 f"tensor '{spec.name}' does not fit: it needs {size:,} bytes of each {self._label}, "
                 f"which has {len(self.addresses):,} for tensors{earlier}",
             )
-        address = fitting[-1].stop - size if self._downwards else fitting[0].start
-        placement = Placement(address, _accessor(spec, info), size)
-        self.take(placement)
-        return placement
+        address = gap.stop - size if self._downwards else gap.start
+        return Placement(address, _accessor(spec, info), size)
 
     def take(self, placement: Placement) -> None:
-        self._taken[placement.address] = placement.bank_bytes
+        start, stop = placement.address, placement.address + placement.bank_bytes
+        at = self._gaps_up_to(start) - 1
+        left = filter(None, (range(self._gaps[at].start, start), range(stop, self._gaps[at].stop)))
+        self._gaps[at : at + 1] = left
+        self.taken_bytes += placement.bank_bytes
 
     def free(self, placement: Placement) -> None:
-        del self._taken[placement.address]
+        start, stop = placement.address, placement.address + placement.bank_bytes
+        first = end = self._gaps_up_to(start)
+        if first and self._gaps[first - 1].stop == start:
+            first -= 1
+            start = self._gaps[first].start
+        if end < len(self._gaps) and self._gaps[end].start == stop:
+            stop = self._gaps[end].stop
+            end += 1
+        self._gaps[first:end] = [range(start, stop)]
+        self.taken_bytes -= placement.bank_bytes
+
+    def _gaps_up_to(self, address: int) -> int:
+        return bisect_right(self._gaps, address, key=lambda gap: gap.start)
 
 
 def empty_heaps(info: DeviceInfo) -> dict[str, Heap]:

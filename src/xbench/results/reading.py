@@ -86,7 +86,12 @@ def _rows(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
         kinds[text] = tuple(by_column.values())
         numbers[text] = list(zip(*(_numbers(block, name) for name in by_column), strict=True)) or [()] * len(block)
     metrics, values = [kinds[text] for text in specs], [numbers[text][index] for index, text in enumerate(specs)]
-    columns |= {"noise": _noise(block), "metrics": metrics, "values": values, "is_total": [False] * len(block)}
+    columns |= {
+        "noise": _noise(block, columns["total_us"]),
+        "metrics": metrics,
+        "values": values,
+        "is_total": [False] * len(block),
+    }
     return map(StoredRow._make, zip(*(columns[name] for name in StoredRow._fields), strict=True))
 
 
@@ -94,27 +99,35 @@ def _values(block: pa.Table, name: str) -> list[Any]:
     if block.schema.get_field_index(name) < 0:
         return [None] * len(block)
     field, column = block.field(name), block[name].chunk(0)
+    if column.null_count == len(column) and name not in ("started_at", "verified"):
+        return [None] * len(column)
     if name == "started_at":
         return [moment or 0 for moment in column.view(pa.int64()).to_pylist()]
     if name == "verified":
         return [", ".join(names or ()) for names in column.to_pylist()]
     if is_json(field) or field.type != pa.string():
         return python_values(field, column)
-    return list(column.to_numpy(zero_copy_only=False))  # which makes each string once
+    encoded = column.dictionary_encode(null_encoding="encode")  # so that each string is made once
+    return list(np.array(encoded.dictionary.to_pylist(), object)[_viewed(encoded.indices, np.int32)].tolist())
+
+
+def _viewed(numbers: pa.Array, dtype: type[np.number]) -> np.ndarray:
+    """`to_numpy` would import pandas, which takes a tenth of a large comparison's time."""
+    return np.frombuffer(numbers.buffers()[1] or b"", dtype, len(numbers), numbers.offset * np.dtype(dtype).itemsize)
 
 
 def _numbers(block: pa.Table, name: str) -> list[float | None]:
     return [value if isinstance(value, int | float) and value - value == 0 else None for value in _values(block, name)]
 
 
-def _noise(block: pa.Table) -> list[float]:
+def _noise(block: pa.Table, totals: list[float | None]) -> list[float]:
     errors = np.full(len(block), np.nan)
     lists = block["samples_us"].chunk(0)
-    samples, offsets = lists.values.to_numpy(zero_copy_only=False), lists.offsets.to_numpy()
+    samples, offsets = _viewed(lists.values, np.float64), _viewed(lists.offsets, np.int32)
     counts = np.diff(offsets)
     with np.errstate(all="ignore"):
         for count in set(counts.tolist()):
             rows = np.flatnonzero(counts == count)
             errors[rows] = median_errors(samples[offsets[rows, None] + np.arange(count)])
-        errors /= np.abs(block["total_us"].to_numpy())
+        errors /= np.abs(np.array(totals, float))
     return list(errors.tolist())

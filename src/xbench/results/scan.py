@@ -32,6 +32,7 @@ class _Outline(NamedTuple):
 _outlines: dict[tuple[Path, int, int], _Outline] = {}
 # Decoding a schema takes longer than reading the footer that holds it, and most files have the same one.
 _schemas: dict[bytes, pa.Schema] = {}
+_leaf_names: dict[bytes, list[str]] = {}  # the column that each of parquet's own is part of
 
 
 def _newer(version: str) -> _LeftOut:
@@ -61,7 +62,13 @@ class Part:
 
     @cached_property
     def _footer(self) -> pq.FileMetaData:
-        return pq.read_metadata(pa.OSFile(os.fspath(self.path)))
+        with pa.OSFile(os.fspath(self.path)) as source:
+            return _opened(source).metadata
+
+    @property
+    def _encoded(self) -> bytes:
+        """Files that have the same have one schema."""
+        return bytes((self._footer.metadata or {}).get(b"ARROW:schema") or os.fsencode(self.path))
 
     def _outline(self) -> _Outline:
         metadata = self._footer.metadata or {}
@@ -69,8 +76,7 @@ class Part:
             raise _LeftOut("has no format version, so xbench did not write it")
         if int(metadata[VERSION_KEY]) > FORMAT_VERSION:
             raise _newer(metadata[VERSION_KEY].decode())
-        encoded = metadata.get(b"ARROW:schema") or os.fsencode(self.path)
-        if encoded not in _schemas:
+        if (encoded := self._encoded) not in _schemas:
             _schemas[encoded] = self._footer.schema.to_arrow_schema()
         return _Outline(_schemas[encoded], self._origin_in_footer(_schemas[encoded]) or self._read_origins())
 
@@ -117,8 +123,22 @@ class Part:
         if self._table is not None:
             return self._table.select([name for name in self._table.column_names if not columns or name in columns])
         with pa.OSFile(os.fspath(self.path)) as source:
-            file = pq.ParquetFile(source, metadata=self._footer, pre_buffer=False, page_checksum_verification=True)
-            return file.read(columns and list(dict.fromkeys(columns)), use_threads=False)
+            reader = _opened(source, self._footer)
+            return reader.read_all(_leaves(reader, self._encoded, columns) if columns else None, use_threads=False)
+
+
+def _opened(source: pa.NativeFile, footer: pq.FileMetaData | None = None) -> pq.ParquetReader:
+    """pq.ParquetFile would list the columns anew for each file, which takes longer than reading them."""
+    reader = pq.ParquetReader()
+    reader.open(source, metadata=footer, pre_buffer=False, page_checksum_verification=True)
+    return reader
+
+
+def _leaves(reader: pq.ParquetReader, encoded: bytes, columns: Collection[str]) -> list[int]:
+    if encoded not in _leaf_names:
+        _leaf_names[encoded] = [path[0] for path in reader.column_paths]
+    wanted = set(columns)
+    return [index for index, name in enumerate(_leaf_names[encoded]) if name in wanted]
 
 
 def _origin_of_each_row(table: pa.Table) -> list[Origin]:

@@ -4,9 +4,10 @@ import functools
 import json
 import os
 import re
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from xbench.emu.places import with_source
 from xbench.emu.toolchain import cache, card_warnings, includes, limits, messages, overlay, text_fixes, zig
@@ -21,7 +22,10 @@ from xbench.hardware.program import CircularBuffer, Kernel, Program
 
 # Enough for the kernels of neighbouring points, and few enough that a long sweep's memory stays flat.
 _MEMO_SIZE = 256
-_MOST_COMPILERS = 5
+_in_memo: WeakValueDictionary[Recipe, Binary] = WeakValueDictionary()
+_MOST_COMPILERS = max(
+    5, len(os.sched_getaffinity(0))
+)  # a core has five processors, and a program may have more kinds of core
 _LINE_MARKER = re.compile(r'^# (\d+) "(.+)".*\n', re.MULTILINE)
 _IN_ASSEMBLY = re.compile(r"inline asm|constraint '")
 
@@ -80,7 +84,7 @@ def _build_all(
     recipes = [Recipe.all_of(kernel, info, cbs, tree) for kernel in kernels]
     with ThreadPoolExecutor(_MOST_COMPILERS) as pool:
         try:
-            builds = [{recipe: pool.submit(_build, recipe) for recipe in each} for each in recipes]
+            builds = [{recipe: _started(recipe, pool) for recipe in each} for each in recipes]
             return [
                 tuple(_checked(kernel.name, recipe, build) for recipe, build in its_builds.items())
                 for kernel, its_builds in zip(kernels, builds, strict=True)
@@ -94,9 +98,14 @@ def _build_all(
             raise
 
 
-def _checked(kernel: str, recipe: Recipe, build: Future[Binary]) -> Binary:
+def _started(recipe: Recipe, pool: ThreadPoolExecutor) -> Callable[[], Binary]:
+    """Starting a thread would take much of a small launch's time."""
+    return functools.partial(_build, recipe) if recipe in _in_memo else pool.submit(_build, recipe).result
+
+
+def _checked(kernel: str, recipe: Recipe, build: Callable[[], Binary]) -> Binary:
     try:
-        binary = build.result()
+        binary = build()
     except zig.ToolFailed as failure:
         # A worker's standard output is the run's log.
         print(f"The compiler's output for kernel '{kernel}' ({recipe.processor}):\n{failure}", flush=True)
@@ -128,7 +137,8 @@ def _build(recipe: Recipe) -> Binary:
     warnings, _, elf = entry.content.partition(b"\n")
     groups = ([messages.Diagnostic(*each) for each in group] for group in json.loads(warnings))
     refusals = tuple(dict.fromkeys(card_warnings.refusals(groups, recipe)))
-    return Binary(elf, recipe.portable(recipe.source), limits.ram_left(recipe), refusals)
+    binary = _in_memo[recipe] = Binary(elf, recipe.portable(recipe.source), limits.ram_left(recipe), refusals)
+    return binary
 
 
 def _inputs(recipe: Recipe, headers: includes.Precompiled, work: Path) -> list[object]:

@@ -57,6 +57,7 @@ def precompiled(recipe: Recipe) -> Precompiled:
         macros |= earlier
 
 
+@functools.cache
 def require_usable(tree: TtMetal, arch: str) -> None:
     """Refuses a tree that is too old, or that lacks a place which the emulator must edit."""
     if not cache.has_shared(_overlay_name(tree, arch)):

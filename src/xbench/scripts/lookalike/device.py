@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import sys
-from collections.abc import Callable, Sequence
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,11 @@ from xbench.scripts.lookalike.mesh import MeshShape
 from xbench.scripts.lookalike.specs import TensorSpec, to_hardware
 from xbench.scripts.modelled_profiler import Profiler
 from xbench.scripts.reading import Region
+from xbench.scripts.regions import Span, as_bytes, runs
 
 Command = Callable[[], None]
+# Of the tensors that a launch is told of, on each side. Messages can name those.
+NEIGHBOURS = 16
 _PACKAGE = str(Path(__file__).parent)
 
 
@@ -48,7 +52,9 @@ class MeshDevice(Explained):
         self.emulator, self.info = emulator, emulator.info
         self.heaps = empty_heaps(self.info)
         self.is_open = True
-        self.regions: dict[str, Region] = {}
+        self._regions: dict[tuple[str, int], Region] = {}  # by place
+        self._spans: dict[str, list[Span]] = {"dram": [], "l1": []}
+        self._made_at = Counter[str]()
         self.traces: dict[int, list[Command]] = {}
         self.capturing: list[Command] | None = None
         self.cached_programs: set[int] = set()
@@ -57,19 +63,30 @@ class MeshDevice(Explained):
     def allocate(self, spec: TensorSpec) -> Buffer:
         heap = spec.memory_config.buffer_type.name.lower()
         place = _callers_line()
-        names = itertools.chain([place], (f"{place} #{number}" for number in itertools.count(2)))
+        self._made_at[place] += 1
         with refusing():
-            layout = to_hardware(spec, next(name for name in names if name not in self.regions))
-            return self.adopt(Region(layout, self.heaps[heap].allocate(layout, self.info)), heap)
+            layout = to_hardware(spec, place if (number := self._made_at[place]) == 1 else f"{place} #{number}")
+            return self.adopt(Region(layout, self.heaps[heap].find_room(layout, self.info)), heap)
 
     def adopt(self, region: Region, heap: str) -> Buffer:
         self.heaps[heap].take(region.placement)
-        self.regions[region.spec.name] = region
+        self._regions[region.place] = region
+        insort(self._spans[region.spec.memory], _span_of(region))
         return Buffer(self, region, heap)
 
     def release(self, buffer: Buffer) -> None:
-        self.heaps[buffer.heap].free(buffer.region.placement)
-        del self.regions[buffer.region.spec.name]
+        region = self._regions.pop(buffer.region.place)
+        self.heaps[buffer.heap].free(region.placement)
+        spans = self._spans[region.spec.memory]
+        del spans[bisect_left(spans, _span_of(region))]
+
+    def regions(self, pointers: Collection[int]) -> list[Region]:
+        """The tensors that are pointed into, or near one that is. Those between count as one."""
+        return [
+            self._regions[memory, span[0]] if is_one else as_bytes(memory, span, self.info)
+            for memory, spans in self._spans.items()
+            for span, is_one in runs(spans, pointers, NEIGHBOURS)
+        ]
 
     def hold(self, regions: Sequence[Region]) -> Any:
         """The emulator's memory, with these as its tensors. A trace's may have been freed since it was captured."""
@@ -165,6 +182,10 @@ class MeshDevice(Explained):
 
     def __repr__(self) -> str:
         return "MeshDevice(1x1 grid, 1 devices)"
+
+
+def _span_of(region: Region) -> Span:
+    return region.placement.address, region.placement.address + region.placement.bank_bytes
 
 
 def _callers_line() -> str:

@@ -12,7 +12,8 @@ from xbench.scripts.lookalike.device import MeshDevice
 from xbench.scripts.lookalike.mesh import MeshProgramDescriptor
 from xbench.scripts.lookalike.session import current
 from xbench.scripts.lookalike.tensor import Tensor
-from xbench.scripts.reading import only_program, read_call
+from xbench.scripts.reading import only_program
+from xbench.scripts.regions import read_with_regions
 
 _trace_ids = itertools.count()
 
@@ -27,10 +28,9 @@ def generic_op(
     if len(operands) < 2:
         raise Refusal(f"io_tensors must contain at least one input tensor and one output tensor, got {len(operands)}")
     session, device = current(), operands[0].device
-    regions = list(device.regions.values())
     with refusing(), session.observer.watching():
         descriptor = only_program(program_descriptor)
-        call = read_call(io_tensors, descriptor, regions, session.files)
+        call = read_with_regions(io_tensors, descriptor, device.regions, session.files)
     key = compute_program_descriptor_hash(descriptor)
     if key not in device.cached_programs:
         device.refuse_in_capture("Loading a program that has not run before is")

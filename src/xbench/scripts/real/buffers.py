@@ -1,8 +1,7 @@
 """What is allocated on a device, from its allocator: tensors, global semaphores and all else."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from bisect import insort
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import ttnn
@@ -13,20 +12,36 @@ from xbench.hardware.device_info import DeviceInfo, Placement
 from xbench.hardware.program import Program
 from xbench.hardware.tensors import Sharding, TensorSpec, round_up
 from xbench.scripts.reading import Region
+from xbench.scripts.regions import Span, as_bytes, holder, runs
 
 Place = tuple[str, int]
-Span = tuple[int, int]
 
 
 class Blocks:
     """Reading it takes time for each buffer, but none for each page."""
 
     def __init__(self, device: Any, info: DeviceInfo) -> None:
-        self._info = info
+        self._device, self._info = device, info
+        self._read(_views(device))
+
+    def _read(self, views: Mapping[str, Any]) -> None:
+        self._taken = {name: view.total_bytes_allocated_per_bank for name, view in views.items()}
+        self._is_foreseen, self._strays = False, set[int]()
         try:
-            self._spans = _from_block_tables(device, info)
+            self._spans = _from_block_tables(views, self._info)
         except TypeError:  # an old ttnn cannot hand its tables to Python
-            self._spans = _from_report(device, info)
+            self._spans = _from_report(self._device, self._info)
+
+    def catch_up(self, live: Iterable[Region]) -> None:
+        """Reads them again, unless these tensors account for all that the allocator's totals have changed by."""
+        for spec, placement in live:
+            if not self.holder(spec.memory, start := placement.address):
+                size = round_up(placement.bank_bytes, self._info.arch.dram_alignment)
+                insort(self._spans[spec.memory], (start, start + size))
+                self._taken[spec.memory.upper()] += size
+        self._is_foreseen, views = True, _views(self._device)
+        if any(view.total_bytes_allocated_per_bank != self._taken[name] for name, view in views.items()):
+            self._read(views)
 
     def add_freed(self, region: Region) -> None:
         """An op may free its input before the launch that reads it. Whatever has taken its place joins it."""
@@ -39,33 +54,26 @@ class Blocks:
         spans[:] = sorted({*spans, joined}.difference(set(met) - {joined}))
 
     def holder(self, memory: str, address: int) -> Span | None:
-        spans = self._spans[memory]
-        before = bisect_right(spans, (address + 1,))
-        return spans[before - 1] if before and address < spans[before - 1][1] else None
+        return holder(self._spans[memory], address)
 
-    def region(self, memory: Any, span: Span, name: str | None = None) -> Region:
-        """As bytes, with one row for each bank."""
-        info, (start, end) = self._info, span
-        banks = info.dram_banks if memory == "dram" else info.cols * info.rows
-        spec = TensorSpec(name or f"at {start:#x} in {memory.upper()}", (banks, end - start), "uint8", memory=memory)
-        return Region(spec, Placement(start, (), end - start))
+    def region(self, memory: str, span: Span, name: str | None = None) -> Region:
+        return as_bytes(memory, span, self._info, name)
 
     def regions(self, pointers: Iterable[int], names: Mapping[Place, str]) -> list[Region]:
         """One for each block that is pointed into. The blocks between those count as one, so that there are few."""
         pointers = set(pointers)
+        # One buffer may have gone unseen, and another of its size have come. A launch would point to that.
+        if self._is_foreseen and not self._unheld(pointers) <= self._strays:
+            self._read(_views(self._device))
+        self._strays |= self._unheld(pointers)
         return [
             self.region(memory, span, names.get((memory, span[0])) if is_one else None)
             for memory in self._spans
-            for span, is_one in self._runs(memory, pointers)
+            for span, is_one in runs(self._spans[memory], pointers)
         ]
 
-    def _runs(self, memory: str, pointers: Iterable[int]) -> Iterator[tuple[Span, bool]]:
-        spans = self._spans[memory]
-        cuts = {0, len(spans)}
-        for pointer in pointers:
-            after = bisect_right(spans, (pointer + 1,))
-            cuts |= {after - 1, after} if self.holder(memory, pointer) else {after}
-        return (((spans[first][0], spans[end - 1][1]), end == first + 1) for first, end in pairwise(sorted(cuts)))
+    def _unheld(self, pointers: set[int]) -> set[int]:
+        return {at for at in pointers if not any(holder(spans, at) for spans in self._spans.values())}
 
 
 def cb_region(program: Program, info: DeviceInfo) -> list[Region]:
@@ -85,17 +93,22 @@ def places_of(region: Region, info: DeviceInfo) -> tuple[Places, int]:
     return None if region.spec.memory == "dram" else cores, region.placement.address
 
 
-def _from_block_tables(device: Any, info: DeviceInfo) -> dict[str, list[Span]]:
-    def spans(kind: Any, base: int) -> list[Span]:
-        table = ttnn.get_memory_view(device, kind).block_table
-        taken = ((base + int(block["address"]), int(block["size"])) for block in table if block["allocated"] == "yes")
-        return [(start, start + size) for start, size in taken]
-
-    kinds = ttnn.BufferType
-    in_dram = sum(ttnn.get_memory_view(device, kind).total_bytes_per_bank for kind in (kinds.DRAM, kinds.TRACE))
+def _views(device: Any) -> dict[str, Any]:
     return {
-        "dram": sorted(spans(kinds.DRAM, info.arch.dram_end - in_dram)),
-        "l1": sorted([*spans(kinds.L1, info.cb_base), *spans(kinds.L1_SMALL, info.l1_bytes - info.l1_small_bytes)]),
+        name: ttnn.get_memory_view(device, getattr(ttnn.BufferType, name))
+        for name in ("DRAM", "TRACE", "L1", "L1_SMALL")
+    }
+
+
+def _from_block_tables(views: Mapping[str, Any], info: DeviceInfo) -> dict[str, list[Span]]:
+    def spans(view: Any, base: int) -> list[Span]:
+        taken = [block for block in view.block_table if block["allocated"] == "yes"]
+        return [(start := base + int(block["address"]), start + int(block["size"])) for block in taken]
+
+    dram, trace, l1, small = views.values()
+    return {
+        "dram": sorted(spans(dram, info.arch.dram_end - dram.total_bytes_per_bank - trace.total_bytes_per_bank)),
+        "l1": sorted([*spans(l1, info.cb_base), *spans(small, info.l1_bytes - info.l1_small_bytes)]),
     }
 
 

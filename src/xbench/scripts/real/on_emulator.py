@@ -3,7 +3,7 @@
 import itertools
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
@@ -31,6 +31,7 @@ from xbench.scripts.real.stock import UNNAMED, StockCalls
 from xbench.scripts.real.tensors import on_device, spec_of
 from xbench.scripts.real.wrapping import Launch, Original, StockOp, Wrapper, trace_named, wrap, wrap_opening
 from xbench.scripts.recorder import Recorder
+from xbench.scripts.regions import as_bytes
 
 _KERNEL_NUMBER = "XBENCH_KERNEL"
 # Those that can launch a program, or show a tensor's values, and are no ops.
@@ -46,6 +47,7 @@ class EmulatorWrapper(Wrapper):
         self._lines: dict[int, str] = {}  # where each tensor was made, by its id
         self._opt_level = cache(self._read_opt_level)
         self._trace_ids = itertools.count()
+        self._blocks: Blocks | None = None
 
     def install(self) -> None:
         super().install()
@@ -84,7 +86,7 @@ class EmulatorWrapper(Wrapper):
     def _close_device(self, original: Original, *args: Any, **keywords: Any) -> None:
         if self._profiler and self._profiler.unread:  # ttnn reads what is left as it closes
             self._profiler.read()
-        self._capturing, self._traces = None, {}
+        self._capturing, self._traces, self._blocks = None, {}, None
         original(*args, **keywords)
 
     def _catch_up(self) -> None:
@@ -124,16 +126,13 @@ class EmulatorWrapper(Wrapper):
 
     def _launch(self, launch: Launch) -> Any:
         """ttnn judges the program, and then the emulator runs the descriptor itself, as it does for the look-alike."""
-        bridge = self._bridge
         with _as_ttnn_would():
             names, taken = dict[Place, str](), Names()
             for tensor in launch.tensors:
                 if (place := read_operand(tensor).place) not in names:
                     names[place] = taken.unique(self._lines.get(tensor.tensor_id, "operand"))
             with self._recorder.watching():
-                call = self._exactly(
-                    launch.read(Blocks(bridge.device, bridge.emulator.info), self._files, names), launch
-                )
+                call = self._exactly(launch.read(self._blocks_with(launch.tensors), self._files, names), launch)
             with self._refusing_in_capture():
                 result, call = self._judged_by_ttnn(launch, call)
             self._now_or_in_trace(partial(self._run, EmulatedBench, call))
@@ -201,15 +200,24 @@ class EmulatorWrapper(Wrapper):
             return None
         return Region(spec, Placement(tensor.buffer_address(), (), spread(spec, self._bridge.emulator.info).bank_bytes))
 
+    def _blocks_with(self, tensors: Iterable[ttnn.Tensor]) -> Blocks:
+        if self._blocks is None:
+            self._blocks = Blocks(self._bridge.device, self._bridge.emulator.info)
+        else:
+            self._blocks.catch_up(filter(None, (self._region_of(each, "new") for each in tensors)))
+        return self._blocks
+
     def _allocate(self, original: Original, *args: Any, **keywords: Any) -> Any:
         """Where a card leaves old data, on which a kernel that writes nothing could pass."""
         tensor = original(*args, **keywords)
-        blocks, memory = Blocks(self._bridge.device, self._bridge.emulator.info), self._bridge.emulator.memory
-        for kind, address in (read_operand(each).place for each in on_device(tensor)):
-            if span := blocks.holder(kind, address):
-                spec, placement = blocks.region(kind, span)
-                memory.hold([spec], {spec.name: placement})
-                memory.poison(spec.name)
+        emulator = self._bridge.emulator
+        for each in on_device(tensor):
+            (kind, address), known = read_operand(each).place, self._region_of(each, "new")
+            span = (address, address + known.placement.bank_bytes) if known else Blocks(self._bridge.device, emulator.info).holder(kind, address)
+            if span and span[0] < span[1]:
+                spec, placement = as_bytes(kind, span, emulator.info)
+                emulator.memory.hold([spec], {spec.name: placement})
+                emulator.memory.poison(spec.name)
         return self._named(tensor)
 
     def _named(self, result: Any) -> Any:

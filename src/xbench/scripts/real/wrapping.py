@@ -12,11 +12,11 @@ from wrapt import register_post_import_hook
 
 from xbench.digests import digest_of
 from xbench.scripts.files import KernelFiles
-from xbench.scripts.fingerprint import Fingerprint
-from xbench.scripts.reading import Call, Operand, only_program, read_call, read_operand
+from xbench.scripts.reading import Call, Operand, only_program, read_operand
 from xbench.scripts.real.buffers import Blocks, Place
 from xbench.scripts.real.tensors import logical_values, on_device
 from xbench.scripts.recorder import Recorder
+from xbench.scripts.regions import read_with_regions
 from xbench.scripts.run import Row
 
 Original = Callable[..., Any]
@@ -66,10 +66,7 @@ class Launch(NamedTuple):
     with_descriptor: Callable[[Any], Any]
 
     def read(self, blocks: Blocks, files: KernelFiles, names: Mapping[Place, str]) -> Call:
-        descriptor = only_program(self.given)
-        pointers = [each.buffer_address() or 0 for each in (*self.tensors, *descriptor.cbs)]
-        call = read_call(self.tensors, descriptor, blocks.regions(pointers, names), files)
-        return call._replace(regions=blocks.regions([*pointers, *Fingerprint(call).large.tolist()], names))
+        return read_with_regions(self.tensors, only_program(self.given), partial(blocks.regions, names=names), files)
 
 
 class Wrapper(ABC):
