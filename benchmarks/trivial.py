@@ -42,6 +42,7 @@ XBENCH = (sys.executable, "-m", "xbench")
 class Cost:
     seconds: float
     peak_mb: float  # of the largest process among the command and its children
+    cpu_seconds: float  # of them all
 
 
 def make_workspace(folder: Path) -> None:
@@ -61,4 +62,4 @@ def cost_of(command: list[str], folder: Path, **env: str) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
