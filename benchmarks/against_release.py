@@ -1,4 +1,4 @@
-"""Whole commands beside an earlier release: a sweep's time, a large matmul's, and the memory of large tensors.
+"""Whole commands beside an earlier release: the demo's time, a sweep's, a large matmul's, and large tensors' memory.
 
 python benchmarks/against_release.py PATH_OF_THAT_RELEASES_XBENCH
 """
@@ -8,10 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from emulator_points import verdict
 from trivial import XBENCH, cost_of
 
 RUNS = 3
 ROOT = Path(__file__).resolve().parents[1]
+DEMO = ["+exp=bcast2", "-m", "sb=16384,49152"]
 SWEEP = ["+exp=bcast2", "-m", "sb=range(1024,41984,1024)"]
 MATMUL = ["+exp=matmul", "m=1280", "k=2816", "n=2816", "max_cols=11", "sub_m=2", "sub_n=4"]
 LARGE = """\
@@ -40,11 +42,23 @@ void kernel_main() {
 """
 
 
-def best(program, words, folder):
-    """The first run fills the kernel cache."""
-    command = [*program, *words, "device=emu"]
-    cache = str(folder / "cache")
-    return min((cost_of(command, folder, XBENCH_CACHE=cache) for _ in range(RUNS + 1)), key=lambda cost: cost.seconds)
+# With how many times as fast as the release each should be.
+WORK = (
+    ("the demo", DEMO, 1),
+    ("40 bcast2 points", SWEEP, 1),
+    ("matmul", MATMUL, 1.5),
+    ("two 64 MiB tensors", ["+exp=large"], 1),
+)
+
+
+def quickest(words, folders):
+    """Of the release and of this xbench, which take turns. The first run of each fills its kernel cache."""
+    sides = list(zip((sys.argv[1:], XBENCH), folders, strict=True))
+    turns = [
+        [cost_of([*program, *words, "device=emu"], at, XBENCH_CACHE=str(at / "cache")) for program, at in sides]
+        for _ in range(RUNS + 1)
+    ]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True)]
 
 
 with tempfile.TemporaryDirectory() as name:
@@ -55,9 +69,11 @@ with tempfile.TemporaryDirectory() as name:
             (folder / file).write_text(text)
         shutil.copy(ROOT / "conf/exp/matmul.yaml", folder / "conf/exp")
         shutil.copytree(ROOT / "kernels/matmul", folder / "kernels/matmul")
-    for label, words in (("40 bcast2 points", SWEEP), ("matmul", MATMUL), ("two 64 MiB tensors", ["+exp=large"])):
-        then, now = (best(*pair) for pair in zip((sys.argv[1:], XBENCH), (words, words), folders, strict=True))
-        print(
-            f"{label}: {then.seconds:.2f} s then, {now.seconds:.2f} s now; "
-            f"largest process {then.peak_mb:.0f} MB then, {now.peak_mb:.0f} MB now"
-        )
+    met = True
+    for label, words, target in WORK:
+        then, now = quickest(words, folders)
+        ratio = then.seconds / now.seconds
+        line = f"{label}: {then.seconds:.2f} s and {then.peak_mb:.0f} MB then, "
+        line += f"{now.seconds:.2f} s and {now.peak_mb:.0f} MB now, {ratio:.2f}x (target {target})"
+        met &= verdict(line, ratio >= target)
+sys.exit(0 if met else 1)

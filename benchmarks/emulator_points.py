@@ -46,7 +46,7 @@ class Prepared:
         return self.device.time(program, None, self._request)
 
     def emulated_seconds(self, program, tries=5):
-        """The least CPU time of a run without the poisoning of CBs, once the kernels are built."""
+        """The least CPU time of a run, on all its threads, once the kernels are built."""
         self.device.launch(program)
         seconds = []
         for _ in range(tries):

@@ -21,6 +21,7 @@ from xbench.hardware.tensors import Core, TensorSpec
 TARGET_MIPS = 200
 TARGET_LAUNCH_MS = 0.3
 TARGET_CHECK_RATIO = 1.5
+TARGET_SCATTER_SECONDS, TARGET_SCATTER_MIB = 3, 150
 # Ten times the transfers may cost this much more than ten times, for caches and noise.
 LINEAR_SLACK = 1.3
 
@@ -156,7 +157,13 @@ def growth(scratch):
     (few_s, few_mib), (many_s, many_mib) = costs
     times, memory = many_s / few_s, many_mib / max(few_mib, 1)
     line = f"ten times the transfers: {times:.1f}x the time, {memory:.1f}x the memory (target {10 * LINEAR_SLACK:g})"
-    return verdict(line, max(times, memory) <= 10 * LINEAR_SLACK)
+    return all(
+        [
+            verdict(line, max(times, memory) <= 10 * LINEAR_SLACK),
+            verdict(f"the larger in {TARGET_SCATTER_SECONDS} s", many_s <= TARGET_SCATTER_SECONDS),
+            verdict(f"the larger in {TARGET_SCATTER_MIB} MiB", many_mib <= TARGET_SCATTER_MIB),
+        ]
+    )
 
 
 def main():

@@ -1,8 +1,8 @@
 """One launch of bcast2 on the emulator and, through real ttnn, on a simulator. Needs `make rig`.
 
 The simulator is ttsim at 12x10 when XBENCH_TTSIM names its library, and otherwise wolfpine on a small grid. Each side
-gives its quickest launch of kernels that are already built, without the poisoning of CBs. The simulator's is wall time
-around ttnn.generic_op and a synchronise; the emulator's is CPU time, with all its checks on.
+gives its quickest launch of kernels that are already built. The simulator's is wall time around ttnn.generic_op and a
+synchronise; the emulator's is CPU time, with all its checks on.
 """
 
 import sys
@@ -17,7 +17,7 @@ from tests.devices.ttnn.beside_ttnn import time_as_on_a_card
 from xbench.devices.base import TimingRequest
 
 # The kernel's self-check, and how many times as fast as the simulator the emulator must be.
-TARGETS = {"checked": ("with", 20), "timed": ("without", 1)}
+TARGETS = {"checked": ("with", 50), "timed": ("without", 3)}
 ON_TTSIM = ("cols=12", "rows=10", "sb=49152")
 ON_WOLFPINE = ("cols=3", "rows=2", "sb=1024", "defs=[BC_LOOPBACK]")
 

@@ -26,6 +26,8 @@ def seconds(program, ttnn, launch, count):
 
 
 ways = [(sys.argv[1:] or XBENCH, "lookalike", "generic_op")]
+if not sys.argv[1:] and Path(RIG[0]).exists():
+    ways += [(RIG, "real", "generic_op"), (RIG, "real", "add")]
 met = True
 for way in ways:
     few, many = (seconds(*way, count) for count in (FEW, MANY))

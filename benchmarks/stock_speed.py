@@ -3,7 +3,7 @@
     XBENCH_TTSIM=/path/to/libttsim.so python benchmarks/stock_speed.py [OP ...]
 
 Each figure is the wall time around a call and a synchronise, with the kernels built. The op is called several times on
-new values. The first call is the one that xbench checks and times, and the quickest of the others is the repeat.
+new values. xbench checks and times the first call, simulates the second and makes a tape of it, and plays the rest.
 """
 
 import json
@@ -55,16 +55,18 @@ def main():
     met = True
     for op in sys.argv[1:] or OPS:
         calls(op, 1)  # fills the kernel cache
-        (first, *later), digests = calls(op, 4)
-        line = f"{op}: first {first:.3f} s, repeat {min(later):.3f} s"
+        (first, second, *later), digests = calls(op, 4)
+        ours = {"first": first, "second": second, "later": min(later)}
         if not rig.TTSIM:
-            print(line)
+            print(f"{op}:", ", ".join(f"{call} {seconds:.3f} s" for call, seconds in ours.items()))
             continue
-        (_, simulated), expected = calls(op, 2, on_ttsim=True)
-        if digests[:2] != expected:
+        (_, *built), expected = calls(op, 3, on_ttsim=True)
+        if digests[:3] != expected:
             sys.exit(f"{op}: the results differ from ttsim's, so the times mean nothing.")
-        ratio = simulated / min(later)
-        met &= verdict(f"{line}; ttsim {simulated:.2f} s, {ratio:.1f}x (target {TARGET})", ratio >= TARGET)
+        for call, seconds in ours.items():
+            ratio = min(built) / seconds
+            line = f"{op}, {call} call: ttsim {min(built):.2f} s, emu {seconds:.3f} s, {ratio:.1f}x (target {TARGET})"
+            met &= verdict(line, ratio >= TARGET)
     return 0 if met else 1
 
 

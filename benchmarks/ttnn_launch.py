@@ -20,8 +20,9 @@ emulating, execute = [], Emulator._execute
 
 def timed(*args, **keywords):
     started = time.process_time()
-    execute(*args, **keywords)
+    run = execute(*args, **keywords)
     emulating.append(time.process_time() - started)
+    return run
 
 
 def beyond_ms(launch):

@@ -56,6 +56,13 @@ def test_the_survey_passes_with_a_timed_row_for_every_launch(user, chip, on_ttsi
     assert {name: digests[name] for name in expected} == expected
 
 
+def test_repeats_that_tapes_play_give_the_bits_of_a_first_launch(user):
+    done, _ = survey(user, names="add matmul max_pool2d softmax", SURVEY_REPEATS="1", PYTEST_ADDOPTS="-s")
+    played = {name: (int(some), int(whole)) for name, some, whole in re.findall(r"(\w+): (\d+) of (\d+) la", done.out)}
+    assert played["add"] == played["matmul"] == (1, 1) and played["max_pool2d"][0] > 1
+    assert played["softmax"] == (0, 1)  # it uses the vector unit
+
+
 def test_ops_that_spread_over_the_banks_on_a_chip_that_lacks_one(user):
     done, digests = survey(user, "device.chip=p100", names="add matmul embedding reshard max_pool2d")
     assert len(digests) == 5 and set(done.statuses) == {"ok"}

@@ -1,5 +1,6 @@
 """What the look-alike promises of a script holds under real ttnn too."""
 
+import re
 import shutil
 import subprocess
 
@@ -189,3 +190,8 @@ def test_a_checkouts_own_files_are_those_that_it_started_from(tmp_path):
     assert tree.has_unchanged(theirs) and not tree.has_unchanged(mine)
     theirs.write_text("// edited")
     assert not tree.has_unchanged(theirs)
+
+
+def test_a_long_launch_names_its_op(real):
+    body = "from xbench.emu import long_launches\nlong_launches.QUIET_S = 0\n" + TILES.replace("64, 64", "1024, 1024")
+    assert re.search(r"ttnn.add has run for \d s, and is at [\d,]+ us", real(body + "ttnn.add(y, y)").err)

@@ -37,6 +37,20 @@ def test_each_fidelity_is_more_accurate_than_the_last(emu, tmp_path):
     assert errors[0] > errors[1] > errors[2] > errors[3] == 0
 
 
+@pytest.mark.parametrize("setting", [setting for setting in SETTINGS if setting.inputs != "bfloat8_b"], ids=str)
+@pytest.mark.parametrize("spread", [1, 12])
+def test_a_matmul_on_the_hosts_floats_gives_the_bits_of_the_chips_own_arithmetic(emu, tmp_path, setting, spread):
+    """One tiny column keeps a whole tile off the host's floats, and has no part in any other column's results."""
+    bench, rng = Bench(emu, tmp_path, setting), np.random.default_rng(spread)
+    for name in "ab":
+        shape = bench.values[name].shape
+        bench.values[name] *= 2.0 ** rng.integers(-spread, spread, shape) * (rng.random(shape) > 0.1)
+    on_the_host = bench.run("matmul")
+    bench.values["b"][..., ::16] = 2.0**-120
+    others = np.arange(32) % 16 > 0
+    assert np.array_equal(bench.run("matmul")[..., others], on_the_host[..., others])
+
+
 def test_16_bit_accumulation_loses_small_terms(emu, tmp_path):
     totals = []
     for setting in (BFLOAT16, WIDE):

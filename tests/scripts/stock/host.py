@@ -26,8 +26,8 @@ WIDE = computing(fp32_dest_acc_en=True)
 
 
 class Host:
-    def __init__(self, device):
-        self.device, self.rng = device, np.random.default_rng(0)
+    def __init__(self, device, seed):
+        self.device, self.rng = device, np.random.default_rng(seed)
 
     def random(self, *shape, scale=1.0):
         return (scale * self.rng.standard_normal(shape)).astype(bfloat16).astype(np.float32)

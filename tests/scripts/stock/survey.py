@@ -1,6 +1,7 @@
 """Stock ops against numpy. This runs beside real ttnn, as `pytest --xbench survey.py`.
 
 With SURVEY_EDITED=1, xbench takes every op's kernels for a user's edited copies, which have no excuse.
+With SURVEY_REPEATS=1, each case runs on other values too, and then again on its own, which tapes may play.
 SURVEY_CASES names the cases to run, or their families.
 """
 
@@ -39,7 +40,7 @@ def shaken(monkeypatch):
     """With SURVEY_SHAKE=SEED, the results are those of launches with random delays."""
     execute = Emulator._execute
 
-    def shake(emulator, narrator, launch, prints):
+    def shake(emulator, narrator, launch, prints, shelf=None):
         launch.shake = int(os.environ["SURVEY_SHAKE"])
         return execute(emulator, narrator, launch, prints)
 
@@ -76,9 +77,24 @@ def launches(monkeypatch):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_op(device, name, record_property):
+def test_op(device, name, record_property, monkeypatch):
+    def call(seed):
+        result, expected = case(Host(device, seed))
+        return (result if isinstance(result, np.ndarray) else get(result)).astype(np.float64).reshape(-1), expected
+
     case, most = CASES[name]
-    result, expected = case(Host(device))
-    actual = (result if isinstance(result, np.ndarray) else get(result)).astype(np.float64).reshape(-1)
+    actual, expected = call(0)
+    if os.environ.get("SURVEY_REPEATS"):
+        repeat, played = Emulator.repeat, []
+
+        def counted(emulator, program):
+            before, notes = emulator.plays, repeat(emulator, program)
+            played.append(emulator.plays > before)
+            return notes
+
+        call(1), call(2)
+        monkeypatch.setattr(Emulator, "repeat", counted)
+        assert call(0)[0].tobytes() == actual.tobytes()
+        print(f"{name}: {sum(played)} of {len(played)} launches were played")
     record_property("digest", hashlib.sha256(actual.tobytes()).hexdigest()[:16])
     assert np.linalg.norm(actual - expected.reshape(-1)) <= most * np.linalg.norm(expected)

@@ -213,7 +213,11 @@ class EmulatorWrapper(Wrapper):
         emulator = self._bridge.emulator
         for each in on_device(tensor):
             (kind, address), known = read_operand(each).place, self._region_of(each, "new")
-            span = (address, address + known.placement.bank_bytes) if known else Blocks(self._bridge.device, emulator.info).holder(kind, address)
+            span = (
+                (address, address + known.placement.bank_bytes)
+                if known
+                else Blocks(self._bridge.device, emulator.info).holder(kind, address)
+            )
             if span and span[0] < span[1]:
                 spec, placement = as_bytes(kind, span, emulator.info)
                 emulator.memory.hold([spec], {spec.name: placement})
