@@ -83,23 +83,27 @@ def arrow_type(name: str | None) -> pa.DataType:
     return types.get(name, pa.string())
 
 
+def _to_array(values: Sequence[Any], kind: str | None) -> pa.Array:
+    import pyarrow as pa
+
+    if kind in ("json", "time"):
+        convert = _ENCODER.encode if kind == "json" else datetime.fromisoformat
+        values = [None if value is None else convert(value) for value in values]
+    return pa.array(values, arrow_type(kind))
+
+
 def to_table(rows: Sequence[Row]) -> pa.Table:
     """A table of rows that were parsed from lines. It has all of COLUMNS, then the others as first seen."""
     import pyarrow as pa
-    from pyarrow import json as arrow_json
 
-    fields = []
+    fields, arrays = [], []
     metrics = {name for text in {row.get("xb_metrics") for row in rows} for name in json.loads(text or "{}")}
     for name in dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]):
-        kind = _column_type(name, [row.get(name) for row in rows]) or ("float" if name in metrics else None)
+        values = [row.get(name) for row in rows]
+        kind = _column_type(name, values) or ("float" if name in metrics else None)
         fields.append(pa.field(name, arrow_type(kind), metadata=JSON_FIELD if kind == "json" else None))
-    schema, mixed = pa.schema(fields, {VERSION_KEY: str(FORMAT_VERSION)}), [it.name for it in fields if is_json(it)]
-    encoded = (row | {name: _ENCODER.encode(row[name]) for name in mixed if row.get(name) is not None} for row in rows)
-    # pa.array would import pandas, which takes as long as a small sweep.
-    lines = b"".join(map(to_line, encoded)) or b"\n"
-    reading = arrow_json.ReadOptions(use_threads=False, block_size=len(lines))
-    table = arrow_json.read_json(pa.BufferReader(lines), reading, arrow_json.ParseOptions(explicit_schema=schema))
-    return pa.Table.from_arrays(table.columns, schema=schema)
+        arrays.append(_to_array(values, kind))
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields, metadata={VERSION_KEY: str(FORMAT_VERSION)}))
 
 
 def to_parquet(table: pa.Table) -> bytes:

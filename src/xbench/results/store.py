@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 import os
+import threading
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,6 +34,8 @@ class RowWriter:
         # One for each experiment, so that a file has no other experiment's columns.
         self._journals: dict[str | None, Journal] = {}
         self._rounds: dict[str | None, str | None] = {}  # the name of each that has rows, by its id
+        # pyarrow imports pandas to make an array. That takes as long as a small sweep, so it goes on meanwhile.
+        self._loading = threading.Thread(target=importlib.import_module, args=["pandas"])
 
     def __enter__(self) -> RowWriter:
         with writing_to(self._outputs):
@@ -40,6 +44,7 @@ class RowWriter:
             # Find out now, not after the first point, that the folder is read-only.
             Journal(self._outputs).seal()
             recover(self._outputs)
+        self._loading.start()
         return self
 
     def append(self, *rows: Mapping[str, Any]) -> None:
@@ -60,6 +65,7 @@ class RowWriter:
                     self._seal(previous)
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._loading.join()
         errors = []
         while self._journals:
             try:

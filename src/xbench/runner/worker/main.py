@@ -15,6 +15,7 @@ STREAMS = range(3)
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # so far there is nothing to put away, and no traceback is wanted
     parent = _connect_to_parent()
     gc.disable()
     from xbench.runner.worker.serving import serve

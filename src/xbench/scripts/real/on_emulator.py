@@ -215,7 +215,7 @@ class EmulatorWrapper(Wrapper):
             (kind, address), known = read_operand(each).place, self._region_of(each, "new")
             span = (
                 (address, address + known.placement.bank_bytes)
-                if known
+                if known and not known.spec.sharding
                 else Blocks(self._bridge.device, emulator.info).holder(kind, address)
             )
             if span and span[0] < span[1]:
