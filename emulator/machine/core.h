@@ -43,6 +43,7 @@ struct Processor : riscv::Hart {
         uint32_t polls;        // how many it has made since it last did anything else
         uint32_t latched_clock;
         uint32_t in_flight;  // requests
+        uint32_t free_depth;  // how many zones deep it is in free work
         // A trap has seen to it that the code after it finds what it wants in this CB's counts, or in this word.
         std::optional<uint32_t> settled_cb, settled_word;
         std::array<Cycle, std::size(kWaitNames)> waited;
@@ -64,10 +65,11 @@ struct Processor : riscv::Hart {
     std::vector<Journal::Span> open_zones;
 
     bool computes() const { return kind == abi::Processor::kTrisc; }
+    bool is_free() const { return now.free_depth; }
     // Its clock stands still. One that stays so long may be waiting for another processor, for which time must pass.
     bool is_aside() const { return now.asides && executed - now.executed_before_aside < kLongestAside; }
     Site site() const;
-    tensix::Coprocessor::Caller caller() const { return {site(), time}; }
+    tensix::Coprocessor::Caller caller() const { return {site(), time, is_free()}; }
     bool waits_for(Wait wait) const { return now.state == State::kBlocked && now.wait == wait; }
 
     // Of the trap at its pc.

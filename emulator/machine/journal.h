@@ -19,6 +19,7 @@ struct Journal {
 
     struct Traffic {
         uint64_t dram_read = 0, dram_write = 0, l1_read = 0, l1_write = 0, multicast = 0;
+        uint64_t reads = 0, writes = 0;  // requests that move data
     };
     struct Print {
         using Value = std::pair<uint32_t, std::variant<uint64_t, std::string>>;  // with its abi::PrintKind

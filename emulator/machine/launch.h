@@ -65,7 +65,7 @@ struct Launch {
     std::optional<uint64_t> shake;                 // the seed of its random delays
     std::vector<std::pair<Node, Range>> refilled;  // bytes that start with other values than usual
     Strays garbled;                                // reads get other values than these bytes hold
-    bool free_compute = false;                     // compute kernels take next to no time
+    FreeWork free;
     uint32_t draw = 0;                             // chooses the random waits of multicasts that contend
 };
 

@@ -152,7 +152,7 @@ void Loader::load_kernel(const Launch& launch, uint16_t number, size_t nth_core)
         past_args_.emplace_back(core.l1, past);
     }
 
-    if (computes) core.coprocessor = make_coprocessor(world_, core, launch.free_compute);
+    if (computes) core.coprocessor = make_coprocessor(world_, core);
     for (uint16_t thread = 0; thread < kernel.images.size(); ++thread) {
         Processor& processor = load_processor(core, *kernel.images[thread]);
         processor.kernel = number;

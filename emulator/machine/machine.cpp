@@ -1,6 +1,7 @@
 #include "machine/machine.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "machine/accesses.h"
@@ -26,7 +27,7 @@ constexpr Cycle kLongestSlice = 1 << 20;
 // Until a recorded processor has run this many instructions every block counts, and after that about as many samples.
 constexpr uint64_t kSamples = 16384;
 
-// Where compute is free, a loop that waits for another processor must still let time pass.
+// Where instructions are free, a loop that waits for another processor must still let time pass.
 constexpr uint64_t kFreeInstructionsPerCycle = 256;
 
 }  // namespace
@@ -44,12 +45,13 @@ void Machine::load(const Launch& launch) {
     world_.shake = launch.shake ? std::optional<Shake>(*launch.shake) : std::nullopt;
     world_.garbled = launch.garbled;
     transfers_.reset();
-    free_compute_ = launch.free_compute;
+    world_.free = launch.free;
 
     processors_ = loader_.load(launch);
     for (Processor* processor : processors_) {
+        processor->now.free_depth = launch.free.compute && processor->computes();
         // A profile must see each step, and free instructions must give their time back before one.
-        processor->bus = launch.record_timeline || is_free(*processor) ? nullptr : &registers_;
+        processor->bus = launch.record_timeline || launch.free.may_cover(*processor) ? nullptr : &registers_;
         world_.delay(*processor);
         world_.scheduler.queue(*processor);
     }
@@ -128,12 +130,14 @@ bool Machine::interpret(Processor& processor, Cycle end) {
         processor.time = began;
         return yielded;
     }
-    if (is_free(processor)) {
+    if (processor.is_free()) {
         const Cycle began = processor.time, paid = processor.executed / kFreeInstructionsPerCycle;
         const bool yielded = riscv::interpret(processor, end - began);
         processor.time = began + processor.executed / kFreeInstructionsPerCycle - paid;
         return yielded;
     }
+    if (const auto* is_free = world_.free.instructions_of(processor))
+        return interpret_partly_free(processor, end, *is_free);
     if (!world_.journal.recording) return riscv::interpret(processor, end - processor.time);
     for (;;) {
         const bool yielded =
@@ -143,14 +147,34 @@ bool Machine::interpret(Processor& processor, Cycle end) {
     }
 }
 
+// From one jump to the next, a processor pays for the share of the instructions that are not free.
+bool Machine::interpret_partly_free(Processor& processor, Cycle end, const std::vector<bool>& is_free) {
+    for (;;) {
+        const Cycle began = processor.time;
+        const uint64_t first = processor.pc, before = processor.executed;
+        const bool yielded = riscv::interpret(processor, 1);
+        double all = 0, paid = 0;
+        for (uint64_t at = first; at < first + processor.executed - before; ++at) {
+            const double cycles = riscv::usual_cycles(processor.image->instructions[at]);
+            all += cycles, paid += is_free.at(at) ? 0 : cycles;
+        }
+        const Cycle least = processor.executed / kFreeInstructionsPerCycle - before / kFreeInstructionsPerCycle;
+        if (paid < all)
+            processor.time = began + std::max<Cycle>(least, std::llround((processor.time - began) * paid / all));
+        if (!yielded || processor.time >= end) return yielded;
+    }
+}
+
 void Machine::step(Processor& processor) {
+    const auto* free_instructions = world_.free.instructions_of(processor);
+    const bool is_free = processor.is_free() || (free_instructions && free_instructions->at(processor.pc));
     const bool recording = world_.journal.recording;
     const uint32_t words = processor.next().takes_time() ? 1 : 2;
     world_.hand_in_trail(*processor.core);
     if (recording) world_.observers.tell(&Observer::begins_step, processor);
     const Cycle began = processor.time;
     const bool done = with_site([&] { return processor.site(); }, [&] { return handle(processor); });
-    if (is_free(processor) || processor.is_aside()) processor.time = std::max(began, processor.now.last_contact);
+    if (is_free || processor.is_aside()) processor.time = std::max(began, processor.now.last_contact);
     if (recording) world_.observers.tell(&Observer::ends_step, processor, done);
     processor.pc += done * words;
     processor.executed += done;

@@ -40,10 +40,9 @@ public:
     World& world() { return world_; }
 
 private:
-    bool is_free(const Processor& processor) const { return free_compute_ && processor.computes(); }
-
     // As riscv::interpret, up to the cycle `end`.
     bool interpret(Processor& processor, Cycle end);
+    bool interpret_partly_free(Processor& processor, Cycle end, const std::vector<bool>& is_free);
 
     // These return a measure of the host's work.
     uint64_t take_turn();
@@ -57,7 +56,6 @@ private:
     Transfers transfers_;
     Registers registers_;
     std::vector<Processor*> processors_;
-    bool free_compute_ = false;
 };
 
 }  // namespace xbench

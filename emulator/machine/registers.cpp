@@ -36,11 +36,11 @@ uint8_t mailbox_number(const Processor& processor, uint32_t address, bool sends)
 
 // Seats a coprocessor in a core.
 struct Seat final : tensix::Host {
-    Seat(World& world, Core& core, bool is_free)
+    Seat(World& world, Core& core)
         : world(world),
           core(core),
           coprocessor(world.wormhole, world.chip.arch.l1_bytes, *core.backlog,
-                      is_free ? world.no_costs : world.compute_costs, *this, world.compute_observers,
+                      world.compute_costs, world.no_costs, *this, world.compute_observers,
                       world.journal.recording) {}
 
     void store_register(const tensix::Origin& origin, uint32_t address, uint32_t value, Cycle time) override {
@@ -70,10 +70,10 @@ void refuse_register(const char* verb, uint32_t address) {
     throw Unsupported(text(verb, " the hardware register at ", hex(address)));
 }
 
-std::shared_ptr<tensix::Coprocessor> make_coprocessor(World& world, Core& core, bool is_free) {
+std::shared_ptr<tensix::Coprocessor> make_coprocessor(World& world, Core& core) {
     if (!core.backlog) core.backlog = std::make_unique<tensix::Backlog>(*core.l1, world.crew);
     core.backlog->begin();
-    const auto seat = std::make_shared<Seat>(world, core, is_free);
+    const auto seat = std::make_shared<Seat>(world, core);
     return {seat, &seat->coprocessor};
 }
 

@@ -46,6 +46,6 @@ private:
 // Takes the time that a call to the coprocessor gives. Gives whether the processor can go on.
 bool wait_for_coprocessor(World& world, Processor& processor, tensix::Coprocessor::Time time);
 
-std::shared_ptr<tensix::Coprocessor> make_coprocessor(World& world, Core& core, bool is_free);
+std::shared_ptr<tensix::Coprocessor> make_coprocessor(World& world, Core& core);
 
 }  // namespace xbench

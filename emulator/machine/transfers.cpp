@@ -64,7 +64,21 @@ void Transfers::start(Processor& processor, Request request, Cycle time) {
     flights_[transfer.tag] = {request, &processor, far, answers, started_++};
     if (transfer.multicast && transfer.linked) linked_[&niu].push_back(transfer.tag);
     world_.observers.tell(&Observer::sends, processor, request, targets_);
+    if (world_.free.covers(processor, request)) return finish_at_once(transfer, time);
     world_.network.issue(transfer, time);
+}
+
+void Transfers::finish_at_once(const noc::Transfer& transfer, Cycle time) {
+    const auto happen = [&](Kind kind, noc::Coord core = {}) {
+        noc::Event event{};
+        event.time = time, event.tag = transfer.tag, event.kind = kind, event.core = core;
+        act_on(event);
+    };
+    happen(Kind::Issued);
+    happen(Kind::SourceRead);
+    for (const Node target : targets_)
+        happen(Kind::Delivered, transfer.multicast ? world_.cores[target.index].coord : noc::Coord{});
+    happen(Kind::Done);
 }
 
 void Transfers::find_targets(const Request& request) {
@@ -89,6 +103,7 @@ bool Transfers::is_possible(const Request& request) const {
 void Transfers::count_bytes(const Request& request) {
     Journal::Traffic& traffic = world_.journal.traffic;
     const uint32_t bytes = request.transfer.bytes;
+    if (FreeWork::moves_data(request)) ++(request.is_read() ? traffic.reads : traffic.writes);
     if (request.transfer.multicast)
         traffic.multicast += bytes;
     else if (targets_[0].dram)

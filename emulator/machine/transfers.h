@@ -38,6 +38,7 @@ private:
         std::optional<std::vector<uint8_t>> payload = {};  // the source as it was when the network read it
     };
 
+    void finish_at_once(const noc::Transfer& transfer, Cycle time);
     void find_targets(const Request& request);
     bool is_possible(const Request& request) const;
     Node destination(const Flight& flight, const noc::Event& event) const;

@@ -59,6 +59,13 @@ void mark(Journal& journal, Processor& processor) {
     if (journal.recording) journal.add(named_span(journal, processor, Span::Kind::kMark, value ? *value : 0));
 }
 
+void begin_zone(World& world, Processor& processor) {
+    if (world.free.zone && (processor.is_free() || read_text(processor, processor.arg(0)) == *world.free.zone))
+        ++processor.now.free_depth;
+    if (world.journal.recording && processor.open_zones.size() < kMaxOpenZones)
+        processor.open_zones.push_back(named_span(world.journal, processor, Span::Kind::kZone, 0));
+}
+
 void end_zone(Journal& journal, Processor& processor) {
     if (processor.open_zones.empty()) return;
     processor.open_zones.back().end = processor.time;
@@ -137,10 +144,10 @@ bool trap(World& world, Processor& processor) {
             print(journal, processor);
             break;
         case Trap::kZoneBegin:
-            if (journal.recording && processor.open_zones.size() < kMaxOpenZones)
-                processor.open_zones.push_back(named_span(journal, processor, Span::Kind::kZone, 0));
+            begin_zone(world, processor);
             break;
         case Trap::kZoneEnd:
+            if (world.free.zone && processor.is_free()) --processor.now.free_depth;
             end_zone(journal, processor);
             break;
         case Trap::kMark:

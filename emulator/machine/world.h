@@ -8,6 +8,7 @@
 
 #include "base/observers.h"
 #include "machine/core.h"
+#include "machine/free_work.h"
 #include "machine/journal.h"
 #include "machine/memories.h"
 #include "machine/observer.h"
@@ -68,9 +69,10 @@ struct World {
     tensix::Crew crew;  // it works on the cores, so it must end before them
     FirmwareMemory firmware_memory;
     std::optional<Shake> shake;
-    // These two are as the launch says.
+    // These three are as the launch says.
     bool keeps_step = false;
     Strays garbled;
+    FreeWork free;
 };
 
 // Says what an L1 address is part of: "semaphore 2", "0x1b480 (CB 0 + 64)" or "0x80000".

@@ -75,7 +75,19 @@ void bind_launch(nb::module_& module) {
         .def_rw("poisons_cbs", &Launch::poisons_cbs)
         .def_rw("record_timeline", &Launch::record_timeline)
         .def_rw("shake", &Launch::shake)
-        .def_rw("free_compute", &Launch::free_compute)
+        .def("make_free",
+             [](Launch& self, bool reads, bool writes, bool compute, std::optional<nb::bytes> zone) {
+                 self.free.reads = reads, self.free.writes = writes, self.free.compute = compute;
+                 if (zone) self.free.zone.emplace(zone->c_str(), zone->size());
+             })
+        .def("make_code_free",
+             [](Launch& self, uint32_t kernel, const std::vector<Span>& addresses) {
+                 const riscv::Image& image = *self.kernels.at(kernel).images.at(0);
+                 std::vector<bool>& is_free = self.free.instructions[kernel];
+                 is_free.resize(image.instructions.size());
+                 for (const auto& [start, end] : addresses)
+                     for (uint32_t at = image.index_of(start); at < image.index_of(end); ++at) is_free[at] = true;
+             })
         .def_rw("draw", &Launch::draw)
         .def("refill",
              [](Launch& self, const races::Suspect& suspect) {
@@ -215,10 +227,10 @@ nb::list processor_totals(Machine& machine) {
     });
 }
 
-uint64_t vector_instructions(Machine& machine) {
+template <uint64_t (tensix::Coprocessor::*count)() const>
+uint64_t on_all_cores(Machine& machine) {
     uint64_t total = 0;
-    for (const Core& core : machine.world().cores)
-        total += core.coprocessor ? core.coprocessor->vector_instructions() : 0;
+    for (const Core& core : machine.world().cores) total += core.coprocessor ? (*core.coprocessor.*count)() : 0;
     return total;
 }
 
@@ -285,11 +297,17 @@ void bind_machine(nb::module_& module) {
              })
         .def("traffic",
              [](Machine& self) {
-                 const auto [dram_read, dram_write, l1_read, l1_write, multicast] = self.world().journal.traffic;
-                 return nb::make_tuple(dram_read, dram_write, l1_read, l1_write, multicast);
+                 const Journal::Traffic& bytes = self.world().journal.traffic;
+                 return nb::make_tuple(bytes.dram_read, bytes.dram_write, bytes.l1_read, bytes.l1_write,
+                                       bytes.multicast);
              })
         .def("processor_totals", processor_totals)
-        .def("vector_instructions", vector_instructions)
+        .def("vector_instructions", on_all_cores<&tensix::Coprocessor::vector_instructions>)
+        .def("matrix_instructions", on_all_cores<&tensix::Coprocessor::matrix_instructions>)
+        .def("data_requests",
+             [](Machine& self) {
+                 return std::pair(self.world().journal.traffic.reads, self.world().journal.traffic.writes);
+             })
         .def("timeline", timeline)
         .def("copy_tensors", copy_tensors)
         .def("backed_off", [](Machine& self) { return self.world().network.backed_off(); })

@@ -10,9 +10,9 @@ constexpr uint32_t kNarrowIsTopHalf = 1 << 11;  // among the debug switches
 
 }  // namespace
 
-Coprocessor::Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, Host& host,
+Coprocessor::Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, const Costs& no_costs, Host& host,
                          const Observers<Observer>& observers, bool recording)
-    : state_(wormhole, l1_bytes, backlog, costs, host, observers, recording) {}
+    : costs_(costs), no_costs_(no_costs), state_(wormhole, l1_bytes, backlog, costs, host, observers, recording) {}
 
 Coprocessor::Time Coprocessor::room(Queue& queue, Cycle now) {
     if (queue.pushes - queue.passed < kQueueLength)
@@ -28,7 +28,7 @@ Coprocessor::Time Coprocessor::push(const Caller& caller, uint32_t word, bool fo
     const bool loops = opcode_of(word) == Opcode::MOP, is_next = queue.waiting.empty();
     const Entry::Kind kinds[] = {Entry::kInstruction, Entry::kRecorded,
                                  loops ? Entry::kReplayedByLoop : Entry::kReplayed};
-    queue.causes.push({{caller.site, queue.pushes++}, now});
+    queue.causes.push({{caller.site, queue.pushes++}, now, costs_for(caller)});
     queue.expanders.expand(word, [&](const Expanded& each) {
         queue.waiting.push({kinds[each.source], follows_at_once, each.slot, each.word, each.of_sfpi});
         follows_at_once |= each.source != Expanded::kRecorded;
@@ -53,6 +53,7 @@ Coprocessor::Time Coprocessor::step(const Caller& caller, riscv::Hart& hart, uin
     const riscv::Instruction* instructions = hart.image->instructions.data();
     const riscv::Step* steps = hart.image->vector_steps.data();
     thread.origin.site = caller.site;
+    state_.costs = costs_for(caller);
     for (Cycle now = caller.now;; hart.pc += 2) {
         now = room(queue, now);
         thread.origin.site.pc = riscv::Image::address_of(hart.pc);
@@ -72,7 +73,7 @@ Coprocessor::Time Coprocessor::step(const Caller& caller, riscv::Hart& hart, uin
 void Coprocessor::store(const Caller& caller, Entry::Kind kind, uint32_t index, uint32_t value) {
     Queue& queue = queues_[caller.site.thread];
     const bool is_next = queue.waiting.empty();
-    queue.causes.push({origin_of(caller), caller.now});
+    queue.causes.push({origin_of(caller), caller.now, costs_for(caller)});
     queue.waiting.push({kind, false, static_cast<uint16_t>(index), value, nullptr});
     if (is_next) with_site([&] { return in_hand_; }, [&] { drain(queue); });
 }
@@ -110,6 +111,7 @@ std::optional<uint32_t> Coprocessor::load_register(const Caller& caller, uint32_
 Coprocessor::Time Coprocessor::wait_until_idle(const Caller& caller) {
     if (!is_drained(queues_[caller.site.thread])) return kNotYet;
     Thread& thread = state_.threads[caller.site.thread];
+    state_.costs = costs_for(caller);
     if (vector_) vector_->finish(thread);
     for (const Party party : {Party::kThread, Party::kUnpackers, Party::kMath, Party::kPackers}) {
         const bool was_used = party == Party::kUnpackers ? thread.unpacked[0] || thread.unpacked[1]
@@ -118,18 +120,18 @@ Coprocessor::Time Coprocessor::wait_until_idle(const Caller& caller) {
                                                          : true;
         if (was_used) state_.observers.tell(&Observer::joins, origin_of(caller), Party::kProcessor, party);
     }
-    return std::max(caller.now, thread.idle_at()) + state_.costs.sync;
+    return std::max(caller.now, thread.idle_at()) + state_.costs->sync;
 }
 
 Coprocessor::Time Coprocessor::wait_for_loops(const Caller& caller) {
     Queue& queue = queues_[caller.site.thread];
-    if (!queue.loops) return std::max(caller.now, queue.loops_done) + state_.costs.sync;
+    if (!queue.loops) return std::max(caller.now, queue.loops_done) + costs_for(caller)->sync;
     queue.is_watched = true;
     return kNotYet;
 }
 
 void Coprocessor::change_semaphore(const Caller& caller, uint32_t index, bool posts) {
-    sync_.change(origin_of(caller), Party::kProcessor, index, posts, caller.now + state_.costs.semaphore);
+    sync_.change(origin_of(caller), Party::kProcessor, index, posts, caller.now + costs_for(caller)->semaphore);
     with_site([&] { return in_hand_; }, [&] { settle(); });
 }
 
@@ -156,7 +158,8 @@ void Coprocessor::settle() {
 void Coprocessor::drain(Queue& queue) {
     Thread& thread = state_.threads[&queue - queues_.data()];
     for (; !queue.causes.empty(); queue.causes.pop(), queue.waiting.pop()) {
-        const auto& [origin, pushed_at] = queue.causes.front();
+        const auto& [origin, pushed_at, costs] = queue.causes.front();
+        state_.costs = costs;
         in_hand_ = origin.site;
         if (queue.waiting.front().kind <= Entry::kRecorded) thread.origin = origin;
         for (const Entry* entry; (entry = &queue.waiting.front())->kind <= Entry::kRecorded; queue.waiting.pop()) {
@@ -181,7 +184,7 @@ void Coprocessor::conclude(Queue& queue, Thread& thread, const Entry& entry, con
         case Entry::kEndOfLoop:
             --queue.loops;
             queue.loops_done = thread.now;
-            thread.now += state_.costs.instruction;  // the expander's pause after a MOP
+            thread.now += state_.costs->instruction;  // the expander's pause after a MOP
             thread.told_tiles = 0;
             [[fallthrough]];
         case Entry::kEndOfPush:
@@ -214,7 +217,7 @@ void Coprocessor::pass_bracket(Thread& thread, const Origin& origin) {
 }
 
 void Coprocessor::pass_gate(Thread& thread, Unit unit, Cycle pushed_at) const {
-    thread.wait_until(pushed_at + state_.costs.push);
+    thread.wait_until(pushed_at + state_.costs->push);
     if (!(thread.block_mask & blocked_by(unit))) return;
     thread.wait_until(thread.blocked_until);
     thread.is_wait_idle = false;
@@ -261,7 +264,7 @@ bool Coprocessor::execute(Thread& thread, const Entry& entry, Cycle pushed_at) {
             // Python finds its name in the tree's ckernel_ops.h, by these words.
             throw Unsupported("the Tensix opcode " + hex(word >> 24));
     }
-    thread.now += state_.costs.instruction;
+    thread.now += state_.costs->instruction;
     return true;
 }
 

@@ -28,6 +28,7 @@ public:
     struct Caller {
         Site site;
         Cycle now;
+        bool is_free;  // what it asks for takes no time
     };
 
     // An instruction that waits for another thread.
@@ -36,7 +37,7 @@ public:
         uint32_t word;
     };
 
-    Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, Host& host,
+    Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, const Costs& no_costs, Host& host,
                 const Observers<Observer>& observers, bool recording);
 
     // `follows_at_once` if the processor's last instruction was a push too.
@@ -69,6 +70,7 @@ public:
     std::optional<Stuck> stuck(uint32_t thread) const;
     Cycle idle_at(uint32_t thread) const { return state_.threads[thread].idle_at(); }
     Cycle busy(uint32_t engine) const { return state_.busy[engine]; }
+    uint64_t matrix_instructions() const { return matrix_.calculations(); }
     uint64_t vector_instructions() const { return vector_ ? vector_->instructions() : 0; }
 
 private:
@@ -99,6 +101,7 @@ private:
     struct Cause {
         Origin origin;
         Cycle time;
+        const Costs* costs;
     };
 
     // What lies between a processor and its thread.
@@ -113,6 +116,7 @@ private:
         bool is_watched = false;
     };
 
+    const Costs* costs_for(const Caller& caller) const { return caller.is_free ? &no_costs_ : &costs_; }
     Time room(Queue& queue, Cycle now);
     void store(const Caller& caller, Entry::Kind kind, uint32_t index, uint32_t value);
     bool is_drained(Queue& queue);
@@ -128,6 +132,7 @@ private:
     void set_counters(Thread& thread, uint32_t word);
     vector::Unit& vector_unit();
 
+    const Costs &costs_, &no_costs_;
     State state_;
     Sync sync_{state_};
     Unpackers unpackers_{state_};

@@ -48,7 +48,7 @@ bool Matrix::execute(Thread& thread, uint32_t word) {
     thread.wait_until(std::max(bit(needed, kSrcA) ? a.since : 0, bit(needed, kSrcB) ? b.since : 0));
     if (opcode == MVMUL && new_banks == 2) wait_for_restart(thread);
     if (opcode == MVMUL && new_banks == 1) restarts_at_ = 0;
-    if (opcode == MVMUL) restarts_at_ += state_.costs.instruction;
+    if (opcode == MVMUL) restarts_at_ += state_.costs->instruction;
     if (thread.origin.site.thread == 1 && opcode != std::exchange(paused_by_, opcode)) thread.wait_until(pause_);
 
     switch (opcode) {
@@ -86,16 +86,17 @@ bool Matrix::execute(Thread& thread, uint32_t word) {
             break;
         default:
             calculate(thread, word);
+            ++calculations_;
     }
-    thread.calculated = thread.now + state_.costs.matrix_latency;
-    state_.work(thread, Party::kMath, thread.now, thread.now + state_.costs.instruction);
+    thread.calculated = thread.now + state_.costs->matrix_latency;
+    state_.work(thread, Party::kMath, thread.now, thread.now + state_.costs->instruction);
     return true;
 }
 
 // Between two matmuls that keep neither operand, a card's multipliers are idle for at least this long.
 void Matrix::wait_for_restart(Thread& thread) {
     thread.wait_until(restarts_at_);
-    restarts_at_ = thread.now + state_.costs.matmul_restart;
+    restarts_at_ = thread.now + state_.costs->matmul_restart;
 }
 
 Format Matrix::format_of(const Thread& thread, uint32_t source, uint32_t switch_of) const {
@@ -121,7 +122,7 @@ void Matrix::give_back(Thread& thread, uint32_t sources, uint32_t kept, bool fli
         if (!bit(sources, n)) continue;
         Source& source = state_.sources[n];
         if (!bit(kept, n))
-            state_.hand_over(thread, n, source.emptying, false, Party::kMath, thread.now + state_.costs.bank_return);
+            state_.hand_over(thread, n, source.emptying, false, Party::kMath, thread.now + state_.costs->bank_return);
         state_.version += source.banks[0].format != source.banks[1].format;
         source.emptying ^= flips;
     }
@@ -186,7 +187,7 @@ void Matrix::calculate(Thread& thread, uint32_t word) {
                 Products{precision, a_bank, b_bank, static_cast<uint8_t>(rows), 1, {{{a_row, b_row, phase, row}}}});
     }
     if (accumulates) thread.wait_until(ready_at(row));
-    ready_at(row) = thread.now + state_.costs.matrix_latency;
+    ready_at(row) = thread.now + state_.costs->matrix_latency;
     if (bits(word, 22, 2)) give_back(thread, bits(word, 22, 2), thread.config[state_.fields.keeps_banks]);
     apply_mode(thread, word);
 }

@@ -18,6 +18,9 @@ public:
     // A bit for SrcA and one for SrcB, if the instruction waits for it.
     static uint32_t needed_sources(uint32_t word);
 
+    // Those that multiply, add or pool. At its peak the unit starts one in each cycle.
+    uint64_t calculations() const { return calculations_; }
+
 private:
     struct Setup {
         uint32_t dst_base;
@@ -51,6 +54,7 @@ private:
     Cycle pause_ = 0;  // until the unit takes an instruction of another kind than the last
     Opcode paused_by_{};
     Cycle restarts_at_ = 0;
+    uint64_t calculations_ = 0;
 };
 
 }  // namespace xbench::tensix

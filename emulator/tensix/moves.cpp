@@ -85,7 +85,7 @@ void Matrix::move_to_dst(Thread& thread, uint32_t word) {
     state_.backlog.add(rows * kRowWork, [=, bank = state_.sources[source].emptying](Contents& it) {
         write_rows(move, it.banks[source][bank], from, !repeats_row, it.dst, first, rows);
     });
-    ready_at(first) = thread.now + state_.costs.matrix_latency;
+    ready_at(first) = thread.now + state_.costs->matrix_latency;
     apply_mode(thread, word);
 }
 
@@ -104,7 +104,7 @@ void Matrix::move_from_dst(Thread& thread, uint32_t word) {
         read_rows(move, it.dst, first, it.banks[source][bank], to, rows);
     });
     thread.wait_until(ready_at(first));
-    pause_ = thread.now + (source == kSrcB ? 4 : 2) * state_.costs.instruction;
+    pause_ = thread.now + (source == kSrcB ? 4 : 2) * state_.costs->instruction;
     apply_mode(thread, word);
 }
 
@@ -121,7 +121,7 @@ void Matrix::move_between_sources(Thread& thread, uint32_t word) {
                            [flushes](uint32_t x) { return flushes ? flushed(x) : x; });
         }
     });
-    pause_ = thread.now + 4 * state_.costs.instruction;
+    pause_ = thread.now + 4 * state_.costs->instruction;
     apply_mode(thread, word);
 }
 
@@ -141,7 +141,7 @@ void Matrix::rearrange_b(Thread& thread, uint32_t word) {
         if (bit(word, 10)) *values = 0;
         std::rotate(values, values + 1, values + kColumns);
     });
-    thread.now += state_.costs.instruction;
+    thread.now += state_.costs->instruction;
     apply_mode(thread, word);
 }
 

@@ -34,7 +34,7 @@ void Packers::execute(Thread& thread, uint32_t word) {
     thread.addresses[2].apply_pack_mode(thread.config.own[state_.fields.pack_modes + bits(word, 15, 2)]);
 
     // They take an instruction when they have all but done the one before.
-    const Costs& costs = state_.costs;
+    const Costs& costs = *state_.costs;
     const double begin = std::max<double>(thread.now, free_);
     free_ = begin + std::max(bytes * (accumulates ? costs.accumulate : costs.pack), costs.pack ? 1.0 : 0.0);
     if (bits(word, 0, 2)) free_ += costs.pack_gap;

@@ -72,10 +72,10 @@ void execute_scalar(State& state, Thread& thread, uint32_t word) {
             if (bits(word, 20, 2)) throw Unsupported("REG2FLOP to anything but configuration");
             copy_to_config(state, thread, state.fields.first_thcon + bits(word, 6, 10), bits(word, 0, 6),
                            !bits(word, 22, 2));
-            thread.now += state.costs.instruction;
+            thread.now += state.costs->instruction;
             return;
         case STOREREG:
-            thread.stored = thread.now + state.costs.publish;
+            thread.stored = thread.now + state.costs->publish;
             state.host.store_register(thread.origin, kRegistersBase + 4 * bits(word, 0, 18),
                                       registers[bits(word, 18, 6)], thread.stored);
             break;
@@ -87,7 +87,7 @@ void execute_scalar(State& state, Thread& thread, uint32_t word) {
                                                                  : (a & 0xFFFF) * (b & 0xFFFF);
         }
     }
-    thread.now += state.costs.scalar;
+    thread.now += state.costs->scalar;
 }
 
 void execute_config(State& state, Thread& thread, uint32_t word) {

@@ -55,7 +55,7 @@ struct State {
         : wormhole(wormhole),
           recording(recording),
           fields(Fields::of(wormhole)),
-          costs(costs),
+          costs(&costs),
           l1_bytes(l1_bytes),
           backlog(backlog),
           host(host),
@@ -127,7 +127,7 @@ struct State {
 
     const bool wormhole, recording;
     const Fields& fields;
-    const Costs& costs;
+    const Costs* costs;  // for the instruction in hand
     const uint32_t l1_bytes;
     Backlog& backlog;
     Host& host;

@@ -50,7 +50,7 @@ bool Sync::execute(Thread& thread, uint32_t word) {
     for (uint32_t index = 0; opcode != SEMWAIT && index < kSemaphores; ++index) {
         if (!bit(word, 2 + index)) continue;
         const auto change_by_one = [&](bool posts) {
-            change(thread.origin, Party::kThread, index, posts, thread.now + state_.costs.semaphore);
+            change(thread.origin, Party::kThread, index, posts, thread.now + state_.costs->semaphore);
         };
         if (opcode != SEMINIT) {
             change_by_one(opcode == SEMPOST);
@@ -89,7 +89,7 @@ void Sync::block(Thread& thread, uint32_t word, Cycle until) const {
     const uint32_t mask = bits(word, 15, 9);
     thread.block_mask = mask ? mask : blocked_by(Unit::kMatrix);
     thread.is_wait_idle = true;
-    thread.blocked_until = std::max(until, thread.now) + state_.costs.stall;
+    thread.blocked_until = std::max(until, thread.now) + state_.costs->stall;
 }
 
 bool Sync::wait_for_units(Thread& thread, uint32_t word) {

@@ -55,7 +55,7 @@ void Unpackers::unpack(Thread& thread, uint32_t word) {
     find_place(thread, context, job);
     state_.backlog.add(job.count / kValuesPerWork, job);
     take_time(thread, unit, job.count * value_bits(job.how.in) / 8,
-              job.to_dst ? state_.costs.to_dst : state_.costs.unpack, empty_since);
+              job.to_dst ? state_.costs->to_dst : state_.costs->unpack, empty_since);
 
     counters.from[2].add(bits(word, 15, 2));
     counters.from[1].add(bits(word, 17, 2));
@@ -155,7 +155,7 @@ void Unpackers::find_place(const Thread& thread, uint32_t context, Unpacking& jo
 // An unpacker takes an instruction once it has begun the one before. It reads L1 ahead of the bank that it fills.
 void Unpackers::take_time(Thread& thread, uint32_t unit, uint32_t bytes, double cycles_per_byte, Cycle earliest,
                           Cycle extra) {
-    const Costs& costs = state_.costs;
+    const Costs& costs = *state_.costs;
     thread.wait_until(started_[unit]);
     thread.now += costs.unpack_issue;
     const Cycle begin = std::max({thread.now + costs.unpack_latency, free_[unit], earliest});
@@ -177,7 +177,7 @@ void Unpackers::give_bank(Thread& thread, uint32_t unit, Party giver, Cycle time
 void Unpackers::give_banks(Thread& thread, uint32_t word) {
     for (uint32_t unit = 0; unit < 2; ++unit) {
         if (!bit(word, unit)) continue;
-        give_bank(thread, unit, Party::kThread, thread.now + state_.costs.instruction);
+        give_bank(thread, unit, Party::kThread, thread.now + state_.costs->instruction);
         thread.source_rows[unit] = thread.config[state_.fields.source_base[unit]] * kFaceRows;
     }
 }
@@ -203,7 +203,7 @@ bool Unpackers::clear(Thread& thread, uint32_t word) {
         state_.backlog.add(kClearingWork,
                            [=, bank = source.filling](Contents& it) { it.banks[unit][bank].fill(value); });
     }
-    take_time(thread, unit, 0, 0, earliest, clears ? state_.costs.clear : 0);
+    take_time(thread, unit, 0, 0, earliest, clears ? state_.costs->clear : 0);
     if (gives) give_bank(thread, unit, Party::kUnpackers, thread.unpacked[unit]);
     return true;
 }

@@ -20,6 +20,12 @@ class Cell(NamedTuple):
     colour: str | None = None  # dim, red, green or yellow
 
 
+def figure(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,.0f}" if abs(value) >= 1000 or value == int(value) else f"{value:#.4g}".rstrip(".")
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str | Cell]], left: Collection[str | int] = ()) -> None:
     """On a terminal, in colour and folded to its width. Anywhere else, plain and with one line for each row."""
     is_terminal = sys.stdout.isatty()

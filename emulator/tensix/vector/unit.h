@@ -53,12 +53,12 @@ private:
     }
 
     void end(Thread& thread, Cycle began) {
-        const Cycle cycles = (sequencer_.clock() - began) * state_.costs.instruction;
+        const Cycle cycles = (sequencer_.clock() - began) * state_.costs->instruction;
         if (!cycles) return;
         state_.work(thread, &thread == &state_.threads.back() ? Party::kPackers : Party::kMath, thread.now,
                     thread.now + cycles);
         last_end_ = thread.now += cycles;
-        thread.vectors_done = thread.now + state_.costs.vector_latency;
+        thread.vectors_done = thread.now + state_.costs->vector_latency;
     }
 
     State& state_;

@@ -12,12 +12,14 @@ from typing import Any
 from xbench.analysis.failures import is_fixed
 from xbench.analysis.matching import Match, by_parameters, match
 from xbench.analysis.results import Result, modelled_times, varying
+from xbench.analysis.rivals import against_one, best_against_best, shapes_of
+from xbench.analysis.signatures import read_signature
 from xbench.analysis.rows import FAILURES, MODELLED, StoredRow
 from xbench.analysis.selection import Side
 from xbench.analysis.splitting import DEVICE_KEYS
 from xbench.analysis.statistics import Repeats, Thresholds, geometric_mean, judge, pool_drift, verdict
 from xbench.analysis.text import listing, show
-from xbench.analysis.totals import INPUTS, PROGRAM, REGION, conditions
+from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT, conditions
 from xbench.analysis.trust import Trust, gap_between
 from xbench.inputs.record import read_inputs
 
@@ -48,13 +50,14 @@ class Pair:
     message: str = ""
     with_dispatch: tuple[float | None, float | None] = (None, None)  # modelled, of A and of B
     interleaved: bool = False
+    is_to_baseline: bool = False  # A is one point for all of B
     # Of a modelled `faster` or `slower`: how often the model picks the card's winner at this gap. Is that enough?
     model_right: float | None = None
     is_trusted: bool | None = None
 
     @property
     def params(self) -> dict[str, Any]:
-        if self.a is None or self.b is None or self.a.key == self.b.key:
+        if self.a is None or self.b is None or self.a.key == self.b.key or self.is_to_baseline:
             return (self.b or self.a).params  # type: ignore[union-attr]
         a, b = self.a.params, self.b.params
         changed = [
@@ -83,6 +86,7 @@ class Comparison:
     drift: float = 0.0  # between runs, as assumed or as the repeats show it
     notes: list[str] = field(default_factory=list)
     totals: list[Pair] = field(default_factory=list)  # of scripts and tests, each followed by those of its regions
+    bests: list[Pair] = field(default_factory=list)  # each side's quickest point, for each set of shapes
     trust: Trust | None = None  # in today's model
 
     def trust_in(self, side: Side) -> Trust | None:
@@ -113,13 +117,16 @@ def compare_sides(
     ignore: Collection[str] = (),
     by: str | None = None,
     trust: Trust | None = None,
+    to_baseline: bool = False,
 ) -> Comparison:
     shared_runs = set() if by else {row.run_id for row in a.rows} & {row.run_id for row in b.rows}
     # What a formula made of the chip or of the other parameters follows from them, so it need not match.
     followers = _derived(a) & _derived(b) - {by, *ignore} if by else set()
     unmatched = [*ignore, by, *followers] if by else ignore
-    totals = by_parameters(a.totals, b.totals, {*unmatched, INPUTS})
-    if by == REGION:
+    totals = by_parameters(a.totals, b.totals, {*unmatched, INPUTS, *[SCRIPT] * (a.is_imported != b.is_imported)})
+    if to_baseline:
+        matched, totals = against_one(a, b)
+    elif by == REGION:
         a.results, b.results, matched, totals = a.totals, b.totals, totals, []
     else:
         matched = match(a.results, b.results, unmatched)
@@ -129,11 +136,15 @@ def compare_sides(
     obstacles = [text for name, text in a.setup.differences(b.setup).items() if name not in meant]
     comparison = Comparison(a, b, thresholds.on(b.setup.arch), by, pairs, obstacles, trust=trust)
     comparison.totals = [_pair(found, shared_runs) for found in totals if by != PROGRAM]
+    if by != REGION and "device" not in meant:
+        comparison.bests = [_pair(found, shared_runs) for found in best_against_best(a, b)]
+    for pair in (*comparison.totals, *pairs) if to_baseline else ():
+        pair.is_to_baseline = True
     timed = [pair for pair in pairs if pair.time_a and pair.time_b]
     if timed and "device" not in meant and all(pair.timing_a != pair.timing_b for pair in timed):
         methods = dict.fromkeys(f"{pair.timing_a} against {pair.timing_b}" for pair in timed)
         obstacles.append(f"timing method ({', '.join(methods)})")
-    for own in (comparison.totals, pairs):
+    for own in (comparison.totals, comparison.bests, pairs):
         comparable = []
         for pair in (pair for pair in own if pair.time_a and pair.time_b):
             if obstacles and not force:
@@ -142,9 +153,10 @@ def compare_sides(
                 pair.say(f"not compared: different timing method ({pair.timing_a} against {pair.timing_b})")
             else:
                 comparable.append(pair)
-        _give_verdicts(comparison, comparable)
+        # The best of many noisy points is partly the luckiest.
+        _give_verdicts(comparison, comparable, len(a.results) + len(b.results) if own is comparison.bests else 1)
         for pair in comparable:
-            if doubt := _other_work(pair, followers, by, force):
+            if doubt := _other_work(pair, followers, by, force, to_baseline or own is comparison.bests):
                 pair.verdict = pair.ratio_low = pair.ratio_high = None
                 pair.say(doubt)
             elif pair.timing_b == MODELLED and pair.verdict in ("faster", "slower"):
@@ -162,7 +174,7 @@ def _weigh(comparison: Comparison, pair: Pair) -> None:
             pair.say(trust.caveat(trust.band(gap)))
 
 
-def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: bool) -> str | None:
+def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: bool, is_rival: bool) -> str | None:
     """Why the two sides may not have done the same work."""
     assert pair.a and pair.b
     if differing := sorted(name for name in followers if pair.a.params.get(name) != pair.b.params.get(name)):
@@ -170,13 +182,18 @@ def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: b
     a, b = pair.a.rows[-1], pair.b.rows[-1]
     if a.is_total and (a.xb_op or b.xb_op) and len({(row.xb_ttnn or "").startswith("real") for row in (a, b)}) > 1:
         return "stock ops are part of the total, and one side ran them on the look-alike"
-    if force or not (a.xb_inputs and b.xb_inputs):
+    is_unlike = pair.a.key != pair.b.key and not pair.name and pair.is_to_baseline
+    if is_unlike and not force and shapes_of(pair.a) != shapes_of(pair.b):
+        return "its tensors' shapes are not the baseline's, so its work may differ; --force gives a verdict"
+    if force or not (a.xb_inputs and b.xb_inputs) or a.is_imported or b.is_imported:
         return None
     in_a, in_b = conditions(a), conditions(b)
     # What only one value of `by` reads follows from that value.
     names = in_a.keys() & in_b.keys() if by else in_a.keys() | in_b.keys()
     differing = sorted(name for name in names if in_a.get(name) != in_b.get(name))
-    if a.is_total and not by and read_inputs(a.xb_inputs).arguments != read_inputs(b.xb_inputs).arguments:
+    # The parameters of a baseline or of a best point are meant to differ, and they make a swept script's arguments.
+    is_meant = by or (is_rival and pair.a.key != pair.b.key)
+    if a.is_total and not is_meant and read_inputs(a.xb_inputs).arguments != read_inputs(b.xb_inputs).arguments:
         differing.append("their arguments")
     return (
         f"the sides differ in {listing(differing)}, so their work may too; --force gives a verdict"
@@ -217,6 +234,10 @@ def _pair(found: Match, shared_runs: Collection[str]) -> Pair:
             )
         if bool(a.rows[-1].xb_script) and not (a.rows[-1].xb_identity and b.rows[-1].xb_identity):
             pair.say(BY_ORDER)
+        if a.rows[-1].is_imported != b.rows[-1].is_imported and pair.name:
+            in_a, in_b = (read_signature(one.rows[-1].xb_signature) for one in (a, b))
+            if in_a.kernels and in_b.kernels and (in_a.kernels, in_a.cores) != (in_b.kernels, in_b.cores):
+                pair.say("the sides ran other kernels, or on another number of cores")
     else:
         pair.verdict = _fate(a.status if a else None, b.status if b else None)
         if a and b and pair.verdict == "fixed" and not is_fixed(a.rows[-1], b.rows):
@@ -276,7 +297,7 @@ def _end_apart(a: StoredRow, b: StoredRow) -> bool:
     return conditions(a) != conditions(b) or (a.is_total and a.xb_name != b.xb_name)
 
 
-def _give_verdicts(comparison: Comparison, pairs: Sequence[Pair]) -> None:
+def _give_verdicts(comparison: Comparison, pairs: Sequence[Pair], picked_from: int) -> None:
     thresholds = comparison.thresholds
     measured, times = [], []
     for pair in pairs:
@@ -297,7 +318,8 @@ def _give_verdicts(comparison: Comparison, pairs: Sequence[Pair]) -> None:
             pair.ratio_low = pair.ratio_high = pair.ratio
     drift = pool_drift(times, thresholds.drift)
     comparison.drift = math.sqrt(drift.variance)
-    for pair, (a, b), (found, half_width) in zip(measured, times, judge(times, drift, thresholds), strict=True):
+    judged = judge(times, drift, thresholds, picked_from)
+    for pair, (a, b), (found, half_width) in zip(measured, times, judged, strict=True):
         pair.verdict = found
         if half_width < MAX_HALF_WIDTH:
             pair.ratio_low, pair.ratio_high = (b.time / a.time * math.exp(sign * half_width) for sign in (-1, 1))

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from xbench.analysis.programs import Identity, partners, read_identity
-from xbench.analysis.results import Key, Result, untyped
+from xbench.analysis.results import Key, Result, launcher_of, untyped
+from xbench.analysis.signatures import Launched, counterparts, read_signature
 from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT
 
 Match = tuple[Result | None, Result | None]
@@ -36,7 +37,7 @@ def match(a: Sequence[Result], b: Sequence[Result], ignore: Collection[str] = ()
     """
     if PROGRAM in ignore or not any(each.is_scripts and PROGRAM in each.params for each in (*a, *b)):
         return by_parameters(a, b, {*ignore, INPUTS, REGION})
-    paired = by_parameters(_launchers(a), _launchers(b), {*ignore, INPUTS})
+    paired = by_parameters(_launchers(a), _launchers(b), {*ignore, INPUTS, *[SCRIPT] * _is_half_imported(a, b)})
     found = [pair for two in paired for pair in _programs(*(one.programs if one else [] for one in two))]
     return sorted(found, key=lambda pair: pair[1] is None)
 
@@ -44,17 +45,29 @@ def match(a: Sequence[Result], b: Sequence[Result], ignore: Collection[str] = ()
 def _launchers(results: Sequence[Result]) -> list[_Launcher]:
     found: dict[Key, _Launcher] = {}
     for result in results:
-        key = frozenset(item for item in result.key if item[0] not in (PROGRAM, REGION))
+        key = launcher_of(result.key)
         params = {name: value for name, value in result.params.items() if name not in (PROGRAM, REGION)}
         found.setdefault(key, _Launcher(key, params)).programs.append(result)
     return list(found.values())
 
 
 def _programs(a: Sequence[Result], b: Sequence[Result]) -> Iterator[Match]:
-    found = partners(*(_identities(side, by_order=not all(map(_is_known, (*a, *b)))) for side in (a, b)))
+    if _is_half_imported(a, b):
+        found = counterparts(*({result: _launched(result) for result in side} for side in (a, b)))
+    else:
+        found = partners(*(_identities(side, by_order=not all(map(_is_known, (*a, *b)))) for side in (a, b)))
     yield from ((found.get(result), result) for result in b)
     taken = set(found.values())
     yield from ((result, None) for result in a if result not in taken)
+
+
+def _is_half_imported(a: Sequence[Result], b: Sequence[Result]) -> bool:
+    return bool(a and b) and a[0].rows[-1].is_imported != b[0].rows[-1].is_imported
+
+
+def _launched(result: Result) -> Launched:
+    row = result.rows[-1]
+    return Launched(read_signature(row.xb_signature), row.xb_region, row.xb_launches or 0)
 
 
 def _is_known(result: Result) -> bool:

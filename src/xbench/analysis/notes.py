@@ -22,7 +22,8 @@ def notes(comparison: Comparison, ignore: Collection[str]) -> Iterator[str]:
         yield f"Repeated runs drift by {drift}, so the intervals are wider."
     if interleaved := sum(pair.interleaved for pair in comparison.pairs):
         yield f"The rounds were run interleaved: only those runs are used for {counted(interleaved, 'point')}."
-    yield from _on_parameters(comparison, ignore)
+    if not any(pair.is_to_baseline for pair in comparison.pairs[:1]):
+        yield from _on_parameters(comparison, ignore)
     if any(
         p.timing_b == MODELLED and p.verdict in ("faster", "slower") and not p.model_right for p in comparison.pairs
     ):

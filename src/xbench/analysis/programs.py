@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, TypeVar
@@ -15,6 +15,8 @@ Traits = Mapping[str, str]
 
 # A stock op stands among the files of kernels as ttnn.add.op.
 OP_SUFFIX = ".op"
+# Starts the name of a trait that is one line of inline code.
+LINE = "line "
 
 
 class Identity(NamedTuple):
@@ -67,6 +69,19 @@ def telling_traits(a: Sequence[Traits], b: Sequence[Traits]) -> list[str]:
         if found < len(a) + len(b) and (more := classes([*chosen, name])) > found:
             chosen, found = [*chosen, name], more
     return chosen
+
+
+def named(identities: Sequence[Identity]) -> Iterator[tuple[str, Identity]]:
+    """The programs of one run, each with a name that tells it from the others, and with the traits worth storing."""
+    kinds: dict[str, list[dict[str, str]]] = {}
+    for identity in identities:
+        kinds.setdefault(identity.kind, []).append(identity.traits)
+    telling = {kind: telling_traits(traits, traits) for kind, traits in kinds.items()}
+    for identity in identities:
+        own = telling[identity.kind]
+        apart = ", ".join(f"{name}={identity.traits.get(name, '-')}" for name in own)
+        kept = {name: value for name, value in identity.traits.items() if name in own or not name.startswith(LINE)}
+        yield identity.name + (f" ({apart})" if apart else ""), identity._replace(traits=kept)
 
 
 def partners(a: Mapping[T, Identity], b: Mapping[T, Identity]) -> dict[T, T]:

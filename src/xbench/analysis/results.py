@@ -37,6 +37,11 @@ def parameters(text: str | None) -> tuple[dict[str, Any], Key]:
     return params, frozenset((name, typed(value)) for name, value in params.items())
 
 
+def launcher_of(key: Key) -> Key:
+    """What all programs of one script with its arguments, or of one test, share."""
+    return frozenset(item for item in key if item[0] not in (PROGRAM, REGION))
+
+
 class Result:
     """One point in one round."""
 

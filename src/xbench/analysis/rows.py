@@ -7,6 +7,7 @@ STATUSES = ("ok", "skipped", "invalid", "mismatch", "compile_error", "fault", "h
 # `not_run` is neither: it says nothing of the kernel.
 FAILURES = tuple(status for status in STATUSES if status not in ("ok", "skipped", "not_run"))
 MODELLED = "model"  # the timing method of all that the emulator times
+IMPORTED = "(imported)"  # in place of the script, on rows that come from a profiler's file
 
 
 class Metric(NamedTuple):
@@ -55,6 +56,8 @@ class StoredRow(NamedTuple):
     xb_launches: int | None
     xb_region: str | None
     xb_identity: str | None
+    xb_signature: str | None
+    xb_sum_us: float | None
     xb_op: str | None
     xb_ttnn: str | None
     xb_tt_metal: str | None
@@ -72,11 +75,20 @@ class StoredRow(NamedTuple):
     xb_chip_file: str | None
     xb_timeline_file: str | None
     xb_path_file: str | None
+    xb_spans_file: str | None
     xb_mismatch_file: str | None
     noise: float  # the relative standard error of total_us; NaN if the samples cannot tell
     metrics: tuple[Metric, ...]
     values: tuple[float | None, ...]  # of the metrics
     is_total: bool = False  # of a script's rows, and so not stored
+
+    @property
+    def is_imported(self) -> bool:
+        return self.xb_script == IMPORTED
+
+    @property
+    def all_launches_us(self) -> float:
+        return self.xb_sum_us or (self.total_us or 0) * (self.xb_launches or 0)
 
     @property
     def has_time(self) -> bool:

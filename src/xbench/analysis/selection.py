@@ -1,5 +1,6 @@
 """Choosing the two sets of rows to compare, so that like meets like."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,6 +27,15 @@ WORDS = {
 }
 
 
+def _agree(a: str, b: str) -> bool:
+    """A profiler's file gives a grid only as a number of cores."""
+    return a == b or b == _as_count(a) or a == _as_count(b)
+
+
+def _as_count(fact: str) -> str | None:
+    return f"{int(grid[1]) * int(grid[2])} cores" if (grid := re.fullmatch(r"(\d+)x(\d+)", fact)) else None
+
+
 class Setup(NamedTuple):
     """What must be equal for times to be comparable, the timing method aside. None stands for any."""
 
@@ -40,7 +50,7 @@ class Setup(NamedTuple):
     def differences(self, other: "Setup") -> dict[str, str]:
         """In words, by field."""
         sides = zip(self._fields, self, other, strict=True)
-        return {name: f"{WORDS[name]} ({a} against {b})" for name, a, b in sides if a and b and a != b}
+        return {name: f"{WORDS[name]} ({a} against {b})" for name, a, b in sides if a and b and not _agree(a, b)}
 
     def describe(self) -> str:
         dispatch = f"{self.dispatch} dispatch" if self.dispatch not in (None, "none") else None
@@ -63,6 +73,10 @@ class Side:
     rows: list[StoredRow]
     left_out: list[StoredRow] = field(default_factory=list)  # from other setups
     total_rows: list[StoredRow] = field(default_factory=list)
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self.rows) and self.rows[-1].is_imported
 
     @cached_property
     def results(self) -> list[Result]:

@@ -156,8 +156,8 @@ def _reach(confidence: float, among: int, freedom: float, pooled_freedom: float)
     return max(quantile(confidence, freedom), quantile(1 - (1 - confidence) / among, pooled_freedom))
 
 
-def judge(pairs: Sequence[tuple[Repeats, Repeats]], drift: Drift, thresholds: Thresholds) -> list[tuple[str, float]]:
-    """Each pair's verdict, and the half width of its interval."""
+def judge(pairs: Sequence[tuple[Repeats, Repeats]], drift: Drift, thresholds: Thresholds, picked_from: int = 1) -> list[tuple[str, float]]:
+    """Each pair's verdict, and the half width of its interval. They may be the best of `picked_from` points."""
     confidence = thresholds.confidence
     estimates = [errors(pair, drift, thresholds) for pair in pairs]
     undecided = [(abs(math.log(b.time / a.time)), own) for (a, b), own in zip(pairs, estimates, strict=True)]
@@ -166,7 +166,8 @@ def judge(pairs: Sequence[tuple[Repeats, Repeats]], drift: Drift, thresholds: Th
     while undecided and len(undecided) != among:
         among = len(undecided)
         undecided = [(change, own) for change, own in undecided if change <= margin(own, confidence, among)]
-    widths = [(margin(own, confidence), margin(own, confidence, among if undecided else 1)) for own in estimates]
+    among = max(among if undecided else 1, picked_from)
+    widths = [(margin(own, confidence), margin(own, confidence, among)) for own in estimates]
     return [
         (verdict(a.time, b.time, alone, joint, thresholds), joint)
         for (a, b), (alone, joint) in zip(pairs, widths, strict=True)

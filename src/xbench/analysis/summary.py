@@ -8,13 +8,16 @@ from typing import Any
 from xbench.analysis import with_dispatch
 from xbench.analysis.comparison import JUDGED, Comparison, Pair
 from xbench.analysis.ranking import Place, Ranking
-from xbench.analysis.results import Result, names_of
+from xbench.analysis.results import Result, launcher_of, names_of
 from xbench.analysis.rows import MODELLED
 from xbench.analysis.selection import MODELLED_DEVICE, Side
+from xbench.analysis.breakdown import op_of
+from xbench.analysis.statistics import geometric_mean
 from xbench.analysis.text import label, listing, number, shortened
 from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT
 from xbench.terminal import counted
 
+MOST_BESTS = 8
 FIELDS = (
     "verdict",
     "ratio",
@@ -103,7 +106,7 @@ def _of_the_model(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
 
 
 def _launcher(result: Result | None) -> object:
-    return result and frozenset(item for item in result.key if item[0] not in (PROGRAM, REGION))
+    return result and launcher_of(result.key)
 
 
 def totals(comparison: Comparison) -> list[str]:
@@ -115,18 +118,51 @@ def totals(comparison: Comparison) -> list[str]:
             continue
         region = {REGION: pair.params[REGION]} if pair.params[REGION] else {}
         about = label(pair.params | region, [*axes, *region])
-        times = " -> ".join(number(time and time.time) for time in (pair.time_a, pair.time_b))
-        unit = "modelled us" if MODELLED in (pair.timing_a, pair.timing_b) else "us"
-        verdict = pair.verdict or "no verdict"
-        if pair.ratio and pair.verdict in JUDGED:
-            verdict = speed_up(pair.ratio) if pair.verdict in ("faster", "slower") else f"{verdict} ({pair.ratio:.3f})"
-        reason = f" ({shortened(pair.message, 200)})" if pair.message and pair.verdict is None else ""
-        if pair.is_trusted is False:
-            reason = f" ({pair.message})"
-        lines.append(f"Total{' of ' * bool(about)}{about}: {times} {unit}, {verdict}{reason}.")
+        lines.append(f"Total{' of ' * bool(about)}{about}: {_change(pair)}.")
         if periods := with_dispatch.in_words(pair, " us"):
             lines[-1] += f" Modelled with dispatch in a trace: {periods}."
     return lines
+
+
+def _change(pair: Pair) -> str:
+    kinds = ["modelled us" if method == MODELLED else "us" for method in (pair.timing_a, pair.timing_b)]
+    a, b = (number(time and time.time) for time in (pair.time_a, pair.time_b))
+    if pair.time_a and pair.time_b and kinds[0] != kinds[1]:
+        times = f"{a} {kinds[0]} -> {b} {kinds[1]}"
+    else:
+        times = f"{a} -> {b} {min(kinds)}"
+    verdict = pair.verdict or "no verdict"
+    if pair.ratio and pair.verdict in JUDGED:
+        verdict = speed_up(pair.ratio) if pair.verdict in ("faster", "slower") else f"{verdict} ({pair.ratio:.3f})"
+    elif (error := model_error(pair)) is not None:
+        verdict = f"the model's error is {error:+.1%}"
+    reason = f" ({shortened(pair.message, 200)})" if pair.message and pair.verdict is None else ""
+    return f"{times}, {verdict}" + (f" ({pair.message})" if pair.is_trusted is False else reason)
+
+
+def _best_against_best(comparison: Comparison) -> Iterator[str]:
+    axes = [name for name in comparison.axes if name not in (PROGRAM, REGION)]
+    bests = [pair for pair in comparison.bests if pair.ratio]
+    for pair in bests[:MOST_BESTS]:
+        assert pair.a and pair.b
+        a, b = (label(point.params, axes) or "its one point" for point in (pair.a, pair.b))
+        other_output = " Their outputs differ." * (pair.bit_identical is False)
+        yield f"Best against best: {_change(pair)}, from {a} in A to {b} in B.{other_output}"
+    if len(bests) > 1 and (mean := geometric_mean([p.ratio for p in bests if p.ratio and p.verdict in JUDGED])):
+        yield f"Geometric mean of best against best over {len(bests):,} sets of shapes: {mean:.3f} ({speed_up(mean)})."
+
+
+def _errors_by_op(pairs: Sequence[Pair]) -> Iterator[str]:
+    sums: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for pair in pairs:
+        if pair.name and pair.a and pair.b and (error := model_error(pair)) is not None:
+            modelled = (pair.b if pair.timing_b == MODELLED else pair.a).rows[-1]
+            own = sums[op_of(modelled)] if modelled.xb_identity else sums[pair.name]
+            own[0] += modelled.all_launches_us
+            own[1] += modelled.all_launches_us / (1 + error)
+    for op, (modelled_us, measured_us) in sorted(sums.items(), key=lambda item: -item[1][1]):
+        times = f"{number(modelled_us)} modelled us against {number(measured_us)} us"
+        yield f"The model's error in {op}: {modelled_us / measured_us - 1:+.1%}, {times}."
 
 
 def _rankings(comparison: Comparison, side: Side) -> dict[str, Ranking]:
@@ -172,17 +208,19 @@ def conclusions(comparison: Comparison) -> list[str]:
         lines.append(f"Geometric mean of B/A over {judged}: {mean:.3f} ({speed_up(mean)}{modelled}).")
         if failing := counts.get("newly_failing"):
             lines[-1] += f" It leaves out {counted(failing, 'point')} newly failing."
+    lines += _best_against_best(comparison)
     if (doubted := [pair.model_right or 0 for pair in pairs if pair.is_trusted is False]) and comparison.trust:
         rates = " to ".join(dict.fromkeys(f"{rate:.0%}" for rate in (min(doubted), max(doubted))))
         lines.append(
             f"Too close to trust: {counted(len(doubted), 'verdict')} from modelled gaps {comparison.trust.limit}. "
             f"At such gaps the model picks the card's winner {rates} of the time."
         )
-    if errors := model_errors(pairs):
+    if errors := [error for pair in pairs if (error := model_error(pair)) is not None]:
         lines.append(
             f"The model's error over {counted(len(errors), 'point')}: {median(map(abs, errors)):.1%} at the median, "
             f"and {max(errors, key=abs):+.1%} at worst (+ where the modelled time is longer)."
         )
+    lines += _errors_by_op(pairs)
     if differing := sum(pair.bit_identical is False for pair in pairs):
         lines.append(f"The output is not bit-identical at {counted(differing, 'point')}.")
     legend = []
@@ -209,11 +247,11 @@ def _named(point: Result, axes: Sequence[str]) -> str:
     return " ".join(filter(None, (label(point.params, axes), name))) or "its one point"
 
 
-def model_errors(pairs: Sequence[Pair]) -> list[float]:
-    """Modelled over measured time, less 1, for each pair that has one of each from the same build."""
-    return [
-        (pair.ratio if pair.timing_b == MODELLED else 1 / pair.ratio) - 1
-        for pair in pairs
-        if pair.ratio and pair.a and pair.b and (pair.timing_a == MODELLED) != (pair.timing_b == MODELLED)
-        if pair.a.rows[-1].source_digest == pair.b.rows[-1].source_digest and pair.a.key == pair.b.key
-    ]
+def model_error(pair: Pair) -> float | None:
+    """Modelled over measured time, less 1, if the pair has one of each from the same build. A file names no build."""
+    if not (pair.ratio and pair.a and pair.b) or (pair.timing_a == MODELLED) == (pair.timing_b == MODELLED):
+        return None
+    a, b = pair.a.rows[-1], pair.b.rows[-1]
+    if a.is_imported or b.is_imported or (a.source_digest == b.source_digest and pair.a.key == pair.b.key):
+        return (pair.ratio if pair.timing_b == MODELLED else 1 / pair.ratio) - 1
+    return None

@@ -59,7 +59,7 @@ def _totals(rows: Sequence[StoredRow], params: dict[str, Any]) -> Iterator[Store
         lacking += [str(row.xb_name) for row in own if not row.has_time]
         if len(rows) < (rows[0].xb_rows or 0) or len({row.timing for row in own}) > 1:
             lacking = lacking or ["a program whose row is lost, or has another timing method,"]
-        times = [(row.total_us or 0) * (row.xb_launches or 0) for row in own]
+        times = [row.all_launches_us for row in own]
         total = None if lacking else math.fsum(times)
         launches = sum(row.xb_launches or 0 for row in own)
         is_ok = rows[0].status == "ok"
@@ -80,6 +80,7 @@ def _totals(rows: Sequence[StoredRow], params: dict[str, Any]) -> Iterator[Store
             xb_region=region,
             xb_op=next((row.xb_op for row in own if row.xb_op), None),
             xb_program=None,
+            xb_sum_us=None,
             metrics=(),
             values=(),
             is_total=True,

@@ -9,6 +9,7 @@ from xbench.terminal import say
 EXAMPLES = """examples:
   xbench compare bres                      the last two rounds on the same device
   xbench compare bres 1 3 --diff           round 3 against round 1, with what changed in the sources
+  xbench compare bres 1 3 --baseline best  every point of round 3 against the best of round 1
   xbench compare bres v1 v2 --by reader    two values of a parameter, within a round
   xbench compare bench a b --by region     the totals of two regions of a script
   xbench compare bres --by device.chip     two chips, within a round
@@ -31,6 +32,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--round", help="the round for --by (the last that has both values)")
     parser.add_argument("--device", choices=("ttnn", "emu", "sim"), help="which rows, if a round ran on several")
     parser.add_argument("--chip", help="the same for chips, such as p150")
+    parser.add_argument(
+        "--baseline",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="set this one point of A, or its `best`, against all of B",
+    )
     parser.add_argument("--force", action="store_true", help="compare across devices, dispatch modes or timing methods")
     parser.add_argument("--format", choices=("table", "json", "csv", "markdown"), default="table")
     parser.add_argument("--diff", action="store_true", help="also print what changed in the sources")
@@ -51,7 +59,7 @@ def main(argv: list[str]) -> int:
     from xbench.comparing.question import Request, answer
 
     given = (args.outputs, args.exp, args.a, args.b, args.by, args.round)
-    request = Request(*given, Setup(args.device, args.chip), args.ignore, args.force, thresholds(args))
+    request = Request(*given, Setup(args.device, args.chip), args.ignore, args.force, thresholds(args), args.baseline)
     with reading_store():
         found = answer(request)
         objections = list(gate.objections(found)) if args.fail_on_regression else []

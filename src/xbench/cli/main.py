@@ -21,6 +21,8 @@ VERBS = (
     "report",
     "rerun",
     "rounds",
+    "import",
+    "export",
     "script",
     "new",
     "schema",

@@ -34,6 +34,8 @@ Sweep, verify and time Tenstorrent kernels, on a card or on the embedded emulato
   xbench rerun EXP [A B]                 measure stored rounds again, interleaved
   xbench rerun EXP --top N device=ttnn   take the best modelled points to a card
   xbench rounds                          list, rename or drop rounds
+  xbench import FILE --exp NAME          store a CSV of tt-metal's profiler as a round
+  xbench export NAME --file FILE         write a round in that form
   xbench schema                          a JSON Schema of experiment files, for editors
   xbench doctor                          what this machine has and lacks
   xbench selftest                        check a card, and how it is timed

@@ -11,16 +11,18 @@ from xbench.analysis.rows import StoredRow
 from xbench.analysis.text import label
 from xbench.analysis.totals import REGION, with_totals
 from xbench.cli.output import print_json
-from xbench.cli.profiles import path_summary
+from xbench.cli.profiles import path_summary, span_grids
+from xbench.cli.totals import print_totals
 from xbench.config.overrides import as_override_text
 from xbench.paths import shown
 from xbench.results.store import read_rows
 from xbench.runner.tally import Tally
-from xbench.tables import Cell, print_table
+from xbench.tables import Cell, figure, print_table
 from xbench.terminal import counted, printable, say
 
 Row = dict[str, Any]
 VALUE_WIDTH = 30
+SHOWN_GRIDS = 3
 STATUS_COLOURS = {"ok": "green", "ok (unverified)": "yellow", "skipped": "dim", "not_run": "dim"}
 
 
@@ -31,7 +33,7 @@ def print_outcome(tally: Tally, form: str = "table") -> None:
     else:
         groups: dict[tuple[str, str], list[Row]] = {}
         for row in sorted(tally.rows, key=lambda row: row["xb_index"]):
-            groups.setdefault((row["exp"], f"{row['device']} {row['device_grid']}"), []).append(row)
+            groups.setdefault((row["exp"], _device(row)), []).append(row)
         for (exp, device), rows in groups.items():
             _print_rows(f"{exp} on {device}", rows, tally)
         if stored > len(tally.rows):
@@ -42,6 +44,10 @@ def print_outcome(tally: Tally, form: str = "table") -> None:
         say(finding)
     place = f"round {' and '.join(tally.rounds)} of {shown(tally.outputs)}"
     say(f"{tally.summary or 'Nothing ran'}. {counted(stored, 'row')} stored in {place}.")
+
+
+def _device(row: Row) -> str:
+    return f"{row['device']} {row['device_grid']}"
 
 
 def _print_rows(title: str, rows: list[Row], tally: Tally) -> None:
@@ -61,7 +67,7 @@ def _print_rows(title: str, rows: list[Row], tally: Tally) -> None:
     columns.append(("status", [_status(row) for row in rows]))
     for name, header in _number_headers(rows, is_modelled).items():
         if any(row.get(name) is not None for row in rows):
-            columns.append((header, [_number(row.get(name)) for row in rows]))
+            columns.append((header, [figure(row.get(name)) for row in rows]))
     if any(row.get("xb_noise") for row in rows):
         columns.append(("noise", [f"{row['xb_noise']:.1%}" if row.get("xb_noise") else "-" for row in rows]))
     if any(row["message"] for row in rows):
@@ -72,33 +78,26 @@ def _print_rows(title: str, rows: list[Row], tally: Tally) -> None:
     print(printable(f"\n{title}, with {' '.join(fixed)}" if fixed else f"\n{title}"))
     headers, cells = zip(*columns, strict=True)
     print_table(headers, list(zip(*cells, strict=True)), left=("status", "message", "name"))
-    for line in _totals(rows, [key for key in keys if key in parameters and key != "program"], is_modelled):
-        print(printable(line))
+    if any(row.get("xb_script") for row in rows):
+        # A model may have more programs than the table holds.
+        is_whole = len(tally.rows) == tally.statuses.total()
+        stored = rows if is_whole else read_rows(tally.outputs, rows[0]["exp"], run_id=tally.run_id)
+        own_rows = [row for row in stored if _device(row) == _device(rows[0])]
+        print_totals(own_rows, [key for key in keys if key in parameters and key != "program"])
     if is_modelled:
         print("Times are modelled by the emulator, not measured on a card.")
         if any("xb_script" in row for row in rows):
             print("A time that the script took with its own stopwatch measures the emulator, not a chip.")
     elif methods:
         print(f"Times are measured ({', '.join(methods)}).")
+    longest = sorted(rows, key=lambda row: -(row.get("total_us") or 0) * (row.get("xb_launches") or 1))
     for row in rows:
         about = " ".join(f"{key}={as_override_text(row.get(key))}" for key in keys if not key.startswith("xb_"))
-        for line in _remarks(row, tally.outputs):
+        for line in _remarks(row, tally.outputs, row in longest[:SHOWN_GRIDS]):
             print(printable(f"{about}: {line}" if about else line))
+    if any(row.get("xb_spans_file") for row in longest[SHOWN_GRIDS:]):
+        print(f"Grids of cores are shown for the {SHOWN_GRIDS} longest. `xbench report` has them all.")
     sys.stdout.flush()
-
-
-def _totals(rows: list[Row], keys: Sequence[str], is_modelled: bool) -> Iterator[str]:
-    """Of each script or test, unless it made just one launch."""
-    stored = [StoredRow(*(row.get(name) for name in StoredRow._fields))._replace(noise=0) for row in rows]  # type: ignore[arg-type]
-    for total in (row for row in with_totals(rows[0]["exp"], stored) if row.is_total and row.status == "ok"):
-        if total.xb_region or total.xb_launches != 1 or total.message:
-            params = json.loads(total.xb_params or "")
-            about = label(params, [*keys, *[REGION] * bool(total.xb_region)])
-            launches = f"{total.xb_launches:,} launch" + "es" * (total.xb_launches != 1)
-            time = f"{_number(total.total_us)} {'modelled ' * is_modelled}us in {launches}"
-            if period := total.xb_modelled_with_dispatch_us:
-                time += f". Modelled with dispatch in a trace: {_number(period)} us"
-            yield f"Total{' of ' * bool(about)}{about}: {f'none, as {total.message}' if total.message else time}."
 
 
 def _number_headers(rows: list[Row], is_modelled: bool) -> dict[str, str]:
@@ -118,12 +117,14 @@ def _number_headers(rows: list[Row], is_modelled: bool) -> dict[str, str]:
     return headers
 
 
-def _remarks(row: Row, outputs: Path) -> list[str]:
+def _remarks(row: Row, outputs: Path, with_grids: bool) -> list[str]:
     remarks = []
     if timeline := row.get("xb_timeline_file"):
         remarks.append(f"{row.get('xb_bound') or ''} Timeline: {shown(outputs / timeline)}".lstrip())
     if path := row.get("xb_path_file"):
         remarks[-1] = "\n  ".join([remarks[-1], *path_summary(outputs / path)])
+    if with_grids and (spans := row.get("xb_spans_file")):
+        remarks[-1] = "\n  ".join([remarks[-1], *span_grids(outputs / spans)])
     if arrays := row.get("xb_mismatch_file"):
         remarks.append(f"The actual and expected arrays are in {shown(outputs / arrays)}")
     return remarks
@@ -136,12 +137,6 @@ def _value(value: Any) -> str:
 def _status(row: Row) -> Cell:
     status = "ok (unverified)" if row["status"] == "ok" and not row["verified"] else row["status"]
     return Cell(status, STATUS_COLOURS.get(status, "red"))
-
-
-def _number(value: float | None) -> str:
-    if value is None:
-        return "-"
-    return f"{value:,.0f}" if abs(value) >= 1000 or value == int(value) else f"{value:#.4g}".rstrip(".")
 
 
 def _cut(text: str, width: int) -> str:

@@ -22,6 +22,7 @@ def compare(
     device: str | None = None,
     chip: str | None = None,
     ignore: str | Sequence[str] = (),
+    baseline: str | Sequence[str] = (),
     force: bool = False,
     min_change: float | None = None,
     min_change_us: float | None = None,
@@ -33,7 +34,9 @@ def compare(
     With `by`, `a` and `b` are two values of that parameter within `round`. `ignore` names parameters to leave out
     when matching points. `force` compares across devices, dispatch modes and timing methods. A verdict needs a
     change above `min_change` (0.02) and `min_change_us` (30 cycles) that is significant at `confidence` (0.99), given
-    `drift` (0.01) between runs. The frame's `attrs` hold `geometric_mean`, `summary` and `notes`.
+    `drift` (0.01) between runs. The frame's `attrs` hold `geometric_mean`, `best_against_best`, `summary` and `notes`.
+
+    `baseline`, such as "depth=2" or "best", picks one point of `a` to set against all of `b`.
 
     `xb_trusted` is false where a modelled verdict rests on a gap that a card may not show.
     """
@@ -57,6 +60,7 @@ def compare(
         [ignore] if isinstance(ignore, str) else ignore,
         force,
         Thresholds(**{name: value for name, value in limits.items() if value is not None}),
+        [baseline] if isinstance(baseline, str) else baseline,
     )
     comparison = answer(request).comparison
     header, rows = records(comparison)
@@ -67,6 +71,11 @@ def compare(
     frame = pd.DataFrame(rows, columns=header).astype({name: types[name] for name in header if name in types})
     frame.attrs = {
         "geometric_mean": comparison.geometric_mean,
+        "best_against_best": [
+            {"a": dict(pair.a.params), "b": dict(pair.b.params), "ratio": pair.ratio, "verdict": pair.verdict}
+            for pair in comparison.bests
+            if pair.a and pair.b
+        ],
         "summary": heading(exp, comparison) + conclusions(comparison),
         "notes": comparison.notes,
     }

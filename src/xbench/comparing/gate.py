@@ -17,7 +17,7 @@ def objections(answer: Answer) -> Iterator[str]:
     if answer.passed_over:
         yield f"Round {listing(answer.passed_over)} came later and was not compared. Name the two rounds to compare."
     on_devices = [comparison]
-    if request.by is None:
+    if request.by is None and not request.baseline:
         for b in _on_other_devices(request, answer):
             a = side(comparison.a.name, answer.rows[0], b.setup)
             on_devices.append(compare(request, a, b))
@@ -87,7 +87,7 @@ def _on_other_devices(request: Request, answer: Answer) -> Iterator[Side]:
 
 def _further_back(request: Request, answer: Answer, first: Comparison) -> Iterator[Comparison]:
     """Points that A did not time, against the last round that did, or a broken or partial A would hide a slowdown."""
-    if request.by is not None or request.a is not None:
+    if request.by is not None or request.a is not None or request.baseline:
         return
     waiting = _unjudged(first)
     for name in answer.history.before(answer.rounds[1]):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from xbench.analysis.comparison import Comparison, compare_sides
 from xbench.analysis.notes import notes
 from xbench.analysis.results import names_of, parameters
+from xbench.analysis.rivals import baseline_of
 from xbench.analysis.rows import COMPARED, StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side, setups, side, sides
 from xbench.analysis.splitting import DEVICE_KEYS, NoSuchValues, split_by
@@ -39,6 +40,7 @@ class Request:
     ignore: Sequence[str]
     force: bool
     thresholds: Thresholds
+    baseline: Sequence[str] = ()
 
 
 class Answer(NamedTuple):
@@ -54,7 +56,11 @@ def answer(request: Request) -> Answer:
     history = History(Catalog(request.outputs), request.exp, COMPARED)
     request = _with_own_names(request, history)
     remarks, later, wanted = [], [], request.wanted
-    if request.by is not None:
+    if request.baseline and request.by is not None:
+        raise UserError("--baseline picks a point of round A, so it does not go with --by.")
+    if rounds := _imported_and_modelled(history, request):
+        names, rows = [f"round {name}" for name in rounds], [*map(history.rows, rounds)]
+    elif request.by is not None:
         round, split = _split(history, request, request.by)
         rounds, names, rows = [round], [f"{name} in round {round}" for name in split], list(split.values())
     elif request.round is not None:
@@ -74,7 +80,11 @@ def answer(request: Request) -> Answer:
         between = earlier[: earlier.index(first)] if first in earlier else []
         if broken := [name for name in between if setups(history.rows(name), wanted)]:
             remarks.append(f"Rounds in which no point is ok are passed over: {listing(broken)}.")
-    comparison = compare(request, *sides(names, rows, wanted))
+    in_a, in_b = sides(names, rows, wanted)
+    is_imported = in_a.is_imported or in_b.is_imported
+    if is_imported and in_a.setup.device != in_b.setup.device and not request.baseline:
+        request = replace(request, by="device")
+    comparison = compare(request, in_a, in_b)
     known = names_of(comparison.a.results + comparison.b.results)
     for name in request.ignore:
         if name not in (*known, REGION):
@@ -83,14 +93,31 @@ def answer(request: Request) -> Answer:
         differences = f"{names[0]} and {names[1]} differ in {' and '.join(comparison.obstacles)}"
         if not request.force:
             # Running them again on one device would leave nothing to compare by device.
-            advice = "" if request.by in DEVICE_KEYS else f" {how_to_make_alike(request, rounds, comparison.b)}"
+            advice = "" if request.by in DEVICE_KEYS or is_imported else f" {how_to_make_alike(request, rounds, comparison.b)}"
             raise UserError(f"Not compared: {differences}.{advice} --force compares them as they are.")
         remarks.append(f"Compared although {differences}.")
     comparison.notes = [*remarks, *notes(comparison, request.ignore)]
     if request.by is None:
         comparison.notes += _within_round(request, history, rounds[1])
-    comparison.notes += _to_a_card(request, comparison, rounds, modelled_chips(history.rows(rounds[-1])))
+    if not is_imported:
+        comparison.notes += _to_a_card(request, comparison, rounds, modelled_chips(history.rows(rounds[-1])))
     return Answer(comparison, history, rounds, rows, request, later)
+
+
+def _imported_and_modelled(history: History, request: Request) -> list[str]:
+    """A card's file is a round of its own. So `--by device` takes the last one, and the last round of the model."""
+    if request.by not in ("device", "device.kind") or request.round is not None:
+        return []
+    last: dict[bool, str] = {}
+    for name in reversed(history.rounds):
+        kinds = {(row.device, row.is_imported) for row in history.rows(name)}
+        if {"ttnn", MODELLED_DEVICE} <= {device for device, _ in kinds} and True not in last:
+            return []
+        for is_imported in (each for device, each in kinds if device == ("ttnn" if each else MODELLED_DEVICE)):
+            last.setdefault(is_imported, name)
+        if len(last) == 2:
+            return [last[True], last[False]] if last[True] != last[False] else []
+    return []
 
 
 def _with_own_names(request: Request, history: History) -> Request:
@@ -129,8 +156,17 @@ def _to_a_card(request: Request, comparison: Comparison, rounds: Sequence[str], 
 
 
 def compare(request: Request, a: Side, b: Side) -> Comparison:
+    if request.baseline:
+        a = baseline_of(a, request.baseline)
     return compare_sides(
-        a, b, request.thresholds, force=request.force, ignore=request.ignore, by=request.by, trust=TRUST
+        a,
+        b,
+        request.thresholds,
+        force=request.force,
+        ignore=request.ignore,
+        by=request.by,
+        trust=TRUST,
+        to_baseline=bool(request.baseline),
     )
 
 
@@ -168,7 +204,7 @@ def _choose_rounds(request: Request, history: History, a: str | None, b: str | N
     """The rounds A and B, and the hardware if that decided. B defaults to the last round, and A to the one before."""
     wanted = request.wanted
     if a is not None and b is not None:
-        if a == b:
+        if a == b and not request.baseline:
             raise UserError(f"Both rounds are '{a}'. To compare two values within a round, use --by PARAMETER.")
         return a, b, wanted
     for last, hardware in _candidates(history, b, wanted):
@@ -176,6 +212,8 @@ def _choose_rounds(request: Request, history: History, a: str | None, b: str | N
         if first not in (None, last) and setups(history.rows(first), hardware):
             return first, last, hardware
     others = [name for name in history.rounds if name not in (a, b)]
+    if len(history.rounds) < 2 and request.baseline:
+        return history.rounds[0], history.rounds[0], wanted
     if len(history.rounds) < 2:
         raise UserError(
             f"'{history.exp}' has only one round, '{history.rounds[0]}'. Change a kernel and run it again, "

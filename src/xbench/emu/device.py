@@ -11,6 +11,7 @@ import numpy as np
 
 from xbench.devices.base import Observations, Op, Timing, TimingRequest, median_of_draws
 from xbench.emu import _core, hints, long_launches
+from xbench.emu.ablation import Free
 from xbench.emu.card_notes import card_notes
 from xbench.emu.diagnostics import Narrator
 from xbench.emu.init_probe import InitProbe, Settings
@@ -221,10 +222,13 @@ class Emulator:
         before.copy_tensors(self._machine)
         run = self._run(program, record=True, prints=request.checked is None)
         deadline = time.monotonic() + request.what_if_s
-        what_if, notes = {}, []
+        what_if, notes, known = [], [], dict[Free, int]()
         for change in changes(self._machine, run.core, self._chip, run.narrator):
             try:
-                what_if[change.name] = self._cycles_after(change, run, before, deadline)
+                # Of two stages, one alone is the other one free.
+                if change.kind != "stage" or change.free not in known:
+                    known[change.free] = self._cycles_after(change, run, before, deadline)
+                what_if.append({"change": change.name, "kind": change.kind, "cycles": known[change.free]})
             except _NoFigure as reason:
                 notes.append(f"The profile has no time with {change.name}: {reason}.")
         observed = profile(
@@ -239,11 +243,11 @@ class Emulator:
         # Kernels may have a CB's depth built in, which the checks then show.
         off = self._checks_off if change.program is not run.narrator.program else check_bits(frozenset(_core.CHECKS))
         launch = _core.Launch()
-        launch.free_compute = change.free_compute
         try:
             self._describe(change.program, run.narrator.binaries, launch)
         except Invalid:
             raise _NoFigure("that does not fit L1") from None
+        change.free.apply(launch, run.narrator)
         changed = self._start(machine, launch, off, run.narrator)
         while (status := changed.advance()) is _core.Status.RUNNING and machine.cycles() < ENDLESS * run.cycles:
             if time.monotonic() > deadline:

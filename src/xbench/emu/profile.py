@@ -1,17 +1,21 @@
 """What `prof=1` adds to a point: counters, the chip's loads, a timeline, its critical path, and what bounds it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xbench.devices.base import Observations
+from xbench.devices.spans import write_spans
 from xbench.emu._core import WAITS
 from xbench.emu.critical_path import REQUESTING, Line, path_lines
 from xbench.emu.diagnostics import Narrator, name_cores
 from xbench.emu.model.chip import Chip
 from xbench.emu.timeline import ENGINES, write_timeline
+from xbench.hardware import peaks
 from xbench.hardware.arch import Router
+from xbench.hardware.program import Compute
+from xbench.terminal import counted
 
 # A resource that is busy for less of the run than this is not what holds it up.
 BOUNDING_SHARE = 0.6
@@ -26,7 +30,7 @@ class Load(NamedTuple):
 
 
 def profile(
-    machine: Any, run: Any, chip: Chip, narrator: Narrator, plain: Observations, what_if: Mapping[str, int], stem: Path
+    machine: Any, run: Any, chip: Chip, narrator: Narrator, plain: Observations, what_if: Sequence[object], stem: Path
 ) -> Observations:
     """Of `run`, which `machine` has just recorded. `what_if` has the cycles that it takes after each change."""
     cycles = max(machine.cycles(), 1)
@@ -44,6 +48,8 @@ def profile(
     loads = [Load(banks[bank], f"DRAM bank {bank}", chip.bank_routers[bank]), *([link] if link else [])]
     lines = path_lines(run.critical_path(), narrator)
     bound, named = _bound(chip, narrator, cycles, loads, processors, lines)
+    info = narrator.info
+    dram_gbps = sum(machine.traffic()[:2]) / cycles * info.clock_mhz / 1000
     counters = {
         **plain.counters,
         **dict(zip(("l1_read_bytes", "l1_write_bytes", "multicast_bytes"), machine.traffic()[2:], strict=True)),
@@ -53,9 +59,13 @@ def profile(
         "busiest_bank_share": share(banks[bank]),
         **{f"waiting_{name}_share": value for name, value in waits.items()},
         "bound": bound,
+        "dram_peak_share": dram_gbps / peaks.dram_gbps(info),
+        "matrix_peak_share": machine.matrix_instructions() / (info.cols * info.rows * cycles),
     }
     files = {kind: stem.with_name(f"{stem.name}.{kind}.json") for kind in ("timeline", "chip", "path")}
     dropped = write_timeline(files["timeline"], narrator, processors, *machine.timeline())
+    spans = ((narrator.core(site.core), began, end) for site, began, end, *_ in processors)
+    files["spans"] = write_spans(stem, spans, "modelled")
     drawing = {
         "width": chip.arch.width,
         "height": chip.arch.height,
@@ -73,10 +83,26 @@ def profile(
         "cycles": cycles,
         "clock_mhz": narrator.info.clock_mhz,
         "lines": [line.stored(narrator) for line in lines],
-        "what_if": [{"change": change, "cycles": took} for change, took in what_if.items()],
+        "peaks": _peaks(narrator, dram_gbps, counters["dram_peak_share"], counters["matrix_peak_share"]),
+        "what_if": what_if,
     }
     files["path"].write_text(json.dumps(path))
     return Observations(counters, files, (*plain.notes, *dropped))
+
+
+def _peaks(narrator: Narrator, dram_gbps: float, dram_share: float, matrix_share: float) -> str:
+    """A sentence, or none if the launch uses neither."""
+    info, cores = narrator.info, narrator.info.cols * narrator.info.rows
+    parts = [f"DRAM {dram_share:.1%} ({dram_gbps:,.1f} of {peaks.dram_gbps(info):,.0f} GB/s)"] if dram_share else []
+    computing = [(kernel.config, len(kernel.cores)) for kernel in narrator.program.kernels]
+    if matrix_share:
+        fidelities = {config.fidelity for config, _ in computing if isinstance(config, Compute)}
+        used = sum(count for config, count in computing if isinstance(config, Compute))
+        peak = peaks.tflops(cores, info.clock_mhz)
+        at = " and ".join(f"{peak[name]:,.0f} TFLOPS at {name}" for name in peak if name in fidelities)
+        in_use = f", and {matrix_share * cores / used:.1%} on the {counted(used, 'core')} in use" * (used < cores)
+        parts.append(f"the matrix unit {matrix_share:.1%} of {at}{in_use}")
+    return f"Of the chip's peak: {'; '.join(parts)}." if parts else ""
 
 
 def _link_load(chip: Chip, noc: int, x: int, y: int, axis: str, busy: float) -> Load:

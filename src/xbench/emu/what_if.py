@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from xbench.emu.diagnostics import Narrator
+from xbench.emu.ablation import Free, stage_table, zones
+from xbench.emu.diagnostics import Narrator, decode
 from xbench.emu.model.chip import Chip
 from xbench.emu.model.costs import MOST
 from xbench.hardware.program import CircularBuffer, Program
@@ -31,24 +32,25 @@ class Change(NamedTuple):
     name: str
     chip: Chip
     program: Program
-    free_compute: bool = False
+    free: Free = Free()
+    kind: Literal["stage", "zone", "design"] = "design"
 
 
 def changes(machine: Any, run: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:
     """Those that can matter to `run`, which `machine` has just recorded."""
     program = narrator.program
+    yield from (Change(name, chip, program, free, "stage") for name, free in stage_table(machine, narrator))
     dram_read, dram_write, *other_traffic = machine.traffic()
     if dram_read or dram_write:
         yield Change("DRAM free", replace(chip, calibrated={**chip.calibrated, **FREE_DRAM}), program)
     if dram_read or dram_write or any(other_traffic):
         yield Change("the NoC free", replace(chip, calibrated={**chip.calibrated, **FREE_NOC}), program)
-    if any(kernel.config.processor == "trisc" for kernel in program.kernels):
-        yield Change("compute free", chip, program, free_compute=True)
     full = _full_cbs(run, narrator)
     for name in full[:MOST_CBS_TRIED]:
         yield Change(f"CB '{name}' twice as deep", chip, _deepened(program, [name]))
     if len(full) > 1:
         yield Change(f"all {len(full)} CBs that fill up twice as deep", chip, _deepened(program, full))
+    yield from (Change(f"zone '{decode(zone)}' free", chip, program, Free(zone=zone), "zone") for zone in zones(machine))
 
 
 def _full_cbs(run: Any, narrator: Narrator) -> list[str]:

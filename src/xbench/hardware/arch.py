@@ -32,6 +32,7 @@ class Arch:
 
     bank_routers: tuple[tuple[Router, Router], ...]  # each DRAM bank's, on NoC 0 and on NoC 1
     bank_offsets: tuple[int, ...]  # where each bank starts in the NoC addresses of its routers
+    bank_gbps: float  # the peak of one, by the data sheet
     dram_base: int  # ttnn allocates from here
     dram_end: int  # to here, the end of a bank
     # Of pages and tensors. The two ends of a DRAM read must also be congruent modulo `dram_alignment`, and those of
@@ -91,6 +92,7 @@ BLACKHOLE = Arch(
         ((9, 6), (9, 7)),
     ),
     bank_offsets=(0,) * 8,
+    bank_gbps=64.0,
     dram_base=0x100080,
     dram_end=0xFF000000,
     dram_alignment=64,
@@ -120,6 +122,7 @@ WORMHOLE = Arch(
     packet_bytes=8 * KIB,
     bank_routers=tuple((router, router) for router in _WORMHOLE_BANKS),
     bank_offsets=(0, GIB) * 6,
+    bank_gbps=24.0,
     dram_base=0x100040,
     dram_end=GIB,
     dram_alignment=32,

@@ -74,6 +74,12 @@ class TensorSpec:
             self._check_sharding(self.sharding)
 
     @property
+    def form(self) -> str:
+        """In ttnn's words."""
+        spread = f"{self.sharding.strategy}_sharded" if self.sharding else "interleaved"
+        return f"{self.dtype} {self.layout} {self.memory} {spread}"
+
+    @property
     def matrix(self) -> tuple[int, int]:
         """Rows and columns once leading dimensions are folded into rows, tile padding included."""
         *leading, rows, columns = (1, *self.shape)

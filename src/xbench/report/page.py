@@ -19,7 +19,7 @@ ASSETS = Path(__file__).with_name("assets")
 # Each may use those before it.
 SCRIPTS = (
     *("data", "statistics", "matching", "compare", "elements", "table", "address", "charts", "sweep", "diff"),
-    *("answers", "comparison", "history", "chip", "profile", "points", "overview", "track"),
+    *("answers", "comparison", "history", "spans", "chip", "profile", "shares", "points", "overview", "track"),
 )
 # The page compares rounds itself, by the same rules.
 RULES = {

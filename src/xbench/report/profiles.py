@@ -32,7 +32,7 @@ class Profiles:
         return list(self._layouts)
 
     def describe(self, row: StoredRow) -> dict[str, Any]:
-        """`chip` and `path` are each what its file holds, or a sentence on why it cannot be shown."""
+        """`chip`, `path` and `spans` are each what its file holds, or a sentence on why it cannot be shown."""
         described: dict[str, Any] = {"bound": row.xb_bound, "timeline": self.link(row.xb_timeline_file)}
         self._drawn += 1
         if self._drawn > MAX_PROFILES:
@@ -40,6 +40,7 @@ class Profiles:
         return described | {
             "chip": row.xb_chip_file and self._read(row.xb_chip_file, self._drawing),
             "path": row.xb_path_file and self._read(row.xb_path_file, _critical_path),
+            "spans": row.xb_spans_file and self._read(row.xb_spans_file, _spans),
             "sources": self._sources(row.source_digest) if row.xb_path_file else {},
         }
 
@@ -94,6 +95,10 @@ def _place(link: Any) -> tuple[int, ...]:
     return int(link["noc"]), int(link["x"]), int(link["y"]), int(link["axis"] == "y")
 
 
+def _spans(spans: Any) -> dict[str, Any]:
+    return {"timing": str(spans["timing"]), "cores": [(int(x), int(y), int(a), int(b)) for x, y, a, b in spans["cores"]]}
+
+
 def _critical_path(path: Any) -> dict[str, Any]:
     texts = ("file", "kernel", "doing", "cores", "for")
     numbers = ("line", "cycles", "waited")
@@ -104,5 +109,9 @@ def _critical_path(path: Any) -> dict[str, Any]:
             {key: str(line.get(key) or "") for key in texts} | {key: int(line.get(key) or 0) for key in numbers}
             for line in path["lines"][:MAX_PATH_LINES]
         ],
-        "whatIf": [{"change": str(one["change"]), "cycles": int(one["cycles"])} for one in path["what_if"]],
+        "peaks": str(path.get("peaks") or ""),
+        "whatIf": [
+            {"change": str(one["change"]), "cycles": int(one["cycles"]), "isStage": one.get("kind") in ("stage", "zone")}
+            for one in path["what_if"]
+        ],
     }

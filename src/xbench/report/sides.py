@@ -2,13 +2,16 @@
 
 import math
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
 from xbench.analysis.notes import circumstances, left_out
-from xbench.analysis.results import Result, parameters
+from xbench.analysis.results import Result, parameters, varying
+from xbench.analysis.breakdown import breakdown, by_launcher
+from xbench.analysis.text import label
+from xbench.analysis.totals import PROGRAM, REGION
 from xbench.analysis.rows import MODELLED, Metric, StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side
 from xbench.analysis.statistics import Drift, Thresholds, errors, margin, pool_drift
@@ -62,8 +65,25 @@ def describe_side(
         "results": [_result(exp, side.setup, result, words) for result in side.results],
         "arrays": {words.point(result): link for result, link in saved.items() if link},
         "quantities": list(quantities.values()),
+        "shares": list(_shares(good)),
         "profiles": [{"point": words.point(result), **profiles.describe(row)} for result, row in profiled.items()],
     }
+
+
+def _shares(good: Sequence[Result]) -> Iterator[dict[str, Any]]:
+    launchers = by_launcher(result.rows[-1] for result in good)
+    firsts = [Result(rows[:1]) for rows in launchers]
+    apart = [name for name in varying(firsts) if name not in (PROGRAM, REGION)]
+    for rows, first in zip(launchers, firsts, strict=True):
+        by_op, by_region = breakdown(rows)
+        tables = [by_op, by_region] if len(by_region.parts) > 1 else [by_op]
+        if len(rows) > 1 and by_op.parts:
+            yield {
+                "about": label(first.params, apart),
+                "total": rounded(by_op.total_us, 9),
+                "isWhole": by_op.is_whole,
+                "tables": [[t.by.title(), [[*part[:2], rounded(part.us, 9)] for part in t.parts]] for t in tables],
+            }
 
 
 def _ties(side: Side, trust: Trust, words: Vocabulary, chip: str | None) -> dict[str, Any]:

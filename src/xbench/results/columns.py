@@ -75,6 +75,8 @@ COLUMNS: dict[str, Column] = {
     "xb_script": Column("text", "", "the script or test file that launched the program"),
     "xb_test": Column("text", "", "the test that launched the program, as pytest names it"),
     "xb_identity": Column("text", "", "a script's program as its kernels, shapes and traits, as a JSON object"),
+    "xb_signature": Column("text", "", "the kernels, cores and tensors that a profiler would give, as a JSON object"),
+    "xb_sum_us": Column("float", "us", "the sum over all launches, where a profiler's file gave each one's time"),
     "xb_op": Column("text", "", "the stock op that launched it"),
     "xb_ttnn": Column("text", "", "the ttnn that a script or an op got: real, with its version, or lookalike"),
     "xb_tt_metal": Column("text", "", "the tt-metal that the emulator built with: a version, or a source tree's path"),

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from xbench.analysis.medians import median_errors
-from xbench.analysis.rows import COMPARED, SHOWN, Metric, StoredRow
+from xbench.analysis.rows import COMPARED, IMPORTED, SHOWN, Metric, StoredRow
 from xbench.results.columns import COLUMNS, Origin
 from xbench.results.encoding import arrow_type, is_json, python_values
 from xbench.results.scan import Part, warn_damaged
@@ -41,7 +41,7 @@ def _steps(columns: Iterable[str]) -> dict[str, Metric]:
 class RowReader:
     def __init__(self, columns: Sequence[str]) -> None:
         # Metrics are added as they are met: a file's other columns are parameters, which xb_params has too.
-        self._columns = {*columns, "samples_us", "xb_metrics"}
+        self._columns = {*columns, "samples_us", "xb_metrics", "xb_noise"}
 
     def read(self, parts: Sequence[Part], rounds: Mapping[Origin, str]) -> list[StoredRow]:
         batches = [parts[:1], *(parts[start : start + BATCH_FILES] for start in range(1, len(parts), BATCH_FILES))]
@@ -86,8 +86,12 @@ def _rows(block: pa.Table, specs: list[str | None]) -> Iterator[StoredRow]:
         kinds[text] = tuple(by_column.values())
         numbers[text] = list(zip(*(_numbers(block, name) for name in by_column), strict=True)) or [()] * len(block)
     metrics, values = [kinds[text] for text in specs], [numbers[text][index] for index, text in enumerate(specs)]
+    noise = _noise(block, columns["total_us"])
+    if IMPORTED in columns["xb_script"]:  # most have one sample, and an assumed noise
+        given = zip(columns["xb_script"], _values(block, "xb_noise"), noise, strict=True)
+        noise = [stored if script == IMPORTED and stored else found for script, stored, found in given]
     columns |= {
-        "noise": _noise(block, columns["total_us"]),
+        "noise": noise,
         "metrics": metrics,
         "values": values,
         "is_total": [False] * len(block),

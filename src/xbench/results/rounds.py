@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xbench.analysis.text import listing
 from xbench.digests import digest_of
 from xbench.errors import UserError
-from xbench.inputs.names import GENERATED
+from xbench.inputs.names import GENERATED, IMPORTS
 from xbench.results.catalog import Catalog, named
 from xbench.results.ledger import VARIANT, Entry, locked, read_entries, write_entry
 from xbench.results.sorting import SHOWN_ID_LENGTH, Round, differences, round_id
@@ -55,8 +55,11 @@ def join_round(
         kept = [round for round in catalog.all_rounds if not round.dropped]
         before = next((round for round in catalog.all_rounds if round.id == current), None)
         candidates = [before] if before else [] if name is None else named(name, catalog.rounds) or named(name, kept)
-        before = before or _nearest(catalog, kept, hashes, user)
-        joined = _to_join(catalog, candidates if name or not before else [before], hashes, name)
+        # Imported files make a line of rounds of their own, since nothing says what sources they ran.
+        line = [round for round in kept if _is_imported(round.files) == _is_imported(hashes)]
+        before = before or _nearest(catalog, line, hashes, user)
+        continues = not name and not _is_imported(hashes)
+        joined = _to_join(catalog, [before] if before and continues else candidates, hashes, name)
         if joined is None:
             id, name = round_id(os.urandom(16)), name or _next_number(catalog)
             write_entry(outputs, Entry(id, True, before.id if before else None, name, note, files=hashes, user=user))
@@ -68,6 +71,10 @@ def join_round(
             write_entry(outputs, Entry(joined.id, files=added, user=user))
     is_ambiguous = any(other is not joined for other in named(joined.name, catalog.rounds))
     return Joined(joined.id, joined.name, joined.full_name if is_ambiguous else joined.name, hashes, [])
+
+
+def _is_imported(files: Mapping[str, str]) -> bool:
+    return bool(files) and all(name.startswith(IMPORTS) and name.endswith(".programs") for name in files)
 
 
 def _nearest(catalog: Catalog, kept: list[Round], hashes: Mapping[str, str], user: str) -> Round | None:

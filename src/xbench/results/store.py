@@ -5,6 +5,8 @@ from __future__ import annotations
 import importlib
 import os
 import threading
+import secrets
+from datetime import datetime, timezone
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +21,10 @@ from xbench.results.rounds import dropped_ids
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
 class RowWriter:

@@ -17,6 +17,7 @@ from xbench.inputs.mirror import Mirror
 from xbench.inputs.names import original, snapshot_name
 from xbench.inputs.record import Inputs
 from xbench.results.rounds import Joined
+from xbench.results.store import new_run_id
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,7 @@ class Run:
 
     @classmethod
     def new(cls, options: RunOptions) -> "Run":
-        run_id = f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        return cls(run_id, Path(options.outputs).expanduser().resolve())
+        return cls(new_run_id(), Path(options.outputs).expanduser().resolve())
 
     @property
     def logs(self) -> Path:

@@ -6,7 +6,8 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from xbench.analysis.programs import OP_SUFFIX, Identity, telling_traits
+from xbench.analysis.programs import LINE, OP_SUFFIX, Identity
+from xbench.analysis.signatures import Signature, signature_of
 from xbench.digests import digest_of
 from xbench.hardware.program import Kernel
 from xbench.inputs.watcher import is_users
@@ -16,8 +17,6 @@ from xbench.scripts.reading import ROLES, Call
 
 # Each of a kernel's first args is a trait, and the rest are one more.
 SINGLE_ARGS = 32
-# Starts the name of a trait that is one line of inline code.
-_LINE = "line "
 Trait = tuple[str, object]
 
 
@@ -47,17 +46,9 @@ def _of_a_stock_op(call: Call, op: str) -> Identity:
     return Identity([op + OP_SUFFIX], [list(each.shape) for each in call.operands], {k: str(v) for k, v in found})
 
 
-def named(identities: Sequence[Identity]) -> Iterator[tuple[str, Identity]]:
-    """The programs of one run, each with a name that tells it from the others, and with the traits worth storing."""
-    kinds: dict[str, list[dict[str, str]]] = {}
-    for identity in identities:
-        kinds.setdefault(identity.kind, []).append(identity.traits)
-    telling = {kind: telling_traits(traits, traits) for kind, traits in kinds.items()}
-    for identity in identities:
-        own = telling[identity.kind]
-        apart = ", ".join(f"{name}={identity.traits.get(name, '-')}" for name in own)
-        kept = {name: value for name, value in identity.traits.items() if name in own or not name.startswith(_LINE)}
-        yield identity.name + (f" ({apart})" if apart else ""), identity._replace(traits=kept)
+def sign(call: Call) -> Signature:
+    tensors = [(each.shape, each.form) for each in call.operands]
+    return signature_of(call.program.kernels, tensors, () if call.op else tensors[-1:])
 
 
 class _Traits:
@@ -105,7 +96,7 @@ class _Traits:
             text = self._text(b"\n".join(source.generated.values()).decode(errors="replace"))
             for line in text.splitlines():
                 if numbers := re.findall(r"\b\d[\w.]*", line):
-                    yield _LINE + repr(" ".join(re.sub(r"\b\d[\w.]*", "#", line).split())), ",".join(numbers)
+                    yield LINE + repr(" ".join(re.sub(r"\b\d[\w.]*", "#", line).split())), ",".join(numbers)
             if text:
                 yield self._own(kernel, "code"), _short(text)
 

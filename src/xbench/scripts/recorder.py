@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from xbench.analysis.programs import Identity
+from xbench.analysis.signatures import Signature
 from xbench.devices.base import Timing
 from xbench.devices.sampling import MAX_SAMPLES
 from xbench.emu.toolchain.tt_metal import TtMetal
@@ -27,7 +28,7 @@ from xbench.scripts.assertions import Assertions
 from xbench.scripts.bench import ScriptBench
 from xbench.scripts.failures import is_refusal, launched_from, refusal_note, verdict
 from xbench.scripts.fingerprint import Fingerprint
-from xbench.scripts.identity import identify
+from xbench.scripts.identity import identify, sign
 from xbench.scripts.reading import Call
 from xbench.scripts.run import Row, ScriptRun
 
@@ -135,12 +136,12 @@ class Recorder:
             row.outcome.notes += [why] if first is row else []
         row.launches += 1
 
-    def profiled(self, identity: Identity, op: str, sample_us: float, info: DeviceInfo) -> Row:
+    def profiled(self, identity: Identity, signature: Signature, op: str, sample_us: float, info: DeviceInfo) -> Row:
         """A card's profiler timed one launch of a stock op, which xbench cannot see or repeat."""
         run = self.run
         number = run.stock_numbers.setdefault(identity.to_json(), run.program_count)
         run.program_count += number == run.program_count
-        row = run.rows.setdefault((number, run.region), Row(number, run.region, identity, len(run.printed)))
+        row = run.rows.setdefault((number, run.region), Row(number, run.region, identity, signature, len(run.printed)))
         row.launches += 1
         row.outcome.columns["xb_op"] = op
         if self._method.timing:
@@ -157,12 +158,12 @@ class Recorder:
         if first and (row := run.rows.get((first.number, run.region))):
             return row, first
         if first:
-            row = Row(first.number, run.region, first.identity, len(run.printed))
+            row = Row(first.number, run.region, first.identity, first.signature, len(run.printed))
         elif run.program_count == MAX_PROGRAMS:
             run.fail(Invalid.status, f"it launched more than {MAX_PROGRAMS:,} distinct programs")
             raise SystemExit(1)
         else:
-            row = Row(run.program_count, run.region, identify(call, self._name_of), len(run.printed))
+            row = Row(run.program_count, run.region, identify(call, self._name_of), sign(call), len(run.printed))
             run.program_count += 1
             alike.append((fingerprint, row))
             self._keep_sources(call, info)

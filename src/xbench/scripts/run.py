@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from xbench.analysis.programs import Identity
+from xbench.analysis.programs import Identity, named
+from xbench.analysis.signatures import Signature
 from xbench.digests import digest_of
 from xbench.emu.model.dispatch import period_us
 from xbench.errors import CompileError, Fault, Mismatch
@@ -20,7 +21,7 @@ from xbench.measuring.digest import output_digest
 from xbench.measuring.outcome import Outcome
 from xbench.scripts.failures import refusal_note
 from xbench.scripts.fingerprint import Fingerprint
-from xbench.scripts.identity import named
+from xbench.scripts.reading import Operand
 
 BY_ASSERTION, BY_OUTPUT = "script", "run.expect"
 UNVERIFIED = (
@@ -37,14 +38,16 @@ class Row:
     number: int
     region: str | None
     identity: Identity
+    signature: Signature
     printed_before: int  # how many characters the script had printed at its first launch
     outcome: Outcome = field(default_factory=Outcome)
     launches: int = 0
 
-    def ends_with(self, results: Sequence[np.ndarray]) -> None:
+    def ends_with(self, results: Sequence[np.ndarray], operands: Sequence[Operand]) -> None:
         """It is the last launch of a stock op, which returned these."""
         shapes = [*self.identity.shapes, *(list(each.shape) for each in results)]
         self.identity = self.identity._replace(shapes=shapes)
+        self.signature = self.signature._replace(outputs=[(each.shape, each.form) for each in operands])
         self.outcome.columns["output_digest"] = output_digest(list(results))
 
 
@@ -128,6 +131,6 @@ class ScriptRun:
         if row:
             stored = (identity or row.identity).to_json()
             columns |= {"xb_name": name or row.identity.name, "xb_launches": row.launches, "xb_region": row.region}
-            columns |= {"xb_identity": stored, "xb_program": digest_of(stored)}
+            columns |= {"xb_identity": stored, "xb_program": digest_of(stored), "xb_signature": row.signature.to_json()}
             parameters["program"] = row.number
         return replace(outcome, columns=columns, parameters=parameters, notes=[*self.notes, *outcome.notes])

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median_low
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from xbench.devices.base import Observations, Timing, TimingRequest
 from xbench.devices.clock import ClockLog, Tick
 from xbench.devices.sampling import sample
+from xbench.devices.spans import How, write_spans
 from xbench.devices.stamps.offsets import measure_offsets
 from xbench.devices.stamps.pad import GATE, WRAP, Pad, blank_pads
 from xbench.devices.stamps.reading import Reading, Stamped, decode
@@ -59,7 +61,7 @@ class Stopwatch:
         if drift > max(MOST_DRIFT_CYCLES, MOST_DRIFT_SHARE * typical.cycles):
             raise Invalid(f"the cores' clocks moved {drift:,} cycles apart during timing. Try device.timing=trace.")
         mhz = counted or clock.read()
-        files = {"timeline": write_timeline(typical, request.file_stem, mhz, "measured")} if request.profile else {}
+        files = _profile(typical, request.file_stem, mhz, "measured") if request.profile else {}
         skew = median_low(reading.start_skew for reading in own.readings)
         notes = (SKEW_NOTE,) if skew > NOTABLE_SKEW * typical.cycles else ()
         return Timing("stamps", samples, baseline_samples, Observations({"start_skew_cycles": skew}, files, notes))
@@ -70,9 +72,14 @@ class Stopwatch:
         request.restore()
         reading = launches.take()
         stem, mhz = request.file_stem, self.info.clock_mhz
-        files = {"timeline": write_timeline(reading, stem, mhz, "simulated")} if request.profile else {}
+        files = _profile(reading, stem, mhz, "simulated") if request.profile else {}
         counters = {"simulated_cycles": reading.cycles, "start_skew_cycles": reading.start_skew}
         return Timing("stamps", (), observations=Observations(counters, files))
+
+
+def _profile(reading: Reading, stem: Path, mhz: float, how: How) -> dict[str, Path]:
+    spans = ((span.core, span.start, span.end) for span in reading.spans)
+    return {"timeline": write_timeline(reading, stem, mhz, how), "spans": write_spans(stem, spans, how)}
 
 
 class _Launches:

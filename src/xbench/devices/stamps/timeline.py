@@ -2,13 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from xbench.devices.spans import How
 from xbench.devices.stamps.pad import PROCESSORS
 from xbench.devices.stamps.reading import Reading
 
 
-def write_timeline(reading: Reading, stem: Path, clock_mhz: float, how: Literal["measured", "simulated"]) -> Path:
+def write_timeline(reading: Reading, stem: Path, clock_mhz: float, how: How) -> Path:
     events: list[dict[str, Any]] = []
     cores = sorted({span.core for span in reading.spans}, key=lambda core: (core.y, core.x))
     # Perfetto keeps 0 for itself, and wants a thread's id to differ from those in other processes.

@@ -1,6 +1,7 @@
 """A built kernel: what the emulator loads, and the way back from a pc to the kernel's source."""
 
 import io
+import re
 import struct
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
@@ -71,6 +72,9 @@ class Binary:
         """The function of the kernel API that the kernel called there."""
         place = self._place(pc, ra)
         return place.callee if place else None
+
+    def inlined(self, callee: re.Pattern[str]) -> list[range]:
+        return self._source_map.inlined(callee)
 
     def is_by_hand(self, pc: int) -> bool:
         """Whether the kernel's own source holds the instruction, rather than a function of tt-metal's that it calls."""

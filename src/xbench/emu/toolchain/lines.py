@@ -1,6 +1,7 @@
 """Reads DWARF to find the kernel's own line for an address, through any API calls that were inlined there."""
 
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import takewhile
@@ -46,6 +47,10 @@ class SourceMap:
     def callers(self, address: int) -> list[Place]:
         """The kernel's own lines through which `place` was inlined, from the inside out."""
         return [call for call in self._calls_at(address) if _is_own(call) and call.line and call != self.place(address)]
+
+    def inlined(self, callee: re.Pattern[str]) -> list[range]:
+        """The addresses of the calls to such functions."""
+        return [span for each in self._inlined if callee.search(each.call.callee or "") for span in each.spans]
 
     def is_by_hand(self, address: int) -> bool:
         index = bisect_right(self._addresses, address) - 1

@@ -18,6 +18,7 @@ from xbench.experiment.planning.tensors import PlannedTensor, read_tensor
 from xbench.experiment.schema import values
 from xbench.experiment.schema.cores import Grid, noc_coordinates
 from xbench.experiment.scope import Lazy, Scope
+from xbench.hardware import peaks
 from xbench.hardware.device_info import DeviceInfo
 from xbench.hardware.tensors import Core, TensorSpec
 
@@ -183,6 +184,8 @@ def _device_facts(device: DeviceInfo, clock_offsets: Callable[[Iterable[Any]], A
         clock_mhz=device.clock_mhz,
         clock_offsets=clock_offsets,
         dram_banks=device.dram_banks,
+        peak_dram_gbps=peaks.dram_gbps(device),
+        peak_tflops=peaks.tflops(device.cols * device.rows, device.clock_mhz),
         dram_alignment=arch.dram_alignment,
         l1_alignment=arch.l1_alignment,
         packet_bytes=arch.packet_bytes,

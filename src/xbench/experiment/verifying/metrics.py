@@ -10,11 +10,12 @@ from typing import Any
 from xbench.errors import suggest
 from xbench.experiment.schema import values
 from xbench.experiment.scope import Lazy, Scope, Unavailable
+from xbench.hardware import peaks
 
 # What some devices and runs count, and others do not. Any other name that is missing must be a slip.
 _KNOWN = re.compile(
     r"(dram|l1)_(read|write)_bytes|multicast_bytes|busiest_(link|bank)(_share)?|waiting_[a-z_]+_share|simulated_cycles"
-    r"|(clock|counted)_mhz|start_skew_cycles|launch_period_us"
+    r"|(clock|counted)_mhz|start_skew_cycles|launch_period_us|(dram|matrix)_peak_share"
 )
 
 
@@ -56,7 +57,9 @@ def work_out_metrics(
 
     provided = {"time_us": Lazy(time), "counters": Counters(counters, warn)}
     if (mhz := counters.get("clock_mhz")) and "device" not in outer.definition.kinds:
-        provided["device"] = SimpleNamespace(**vars(outer["device"]) | {"clock_mhz": mhz})
+        device = outer["device"]
+        as_clocked = {"clock_mhz": mhz, "peak_tflops": peaks.tflops(device.cols * device.rows, mhz)}
+        provided["device"] = SimpleNamespace(**vars(device) | as_clocked)
     scope = outer.within(provided, own={name: Lazy(partial(value, name)) for name in metrics})
     results: dict[str, float | None] = dict.fromkeys(metrics)
     for name in metrics:

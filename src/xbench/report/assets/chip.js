@@ -16,7 +16,8 @@ function loadColour(share) {
   return rgb(LOADS[low].map((channel, index) => channel + (LOADS[low + 1][index] - channel) * (position - low)));
 }
 
-function chipFigure(track, drawing, noc) {
+// `byCore` is from spansByCore, or empty.
+function chipFigure(track, drawing, noc, byCore) {
   const [width, height, nodes] = track.layouts[drawing.layout];
   const at = index => EDGE + index * PITCH,
     way = noc ? -1 : 1;
@@ -44,14 +45,17 @@ function chipFigure(track, drawing, noc) {
       svg("title", {}, `router (${x}, ${y}) to (${toX}, ${toY}): busy ${busy(share)} of the time`),
     );
   }
-  function node([x, y, kind, label], index) {
+  function node([x, y, kind, label, ...core], index) {
     const known = kind === "tensix" || kind === "dram",
-      size = known ? NODE : NODE / 2;
-    return svg(
+      size = known ? NODE : NODE / 2,
+      own = byCore.get(core.join());
+    const shape = svg(
       `rect.${known ? kind : "other"}${active.has(index) ? ".active" : ""}`,
       {x: at(x) - size / 2, y: at(y) - size / 2, width: size, height: size, rx: kind === "tensix" ? 2.5 : size / 2},
-      svg("title", {}, `${label || kind} at router (${x}, ${y})`),
+      svg("title", {}, `${label || kind} at router (${x}, ${y})`, own && `: ${own.words}`),
     );
+    if (own) shape.style.fill = own.colour;
+    return shape;
   }
   const active = new Set(drawing.active),
     {named} = drawing;
@@ -94,7 +98,7 @@ function chipFigure(track, drawing, noc) {
   );
 }
 
-function chipKey({named}) {
+function chipKey({named}, shadedBy) {
   const sample = (style, rx, text) => [
     svg("svg", {width: 14, height: 14}, svg(`rect.${style}`, {x: 1, y: 1, width: NODE, height: NODE, rx})),
     text,
@@ -106,7 +110,7 @@ function chipKey({named}) {
     "Link busy: 0%",
     ramp,
     "100%",
-    sample("tensix.active", 2.5, "core in use"),
+    sample("tensix.active", 2.5, shadedBy ? `core in use, stronger for a greater ${shadedBy}` : "core in use"),
     sample("tensix", 2.5, "idle core"),
     sample("dram.active", 6, "DRAM in use"),
     sample("dram", 6, "idle DRAM"),

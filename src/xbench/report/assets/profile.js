@@ -1,14 +1,15 @@
 // A profiled point: what bounds it, what to try, and its critical path beside the source.
 
-function whatIfTable({cycles, clock, whatIf}) {
+function whatIfTable({cycles, clock}, title, changes) {
+  if (!changes.length) return null;
   return pagedTable(
     [
-      {title: "What if", style: ".key.untitled", cell: one => one.change},
+      {title, style: ".key.untitled", cell: one => one.change},
       {title: "Modelled µs", style: ".number", cell: one => figure4(one.cycles / clock)},
       {title: "Change", style: ".number", cell: one => el("b", speedUp(one.cycles / cycles))},
     ],
-    whatIf.toSorted((a, b) => a.cycles - b.cycles),
-    {size: 8},
+    changes,
+    {size: 10},
   );
 }
 
@@ -57,6 +58,32 @@ function annotatedSources(track, sources, {cycles, lines}) {
   });
 }
 
+function whatIfTables(path) {
+  const others = path.whatIf.filter(one => !one.isStage).sort((a, b) => a.cycles - b.cycles);
+  return [whatIfTable(path, "What if", others), whatIfTable(path, "By stage", path.whatIf.filter(one => one.isStage))];
+}
+
+const part = (content, draw) => content && (typeof content === "string" ? el("p.muted", content) : draw(content));
+
+// One menu chooses what the grid holds, and by what the chip's cores are shaded.
+function coresPart(track, {chip, spans}) {
+  const kinds = Object.keys(SPAN_KINDS),
+    hasSpans = Boolean(spans?.cores),
+    body = el("div.stack");
+  function draw(position) {
+    const byCore = hasSpans ? spansByCore(spans, kinds[position]) : new Map();
+    const figures = () => [0, 1].map(noc => chipFigure(track, chip, noc, byCore));
+    replace(
+      body,
+      part(spans, () => spanGrid(spans, kinds[position])),
+      part(chip, () => [el("div.charts", figures()), chipKey(chip, hasSpans && kinds[position])]),
+    );
+  }
+  const first = kinds.indexOf("end");
+  draw(first);
+  return [hasSpans && el("div.bar", select("Each core's", kinds, first, draw)), body];
+}
+
 function profileCard(view, side, point) {
   if (!side.profiles.length) return null;
   const {track} = view,
@@ -64,8 +91,7 @@ function profileCard(view, side, point) {
   const profile = side.profiles.find(one => one.point === point) ?? side.profiles[0];
   const offered = side.profiles.filter((one, position) => position < MAX_CHOICES || one === profile);
   const labels = offered.map(one => labelOf(track, one.point, axes));
-  const {bound, timeline, chip, path} = profile;
-  const part = (content, draw) => content && (typeof content === "string" ? el("p.muted", content) : draw(content));
+  const {bound, timeline, path} = profile;
   return card(
     "profile",
     "Where the time goes",
@@ -81,9 +107,10 @@ function profileCard(view, side, point) {
     ),
     bound && el("p.bound", bound),
     part(path, () => [
-      el("div.halves", pathTable(path), path.whatIf.length > 0 && whatIfTable(path)),
+      path.peaks && el("p.peaks", path.peaks),
+      el("div.halves", pathTable(path), whatIfTables(path)),
       annotatedSources(track, profile.sources, path),
     ]),
-    part(chip, () => [el("div.charts", chipFigure(track, chip, 0), chipFigure(track, chip, 1)), chipKey(chip)]),
+    coresPart(track, profile),
   );
 }

@@ -37,6 +37,7 @@ function showRounds(view) {
     side.notes.map(note => el("p.notice", note)),
     failuresCard(view, side),
     historyCard(track, round),
+    sharesCard(track, side),
     sweepCard(track, side, comparison),
     comparison && [
       comparisonCard(track, comparison),

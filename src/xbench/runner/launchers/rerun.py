@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from xbench.analysis.results import Result
+from xbench.analysis.rows import IMPORTED
 from xbench.config import tree
 from xbench.config.axes import Axis
 from xbench.config.overrides import literal
@@ -58,6 +59,9 @@ def rerun(
         if name not in by_round:
             raise UserError(f"{exp} has no round '{name}'.{suggest(name, known)} Its rounds are: {', '.join(known)}.")
     rounds = list(dict.fromkeys(names)) or list(known)[-2:]
+    for name in rounds:
+        if any(row["xb_script"] == IMPORTED for rows in by_round[name].values() for row in rows.values()):
+            raise UserError(f"Round {name} of {exp} was imported from a profiler's file, so it has no sources to run.")
     with tempfile.TemporaryDirectory(prefix="xbench-") as scratch:
         reviver = _Reviver(exp, base, run, workspace, Path(scratch))
         each_round = (reviver.revive(Joined.of(known[name], name), by_round[name]) for name in rounds)

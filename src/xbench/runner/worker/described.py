@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from xbench.analysis.programs import program_name
+from xbench.analysis.signatures import signature_of
 from xbench.devices.base import Device, Memory, Observations, Op
 from xbench.digests import digest_of
 from xbench.experiment.defines import doubts
@@ -142,6 +143,9 @@ def _describe(bench: DescribedBench, outcome: Outcome) -> None:
     name = program_name(list(names), [spec.shape for spec in plan.tensors.values()])
     outcome.columns |= {"xb_name": name, "xb_launches": 1, "xb_program": _program_digest(bench)}
     kernels = [kernel for step in bench.steps.values() if isinstance(step, Program) for kernel in step.kernels]
+    tensors = [(bench.checked.tensors[name].is_output, (spec.shape, spec.form)) for name, spec in plan.tensors.items()]
+    sides = ([tensor for is_output, tensor in tensors if is_output == wanted] for wanted in (False, True))
+    outcome.columns["xb_signature"] = signature_of(kernels, *sides).to_json()
     if plan.snapshot and any(kernel.defines or kernel.named_args for kernel in kernels):
         sources = (snapshotted(plan.snapshot, kernel_source(plan, k.name), quoted_names(k.defines)) for k in kernels)
         for doubt in doubts(kernels, [source.files for source in sources]):

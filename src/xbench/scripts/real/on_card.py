@@ -9,6 +9,7 @@ import ttnn
 
 from xbench import backends
 from xbench.analysis.programs import OP_SUFFIX, Identity
+from xbench.analysis.signatures import Signature
 from xbench.devices.settings import DeviceSettings
 from xbench.devices.ttnn import profiler
 from xbench.errors import Invalid, PointFailure
@@ -71,9 +72,9 @@ class CardWrapper(Wrapper):
         shapes, forms = [list(each.shape) for each in op.operands], ", ".join(each.form for each in op.operands)
         for number, duration in enumerate(durations, 1):
             traits = {"launch": f"{number} of {count}", "tensors": forms, "arguments": op.arguments}
-            op.rows.append(
-                self._recorder.profiled(Identity([op.name + OP_SUFFIX], shapes, traits), op.name, duration, device.info)
-            )
+            identity = Identity([op.name + OP_SUFFIX], shapes, traits)
+            signature = Signature([(each.shape, each.form) for each in op.operands])
+            op.rows.append(self._recorder.profiled(identity, signature, op.name, duration, device.info))
         return result
 
     def _launch(self, launch: Launch) -> Any:

@@ -143,7 +143,8 @@ class Wrapper(ABC):
             try:
                 result = self._run_stock_op(op, partial(run, *args, **keywords))
                 if op.rows and op.rows[-1].launches == 1:
-                    op.rows[-1].ends_with([logical_values(each) for each in on_device(result)])
+                    results = list(on_device(result))
+                    op.rows[-1].ends_with([*map(logical_values, results)], [*map(read_operand, results)])
             finally:
                 self._op = None
             return result

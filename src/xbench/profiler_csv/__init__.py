@@ -1,0 +1,1 @@
+"""tt-metal's ops_perf_results*.csv, as a round and from one."""
