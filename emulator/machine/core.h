@@ -42,7 +42,7 @@ struct Processor : riscv::Hart {
         Cycle last_contact;    // when it last did something that others could see, or looked at what they did
         uint32_t polls;        // how many it has made since it last did anything else
         uint32_t latched_clock;
-        uint32_t in_flight;  // requests
+        uint32_t in_flight;   // requests
         uint32_t free_depth;  // how many zones deep it is in free work
         // A trap has seen to it that the code after it finds what it wants in this CB's counts, or in this word.
         std::optional<uint32_t> settled_cb, settled_word;

@@ -66,7 +66,7 @@ struct Launch {
     std::vector<std::pair<Node, Range>> refilled;  // bytes that start with other values than usual
     Strays garbled;                                // reads get other values than these bytes hold
     FreeWork free;
-    uint32_t draw = 0;                             // chooses the random waits of multicasts that contend
+    uint32_t draw = 0;  // chooses the random waits of multicasts that contend
 };
 
 }  // namespace xbench

@@ -39,9 +39,8 @@ struct Seat final : tensix::Host {
     Seat(World& world, Core& core)
         : world(world),
           core(core),
-          coprocessor(world.wormhole, world.chip.arch.l1_bytes, *core.backlog,
-                      world.compute_costs, world.no_costs, *this, world.compute_observers,
-                      world.journal.recording) {}
+          coprocessor(world.wormhole, world.chip.arch.l1_bytes, *core.backlog, world.compute_costs, world.no_costs,
+                      *this, world.compute_observers, world.journal.recording) {}
 
     void store_register(const tensix::Origin& origin, uint32_t address, uint32_t value, Cycle time) override {
         const auto count = CountRegister::at(address, world.wormhole);

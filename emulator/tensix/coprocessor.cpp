@@ -10,8 +10,8 @@ constexpr uint32_t kNarrowIsTopHalf = 1 << 11;  // among the debug switches
 
 }  // namespace
 
-Coprocessor::Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, const Costs& no_costs, Host& host,
-                         const Observers<Observer>& observers, bool recording)
+Coprocessor::Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, const Costs& no_costs,
+                         Host& host, const Observers<Observer>& observers, bool recording)
     : costs_(costs), no_costs_(no_costs), state_(wormhole, l1_bytes, backlog, costs, host, observers, recording) {}
 
 Coprocessor::Time Coprocessor::room(Queue& queue, Cycle now) {

@@ -37,8 +37,8 @@ public:
         uint32_t word;
     };
 
-    Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, const Costs& no_costs, Host& host,
-                const Observers<Observer>& observers, bool recording);
+    Coprocessor(bool wormhole, uint32_t l1_bytes, Backlog& backlog, const Costs& costs, const Costs& no_costs,
+                Host& host, const Observers<Observer>& observers, bool recording);
 
     // `follows_at_once` if the processor's last instruction was a push too.
     Time push(const Caller& caller, uint32_t word, bool follows_at_once);

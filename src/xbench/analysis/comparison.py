@@ -13,9 +13,9 @@ from xbench.analysis.failures import is_fixed
 from xbench.analysis.matching import Match, by_parameters, match
 from xbench.analysis.results import Result, modelled_times, varying
 from xbench.analysis.rivals import against_one, best_against_best, shapes_of
-from xbench.analysis.signatures import read_signature
 from xbench.analysis.rows import FAILURES, MODELLED, StoredRow
 from xbench.analysis.selection import Side
+from xbench.analysis.signatures import read_signature
 from xbench.analysis.splitting import DEVICE_KEYS
 from xbench.analysis.statistics import Repeats, Thresholds, geometric_mean, judge, pool_drift, verdict
 from xbench.analysis.text import listing, show

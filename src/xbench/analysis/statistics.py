@@ -156,7 +156,9 @@ def _reach(confidence: float, among: int, freedom: float, pooled_freedom: float)
     return max(quantile(confidence, freedom), quantile(1 - (1 - confidence) / among, pooled_freedom))
 
 
-def judge(pairs: Sequence[tuple[Repeats, Repeats]], drift: Drift, thresholds: Thresholds, picked_from: int = 1) -> list[tuple[str, float]]:
+def judge(
+    pairs: Sequence[tuple[Repeats, Repeats]], drift: Drift, thresholds: Thresholds, picked_from: int = 1
+) -> list[tuple[str, float]]:
     """Each pair's verdict, and the half width of its interval. They may be the best of `picked_from` points."""
     confidence = thresholds.confidence
     estimates = [errors(pair, drift, thresholds) for pair in pairs]

@@ -6,12 +6,12 @@ from statistics import median
 from typing import Any
 
 from xbench.analysis import with_dispatch
+from xbench.analysis.breakdown import op_of
 from xbench.analysis.comparison import JUDGED, Comparison, Pair
 from xbench.analysis.ranking import Place, Ranking
 from xbench.analysis.results import Result, launcher_of, names_of
 from xbench.analysis.rows import MODELLED
 from xbench.analysis.selection import MODELLED_DEVICE, Side
-from xbench.analysis.breakdown import op_of
 from xbench.analysis.statistics import geometric_mean
 from xbench.analysis.text import label, listing, number, shortened
 from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT

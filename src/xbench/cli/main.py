@@ -36,7 +36,7 @@ PIPE_CLOSED = 128 + signal.SIGPIPE
 
 
 def main(argv: list[str] | None = None) -> int:
-    # numpy's threads would spin for a tenth of a second after it loads, and after each product, on cores that are wanted.
+    # numpy's threads would spin for 0.1 s after it loads and after each product, on cores that are wanted.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     return guarded(lambda: _dispatch(sys.argv[1:] if argv is None else argv))

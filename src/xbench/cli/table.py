@@ -3,13 +3,9 @@
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from xbench.analysis.rows import StoredRow
-from xbench.analysis.text import label
-from xbench.analysis.totals import REGION, with_totals
 from xbench.cli.output import print_json
 from xbench.cli.profiles import path_summary, span_grids
 from xbench.cli.totals import print_totals

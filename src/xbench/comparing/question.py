@@ -93,7 +93,11 @@ def answer(request: Request) -> Answer:
         differences = f"{names[0]} and {names[1]} differ in {' and '.join(comparison.obstacles)}"
         if not request.force:
             # Running them again on one device would leave nothing to compare by device.
-            advice = "" if request.by in DEVICE_KEYS or is_imported else f" {how_to_make_alike(request, rounds, comparison.b)}"
+            advice = (
+                ""
+                if request.by in DEVICE_KEYS or is_imported
+                else f" {how_to_make_alike(request, rounds, comparison.b)}"
+            )
             raise UserError(f"Not compared: {differences}.{advice} --force compares them as they are.")
         remarks.append(f"Compared although {differences}.")
     comparison.notes = [*remarks, *notes(comparison, request.ignore)]

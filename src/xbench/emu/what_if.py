@@ -50,7 +50,9 @@ def changes(machine: Any, run: Any, chip: Chip, narrator: Narrator) -> Iterator[
         yield Change(f"CB '{name}' twice as deep", chip, _deepened(program, [name]))
     if len(full) > 1:
         yield Change(f"all {len(full)} CBs that fill up twice as deep", chip, _deepened(program, full))
-    yield from (Change(f"zone '{decode(zone)}' free", chip, program, Free(zone=zone), "zone") for zone in zones(machine))
+    yield from (
+        Change(f"zone '{decode(zone)}' free", chip, program, Free(zone=zone), "zone") for zone in zones(machine)
+    )
 
 
 def _full_cbs(run: Any, narrator: Narrator) -> list[str]:

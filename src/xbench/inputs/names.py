@@ -16,7 +16,9 @@ GENERATED = "generated/"  # a script's inline kernels, and those that it wrote
 IMPORTS = "imported/"  # what a profiler's file says of its programs
 # Any quoted or bracketed name after `#include` or in a `#define`, which may be included later.
 INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(?:include|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)[">]', re.M)
-_CODE = re.compile(rf"({GENERATED}.*|{IMPORTS}.*\.programs|{EXPERIMENTS}.*\.yaml|.*\.(py|[ch]|cc|hh|[chit]pp|[ch]xx|in[cl]))", re.S)
+_CODE = re.compile(
+    rf"({GENERATED}.*|{IMPORTS}.*\.programs|{EXPERIMENTS}.*\.yaml|.*\.(py|[ch]|cc|hh|[chit]pp|[ch]xx|in[cl]))", re.S
+)
 
 
 def is_code(name: str) -> bool:

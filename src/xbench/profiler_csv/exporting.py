@@ -76,7 +76,9 @@ def _lines(exp: str, one: Side, timing: str) -> Iterator[tuple[Cells, int]]:
             if not row.is_imported:
                 signature = signature._replace(attributes=f"{{'name': {(row.xb_name or name)!r}}}")
             count = row.xb_launches or 1
-            time_us = row.xb_sum_us / count if row.xb_sum_us and not row.xb_untimed else result.time and result.time.time
+            time_us = (
+                row.xb_sum_us / count if row.xb_sum_us and not row.xb_untimed else result.time and result.time.time
+            )
             duration = {columns.DURATION: time_us and round(time_us * 1000)}
             yield shared | columns.cells_of(signature) | {columns.OP: name + mark} | duration, count
         # With no line, a reader would take the others for the whole.

@@ -12,7 +12,7 @@ from xbench.profiler_csv.columns import DURATION, OP, SIGNPOST
 
 LINES_ABOVE_HEADER = 20
 LONGEST_CELL = 1 << 24
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'\s’])\d{3}(\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'\s\u2019])\d{3}(\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _PLAIN = re.compile(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?")
 _EMPTY = ("", "-", "nan", "n/a", "none", "null")
 

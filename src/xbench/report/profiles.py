@@ -96,7 +96,10 @@ def _place(link: Any) -> tuple[int, ...]:
 
 
 def _spans(spans: Any) -> dict[str, Any]:
-    return {"timing": str(spans["timing"]), "cores": [(int(x), int(y), int(a), int(b)) for x, y, a, b in spans["cores"]]}
+    return {
+        "timing": str(spans["timing"]),
+        "cores": [(int(x), int(y), int(a), int(b)) for x, y, a, b in spans["cores"]],
+    }
 
 
 def _critical_path(path: Any) -> dict[str, Any]:
@@ -111,7 +114,11 @@ def _critical_path(path: Any) -> dict[str, Any]:
         ],
         "peaks": str(path.get("peaks") or ""),
         "whatIf": [
-            {"change": str(one["change"]), "cycles": int(one["cycles"]), "isStage": one.get("kind") in ("stage", "zone")}
+            {
+                "change": str(one["change"]),
+                "cycles": int(one["cycles"]),
+                "isStage": one.get("kind") in ("stage", "zone"),
+            }
             for one in path["what_if"]
         ],
     }

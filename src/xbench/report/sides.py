@@ -7,15 +7,15 @@ from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
+from xbench.analysis.breakdown import breakdown, by_launcher
 from xbench.analysis.notes import circumstances, left_out
 from xbench.analysis.results import Result, parameters, varying
-from xbench.analysis.breakdown import breakdown, by_launcher
-from xbench.analysis.text import label
-from xbench.analysis.totals import PROGRAM, REGION
 from xbench.analysis.rows import MODELLED, Metric, StoredRow
 from xbench.analysis.selection import MODELLED_DEVICE, Setup, Side
 from xbench.analysis.statistics import Drift, Thresholds, errors, margin, pool_drift
 from xbench.analysis.summary import nature
+from xbench.analysis.text import label
+from xbench.analysis.totals import PROGRAM, REGION
 from xbench.analysis.trust import Trust
 from xbench.comparing.shortlist import ON_A_CARD, Contest
 from xbench.config.overrides import as_override_text

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import importlib
 import os
-import threading
 import secrets
-from datetime import datetime, timezone
+import threading
 from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
