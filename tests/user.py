@@ -138,7 +138,7 @@ class User:
 
     @staticmethod
     def _on_emu(words):
-        takes_device = any(word.startswith(("+exp", "exp", "+campaign", "rerun")) for word in words)
+        takes_device = any(word.startswith(("+exp", "exp=", "+campaign", "rerun")) for word in words)
         return [*words, *["device=emu"] * (takes_device and not any(word.startswith("device=") for word in words))]
 
 

@@ -194,7 +194,7 @@ bool Registers::load_semaphore(Processor& processor, uint32_t address, uint32_t&
     while (time && riscv::foresee(processor, address, value = semaphore.value_at(*time)).goes_round)
         time = semaphore.next_change(*time);
     if (time)
-        coprocessor.look_at_semaphore({processor.site(), *time}, index);
+        coprocessor.look_at_semaphore({processor.site(), *time, processor.is_free()}, index);
     else
         coprocessor.watch(processor.thread);
     return wait_for_coprocessor(world_, processor, time.value_or(tensix::Coprocessor::kNotYet));

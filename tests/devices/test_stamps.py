@@ -141,6 +141,9 @@ def test_a_profile_is_a_timeline_of_cores_at_the_cards_clock(folder):
     lasted = {names[event["pid"]]: event["dur"] for event in events if event["ph"] == "X"}
     assert lasted == pytest.approx({"measured core (0, 0)": 10, "measured core (5, 2)": 20}, rel=0.01)
     assert timing.samples_us[0] == pytest.approx(20, rel=0.01)
+    spans = json.loads(timing.observations.files["spans"].read_text())
+    lasted = {(x, y): end - start for x, y, start, end in spans["cores"]}
+    assert spans["timing"] == "measured" and lasted == pytest.approx({(0, 0): 8000, (5, 2): 16_000}, rel=0.01)
 
 
 @pytest.mark.parametrize("point", [("+exp=bcast2", "sb=16384"), ("+exp=bres", "height=4", "width=16", "reader=v2")])

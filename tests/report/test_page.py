@@ -8,7 +8,9 @@ from urllib.parse import unquote_plus
 import pytest
 
 from benchmarks.synthetic_runs import EMULATOR
+from tests.profiler_csv import files as profiler_files
 from tests.stores import CLOSE, FAR, MODEL, RATE
+from xbench.cli.main import main
 
 KERNEL = "kernels/demo/reader.cpp"
 MARKUP = '</script><img src=x onerror="window.ran=1"><a href="x">link</a><!--<script> %{y} {{ 7*7 }}'
@@ -283,3 +285,35 @@ def test_the_file_stays_in_outputs_and_names_what_it_lacks(store, capsys):
     page = path.read_text()
     assert f"results/{damaged.name} is damaged" in page and "is missing" in page and "out puts" not in page
     assert store.command("report", "--file", str(path / "below a file")) == 2
+
+
+def test_a_profile_has_its_stages_and_each_cores_span_on_the_chip(store, report):
+    nodes = [{"x": x, "y": 0, "kind": "tensix", "active": True, "core": [x + 5, 0]} for x in range(2)]
+    changes = [{"change": "reads free", "kind": "stage", "cycles": 250}]
+    files = {
+        "chip": {"width": 2, "height": 1, "nodes": nodes, "links": []},
+        "path": {"cycles": 1000, "clock_mhz": 1000, "lines": [], "peaks": "Of the chip's peak", "what_if": changes},
+        "spans": {"timing": "measured", "cores": [[5, 0, 0, 700], [6, 0, 400, 1000]]},
+    }
+    points = sweep()
+    points[0][2].update(xb_bound="Bound.", **{f"xb_{kind}_file": f"{kind}.json" for kind in files})
+    store.run("1", *points, **EMULATOR)
+    for kind, content in files.items():
+        (store.outputs / f"{kind}.json").write_text(json.dumps(content))
+    page = report("demo")
+    assert all(words in page.text_content(".profile") for words in ("By stage", "reads free", "Of the chip's peak"))
+    assert page.locator(".spans td").all_text_contents() == ["700", "1,000"]
+    page.select_option('[data-name="Each core\'s"]', "span")
+    assert page.locator(".spans td").all_text_contents() == ["700", "600"]
+    first, second = page.locator(".chip rect.tensix").all()[:2]
+    assert "start 400, end 1,000, span 600, in measured cycles" in second.text_content()
+    assert first.get_attribute("style") != second.get_attribute("style")
+
+
+def test_imported_files_get_verdicts_and_a_table_of_where_the_total_goes(store, report, tmp_path):
+    for matmul_ns in (80_000, 40_000):
+        (tmp_path / "ops.csv").write_text(profiler_files.text_of(profiler_files.model(matmul_ns)))
+        assert main(["import", str(tmp_path / "ops.csv"), "--exp", "demo", "--outputs", str(store.outputs)]) == 0
+    page = report("demo")
+    assert "1 faster" in page.inner_text(".answers") and "The total is 1,405" in page.inner_text(".shares")
+    assert page.locator(".shares tbody tr").first.locator("td").all_text_contents() == ["Matmul", "4", "1,355", "96.4%"]

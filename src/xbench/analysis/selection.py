@@ -88,7 +88,7 @@ class Side:
 
     @cached_property
     def rankings(self) -> dict[str, Ranking]:
-        return rankings(self.results)
+        return {} if self.is_imported else rankings(self.results)  # a file's ops are no rivals
 
 
 _facts = attrgetter("device", "xb_chip", "arch", "device_grid", "dispatch", "device_version", "xb_instruments")

@@ -19,7 +19,7 @@ BUILDS = "COMPUTE KERNEL HASH", "DATA MOVEMENT KERNEL HASH"
 ON_DEVICE, SIGNPOST = "tt_dnn_device", "signpost"
 # Only xbench writes these. A modelled time is marked in its op's name too, which other tools show.
 TIMING, MODEL, CHIP = "XBENCH TIMING", "XBENCH MODEL", "XBENCH CHIP"
-MODELLED_MARK = " (modelled)"
+MODELLED_MARK = "modelled:"
 
 _AXES, _PADDED = "WZYX", "_PAD[LOGICAL]"
 _TENSOR = re.compile(r"(IN|OUT)PUT_\d")

@@ -80,10 +80,10 @@ def _lines(exp: str, one: Side, timing: str) -> Iterator[tuple[Cells, int]]:
                 row.xb_sum_us / count if row.xb_sum_us and not row.xb_untimed else result.time and result.time.time
             )
             duration = {columns.DURATION: time_us and round(time_us * 1000)}
-            yield shared | columns.cells_of(signature) | {columns.OP: name + mark} | duration, count
+            yield shared | columns.cells_of(signature) | {columns.OP: mark + name} | duration, count
         # With no line, a reader would take the others for the whole.
         for name in json.loads(example.rows[-1].xb_untimed or "{}").get(region, ()):
-            yield shared | {columns.OP: name + mark}, 1
+            yield shared | {columns.OP: mark + name}, 1
 
 
 def _about_the_device(setup: Setup, timing: str) -> Cells:

@@ -90,7 +90,7 @@ def read_recording(lines: Iterable[Line], only_chip: int | None) -> Recording:
 
 
 def _facts(line: Line, op: str) -> dict[str, str]:
-    timing = MODELLED if op.endswith(columns.MODELLED_MARK) else line.cells.get(columns.TIMING, "").lower()
+    timing = MODELLED if op.startswith(columns.MODELLED_MARK) else line.cells.get(columns.TIMING, "").lower()
     if timing and timing not in TIMINGS:
         raise UserError(f"{line.place}: {columns.TIMING} is '{timing[:40]}', and not one of {listing(TIMINGS)}.")
     facts = {name: line.cells.get(name, "") for name in (columns.MODEL, columns.CHIP)}
@@ -114,7 +114,7 @@ def _launch(line: Line, op: str, signatures: dict[object, Signature]) -> Launch:
         raise UserError(f"{line.place}: {columns.DURATION} was rounded to {text}. Save it as a plain number.")
     if ns is not None and (ns <= 0 or (gap or 0) < min(IMPOSSIBLE_GAP_NS, -ns / 2)):
         ns = None
-    op = op.removesuffix(columns.MODELLED_MARK)
+    op = op.removeprefix(columns.MODELLED_MARK)
     key = (op, cores, *(cell for name, cell in line.cells.items() if columns.describes_program(name)))
     if key not in signatures:
         signatures[key] = columns.read_signature_from(line.cells, int(cores) if cores else None)
