@@ -108,7 +108,7 @@ function profileCard(view, side, point) {
     bound && el("p.bound", bound),
     part(path, () => [
       path.peaks && el("p.peaks", path.peaks),
-      el("div.halves", pathTable(path), whatIfTables(path)),
+      el("div.halves", pathTable(path), el("div.stack", whatIfTables(path))),
       annotatedSources(track, profile.sources, path),
     ]),
     coresPart(track, profile),
