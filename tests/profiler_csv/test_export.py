@@ -9,7 +9,7 @@ import pytest
 
 import xbench
 from tests import rig
-from tests.profiler_csv.files import imported, model, op, signpost
+from tests.profiler_csv.files import DURATION, imported, model, op, signpost
 
 SCRIPT = """
 import numpy as np, tracy, ttnn
@@ -49,6 +49,13 @@ def test_a_cards_file_comes_through_whole(user):
     again = imported(user, (user.folder / "out.csv").read_text())
     kept = ("timing", "xb_name", "xb_region", "xb_launches", "total_us", "xb_signature", "device_grid")
     assert [[row[name] for name in kept] for row in again.rows] == [[row[name] for name in kept] for row in first.rows]
+
+
+def test_each_launch_keeps_its_own_time_or_its_lack_of_one(user):
+    imported(user, [op("Move", ns) for ns in (7000, 9000, "")])
+    user.xbench("export", "model", "--file", "out.csv")
+    with (user.folder / "out.csv").open() as file:
+        assert [line[DURATION] for line in csv.DictReader(file)] == ["7000", "9000", ""]
 
 
 def test_a_file_of_the_users_is_not_written_over(user):

@@ -44,6 +44,6 @@ def forget_host() -> None:
         with suppress(ValueError):
             sys.path.remove(str(path.parent))
         for name in sys.modules.keys() - earlier:
-            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
             if isinstance(file, str) and file.endswith(".py") and is_users(file):
                 del sys.modules[name]

@@ -3,8 +3,8 @@
 import csv
 import json
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from xbench.analysis.breakdown import op_of
@@ -18,9 +18,13 @@ from xbench.errors import UserError
 from xbench.profiler_csv import columns
 from xbench.results.catalog import Catalog
 from xbench.results.history import History
+from xbench.results.store import read_rows
 from xbench.terminal import counted
 
 Cells = dict[str, object]
+# An imported row has each launch's own time.
+_SAMPLED = ("run_id", "xb_name", "xb_region")
+Samples = Mapping[tuple[str | None, ...], Sequence[float]]
 # tt-perf-report asks for all of these, even where they are empty.
 FIRST_COLUMNS = (
     *(columns.OP, columns.TYPE, columns.CALL, columns.DEVICE, columns.ARCH, columns.ATTRIBUTES, columns.FIDELITY),
@@ -41,7 +45,9 @@ def export_round(file: Path, exp: str, outputs: Path, round: str | None, wanted:
     if len(timings) != 1:
         why = f"mixes the timing methods {listing(sorted(map(str, timings)))}" if timings else "has no times"
         raise UserError(f"{exp}, {one.name}, on {one.setup.describe()}, {why}.")
-    lines = list(_lines(exp, one, str(timings.pop())))
+    stored = read_rows(outputs, exp, chosen[0], [*_SAMPLED, "samples_us"]) if one.is_imported else ()
+    samples = {tuple(row[name] for name in _SAMPLED): row["samples_us"] or () for row in stored}
+    lines = list(_lines(exp, one, str(timings.pop()), samples))
     _write(file, lines)
     launches = sum(count for cells, count in lines if cells[columns.TYPE] == columns.ON_DEVICE)
     notes = [f"Wrote {launches:,} launch{'es' * (launches != 1)} of {one.name}, on {one.setup.describe()}, to {file}."]
@@ -52,7 +58,7 @@ def export_round(file: Path, exp: str, outputs: Path, round: str | None, wanted:
     return notes
 
 
-def _lines(exp: str, one: Side, timing: str) -> Iterator[tuple[Cells, int]]:
+def _lines(exp: str, one: Side, timing: str, samples: Samples) -> Iterator[tuple[Cells, int]]:
     """Each with how often it is written. Rows do not keep the order of launches, so a program's stand together."""
     passed = [result for result in one.results if result.status == "ok"]
     axes = [name for name in varying(passed) if name not in (PROGRAM, REGION, INPUTS)]
@@ -75,14 +81,14 @@ def _lines(exp: str, one: Side, timing: str) -> Iterator[tuple[Cells, int]]:
             name = op_of(row) if row.xb_identity else f"{exp} {label(result.params, [*axes, PROGRAM])}".strip()
             if not row.is_imported:
                 signature = signature._replace(attributes=f"{{'name': {(row.xb_name or name)!r}}}")
-            count = row.xb_launches or 1
-            time_us = (
-                row.xb_sum_us / count if row.xb_sum_us and not row.xb_untimed else result.time and result.time.time
-            )
-            duration = {columns.DURATION: time_us and round(time_us * 1000)}
-            yield shared | columns.cells_of(signature) | {columns.OP: mark + name} | duration, count
+            cells = shared | columns.cells_of(signature) | {columns.OP: mark + name}
+            times = Counter[float | None]({result.time and result.time.time: row.xb_launches or 1})
+            if row.is_imported:
+                times = Counter(own := samples[row.run_id, row.xb_name, row.xb_region])
+                times[None] = (row.xb_launches or 0) - len(own)
+            yield from ((cells | {columns.DURATION: us and round(us * 1000)}, count) for us, count in times.items())
         # With no line, a reader would take the others for the whole.
-        for name in json.loads(example.rows[-1].xb_untimed or "{}").get(region, ()):
+        for name in json.loads(example.rows[-1].xb_untimed or "{}").get(region, ()) if not one.is_imported else ():
             yield shared | {columns.OP: mark + name}, 1
 
 
