@@ -16,7 +16,7 @@ using Epoch = uint32_t;
 #pragma pack(push, 2)
 struct Stamp {
     uint16_t thread = 0;
-    Epoch epoch = 0;
+    Epoch epoch : 32 = 0;  // as a bit-field, so that no reference can point at it off its alignment
 };
 #pragma pack(pop)
 
