@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from xbench.analysis.matching import Match, by_parameters, match
-from xbench.analysis.results import Result, launcher_of, names_of
+from xbench.analysis.results import Key, Result, launcher_of, names_of, varying
 from xbench.analysis.selection import Side
 from xbench.analysis.splitting import rows_with
 from xbench.analysis.text import label, listing
@@ -65,16 +65,15 @@ def baseline_of(side: Side, choices: Sequence[str]) -> Side:
     chosen = Side(side.name, side.setup, [row for row in rows if not row.is_total], [], [r for r in rows if r.is_total])
     if not (points := contestants(chosen)):
         raise UserError(f"The baseline has no time in {side.name}.")
-    axes = [name for name in names_of(points) if len({repr(point.params.get(name)) for point in points}) > 1]
     if len(points) > 1 and not any(BEST in text.split(",") for text in choices):
+        axes = varying(points)
         found = listing([label(point.params, axes) for point in points])
         raise UserError(f"The baseline must be one point, and {side.name} has {found}. Add NAME=VALUE, or `{BEST}`.")
     kept = launcher_of((best := min(points, key=_time)).key)
     chosen.results = [point for point in chosen.results if launcher_of(point.key) == kept]
     chosen.totals = [total for total in chosen.totals if launcher_of(total.key) == kept]
-    every = contestants(side)
-    apart = [name for name in best.params if len({repr(point.params.get(name)) for point in every}) > 1]
-    chosen.name += f" at {label(best.params, apart)}" if apart else ""
+    if about := label(best.params, varying(contestants(side))):
+        chosen.name += f" at {about}"
     return chosen
 
 
@@ -84,7 +83,15 @@ def against_one(a: Side, b: Side) -> tuple[list[Match], list[Match]]:
         return [(a.results[0], point) for point in b.results], []
     ignored = {*names_of([*a.results, *b.results]), INPUTS} - {PROGRAM, REGION}
     points, totals = list[Match](), list[Match]()
-    for launcher in dict.fromkeys(launcher_of(point.key) for point in b.results):
-        points += match(a.results, [point for point in b.results if launcher_of(point.key) == launcher], ignored)
-        totals += by_parameters(a.totals, [total for total in b.totals if launcher_of(total.key) == launcher], ignored)
+    totals_of = _by_launcher(b.totals)
+    for launcher, programs in _by_launcher(b.results).items():
+        points += match(a.results, programs, ignored)
+        totals += by_parameters(a.totals, totals_of[launcher], ignored)
     return points, totals
+
+
+def _by_launcher(points: Sequence[Result]) -> dict[Key, list[Result]]:
+    found = defaultdict(list)
+    for point in points:
+        found[launcher_of(point.key)].append(point)
+    return found

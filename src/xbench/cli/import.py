@@ -27,7 +27,7 @@ def main(argv: list[str]) -> int:
     if not args.exp.strip() or not args.exp.isprintable() or len(args.exp.encode()) > LONGEST_NAME:
         raise UserError(f"--exp needs a name of up to {LONGEST_NAME} plain characters.")
 
-    from xbench.cli.totals import print_totals
+    from xbench.cli.totals import NOT_MEASURED, print_totals
     from xbench.paths import shown
     from xbench.profiler_csv.importing import import_file
 
@@ -38,7 +38,7 @@ def main(argv: list[str]) -> int:
         )
     print_totals(found.rows, [], with_regions=False)
     if any(row["timing"] == "model" for row in found.rows):
-        print("Times are modelled by the emulator, not measured on a card.")
+        print(NOT_MEASURED)
     for note in found.notes:
         say(note)
     say(f"{counted(len(found.rows), 'row')} stored in round {found.round} of {shown(args.outputs.absolute())}.")

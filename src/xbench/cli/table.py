@@ -8,7 +8,7 @@ from typing import Any
 
 from xbench.cli.output import print_json
 from xbench.cli.profiles import path_summary, span_grids
-from xbench.cli.totals import print_totals
+from xbench.cli.totals import NOT_MEASURED, print_totals
 from xbench.config.overrides import as_override_text
 from xbench.paths import shown
 from xbench.results.store import read_rows
@@ -81,7 +81,7 @@ def _print_rows(title: str, rows: list[Row], tally: Tally) -> None:
         own_rows = [row for row in stored if _device(row) == _device(rows[0])]
         print_totals(own_rows, [key for key in keys if key in parameters and key != "program"])
     if is_modelled:
-        print("Times are modelled by the emulator, not measured on a card.")
+        print(NOT_MEASURED)
         if any("xb_script" in row for row in rows):
             print("A time that the script took with its own stopwatch measures the emulator, not a chip.")
     elif methods:

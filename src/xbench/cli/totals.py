@@ -11,6 +11,7 @@ from xbench.analysis.totals import REGION, with_totals
 from xbench.tables import figure, print_table
 from xbench.terminal import printable
 
+NOT_MEASURED = "Times are modelled by the emulator, not measured on a card."
 SHOWN_PARTS = 15
 # With more scripts or tests than this in a run, only profiled ones get tables.
 FEW_LAUNCHERS = 3

@@ -37,7 +37,7 @@ def stage_table(machine: Any, narrator: Narrator) -> Iterator[tuple[str, Free]]:
         yield "synchronisation only", Free(frozenset(stages))
 
 
-def zones(machine: Any) -> list[bytes]:
+def zones(timeline: Any) -> list[bytes]:
     """The names of those that the launch entered."""
-    spans, names, _ = machine.timeline()
+    spans, names, _ = timeline
     return [names[name] for name in dict.fromkeys(name for _, kind, name, *_ in spans if kind == Kind.ZONE)]

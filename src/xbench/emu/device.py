@@ -223,7 +223,8 @@ class Emulator:
         run = self._run(program, record=True, prints=request.checked is None)
         deadline = time.monotonic() + request.what_if_s
         what_if, notes, known = [], [], dict[Free, int]()
-        for change in changes(self._machine, run.core, self._chip, run.narrator):
+        timeline = self._machine.timeline()
+        for change in changes(self._machine, run.core, timeline, self._chip, run.narrator):
             try:
                 # Of two stages, one alone is the other one free.
                 if change.kind != "stage" or change.free not in known:
@@ -232,7 +233,7 @@ class Emulator:
             except _NoFigure as reason:
                 notes.append(f"The profile has no time with {change.name}: {reason}.")
         observed = profile(
-            self._machine, run.core, self._chip, run.narrator, run.observations, what_if, request.file_stem
+            self._machine, run.core, timeline, self._chip, run.narrator, run.observations, what_if, request.file_stem
         )
         return replace(observed | Observations(notes=tuple(notes)), variations=run.observations.variations)
 

@@ -30,7 +30,14 @@ class Load(NamedTuple):
 
 
 def profile(
-    machine: Any, run: Any, chip: Chip, narrator: Narrator, plain: Observations, what_if: Sequence[object], stem: Path
+    machine: Any,
+    run: Any,
+    timeline: Any,
+    chip: Chip,
+    narrator: Narrator,
+    plain: Observations,
+    what_if: Sequence[object],
+    stem: Path,
 ) -> Observations:
     """Of `run`, which `machine` has just recorded. `what_if` has the cycles that it takes after each change."""
     cycles = max(machine.cycles(), 1)
@@ -63,7 +70,7 @@ def profile(
         "matrix_peak_share": machine.matrix_instructions() / (info.cols * info.rows * cycles),
     }
     files = {kind: stem.with_name(f"{stem.name}.{kind}.json") for kind in ("timeline", "chip", "path")}
-    dropped = write_timeline(files["timeline"], narrator, processors, *machine.timeline())
+    dropped = write_timeline(files["timeline"], narrator, processors, *timeline)
     spans = ((narrator.core(site.core), began, end) for site, began, end, *_ in processors)
     files["spans"] = write_spans(stem, spans, "modelled")
     drawing = {
@@ -94,10 +101,11 @@ def _peaks(narrator: Narrator, dram_gbps: float, dram_share: float, matrix_share
     """A sentence, or none if the launch uses neither."""
     info, cores = narrator.info, narrator.info.cols * narrator.info.rows
     parts = [f"DRAM {dram_share:.1%} ({dram_gbps:,.1f} of {peaks.dram_gbps(info):,.0f} GB/s)"] if dram_share else []
-    computing = [(kernel.config, len(kernel.cores)) for kernel in narrator.program.kernels]
     if matrix_share:
-        fidelities = {config.fidelity for config, _ in computing if isinstance(config, Compute)}
-        used = sum(count for config, count in computing if isinstance(config, Compute))
+        computing = [
+            (k.config.fidelity, len(k.cores)) for k in narrator.program.kernels if isinstance(k.config, Compute)
+        ]
+        fidelities, used = {fidelity for fidelity, _ in computing}, sum(count for _, count in computing)
         peak = peaks.tflops(cores, info.clock_mhz)
         at = " and ".join(f"{peak[name]:,.0f} TFLOPS at {name}" for name in peak if name in fidelities)
         in_use = f", and {matrix_share * cores / used:.1%} on the {counted(used, 'core')} in use" * (used < cores)

@@ -36,7 +36,7 @@ class Change(NamedTuple):
     kind: Literal["stage", "zone", "design"] = "design"
 
 
-def changes(machine: Any, run: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:
+def changes(machine: Any, run: Any, timeline: Any, chip: Chip, narrator: Narrator) -> Iterator[Change]:
     """Those that can matter to `run`, which `machine` has just recorded."""
     program = narrator.program
     yield from (Change(name, chip, program, free, "stage") for name, free in stage_table(machine, narrator))
@@ -51,7 +51,7 @@ def changes(machine: Any, run: Any, chip: Chip, narrator: Narrator) -> Iterator[
     if len(full) > 1:
         yield Change(f"all {len(full)} CBs that fill up twice as deep", chip, _deepened(program, full))
     yield from (
-        Change(f"zone '{decode(zone)}' free", chip, program, Free(zone=zone), "zone") for zone in zones(machine)
+        Change(f"zone '{decode(zone)}' free", chip, program, Free(zone=zone), "zone") for zone in zones(timeline)
     )
 
 

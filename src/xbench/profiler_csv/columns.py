@@ -8,6 +8,7 @@ from posixpath import basename
 
 from xbench.analysis.signatures import Signature, Tensor
 from xbench.hardware.dtypes import FULL_TILE
+from xbench.hardware.tensors import round_up
 
 OP, TYPE, CALL, DEVICE = "OP CODE", "OP TYPE", "GLOBAL CALL COUNT", "DEVICE ID"
 ARCH, GRID, CORES = "DEVICE ARCH", "AVAILABLE WORKER CORE COUNT", "CORE COUNT"
@@ -71,7 +72,6 @@ def _tensor_cells(shape: Sequence[int], form: str) -> dict[str, str]:
         sizes[:2] = [sizes[0] * sizes[1]]
     units = (1, 1, *(FULL_TILE.shape if layout == "TILE" else (1, 1)))
     padded = {
-        axis + _PADDED: f"{-(-size // unit) * unit}[{size}]"
-        for axis, size, unit in zip(_AXES, sizes, units, strict=True)
+        axis + _PADDED: f"{round_up(size, unit)}[{size}]" for axis, size, unit in zip(_AXES, sizes, units, strict=True)
     }
     return padded | {"LAYOUT": layout, "DATATYPE": dtype, "MEMORY": f"DEV_0_{memory.replace(' ', '_')}"}

@@ -48,7 +48,7 @@ class _Entry(NamedTuple):
 
 def read_recording(lines: Iterable[Line], only_chip: int | None) -> Recording:
     entries, on_host, is_replayed = list[_Entry](), Counter[str](), False
-    facts, signatures = defaultdict[str, dict[str, None]](dict), dict[object, Signature]()
+    facts, known = defaultdict[str, dict[str, None]](dict), dict[object, Launch]()
     durations = set[bool]()
     for line in lines:
         cells = line.cells
@@ -67,7 +67,7 @@ def read_recording(lines: Iterable[Line], only_chip: int | None) -> Recording:
             for name, value in _facts(line, op).items():
                 facts[name][value] = None
             chip = int(line.number(columns.DEVICE) or 0)
-            entries.append(_Entry(line.number(columns.STARTED), chip, _launch(line, op, signatures)))
+            entries.append(_Entry(line.number(columns.STARTED), chip, _launch(line, op, known)))
     if durations == {True}:
         raise UserError(f"Each {columns.DURATION} ends in .000 or ,000, which may be thousands. Save them as plain.")
     # A replay's lines carry the host's times of its capture.
@@ -108,7 +108,8 @@ def _agreed(facts: dict[str, dict[str, None]]) -> dict[str, str]:
     return grid | {name: next(iter(values)) for name, values in facts.items()}
 
 
-def _launch(line: Line, op: str, signatures: dict[object, Signature]) -> Launch:
+def _launch(line: Line, op: str, known: dict[object, Launch]) -> Launch:
+    """`known` keeps each program's first, so that its long cells are parsed once."""
     cores, ns, gap = (line.number(name) for name in (columns.CORES, columns.DURATION, columns.GAP))
     if re.fullmatch(r"\d([.,]\d{0,3})?[eE].*", text := line.cells[columns.DURATION]):
         raise UserError(f"{line.place}: {columns.DURATION} was rounded to {text}. Save it as a plain number.")
@@ -116,10 +117,11 @@ def _launch(line: Line, op: str, signatures: dict[object, Signature]) -> Launch:
         ns = None
     op = op.removeprefix(columns.MODELLED_MARK)
     key = (op, cores, *(cell for name, cell in line.cells.items() if columns.describes_program(name)))
-    if key not in signatures:
-        signatures[key] = columns.read_signature_from(line.cells, int(cores) if cores else None)
-    builds = digest_of(*(sorted(re.findall(r"'(.*?)'", line.cells.get(name, ""))) for name in columns.BUILDS))
-    return Launch(op, digest_of(op, builds, signatures[key]._replace(cores=None)), signatures[key], builds, None, ns)
+    if key not in known:
+        signature = columns.read_signature_from(line.cells, int(cores) if cores else None)
+        builds = digest_of(*(sorted(re.findall(r"'(.*?)'", line.cells.get(name, ""))) for name in columns.BUILDS))
+        known[key] = Launch(op, digest_of(op, builds, signature._replace(cores=None)), signature, builds, None, None)
+    return known[key]._replace(ns=ns)
 
 
 def _merged(entries: Sequence[_Entry], chips: Sequence[int]) -> list[Launch]:

@@ -53,10 +53,10 @@ def programs_of(launches: Sequence[Launch]) -> list[tuple[int, Program, str | No
 
 
 def _is_repeat(launch: Launch, first: Launch) -> bool:
-    if not (_FOR_ANY_SIZE.search(launch.op) and launch.ns and first.ns):
-        return launch.signature.cores == first.signature.cores or not (launch.ns and first.ns)
+    if not (launch.ns and first.ns):  # with no time, a line has no sure count of cores either
+        return True
     is_as_long = abs(launch.ns - first.ns) <= max(ALIKE_NS, ALIKE_SHARE * first.ns)
-    return is_as_long and launch.signature.cores == first.signature.cores
+    return launch.signature.cores == first.signature.cores and (is_as_long or not _FOR_ANY_SIZE.search(launch.op))
 
 
 def _as_described(launch: Launch) -> Program:

@@ -23,9 +23,8 @@ from xbench.hardware.program import CircularBuffer, Kernel, Program
 # Enough for the kernels of neighbouring points, and few enough that a long sweep's memory stays flat.
 _MEMO_SIZE = 256
 _in_memo: WeakValueDictionary[Recipe, Binary] = WeakValueDictionary()
-_MOST_COMPILERS = max(
-    5, len(os.sched_getaffinity(0))
-)  # a core has five processors, and a program may have more kinds of core
+# A core has five processors, and a program may have more kinds of core.
+_MOST_COMPILERS = max(5, len(os.sched_getaffinity(0)))
 _LINE_MARKER = re.compile(r'^# (\d+) "(.+)".*\n', re.MULTILINE)
 _IN_ASSEMBLY = re.compile(r"inline asm|constraint '")
 
