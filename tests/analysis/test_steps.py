@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from xbench.analysis.lineages import lineages
 from xbench.analysis.rows import StoredRow
 from xbench.analysis.selection import Setup, Side
 from xbench.analysis.statistics import Thresholds
@@ -16,8 +17,8 @@ def trend(times, timing="model", params=None):
         BLANK._replace(total_us=float(time), timing=timing, xb_params=params and params[index])
         for index, time in enumerate(times)
     ]
-    found = find_trend([Side("", Setup(), [row]) for row in rows], Thresholds(), ())
-    return [step.after.round for step in found.steps.values()], [step.after.round for step in found.slowdowns.values()]
+    found = find_trend(lineages([Side("", Setup(), [row]) for row in rows], ()), Thresholds())
+    return [step.after.round for step in found.steps.values()], [slow.step.after.round for slow in found.slowdowns]
 
 
 @pytest.mark.parametrize(

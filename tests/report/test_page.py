@@ -9,30 +9,15 @@ import pytest
 
 from benchmarks.synthetic_runs import EMULATOR
 from tests.profiler_csv import files as profiler_files
+from tests.report.pages import HANG, KERNEL, ONE, TIMES, focused, sweep, traces
 from tests.stores import CLOSE, FAR, MODEL, RATE
 from xbench.cli.main import main
 
-KERNEL = "kernels/demo/reader.cpp"
+pytestmark = pytest.mark.browser
+
 MARKUP = '</script><img src=x onerror="window.ran=1"><a href="x">link</a><!--<script> %{y} {{ 7*7 }}'
-TIMES = "\N{MULTIPLICATION SIGN}"
-ONE = {"n": 1}
-HANG = {"status": "hang", "message": "core (1, 2) waits\non semaphore 0"}
 
 
-def traces(page, title, part="data"):
-    page.wait_for_selector("body:not([aria-busy])")
-    return page.locator(f"figure:has(b:text-is({json.dumps(title)})) .plot").evaluate(f"plot => plot.{part}")
-
-
-def sweep(speed=1.0):
-    return [({"size": s, "depth": d}, s / d / speed, {"gbps": d * speed}) for s in (64, 128, 256) for d in (1, 2)]
-
-
-def focused(page):
-    return page.evaluate("document.activeElement.getAttribute('aria-label') ?? document.activeElement.textContent")
-
-
-@pytest.mark.browser
 def test_the_page_answers_the_three_questions(store, report):
     store.run("1", *sweep(), note="first try", files={KERNEL: b"keep();\nwait();\n"})
     store.run("typo", ({"size": 64, "depth": 1}, None, {"status": "compile_error"}), files={KERNEL: b"kep();\n"})
@@ -62,7 +47,6 @@ def test_the_page_answers_the_three_questions(store, report):
     assert page.locator(".all-points tbody tr").count() == 6
 
 
-@pytest.mark.browser
 def test_the_page_says_what_is_too_close_to_trust_as_compare_does(store, report):
     for name, times in (("1", (100 * CLOSE, 100 * CLOSE**2, 900)), ("2", (100, 100 * CLOSE, 900 / CLOSE))):
         store.run(name, *[({"n": n}, time) for n, time in enumerate(times)], **MODEL)
@@ -75,13 +59,12 @@ def test_the_page_says_what_is_too_close_to_trust_as_compare_does(store, report)
     )
     assert page.inner_text(".comparison").count(store.compare("1", "2").message[0]) == 3
     assert f"Tied with it: n=1 (103, {RATE})." in page.inner_text(".best")
-    assert page.inner_text(".best code") == "xbench rerun demo 2 --top 2 device=ttnn"
+    assert page.inner_text(".ties code") == f"xbench rerun demo 2 --top 2 device=ttnn 'outputs={store.outputs}'"
     assert "tied with 1 more" in page.inner_text(".history")
     page = report(address="#exp=demo&a=2&b=3")
     assert "trust" not in page.inner_text(".answers") + page.inner_text(".comparison") + page.inner_text(".all-points")
 
 
-@pytest.mark.browser
 def test_no_gain_is_shown_that_did_not_happen(store, report):
     def run(name, *times, exp):
         store.run(name, *[({"depth": d}, t, *[HANG] * (t is None)) for d, t in enumerate(times)], exp=exp, **EMULATOR)
@@ -95,7 +78,8 @@ def test_no_gain_is_shown_that_did_not_happen(store, report):
 
     page = report(address="#exp=restored")
     (line,) = traces(page, "Speed-up so far")
-    assert line["y"] == [1, 2, 1] and line["marker"]["symbol"] == ["circle", "circle-open", "circle"]
+    assert line["y"] == pytest.approx([1, 2 ** (1 / 3), 1])
+    assert line["marker"]["symbol"] == ["circle", "circle-open", "circle"]
     page.click("nav a:has-text('survivor')")
     page.wait_for_selector("h1:text('survivor')")
     assert [series["y"] for series in traces(page, "total_us by round")] == [[12.6], [12.6]]
@@ -105,7 +89,6 @@ def test_no_gain_is_shown_that_did_not_happen(store, report):
     assert not page.locator(".lead.good, td b.good").count()
 
 
-@pytest.mark.browser
 def test_the_overview_puts_regressions_first_and_history_marks_where_they_began(store, report):
     histories = {"a steady": [10] * 9, "b better": [10] * 8 + [5], "c stayed slow": [10] * 6 + [13] * 3}
     histories |= {"d slower": [10] * 8 + [12], "e broken": [10] * 8 + [None]}
@@ -114,18 +97,18 @@ def test_the_overview_puts_regressions_first_and_history_marks_where_they_began(
             store.run(str(index + 1), (ONE, times[index], *[HANG] * (times[index] is None)), exp=exp)
     page = report()
     rows = page.locator(".overview tbody tr")
-    assert [text[0] for text in rows.all_inner_texts()] == ["e", "d", "c", "a", "b"]
-    assert f"Slower since round 7: 1 point still 1.30{TIMES} slower than in round 6" in rows.nth(2).inner_text()
+    assert [text[0] for text in rows.all_inner_texts()] == ["e", "c", "d", "a", "b"]
+    assert f"1.30{TIMES} slower" in rows.nth(1).inner_text()
+    assert "Slower since round 7: 1 point still behind round 6." in rows.nth(1).inner_text()
     assert "1 of 1 point failed" in rows.first.inner_text() and page.inner_text("h1") == "e broken"
 
-    page.click("text=Slower since round 7")
+    rows.nth(1).locator(".flag a").click()
     page.wait_for_selector("h2:text('Round 9 against round 6')")
     for title in ("Speed-up so far", "total_us of this point"):
         assert [shape["x0"] for shape in traces(page, title, "layout.shapes")] == [6]
     assert "1 stepped slower" in page.inner_text(".history tr:has(b:text-is('7'))")
 
 
-@pytest.mark.browser
 def test_the_address_names_what_is_chosen_and_survives_a_rewrite(store, report):
     for name, speed in (("a & b", 1), ("2", 2), ("3", 4)):
         store.run(name, *sweep(speed), files={KERNEL: f"speed({speed});\n".encode()})
@@ -143,11 +126,10 @@ def test_the_address_names_what_is_chosen_and_survives_a_rewrite(store, report):
     store.run("4", (ONE, 1), exp="an earlier name")
     page = report(address=address)
     assert page.inner_text(".comparison h2") == "Round 3 against round a & b"
-    assert page.inner_text(".chosen-point code") == "xbench +exp=demo ++size=128 ++depth=1 device=ttnn"
+    assert page.inner_text(".chosen-point code").startswith("xbench +exp=demo ++size=128 ++depth=1 device=ttnn 'out")
     assert "no round 'gone'" in report(address="#exp=demo&b=gone").inner_text("#track .notice")
 
 
-@pytest.mark.browser
 def test_measured_and_modelled_rows_have_tracks_of_their_own_and_give_the_models_error(store, report):
     for name, times in (("1", (100, 100)), ("2", (103, 120))):
         store.run(name, *[({"n": n}, time) for n, time in enumerate(times)])
@@ -163,7 +145,6 @@ def test_measured_and_modelled_rows_have_tracks_of_their_own_and_give_the_models
     assert not page.locator(".model-error").count() and "No change" in page.inner_text(".answers")
 
 
-@pytest.mark.browser
 def test_a_profile_is_drawn_beside_its_source_and_a_new_model_is_no_gain(store, report):
     link = {"noc": 0, "x": 0, "y": 0, "axis": "x"}
     chip = {
@@ -201,12 +182,10 @@ def test_a_profile_is_drawn_beside_its_source_and_a_new_model_is_no_gain(store, 
     ]
     assert page.get_attribute(".chip .named", "d") == page.locator(".chip .link").first.get_attribute("d")
     assert page.locator(".chip .own").all_text_contents()[:5] == ["5", "6", "7", "0", "1"]
-    assert page.get_by_text("Timeline").evaluate("a => a.href") == (store.outputs / "time #1.json").as_uri()
     page.get_by_label("Point").select_option(index=1)
     assert "outside the outputs folder" in page.inner_text(".profile") and not page.locator(".chip").count()
 
 
-@pytest.mark.browser
 def test_users_text_stays_text(store, report):
     for name in ("1", MARKUP):
         points = [({MARKUP: value, "n": n}, 10) for value in (MARKUP, "<b>x</b>") for n in (1, 2)]
@@ -227,7 +206,6 @@ def test_users_text_stays_text(store, report):
     assert page.evaluate("window.ran") is None and not page.locator("main img, main a:not([href^='#'])").count()
 
 
-@pytest.mark.browser
 def test_long_labels_and_messages_stay_whole_and_readable_on_a_phone(store, report):
     paths = [f"kernels/a_very_long_folder_name/reader_{kind}_with_a_long_ending_too.cpp" for kind in ("v1", "v2", "w")]
     message = "check 'same': " + "value " * 14 + "here got 2550265136, expected 7"
@@ -249,7 +227,6 @@ def test_long_labels_and_messages_stay_whole_and_readable_on_a_phone(store, repo
     assert page.locator(".comparison tbody tr").count() == 1
 
 
-@pytest.mark.browser
 def test_many_points_make_a_small_page_and_odd_stores_a_whole_one(store, report):
     for name in "12":
         store.run(name, *[({"a": a, "b": b}, 10 + a + b * int(name)) for a in range(50) for b in range(40)])
@@ -283,7 +260,7 @@ def test_the_file_stays_in_outputs_and_names_what_it_lacks(store, capsys):
     path = Path(printed.out.strip())
     assert path.parent == store.outputs and damaged.name in printed.err
     page = path.read_text()
-    assert f"results/{damaged.name} is damaged" in page and "is missing" in page and "out puts" not in page
+    assert f"results/{damaged.name} is damaged" in page and "is missing" in page and "out puts/" not in page
     assert store.command("report", "--file", str(path / "below a file")) == 2
 
 

@@ -11,11 +11,15 @@ from statistics import geometric_mean
 
 import pandas as pd
 import pytest
+from scipy import stats
 
 from benchmarks.synthetic_runs import EMULATOR
 from tests.stores import Store
 from xbench import compare, load
 from xbench.analysis.rows import FAILURES
+from xbench.analysis.text import number as as_compare_prints
+
+pytestmark = pytest.mark.browser
 
 POINTS = range(4)
 # For each pair of rounds in the menus: the rows of the comparison, the headline's basis, and the diff.
@@ -31,7 +35,7 @@ READ_PAGE = """exp => {
   return rounds.flatMap(a => rounds.filter(b => b !== a).map(b => {
     show({a, b});
     const cells = line => Object.fromEntries([...line.cells].map(cell => [cell.dataset.title, whole(cell)]));
-    const rows = [...document.querySelectorAll(".comparison tbody tr")].map(cells);
+    const rows = [...document.querySelectorAll(".comparison .pairs tbody tr")].map(cells);
     const lines = mark => [...document.querySelectorAll(`.diff .${mark}`)].map(line => line.lastChild.textContent);
     return {a, b, rows, helped: texts(".answers .answer")[1], added: lines("added"), removed: lines("removed")};
   }));
@@ -125,7 +129,6 @@ def assert_the_page_agrees(store, exp, seen):
         assert f"{mean:.3f}" in seen["helped"] or f"{max(mean, 1 / mean):.2f}" in seen["helped"]
 
 
-@pytest.mark.browser
 def test_the_page_shows_the_same_for_any_two_rounds(store, histories, report):
     page = report()
     for history in histories:
@@ -136,16 +139,20 @@ def test_the_page_shows_the_same_for_any_two_rounds(store, histories, report):
             assert sorted(old + seen["added"]) == sorted(new + seen["removed"])
             assert len(seen["added"]) <= sum(line[0] == "+" for line in difflib.ndiff(old, new))
 
-        rounds = times_by_round(store, history.exp)
-        page.wait_for_selector("body:not([aria-busy])")
-        hovers = page.evaluate("document.querySelector('.history .plot')?.data[0].hovertext ?? []")
-        for words in (hover.replace("<br><b>", " ").split() for hover in hovers if hover):
-            own, first = rounds[words[1]], rounds[words[9].rstrip(",")]
-            gain = geometric_mean([first[n] / own[n] for n in POINTS if first.get(n) and own.get(n)])
-            assert float(words[4][:-1]) == pytest.approx(gain, abs=0.0051)
+
+def test_the_overview_has_the_gates_objections_word_for_word(store, histories, report, capsys):
+    page, verdicts = report(), set()
+    for history in histories:
+        status = store.command("compare", history.exp, "--fail-on-regression")
+        said = capsys.readouterr().err
+        row = page.locator(f".overview tr:has(b:text-is('{history.exp}'))")
+        verdicts.add(verdict := row.locator("[data-title=Gate]").inner_text())
+        assert verdict == ("fails" if status else "passes")
+        shown = [text for text in row.locator(".flag small").all_text_contents() if text.startswith("Regression")]
+        assert len(shown) == said.count("Regression") and all(text in said for text in shown)
+    assert verdicts == {"fails", "passes"}
 
 
-@pytest.mark.browser
 def test_the_page_matches_points_and_weighs_noise_as_compare_does(store, report):
     rng = random.Random(0)
     shapes = [
@@ -174,3 +181,25 @@ def test_the_page_matches_points_and_weighs_noise_as_compare_does(store, report)
             assert_the_page_agrees(store, exp, seen)
             messages += str(seen["rows"])
     assert all(words in messages for words in ("seeds that both ran", "does not show that", "'fixed'"))
+
+
+def test_the_pages_distributions_and_rounding_are_those_of_scipy_and_python(store, report):
+    store.run("1", ({}, 1))
+    page = report()
+
+    def called(module, function, cases):
+        code = f"cases => import('#logic/{module}.js').then(it => cases.map(one => it.{function}(...one)))"
+        return page.evaluate(code, [list(case) for case in cases])
+
+    freedoms = (1, 2, 3, 7, 30, 400, 100_000)
+    cases = list(itertools.product((0.5, 0.99, 1 - 1e-4, 1 - 2e-7), (*freedoms, math.inf)))
+    assert called("statistics", "quantile", cases) == pytest.approx(
+        [stats.t.ppf((1 + c) / 2, f) for c, f in cases], 1e-5
+    )
+    limits = called("statistics", "chiSquaredLimit", [(0.01, freedom) for freedom in freedoms])
+    assert limits == pytest.approx([stats.chi2.isf(0.01, freedom) / freedom for freedom in freedoms], 1e-5)
+
+    rng = random.Random(0)
+    values = [1.22148, 1.0625, 1000.5, *(round(rng.uniform(0.01, 20), 4) * 10 ** rng.randrange(3) for _ in range(3000))]
+    shown = called("words", "figure", zip(values))
+    assert [text.replace(",", "") for text in shown] == list(map(as_compare_prints, values))

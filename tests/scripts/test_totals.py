@@ -1,7 +1,5 @@
 """Names, launches, regions and totals, and which programs `compare` sets against each other."""
 
-import json
-
 import pytest
 
 import xbench
@@ -33,7 +31,7 @@ def test_a_program_has_a_row_in_each_region_and_regions_have_totals(user, run):
     assert "Name two" in user.xbench("compare", "bench", "once", "never", "--by", "region").err
 
 
-def test_programs_pair_by_what_they_are_in_compare_and_in_the_report(user, run):
+def test_programs_pair_by_what_they_are(user, run):
     run("for step in (2, 3): assert bump(zeros(device), step) == step")
     user.edit("harness.py", *SLOWER)
     run("for step in (1, 2, 3): assert bump(zeros(device), step) == step")
@@ -42,12 +40,6 @@ def test_programs_pair_by_what_they_are_in_compare_and_in_the_report(user, run):
     assert frame.bit_identical.dropna().all() and set(frame.xb_total_verdict) == {"slower"}
     done = gate(user)
     assert done.status == 1 and done.out.splitlines()[2].startswith("Total: ") and "1 total slower" in done.err
-    page = (user.folder / user.xbench("report").out.strip()).read_text()
-    (experiment,) = json.loads(page.split('id="data"')[1].partition(">")[2].partition("</script>")[0])["experiments"]
-    before, after = (
-        [result[0] for result in each["sides"][0]["results"]] for each in experiment["tracks"][0]["rounds"]
-    )
-    assert before == after[1:]
 
 
 def test_fusing_is_judged_by_the_total(user, run):

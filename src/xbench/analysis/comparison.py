@@ -1,6 +1,6 @@
 """Two sides' points, pair by pair: did it get faster, and is it still right?
 
-report/assets/compare.js does the same in the page, for any two rounds. A test holds the two together.
+report/assets/logic/compare.js does the same in the page, for any two rounds. A test holds the two together.
 """
 
 import math
@@ -11,8 +11,8 @@ from typing import Any
 
 from xbench.analysis.failures import is_fixed
 from xbench.analysis.matching import Match, by_parameters, match
-from xbench.analysis.results import Result, modelled_times, varying
-from xbench.analysis.rivals import against_one, best_against_best, shapes_of
+from xbench.analysis.results import Result, modelled_times, shapes_of, varying
+from xbench.analysis.rivals import against_one, best_against_best
 from xbench.analysis.rows import FAILURES, MODELLED, StoredRow
 from xbench.analysis.selection import Side
 from xbench.analysis.signatures import read_signature
@@ -29,6 +29,7 @@ VERDICTS = (*JUDGED, "new", "gone", "newly_failing", "failing", "fixed")
 MAX_HALF_WIDTH = 50
 BY_ORDER = "paired by launch order, as a side does not say what its programs were"
 NOT_RETESTED = "B passed with other inputs or fewer checks, which does not show that A's failure is fixed"
+ON_THE_LOOK_ALIKE = "stock ops are part of the total, and one side ran them on the look-alike"
 COMMON_SEEDS = "the time depends on the seed, so only the seeds that both ran count"
 
 
@@ -70,6 +71,10 @@ class Pair:
         """What a script launched."""
         row = (self.b or self.a).rows[-1]  # type: ignore[union-attr]
         return row.xb_name if row.xb_script and not row.is_total else None
+
+    @property
+    def has_changed_unchecked(self) -> bool:
+        return self.bit_identical is False and self.b is not None and not self.b.verified
 
     def say(self, text: str) -> None:
         self.message = f"{self.message}; {text}" if self.message else text
@@ -121,7 +126,7 @@ def compare_sides(
 ) -> Comparison:
     shared_runs = set() if by else {row.run_id for row in a.rows} & {row.run_id for row in b.rows}
     # What a formula made of the chip or of the other parameters follows from them, so it need not match.
-    followers = _derived(a) & _derived(b) - {by, *ignore} if by else set()
+    followers = derived(a) & derived(b) - {by, *ignore} if by else set()
     unmatched = [*ignore, by, *followers] if by else ignore
     totals = by_parameters(a.totals, b.totals, {*unmatched, INPUTS, *[SCRIPT] * (a.is_imported != b.is_imported)})
     if to_baseline:
@@ -180,8 +185,8 @@ def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: b
     if differing := sorted(name for name in followers if pair.a.params.get(name) != pair.b.params.get(name)):
         return f"the work may differ; --ignore {','.join(differing)} gives a verdict"
     a, b = pair.a.rows[-1], pair.b.rows[-1]
-    if a.is_total and (a.xb_op or b.xb_op) and len({(row.xb_ttnn or "").startswith("real") for row in (a, b)}) > 1:
-        return "stock ops are part of the total, and one side ran them on the look-alike"
+    if a.is_total and (a.xb_op or b.xb_op) and a.is_under_real_ttnn != b.is_under_real_ttnn:
+        return ON_THE_LOOK_ALIKE
     is_unlike = pair.a.key != pair.b.key and not pair.name and pair.is_to_baseline
     if is_unlike and not force and shapes_of(pair.a) != shapes_of(pair.b):
         return "its tensors' shapes are not the baseline's, so its work may differ; --force gives a verdict"
@@ -202,7 +207,7 @@ def _other_work(pair: Pair, followers: Collection[str], by: str | None, force: b
     )
 
 
-def _derived(side: Side) -> set[str]:
+def derived(side: Side) -> set[str]:
     """The parameters that are formulas in all its rows."""
     names = [set((text or "").split(",")) for text in {row.xb_derived for row in side.rows}]
     return set.intersection(*names) - {""} if names else set()
@@ -224,7 +229,7 @@ def _pair(found: Match, shared_runs: Collection[str]) -> Pair:
     pair.with_dispatch = (a.with_dispatch if a else None, b.with_dispatch if b else None)
 
     if a and b and a.status == b.status == "ok":
-        pair.bit_identical, remarks = _bit_identical(a.rows, b.rows)
+        pair.bit_identical, remarks = bit_identical(a.rows, b.rows)
         for remark in remarks:
             pair.say(remark)
         if not (a.timing and b.timing):
@@ -274,9 +279,9 @@ def _fate(a: str | None, b: str | None) -> str | None:
     return "new" if a is None else None
 
 
-def _bit_identical(a: Sequence[StoredRow], b: Sequence[StoredRow]) -> tuple[bool | None, list[str]]:
+def bit_identical(a: Sequence[StoredRow], b: Sequence[StoredRow]) -> tuple[bool | None, list[str]]:
     """None unless both sides recorded an output from the same inputs. Also what a reader should know of that."""
-    if a[0].xb_script and (bool(a[0].xb_identity) != bool(b[0].xb_identity) or _end_apart(a[0], b[0])):
+    if a[0].xb_script and ending(a[0]) != ending(b[0]):
         return None, []
     if len(a) == len(b) == 1 and a[0].seed == b[0].seed and a[0].output_digest and b[0].output_digest:
         return a[0].output_digest == b[0].output_digest, []
@@ -292,9 +297,9 @@ def _bit_identical(a: Sequence[StoredRow], b: Sequence[StoredRow]) -> tuple[bool
     return None, [*remarks, "the seeds differ"] if all(seeds) else remarks
 
 
-def _end_apart(a: StoredRow, b: StoredRow) -> bool:
-    """Whether the outputs are of other inputs, or two totals end with tensors of other shapes."""
-    return conditions(a) != conditions(b) or (a.is_total and a.xb_name != b.xb_name)
+def ending(row: StoredRow) -> object:
+    """A script's outputs compare only if they are of the same inputs, and if totals end with the same shapes."""
+    return bool(row.xb_identity), *conditions(row).items(), row.is_total and row.xb_name
 
 
 def _give_verdicts(comparison: Comparison, pairs: Sequence[Pair], picked_from: int) -> None:

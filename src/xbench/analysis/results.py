@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
@@ -186,6 +187,17 @@ def _metric_values(rows: Sequence[StoredRow]) -> list[tuple[Metric, float, float
             mean = low if low == high else math.fsum(values) / len(values)
             found.append((metric, mean, max(high - mean, mean - low)))
     return found
+
+
+def shapes_of(point: Result) -> str | None:
+    """Of its tensors, or of the last of a script. A smaller point is quicker for that, so it is no rival."""
+    row = point.rows[-1]
+    return row.xb_name if row.is_total else _shapes_in(row.xb_name) if row.xb_name else row.output_digest
+
+
+@lru_cache(maxsize=1 << 12)
+def _shapes_in(name: str) -> str:
+    return "".join(re.findall(r" \d[\dx(), ]*$", name))
 
 
 def varying(results: Sequence[Result]) -> list[str]:

@@ -3,10 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from xbench.analysis.matching import Match, by_parameters, match
-from xbench.analysis.results import Key, Result, launcher_of, names_of, varying
+from xbench.analysis.results import Key, Result, launcher_of, names_of, shapes_of, varying
 from xbench.analysis.selection import Side
 from xbench.analysis.splitting import rows_with
 from xbench.analysis.text import label, listing
@@ -14,17 +13,6 @@ from xbench.analysis.totals import INPUTS, PROGRAM, REGION
 from xbench.errors import UserError
 
 BEST = "best"
-
-
-def shapes_of(point: Result) -> str | None:
-    """Of its tensors, or of the last of a script. A smaller point is quicker for that, so it is no rival."""
-    row = point.rows[-1]
-    return row.xb_name if row.is_total else _shapes_in(row.xb_name) if row.xb_name else row.output_digest
-
-
-@lru_cache(maxsize=1 << 12)
-def _shapes_in(name: str) -> str:
-    return "".join(re.findall(r" \d[\dx(), ]*$", name))
 
 
 def contestants(side: Side) -> list[Result]:

@@ -87,6 +87,10 @@ class StoredRow(NamedTuple):
         return self.xb_script == IMPORTED
 
     @property
+    def is_under_real_ttnn(self) -> bool:
+        return (self.xb_ttnn or "").startswith("real")
+
+    @property
     def all_launches_us(self) -> float:
         return self.xb_sum_us or (self.total_us or 0) * (self.xb_launches or 0)
 

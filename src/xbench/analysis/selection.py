@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
+from xbench.analysis.programs import read_identity
 from xbench.analysis.ranking import Ranking, rankings
 from xbench.analysis.results import Result, collect
 from xbench.analysis.rows import StoredRow
@@ -88,7 +89,10 @@ class Side:
 
     @cached_property
     def rankings(self) -> dict[str, Ranking]:
-        return {} if self.is_imported else rankings(self.results)  # a file's ops are no rivals
+        """The stages of a script do different work, so the quickest of them is not the best of anything."""
+        programs = [result.rows[-1].xb_identity for result in self.results if result.is_scripts]
+        has_stages = len({repr(read_identity(program).shapes) for program in programs if program}) > 1
+        return {} if self.is_imported or has_stages else rankings(self.results)
 
 
 _facts = attrgetter("device", "xb_chip", "arch", "device_grid", "dispatch", "device_version", "xb_instruments")

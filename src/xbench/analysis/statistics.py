@@ -3,7 +3,7 @@
 A run's median is off by its sampling error and by that run's drift, which no number of samples averages away. This is
 the two-level model of Kalibera and Jones, "Rigorous benchmarking in reasonable time" (ISMM 2013).
 The chance of a false verdict is held over a whole comparison by Holm's step-down method (Scand. J. Statist. 6, 1979).
-report/assets/statistics.js does the same in the page.
+report/assets/logic/statistics.js does the same in the page.
 """
 
 import math

@@ -6,40 +6,40 @@ the two neighbours that differ least are joined until all that remain differ by 
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from xbench.analysis.matching import match
+from xbench.analysis.lineages import Lineage, Sighting
 from xbench.analysis.medians import SIGMA_IN_MADS, quantile
-from xbench.analysis.results import Key, Result
+from xbench.analysis.results import Result
 from xbench.analysis.rows import MODELLED
-from xbench.analysis.selection import Side
 from xbench.analysis.statistics import Drift, Thresholds, errors
 
 # From this many rounds on, a history shows its own noise.
 MIN_ROUNDS_FOR_NOISE = 8
 
 
-class TimeInRound(NamedTuple):
-    round: int  # its position in the history
-    result: Result
-    time: float
-    error: float  # of the time's logarithm
-
-
 class Step(NamedTuple):
-    before: TimeInRound  # the last of the old level
-    after: TimeInRound  # the first of the new one
+    before: Sighting  # the last of the old level
+    after: Sighting  # the first of the new one
     ratio: float  # of the two levels
+
+
+class Slowdown(NamedTuple):
+    """A point whose latest time is longer than it once was, whether or not the last round ran it."""
+
+    step: Step  # that left its best level
+    latest: Sighting
+    ratio: float  # of its last level to its best
 
 
 class Trend(NamedTuple):
     steps: dict[Result, Step]  # by the first result of each new level
-    # For each point of the last round that is slower than it once was: the step that left its best level.
-    slowdowns: dict[Result, Step]
+    slowdowns: list[Slowdown]
 
 
 @dataclass(slots=True)
@@ -49,51 +49,42 @@ class _Level:
     mean: float  # of the logarithms
 
 
-def find_trend(rounds: Sequence[Side], thresholds: Thresholds, ignore: Sequence[str]) -> Trend:
-    histories = _histories(rounds, thresholds, ignore)
+def find_trend(lineages: Sequence[Lineage], thresholds: Thresholds) -> Trend:
+    histories = [found for lineage in lineages for found in _histories(lineage)]
     # A step could be found by chance between any two rounds of any point.
-    reach = quantile(1 - (1 - thresholds.confidence) / max(sum(map(len, histories)), 1))
-    last = max((history[-1].round for history in histories), default=0)
-    steps: dict[Result, Step] = {}
-    slowdowns = {}
-    for history in histories:
+    reach = quantile(1 - (1 - thresholds.confidence) / max(sum(len(history) for history, _ in histories), 1))
+    trend = Trend({}, [])
+    for history, is_current in histories:
         fit = _Fit(history, reach, thresholds)
-        levels = fit.levels()
+        *earlier, last = levels = fit.levels()
         found = [Step(history[b.start - 1], history[b.start], math.exp(b.mean - a.mean)) for a, b in pairwise(levels)]
-        steps |= {step.after.result: step for step in found}
-        better = [index for index, level in enumerate(levels[:-1]) if level.mean < levels[-1].mean]
-        if history[-1].round == last and (
-            better := [index for index in better if fit.differ(levels[index], levels[-1])]
-        ):
-            best = min(levels[index].mean for index in better)
-            latest_best = max(index for index in better if levels[index].mean <= best + thresholds.min_change)
-            slowdowns[history[-1].result] = found[latest_best]
-    return Trend(steps, slowdowns)
+        trend.steps.update((step.after.result, step) for step in found)
+        better = [index for index, level in enumerate(earlier) if level.mean < last.mean and fit.differ(level, last)]
+        if is_current and better:
+            least = min(levels[index].mean for index in better)
+            best = max(index for index in better if levels[index].mean <= least + thresholds.min_change)
+            trend.slowdowns.append(Slowdown(found[best], history[-1], math.exp(last.mean - levels[best].mean)))
+    return trend
 
 
-def _histories(rounds: Sequence[Side], thresholds: Thresholds, ignore: Sequence[str]) -> list[list[TimeInRound]]:
-    """One for each point, model and timing method. A point that gains or loses a parameter keeps its history."""
-    found: dict[tuple[Key, str | None, str | None], list[TimeInRound]] = {}
-    drift, earlier = Drift(thresholds.drift**2), None
-    for index, side in enumerate(rounds):
-        keys = {result: (result.key, side.setup.model, result.timing) for result in side.results if result.time}
-        if earlier and not all(key in found for key in keys.values()):
-            for old, new in match(earlier.results, side.results, ignore):
-                if old and new in keys and keys[new] not in found:
-                    found[keys[new]] = list(found.get((old.key, *keys[new][1:]), ()))
-        for result, key in keys.items():
-            assert result.time
-            error = 0.0 if result.timing == MODELLED else max(errors([result.time], drift, thresholds)).size
-            found.setdefault(key, []).append(TimeInRound(index, result, result.time.time, error))
-        earlier = side if keys else earlier
-    return list(found.values())
+def _histories(lineage: Lineage) -> Iterator[tuple[list[Sighting], bool]]:
+    """One for each model and timing method, and whether it still counts. A newer model puts an end to that."""
+    timed = [seen for seen in lineage.sightings if seen.result.time and not seen.strays_from]
+    found = defaultdict(list)
+    for seen in timed:
+        found[seen.model, seen.result.timing].append(seen)
+    for history in found.values():
+        yield history, lineage.is_current and history[-1].model == timed[-1].model
 
 
 class _Fit:
-    def __init__(self, history: Sequence[TimeInRound], reach: float, thresholds: Thresholds) -> None:
-        self._logs = [math.log(reading.time) for reading in history]
+    def __init__(self, history: Sequence[Sighting], reach: float, thresholds: Thresholds) -> None:
+        times = [seen.result.time for seen in history if seen.result.time]
+        self._logs = [math.log(time.time) for time in times]
         self._thresholds = thresholds
-        noise = median(reading.error for reading in history)
+        drift, noise = Drift(thresholds.drift**2), 0.0
+        if history[0].result.timing != MODELLED:
+            noise = median(max(errors([time], drift, thresholds)).size for time in times)
         if noise and len(history) >= MIN_ROUNDS_FOR_NOISE:
             seen = SIGMA_IN_MADS * median(abs(b - a) for a, b in pairwise(self._logs)) / math.sqrt(2)
             noise = seen if noise == math.inf else max(noise, seen)

@@ -230,19 +230,19 @@ def conclusions(comparison: Comparison) -> list[str]:
         by_point: dict[Result, list[str]] = {}
         for name, ranking in _rankings(comparison, side).items():
             by_point.setdefault(ranking.best.point, []).append(f"{name} {number(ranking.best.value)}")
-        found = [f"{_named(p, axes)} ({', '.join(texts)})" for p, texts in by_point.items()]
+        found = [f"{named(p, axes)} ({', '.join(texts)})" for p, texts in by_point.items()]
         if found:
             lines.append(f"Best of {side.name}: {'; '.join(found)}.")
         for ranking, tied in ties(comparison, side):
             trust = comparison.trust
             assert trust
-            named = [f"{_named(point, axes)} ({trust.beside(value, ranking.best.value)})" for value, point in tied]
-            lines.append(f"Tied with the best {ranking.metric.name} of {side.name}: {listing(named)}.")
+            others = [f"{named(point, axes)} ({trust.beside(value, ranking.best.value)})" for value, point in tied]
+            lines.append(f"Tied with the best {ranking.metric.name} of {side.name}: {listing(others)}.")
             legend = [trust.legend]
     return lines + legend
 
 
-def _named(point: Result, axes: Sequence[str]) -> str:
+def named(point: Result, axes: Sequence[str]) -> str:
     name = point.rows[-1].xb_name if point.is_scripts else None
     return " ".join(filter(None, (label(point.params, axes), name))) or "its one point"
 

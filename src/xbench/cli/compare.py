@@ -62,7 +62,7 @@ def main(argv: list[str]) -> int:
     request = Request(*given, Setup(args.device, args.chip), args.ignore, args.force, thresholds(args), args.baseline)
     with reading_store():
         found = answer(request)
-        objections = list(gate.objections(found)) if args.fail_on_regression else []
+        objections = list(map(str, gate.objections(found))) if args.fail_on_regression else []
         messages = print_comparison(args.exp, found.comparison, args.format)
         if args.diff:
             print_diff(args.outputs, found.comparison, args.format)

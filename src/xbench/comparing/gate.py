@@ -1,21 +1,53 @@
-"""`--fail-on-regression`: every reason not to let B pass. It passes only what it has compared."""
+"""Every reason not to let B pass, for `--fail-on-regression` and the report. It passes only what it has compared."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple, get_args
 
 from xbench.analysis.comparison import JUDGED, Comparison, Pair
-from xbench.analysis.results import Result
+from xbench.analysis.lasting import Kind
 from xbench.analysis.rows import FAILURES
 from xbench.analysis.selection import Side, setups, side
+from xbench.analysis.summary import named, speed_up
 from xbench.analysis.text import listing
 from xbench.comparing.question import Answer, Request, compare, how_to_make_alike
 from xbench.terminal import counted
 
 
-def objections(answer: Answer) -> Iterator[str]:
+class Objection(NamedTuple):
+    kind: Kind
+    words: str  # they hold no parameter's value
+    comparison: Comparison
+    pairs: Sequence[Pair] = ()  # the worst first
+
+    @property
+    def ratio(self) -> float:
+        return (self.pairs[0].ratio or 1.0) if self.kind == "slower" else 1.0
+
+    def __str__(self) -> str:
+        if self.kind != "slower" or not (worst := self.pairs[0].b):
+            return self.words
+        what = "" if worst.rows[-1].is_total else f"{named(worst, self.comparison.axes)}, "
+        return f"{self.words} The worst is {what}{speed_up(self.ratio)}."
+
+
+def gravity(kind: Kind, ratio: float) -> tuple[int, float]:
+    """Sorts the worst first."""
+    return get_args(Kind).index(kind), -ratio
+
+
+def objections(answer: Answer) -> list[Objection]:
+    return sorted(_objections(answer), key=lambda objection: gravity(objection.kind, objection.ratio))
+
+
+def _objections(answer: Answer) -> Iterator[Objection]:
     request, comparison = answer.request, answer.comparison
-    if answer.passed_over:
-        yield f"Round {listing(answer.passed_over)} came later and was not compared. Name the two rounds to compare."
+
+    def uncovered(words: str) -> Objection:
+        return Objection("uncovered", words, comparison)
+
+    if later := listing(answer.passed_over):
+        yield uncovered(f"Round {later} came later and was not compared. Name the two rounds to compare.")
     on_devices = [comparison]
     if request.by is None and not request.baseline:
         for b in _on_other_devices(request, answer):
@@ -23,23 +55,35 @@ def objections(answer: Answer) -> Iterator[str]:
             on_devices.append(compare(request, a, b))
             if not a.rows and b.setup._replace(model=None) == comparison.b.setup._replace(model=None):
                 advice = how_to_make_alike(request, answer.rounds, b)
-                yield f"The rows of {b.name} from {b.setup.describe()} were not compared. {advice}"
+                yield uncovered(f"The rows of {b.name} from {b.setup.describe()} were not compared. {advice}")
     everything = [one for first in on_devices for one in (first, *_further_back(request, answer, first))]
     for one in everything:
-        where = "" if one is comparison else f" than in {one.a.name} on {one.b.setup.describe()}"
-        for noun, pairs in (("total", one.totals), ("point", one.pairs)):
-            if slower := [pair for pair in pairs if pair.verdict == "slower"]:
-                yield f"Regression: {counted(len(slower), noun)} slower{where}.{_caveat(slower)}"
+        yield from _regressions(one, comparison)
     for one in on_devices:
-        where = "" if one is comparison else f" on {one.b.setup.describe()}"
-        if failing := one.counts.get("newly_failing"):
-            yield f"Regression: {counted(failing, 'point')} newly failing{where}."
-        if changed := sum(map(_changed_unchecked, one.pairs)) or sum(map(_changed_unchecked, one.totals)):
-            yield f"The output changed at {counted(changed, 'point')}{where}, and nothing checked it."
         if not_run := sum(result.status == "not_run" for result in one.b.results):
-            yield f"{counted(not_run, 'point')} of {one.b.name} did not run{where}."
+            yield uncovered(f"{counted(not_run, 'point')} of {one.b.name} did not run{_where(one, comparison)}.")
     if not any(map(_has_compared, everything)):
-        yield "No point has times to compare on both sides, so nothing shows that there is no regression."
+        yield uncovered("No point has times to compare on both sides, so nothing shows that there is no regression.")
+
+
+def _where(one: Comparison, first: Comparison) -> str:
+    return "" if one.b is first.b else f" on {one.b.setup.describe()}"
+
+
+def _regressions(one: Comparison, first: Comparison) -> Iterator[Objection]:
+    where, is_further = _where(one, first), one is not first
+    for noun, pairs in (("total", one.totals), ("point", one.pairs)):
+        if slower := sorted((pair for pair in pairs if pair.verdict == "slower"), key=lambda pair: -(pair.ratio or 1)):
+            than = f" than in {one.a.name}" * is_further
+            words = f"Regression: {counted(len(slower), noun)} slower{than}{where}.{_caveat(slower)}"
+            yield Objection("slower", words, one, slower)
+    if failing := [pair for pair in one.pairs if pair.verdict == "newly_failing"]:
+        yield Objection("failing", f"Regression: {counted(len(failing), 'point')} newly failing{where}.", one, failing)
+    points, totals = ([pair for pair in own if pair.has_changed_unchecked] for own in (one.pairs, one.totals))
+    if changed := points or totals:
+        since = f" since {one.a.name}" * is_further
+        words = f"The output changed at {counted(len(changed), 'point')}{since}{where}, and nothing checked it."
+        yield Objection("unchecked", words, one, changed)
 
 
 def doubts(comparison: Comparison) -> Iterator[str]:
@@ -70,10 +114,6 @@ def _caveat(slower: Sequence[Pair]) -> str:
     )
 
 
-def _changed_unchecked(pair: Pair) -> bool:
-    return pair.bit_identical is False and pair.b is not None and not pair.b.verified
-
-
 def _failed_without_retest(pair: Pair) -> bool:
     return pair.verdict is None and pair.a is not None and pair.a.status in FAILURES
 
@@ -86,27 +126,32 @@ def _on_other_devices(request: Request, answer: Answer) -> Iterator[Side]:
 
 
 def _further_back(request: Request, answer: Answer, first: Comparison) -> Iterator[Comparison]:
-    """Points that A did not time, against the last round that did, or a broken or partial A would hide a slowdown."""
+    """Points that A lacks, against the last round that has them, or a broken or partial A would hide a regression."""
     if request.by is not None or request.a is not None or request.baseline:
         return
-    waiting = _unjudged(first)
+    waiting = {pair.b for pair in (*first.pairs, *first.totals) if _is_open(pair)}
     for name in answer.history.before(answer.rounds[1]):
         if not waiting:
             return
+        if f"round {name}" == first.a.name:
+            continue
         a = side(f"round {name}", answer.history.rows(name), first.b.setup)
         # Fewer points on this side would let each pair with partners that belong to others.
         whole = compare(request, a, first.b)
         pairs, totals = (
-            [pair for pair in own if pair.b in waiting and pair.verdict in JUDGED]
-            for own in (whole.pairs, whole.totals)
+            [pair for pair in own if pair.b in waiting and not _is_open(pair)] for own in (whole.pairs, whole.totals)
         )
         waiting -= {pair.b for pair in (*pairs, *totals)}
         yield replace(whole, pairs=pairs, totals=totals)
 
 
-def _unjudged(comparison: Comparison) -> set[Result]:
-    pairs = (*comparison.pairs, *comparison.totals)
-    return {pair.b for pair in pairs if pair.b and pair.b.time and pair.verdict not in JUDGED}
+def _is_open(pair: Pair) -> bool:
+    """Whether B has a time, or failing that an unchecked output, that this pair does not settle."""
+    if pair.b is None or pair.b.status != "ok":
+        return False
+    if pair.b.time:
+        return pair.verdict not in JUDGED
+    return not pair.b.verified and pair.bit_identical is None and bool(pair.b.rows[-1].output_digest)
 
 
 def _has_compared(comparison: Comparison) -> bool:

@@ -53,7 +53,22 @@ class Answer(NamedTuple):
 
 
 def answer(request: Request) -> Answer:
-    history = History(Catalog(request.outputs), request.exp, COMPARED)
+    found = bare_answer(History(Catalog(request.outputs), request.exp, COMPARED), request)
+    comparison, history, rounds, _, request, _ = found
+    known = names_of(comparison.a.results + comparison.b.results)
+    for name in request.ignore:
+        if name not in (*known, REGION):
+            raise UserError(f"Cannot ignore '{name}': neither side has such a parameter.{suggest(name, known)}")
+    comparison.notes += notes(comparison, request.ignore)
+    if request.by is None:
+        comparison.notes += _within_round(request, history, rounds[1])
+    if not (comparison.a.is_imported or comparison.b.is_imported):
+        comparison.notes += _to_a_card(request, comparison, rounds, modelled_chips(history.rows(rounds[-1])))
+    return found
+
+
+def bare_answer(history: History, request: Request) -> Answer:
+    """With only the notes on which rounds were chosen."""
     request = _with_own_names(request, history)
     remarks, later, wanted = [], [], request.wanted
     if request.baseline and request.by is not None:
@@ -85,10 +100,6 @@ def answer(request: Request) -> Answer:
     if is_imported and in_a.setup.device != in_b.setup.device and not request.baseline:
         request = replace(request, by="device")
     comparison = compare(request, in_a, in_b)
-    known = names_of(comparison.a.results + comparison.b.results)
-    for name in request.ignore:
-        if name not in (*known, REGION):
-            raise UserError(f"Cannot ignore '{name}': neither side has such a parameter.{suggest(name, known)}")
     if comparison.obstacles:
         differences = f"{names[0]} and {names[1]} differ in {' and '.join(comparison.obstacles)}"
         if not request.force:
@@ -100,11 +111,7 @@ def answer(request: Request) -> Answer:
             )
             raise UserError(f"Not compared: {differences}.{advice} --force compares them as they are.")
         remarks.append(f"Compared although {differences}.")
-    comparison.notes = [*remarks, *notes(comparison, request.ignore)]
-    if request.by is None:
-        comparison.notes += _within_round(request, history, rounds[1])
-    if not is_imported:
-        comparison.notes += _to_a_card(request, comparison, rounds, modelled_chips(history.rows(rounds[-1])))
+    comparison.notes = remarks
     return Answer(comparison, history, rounds, rows, request, later)
 
 

@@ -44,7 +44,12 @@ class Shortlist(NamedTuple):
 
 
 def command(outputs: Path, verb: str, exp: str, *words: str) -> str:
-    return shlex.join(["xbench", verb, exp, *words, *[f"outputs={outputs}"] * (outputs != Path("outputs"))])
+    return shlex.join(["xbench", verb, exp, *words, *naming(outputs)])
+
+
+def naming(outputs: Path) -> list[str]:
+    """The words by which a command finds this folder."""
+    return [f"outputs={outputs}"] * (outputs != Path("outputs"))
 
 
 def modelled_chips(rows: Sequence[StoredRow]) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from xbench.analysis.matching import match
 from xbench.analysis.results import Result, parameters
 from xbench.analysis.rows import StoredRow
-from xbench.analysis.totals import INPUTS, PROGRAM, REGION, SCRIPT
+from xbench.analysis.totals import PROGRAM
 from xbench.inputs.record import read_inputs
 from xbench.report.vocabulary import Numbering
 
@@ -57,19 +57,5 @@ def name_programs(sides: Sequence[list[Result]], ignore: Collection[str]) -> Non
         among = name, frozenset(item for item in first.key if item[0] != PROGRAM)
         uses[among] += 1
         names[first] = f"{name} #{uses[among]}" if uses[among] > 1 else name
-    everything = [result for side in sides for result in side]
-    # The page pairs points by their parameters alone, and leaves out one that only one round has.
-    varied = [key for key in (SCRIPT, REGION, INPUTS) if len({result.params.get(key) for result in everything}) > 1]
-    is_mixed = len({bool(result.rows[-1].xb_identity) for result in firsts}) > 1
-    for result in everything if firsts or varied else ():
-        params = {key: value for key, value in result.params.items() if key not in (SCRIPT, REGION, INPUTS)}
-        own = (key for key in varied if key != REGION or key in result.params)
-        params |= {key.removeprefix("xb_"): result.params.get(key, "none") for key in own}
-        result.params, result.key = parameters(
-            json.dumps(params | ({PROGRAM: names[firsts[result]]} if result in firsts else {}))
-        )
-        is_comparable = not is_mixed or result.rows[-1].xb_identity
-        result.rows = [
-            row._replace(xb_script=None, output_digest=(is_comparable and row.output_digest) or None)
-            for row in result.rows
-        ]
+    for result, first in firsts.items():
+        result.params, result.key = parameters(json.dumps(result.params | {PROGRAM: names[first]}))

@@ -1,5 +1,7 @@
 """The link loads and critical paths that `prof=1` stores, made small enough for the page."""
 
+import base64
+import gzip
 import json
 import os
 from collections.abc import Callable
@@ -16,6 +18,8 @@ from xbench.results.sources import shown_files
 # For each experiment and device, latest first. One takes about 10 kB.
 MAX_PROFILES = 300
 MAX_PATH_LINES = 40
+# A page cannot save a file that it only links to, so it holds timelines: this much JSON, which packs to about a 15th.
+MAX_TIMELINE_BYTES = 64 << 20
 
 
 class Profiles:
@@ -25,6 +29,7 @@ class Profiles:
         self._page_folder = page_folder.resolve()
         self._layouts: dict[tuple[Any, ...], int] = {}
         self._drawn = 0
+        self._timeline_room = MAX_TIMELINE_BYTES
 
     @property
     def layouts(self) -> list[tuple[Any, ...]]:
@@ -33,7 +38,7 @@ class Profiles:
 
     def describe(self, row: StoredRow) -> dict[str, Any]:
         """`chip`, `path` and `spans` are each what its file holds, or a sentence on why it cannot be shown."""
-        described: dict[str, Any] = {"bound": row.xb_bound, "timeline": self.link(row.xb_timeline_file)}
+        described: dict[str, Any] = {"bound": row.xb_bound, "timeline": self._timeline(row.xb_timeline_file)}
         self._drawn += 1
         if self._drawn > MAX_PROFILES:
             return described | {"chip": f"Only the latest {MAX_PROFILES} profiles are drawn."}
@@ -52,12 +57,20 @@ class Profiles:
 
     def link(self, name: str | None) -> str | None:
         """From the page to a file in the outputs folder, if it is still there."""
-        if not name:
+        path = self._stored(name)
+        return "./" + quote(os.fsencode(os.path.relpath(path, self._page_folder))) if path else None
+
+    def _stored(self, name: str | None) -> Path | None:
+        path = (self._outputs / (name or "")).resolve()
+        return path if path.is_relative_to(self._outputs) and path.is_file() and os.access(path, os.R_OK) else None
+
+    def _timeline(self, name: str | None) -> dict[str, str | None] | None:
+        if not (path := self._stored(name)):
             return None
-        path = (self._outputs / name).resolve()
-        if not (path.is_relative_to(self._outputs) and path.is_file()):
-            return None
-        return "./" + quote(os.fsencode(os.path.relpath(path, self._page_folder)))
+        if (size := path.stat().st_size) > self._timeline_room:
+            return {"name": name, "packed": None}
+        self._timeline_room -= size
+        return {"name": name, "packed": base64.b64encode(gzip.compress(path.read_bytes(), 6, mtime=0)).decode()}
 
     def _read(self, name: str, convert: Callable[[Any], dict[str, Any]]) -> dict[str, Any] | str:
         try:
@@ -110,7 +123,7 @@ def _critical_path(path: Any) -> dict[str, Any]:
         "clock": int(path["clock_mhz"]),
         "lines": [
             {key: str(line.get(key) or "") for key in texts} | {key: int(line.get(key) or 0) for key in numbers}
-            for line in path["lines"][:MAX_PATH_LINES]
+            for line in sorted(path["lines"], key=lambda line: -line["cycles"])[:MAX_PATH_LINES]
         ],
         "peaks": str(path.get("peaks") or ""),
         "whatIf": [

@@ -4,10 +4,12 @@ import math
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from xbench.analysis.breakdown import breakdown, by_launcher
+from xbench.analysis.comparison import derived
 from xbench.analysis.notes import circumstances, left_out
 from xbench.analysis.results import Result, parameters, varying
 from xbench.analysis.rows import MODELLED, Metric, StoredRow
@@ -17,25 +19,30 @@ from xbench.analysis.summary import nature
 from xbench.analysis.text import label
 from xbench.analysis.totals import PROGRAM, REGION
 from xbench.analysis.trust import Trust
-from xbench.comparing.shortlist import ON_A_CARD, Contest
+from xbench.comparing.question import rerun_options
+from xbench.comparing.shortlist import ON_A_CARD, Contest, naming
 from xbench.config.overrides import as_override_text
 from xbench.emu.model.verdicts import TRUST
 from xbench.report.profiles import Profiles
 from xbench.report.vocabulary import Vocabulary
+from xbench.results.history import History
 
 TOTAL = Metric("total_us", "µs", "lower", True)
 NET = Metric("time_us", "µs", "lower", True)
 WITH_DISPATCH = Metric("xb_modelled_with_dispatch_us", "µs", "lower", True)
 
 
-def rounded(value: float | None, digits: int = 5) -> float | None:
-    if value is None or not math.isfinite(value):
-        return None
-    return round(value) if 10**digits <= abs(value) < 1e15 else float(f"{value:.{digits}g}")
+def _finite(value: float | None) -> float | None:
+    """A value goes to the page with all its digits, so that it is rounded once, to what `compare` prints."""
+    return value if value is not None and math.isfinite(value) else None
+
+
+def _rounded(value: float, digits: int) -> float | None:
+    return _finite(float(f"{value:.{digits}g}"))
 
 
 def describe_side(
-    exp: str, side: Side, thresholds: Thresholds, words: Vocabulary, profiles: Profiles, chip: str | None
+    history: History, side: Side, thresholds: Thresholds, words: Vocabulary, profiles: Profiles, chip: str | None
 ) -> dict[str, Any]:
     """`chip` is given if the round was modelled on several."""
     trust = TRUST.of(side.setup.model)
@@ -48,7 +55,7 @@ def describe_side(
         for metric, value, error in (*_readings(result, drift, thresholds), *period):
             if metric.name not in quantities:
                 quantities[metric.name] = metric._asdict() | {"readings": [None] * len(good)}
-            quantities[metric.name]["readings"][index] = (rounded(value), rounded(error))
+            quantities[metric.name]["readings"][index] = (_finite(value), _rounded(error, 2))
     profiled = {result: row for result in good for row in result.rows if row.xb_bound or row.xb_timeline_file}
     saved = {
         result: profiles.link(result.rows[-1].xb_mismatch_file) for result in side.results if result.status != "ok"
@@ -59,10 +66,13 @@ def describe_side(
         "runs": sorted({words.identities[row.run_id] for row in side.rows}),
         "circumstances": {kind: values for kind, values in circumstances(side).items() if values},
         "notes": list(left_out(side)),
-        "best": [[name, rounded(r.best.value), words.point(r.best.point)] for name, r in side.rankings.items()],
+        "best": [[name, _finite(r.best.value), words.point(r.best.point)] for name, r in side.rankings.items()],
         "ties": _ties(side, trust, words, chip) if trust else {},
         "isRated": bool(trust),
-        "results": [_result(exp, side.setup, result, words) for result in side.results],
+        "derived": sorted(derived(side)),
+        "rerun": rerun_options(side),
+        "results": [_result(history, side.setup, result, words) for result in side.results],
+        "totals": [_result(history, side.setup, total, words) for total in side.totals],
         "arrays": {words.point(result): link for result, link in saved.items() if link},
         "quantities": list(quantities.values()),
         "shares": list(_shares(good)),
@@ -80,9 +90,9 @@ def _shares(good: Sequence[Result]) -> Iterator[dict[str, Any]]:
         if len(rows) > 1 and by_op.parts:
             yield {
                 "about": label(first.params, apart),
-                "total": rounded(by_op.total_us, 9),
+                "total": by_op.total_us,
                 "isWhole": by_op.is_whole,
-                "tables": [[t.by.title(), [[*part[:2], rounded(part.us, 9)] for part in t.parts]] for t in tables],
+                "tables": [[table.by.title(), table.parts] for table in tables],
             }
 
 
@@ -99,7 +109,7 @@ def _ties(side: Side, trust: Trust, words: Vocabulary, chip: str | None) -> dict
     }
 
 
-def _result(exp: str, setup: Setup, result: Result, words: Vocabulary) -> list[Any]:
+def _result(history: History, setup: Setup, result: Result, words: Vocabulary) -> list[Any]:
     last = result.rows[-1]
     return [
         words.point(result),
@@ -107,28 +117,29 @@ def _result(exp: str, setup: Setup, result: Result, words: Vocabulary) -> list[A
         int(result.verified),
         words.message(result.message),
         words.message(last.xb_notes),
-        words.texts[last.xb_command or _command(exp, setup, last.xb_params, last.seed)],
+        words.texts[last.xb_command or _command(history.outputs, history.exp, setup, last.xb_params, last.seed)],
+        words.work(last),
         [_row(row, words) for row in result.rows],
     ]
 
 
 def _row(row: StoredRow, words: Vocabulary) -> list[Any]:
-    """With digits enough for the page to reach the verdicts that `compare` does."""
     same = words.identities
     identity = [same[row.run_id], same[row.seed], same[row.output_digest or None], words.scrutiny(row)]
     if not row.has_time:
         return identity
-    return [*identity, words.texts[row.timing], rounded(row.total_us, 9), rounded(row.noise)]
+    return [*identity, words.texts[row.timing], row.total_us, _rounded(row.noise, 5)]
 
 
 @lru_cache(maxsize=1 << 12)
-def _command(exp: str, setup: Setup, xb_params: str | None, seed: int | None) -> str:
+def _command(outputs: Path, exp: str, setup: Setup, xb_params: str | None, seed: int | None) -> str:
     """For a row that holds none. `++` sets a key whether or not the experiment has it."""
     params = parameters(xb_params)[0]
     words = [f"~{key}" if value == "~" else f"++{key}={as_override_text(value)}" for key, value in params.items()]
     chip = setup.chip if setup.device == MODELLED_DEVICE else None
     options = {"seed": seed or None, "device": setup.device, "device.chip": chip}
-    return shlex.join(["xbench", f"+exp={exp}", *words, *(f"{key}={v}" for key, v in options.items() if v)])
+    words += [f"{key}={value}" for key, value in options.items() if value]
+    return shlex.join(["xbench", f"+exp={exp}", *words, *naming(outputs)])
 
 
 def _readings(result: Result, drift: Drift, thresholds: Thresholds) -> Iterator[tuple[Metric, float, float]]:
