@@ -5,6 +5,7 @@ PY := $(VENV)/bin/python
 CORE := src/xbench/emu/_core.abi3.so
 SANITIZED := build/sanitized
 HEADERS := src/xbench/emu/pinned/made-by
+NODE_TOOLS := node_modules/.package-lock.json
 CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
 # Links the checkout into an environment and builds nothing, so that every environment shares $(CORE).
 LINK := install -q --no-compile --no-build-isolation \
@@ -30,7 +31,7 @@ test: env $(VENV)/.dev
 sanitize: $(SANITIZED)/_core.abi3.so $(HEADERS) $(VENV)/.dev
 	tools/sanitized $(SANITIZED) $(PY) -m pytest -n auto --dist loadgroup $(or $(ARGS),@tests/sanitized.txt)
 
-lint: $(VENV)/.dev $(CORE)
+lint: $(VENV)/.dev $(CORE) $(NODE_TOOLS)
 	$(PY) -m nanobind.stubgen -q -m xbench.emu._core -o src/xbench/emu/_core.pyi
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
@@ -38,11 +39,18 @@ lint: $(VENV)/.dev $(CORE)
 	$(VENV)/bin/lint-imports --no-cache
 	$(PY) tools/layers.py emulator
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CPP)
+	npx biome check --error-on-warnings
+	npx tsc
+	node tools/bundle-libraries.js --check
 
-format: $(VENV)/.dev
+format: $(VENV)/.dev $(NODE_TOOLS)
 	$(PY) -m ruff check --fix-only .
 	$(PY) -m ruff format .
 	@$(VENV)/bin/clang-format -i $(CPP)
+	npx biome check --write
+
+$(NODE_TOOLS): package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 $(VENV)/.tools: pyproject.toml
 	test -x $(PY) || $(PYTHON) -m venv $(VENV)
