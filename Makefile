@@ -17,7 +17,7 @@ LINK_TOOLS := 'pip>=23.1' scikit-build-core setuptools wheel
 MAKEFLAGS += -j2
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: env demo test sanitize lint format
+.PHONY: env demo test test-slow sanitize lint format manual
 
 env: $(CORE) $(HEADERS) $(VENV)/.runtime
 	@$(PY) -m compileall -q src
@@ -48,6 +48,9 @@ format: $(VENV)/.dev $(NODE_TOOLS)
 	$(PY) -m ruff format .
 	@$(VENV)/bin/clang-format -i $(CPP)
 	npx biome check --write
+
+manual: env
+	$(PY) tools/manual_tables.py
 
 $(NODE_TOOLS): package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

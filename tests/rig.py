@@ -1,4 +1,4 @@
-"""Running xbench on real ttnn, in the rig that `make rig` sets up. docs/rig.md says how to use it."""
+"""Running xbench on real ttnn, in the rig that `make rig` sets up. docs/internals/rig.md says how to use it."""
 
 import atexit
 import os

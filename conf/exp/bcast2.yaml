@@ -1,5 +1,6 @@
 # @package _global_
 # Two-hop broadcast: every core of the grid ends up holding all shards, side by side in CB 0.
+# In mode rc, shard s starts at (0, s) and goes along its row. In mode cr it starts at (s, 0) and goes down its column.
 mode: rc  # rc: along rows, then columns. cr: down columns, then along rows
 sb: 49152  # bytes in a shard
 nsh: =min(10, device.cols)  # shards in mode cr; rc has one for each row
@@ -7,7 +8,7 @@ cols: =device.cols
 rows: =device.rows
 noc: 0  # 0 runs the kernel as a reader, 1 as a writer
 nodata: false  # keep the signalling, and move no payload
-defs: []  # names to define as 1. This kernel knows BC_UNLINKED and BC_LOOPBACK
+defs: []  # names to define as 1. BC_UNLINKED unlinks each shard from its flag; BC_LOOPBACK includes the sender
 source: bcast2/bcast2.cpp  # any kernel that takes the args below
 
 host: bcast2/host.py
@@ -15,7 +16,7 @@ let:
   by_rows: =mode == "rc"
   shards: =grid.rows if by_rows else nsh
   sent: =shards  # 0 in the baseline
-  # A line is a rectangle in NoC coordinates, then how many cores it holds.
+  # A line is a rectangle in NoC coordinates, min x, min y, max x, max y on both NoCs, then how many cores it holds.
   my_row: =[*rect(0, core.y, grid.cols - 1, core.y), grid.cols]
   my_column: =[*rect(core.x, 0, core.x, grid.rows - 1), grid.rows]
   line_a: =my_row if by_rows else my_column
@@ -46,22 +47,22 @@ kernels:
     flags: =defs
     compile_args: [=report.accessor]
     runtime_args:
-      shard: =place_b if has_shard else 0xFF  # slot 0
+      shard: =place_b if has_shard else 0xFF  # slot 0: the one that this core has after hop A
       starts_here: =has_shard and place_a == 0  # 1
       hop_a: =line_a if has_shard else [0] * 5  # 2-6
       hop_b: =line_b if sent else [0] * 5  # 7-11
-      turn: =place_b if has_shard else 0xFF  # 12
+      turn: =place_b if has_shard else 0xFF  # 12: in hop B
       turn_before: =max(place_b - 1, 0) if has_shard else 0  # 13
       receives_a: =has_shard and place_a > 0  # 14
       sender_a: =line_a[:2] if has_shard else [0, 0]  # 15-16
-      follows_in_b: =sent > 0 and place_b > 0  # 17
+      follows_in_b: =sent > 0 and place_b > 0  # 17: it is not the first of its line
       first_in_b: =line_b[:2] if sent else [0, 0]  # 18-19
       leads_b: =sent > 0 and place_b == 0  # 20
       shards: =sent  # 21
       shard_bytes: =sb  # 22
       report_address: =report.address  # 23
       core_number: =core.index  # 24
-baseline: {sent: 0}
+baseline: {sent: 0}  # the same kernel and semaphores, with no shards
 
 checks:
   all_reported:

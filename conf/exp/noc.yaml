@@ -1,5 +1,8 @@
 # @package _global_
 # NoC microbenchmark: a rectangle of cores reads or writes another, or DRAM, and times itself.
+# These are the patterns that the timing model is fitted to. The timed zone is the loop of calls and one closing barrier.
+# For L1, the time is the median issuer's. For DRAM, issuers meet at a barrier, and it is from the first start to the last end.
+# Repeated calls use the same addresses, so the check shows that one arrived, and cannot count them.
 op: write  # or read
 memory: l1  # or dram_sharded (each core keeps to one bank), dram_interleaved (it steps through them)
 mechanism: unicast  # or multicast, multicast_linked
@@ -11,6 +14,7 @@ loopback: false  # a multicast also reaches its sender
 runtime_size: false  # the size is a runtime arg, not compiled in, which makes a call dearer
 banks: =device.dram_banks  # how many DRAM banks take part
 # The cores that issue the calls, and those at the far end. DRAM ignores the peers.
+# Unicast takes the peers column by column. A lone issuer leaves itself out, and several include themselves.
 issuer_x: 0
 issuer_y: 0
 issuer_w: 1

@@ -1,4 +1,4 @@
-"""What a kernel does with a check off: the last column of the table of fixed rules in docs/checks.md."""
+"""What a kernel does with a check off: the last column of the table of fixed rules in docs/internals/checks.md."""
 
 import hashlib
 import re
@@ -14,7 +14,7 @@ from tests.emu.twins import TILES
 from xbench.errors import Fault, Hang
 from xbench.hardware.program import Compute, Kernel
 
-DOCS = Path(__file__).parents[2] / "docs/checks.md"
+DOCS = Path(__file__).parents[2] / "docs/internals/checks.md"
 UNGUARDED = Path(__file__).with_name("compute") / "kernels/unguarded.cpp"
 ACQUIRE, COMMIT, WAIT, RELEASE = 1, 2, 4, 8
 

@@ -62,11 +62,6 @@ def test_a_file_is_plain_parquet_with_typed_columns(tmp_path):
     assert pd.read_parquet(path).started_at[0] == moment
 
 
-def test_the_manual_lists_every_column():
-    manual = (Path(__file__).parents[2] / "docs/results.md").read_text()
-    assert [name for name in COLUMNS if f"`{name}`" not in manual] == []
-
-
 def test_an_added_parameter_stays_an_exact_integer(tmp_path):
     write(tmp_path, [{}])
     write(tmp_path, [{"mask": 2**62 + 1}])

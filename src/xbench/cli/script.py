@@ -5,8 +5,8 @@ from xbench.cli.run import EPILOG, carry_out
 from xbench.config.workspace import Workspace
 
 DESCRIPTION = """\
-Runs a Python script that launches kernels with ttnn.generic_op, and stores a row for each distinct program.
-The script's own assertions are the check. Without a card, `import ttnn` gives it a look-alike over the emulator.
+Runs a Python script that launches stock ops or its own kernels with ttnn, and stores a row for each distinct program.
+The script's own assertions are the check. Without a card, your ttnn drives the emulator, or else a look-alike does.
 
   xbench script bench.py -- mode=rc sb=16384    what follows `--` is the script's command line
   xbench script bench.py note="deeper CBs"      after an edit: the next round

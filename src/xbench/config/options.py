@@ -35,11 +35,11 @@ def _option(default: Any, description: str) -> Any:
 class Extras(Strict):
     """The keys under `run.`."""
 
-    budget: Seconds = _option(2.0, "Seconds of sampling for each point, unless `reps` is set.")
+    budget: Seconds = _option(2.0, "The most seconds of sampling for each point, unless `reps` is set.")
     fail_fast: bool = _option(False, "Stop at the first point that fails.")
-    shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(0, "How many checked launches get random delays.")
-    shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(None, "Replays one shaken launch.")
-    ttnn: Literal["auto", "real", "lookalike"] = _option("auto", "Which ttnn runs scripts and ops on the emulator.")
+    shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(0, "How often the emulator repeats each checked launch with random delays.")
+    shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(None, "Replays the shaken launch with this seed.")
+    ttnn: Literal["auto", "real", "lookalike"] = _option("auto", "Or `real` or `lookalike`: which ttnn runs scripts and ops on the emulator.")
     expect: Annotated[Text, AfterValidator(_as_pattern)] | None = _option(
         None, "A regular expression that a script's printed output must match."
     )
@@ -52,18 +52,18 @@ class Extras(Strict):
 
 
 class Search(Strict):
-    metric: str | None = _option(None, "The metric, time_us or total_us whose best point is wanted.")
+    metric: str | None = _option(None, "Search for the best point by this metric, `time_us` or `total_us`.")
     trials: PositiveInt = _option(50, "How many points to try.")
     seconds: Seconds | None = _option(None, "Also stop after this long.")
 
 
 class Launcher(Strict):
-    kind: Literal["local", "slurm"] = _option("local", "Where points run.")
+    kind: Literal["local", "slurm"] = _option("local", "Or `slurm`: where points run.")
     jobs: Annotated[PositiveInt, Field(le=1000)] = _option(4, "How many Slurm jobs share the points.")
     minutes: PositiveInt = _option(240, "Each job's time limit.")
     requeues: NonNegativeInt = _option(3, "How often a job that ends early is submitted again.")
     partition: Text | None = _option(None, "Slurm's partition.")
-    sbatch: dict[str, Any] = _option({}, "Further options for sbatch.")
+    sbatch: dict[str, Any] = _option({}, "Further options for `sbatch`.")
 
 
 class RunOptions(Strict):
@@ -73,7 +73,7 @@ class RunOptions(Strict):
     seed: Annotated[NonNegativeInt, Field(lt=2**63)] = _option(0, "For `init: random` and `rng`.")
     verify: bool = _option(True, "Run the checks.")
     time: bool = _option(True, "Time the points that pass.")
-    reps: Annotated[PositiveInt, Field(le=100_000)] | None = _option(None, "Samples for each point.")
+    reps: Annotated[PositiveInt, Field(le=100_000)] | None = _option(None, "Samples for each point. By default, as many as make the median steady.")
     prof: bool = _option(False, "Also make a timeline and, on the emulator, a profile.")
     timeout: Seconds = _option(300.0, "Seconds for each point, compiling included.")
     resume: bool = _option(False, "Run only the points that this round lacks.")

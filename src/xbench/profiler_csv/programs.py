@@ -17,7 +17,7 @@ from xbench.profiler_csv.launches import Launch
 _FOR_ANY_SIZE = re.compile("Binary|Unary|Ternary|Where|Typecast|Eltwise|GenericOp")
 # A later launch is taken for the same work if its time is this close, by either measure.
 ALIKE_SHARE, ALIKE_NS = 0.15, 350
-# By how much one launch of a program differs from the next. docs/profiler-csv.md has the source of these.
+# By how much one launch of a program differs from the next. docs/reference/profiler-csv.md has their source.
 SPREAD_SHARE, SPREAD_US = 0.005, 0.2
 LONGEST_TRAIT = 40
 

@@ -1,4 +1,4 @@
-"""What docs/kernel-api.md says cannot be built is refused by name."""
+"""What docs/reference/kernels.md says cannot be built is refused by name."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from tests.emu.toolchain.sources import build_text
 from xbench.errors import CompileError
 
-PAGE = (Path(__file__).parents[3] / "docs/kernel-api.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/reference/kernels.md").read_text()
 CALLS = {
     "TSLICE": ('DPRINT("{}", TSLICE(0, 0, SliceRange::h0_w0_32(), TSLICE_INPUT_CB, TSLICE_RD_PTR));', ": .*not tiles"),
     "malloc": ("riscv_wait((uint32_t)malloc(4));", ":4: 'malloc'"),
@@ -18,7 +18,7 @@ CALLS = {
 }
 
 
-@pytest.mark.parametrize("name", re.findall(r"`(.+?)`", PAGE.partition("| When it is built")[2].partition("\n\n")[0]))
+@pytest.mark.parametrize("name", re.findall(r"`(.+?)`", PAGE.partition("| As it builds")[2].partition("\n")[0]))
 def test_a_refused_call_is_named(tmp_path, name):
     statement, expected = CALLS[name]
     headers = "".join(f"#include <{header}>\n" for header in ("math.h", "stdio.h", "stdlib.h"))

@@ -1,4 +1,4 @@
-"""What docs/vector.md shows does work."""
+"""What docs/reference/kernels.md shows does work."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 
 from tests.emu.vector.bench import Bench, Case, excess
 
-PAGE = (Path(__file__).parents[3] / "docs/vector.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/reference/kernels.md").read_text()
 
 
 def test_the_example(emulators, tmp_path):

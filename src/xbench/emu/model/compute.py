@@ -1,4 +1,4 @@
-"""What the coprocessor's work costs, in cycles unless a comment says otherwise. docs/compute-time.md explains them.
+"""What the coprocessor's work costs, in cycles unless a comment says otherwise. See docs/internals/model.md.
 
 Each has Blackhole's value, then Wormhole's. No Wormhole was measured: it has its documented values, and
 Blackhole's cycles for the rest.

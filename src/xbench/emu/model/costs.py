@@ -1,4 +1,4 @@
-"""What things cost on each architecture, in cycles unless a comment says otherwise. docs/model.md explains them."""
+"""What things cost on each architecture, in cycles unless a comment says otherwise. See docs/internals/model.md."""
 
 from xbench.emu.model.compute import COMPUTE_COSTS
 from xbench.hardware.arch import ARCHS, Arch

@@ -1,4 +1,4 @@
-"""What dispatch adds to launches that follow each other in a trace. docs/dispatch.md explains the model."""
+"""What dispatch adds to launches that follow each other in a trace. docs/internals/model.md explains it."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence

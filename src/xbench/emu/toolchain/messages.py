@@ -53,7 +53,7 @@ def explain(output: str, kernel: str, recipe: Recipe) -> str:
             for name, where in undefined
         ]
         if any(name != "kernel_main()" for name, _ in undefined):
-            lines.append("If the emulator lacks it, as docs/kernel-api.md says, use a card, or ttsim with device=sim.")
+            lines.append("If the emulator lacks it, use a card, or ttsim with device=sim.")
         lacking = []
     else:
         lines = [f"{source}: {line.rpartition('error: ')[2]}" for line in output.splitlines() if line.strip()]
