@@ -6,6 +6,8 @@ CORE := src/xbench/emu/_core.abi3.so
 SANITIZED := build/sanitized
 HEADERS := src/xbench/emu/pinned/made-by
 NODE_TOOLS := node_modules/.package-lock.json
+PYTEST := $(PY) -m pytest -n auto --dist loadgroup
+SLOW := slow or ttnn or rig or ttsim or slurm or browser or packaging
 CPP = $(shell git ls-files '*.cpp' '*.h' '*.hpp')
 # Links the checkout into an environment and builds nothing, so that every environment shares $(CORE).
 LINK := install -q --no-compile --no-build-isolation \
@@ -26,10 +28,14 @@ demo: env
 	$(PY) -m xbench +exp=bcast2 -m sb=16384,49152
 
 test: env $(VENV)/.dev
-	$(PY) -m pytest -n auto --dist loadgroup $(ARGS)
+	$(PYTEST) -m "not ($(SLOW))" $(ARGS)
+
+test-slow: env $(VENV)/.dev
+	$(PYTEST) -m "$(SLOW)" $(ARGS)
+	$(if $(ARGS),,$(MAKE) sanitize)
 
 sanitize: $(SANITIZED)/_core.abi3.so $(HEADERS) $(VENV)/.dev
-	tools/sanitized $(SANITIZED) $(PY) -m pytest -n auto --dist loadgroup $(or $(ARGS),@tests/sanitized.txt)
+	tools/sanitized $(SANITIZED) $(PYTEST) $(or $(ARGS),@tests/sanitized.txt)
 
 lint: $(VENV)/.dev $(CORE) $(NODE_TOOLS)
 	$(PY) -m nanobind.stubgen -q -m xbench.emu._core -o src/xbench/emu/_core.pyi
@@ -80,9 +86,11 @@ CONFIGURE = $(VENV)/bin/cmake -G Ninja --log-level=WARNING -USKBUILD_STATE \
 
 $(CORE) $(SANITIZED)/_core.abi3.so: CMakeLists.txt $(shell find emulator -type f) | $(VENV)/.tools
 
+# .ci/run starts this build early, so a second one may have to wait for it.
 $(SANITIZED)/_core.abi3.so:
-	$(CONFIGURE) -B $(@D) -DCMAKE_BUILD_TYPE=None -DXBENCH_SANITIZE=ON
-	MAKEFLAGS= $(VENV)/bin/cmake --build $(@D) -- --quiet
+	mkdir -p $(@D)
+	flock $(@D) $(CONFIGURE) -B $(@D) -DCMAKE_BUILD_TYPE=None -DXBENCH_SANITIZE=ON
+	MAKEFLAGS= flock $(@D) $(VENV)/bin/cmake --build $(@D) -- --quiet
 	touch $@
 
 $(CORE):

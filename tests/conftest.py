@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import slurm_cluster
 from tests.rig import pytest_collection_modifyitems, pytest_runtest_setup, ttnn_device, version  # noqa: F401
 from tests.ttsim import on_ttsim  # noqa: F401
 from tests.user import User
@@ -20,3 +21,12 @@ def user(tmp_path, monkeypatch, capsys):
     folder.mkdir()
     monkeypatch.chdir(folder)
     return User(folder, capsys)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if reason := slurm_cluster.why_unavailable():
+        pytest.skip(reason)
+    with slurm_cluster.cluster() as config, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLURM_CONF", str(config))
+        yield

@@ -10,7 +10,7 @@ RIG_PACKAGES := gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf libstdc++-1
 rig: $(RIG)/.setup $(CORE)
 	dpkg -s $(RIG_PACKAGES) >/dev/null 2>&1 || { apt-get update -qq && apt-get install -y -qq $(RIG_PACKAGES); }
 
-test: $(if $(RIG_PYTHON),$(RIG)/.setup)
+test-slow: $(if $(RIG_PYTHON),$(RIG)/.setup)
 
 $(RIG)/.setup: pyproject.toml src/xbench/emu/include/lltt.h $(shell find tools/rig -type f)
 	tools/rig/setup $(RIG) $(or $(RIG_PYTHON),$(error ttnn needs Python 3.10 or 3.12. Name one with RIG_PYTHON))

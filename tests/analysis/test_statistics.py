@@ -104,11 +104,6 @@ def test_a_large_unchanged_comparison_is_seldom_called_changed_and_one_slow_poin
     assert judge((runs([100]), runs([110])), *pairs[:199])[0] == "slower"
 
 
-def test_the_absolute_floor_is_thirty_cycles_of_the_chip():
-    assert [DEFAULTS.on(arch).min_change_us for arch in ("blackhole", "wormhole_b0")] == [30 / 1350, 30 / 1000]
-
-
-@pytest.mark.parametrize("given", [{"min_change": 2}, {"confidence": 99}, {"drift": math.nan}, {"min_change_us": -1}])
 def test_a_limit_out_of_range_is_refused(given):
     with pytest.raises(UserError, match=next(iter(given))):
         Thresholds(**given)

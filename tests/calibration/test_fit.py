@@ -15,6 +15,7 @@ from xbench.calibration.replay import Replays
 from xbench.emu.model.chip import CHIPS
 from xbench.emu.model.file import model_text, read_model
 
+pytestmark = pytest.mark.slow
 OTHER_COSTS = {
     "noc_load": 13,
     "flit": 1.2,

@@ -5,6 +5,7 @@ import pytest
 from tests.user import wait_until
 from xbench.runner.supervision.locks import Lock
 
+pytestmark = pytest.mark.slow
 HANG, FINE, BUG = {"defs": ["HANG"]}, {"value": 1}, {"defs": ["BUG"]}
 
 

@@ -76,6 +76,7 @@ def test_the_time_is_from_the_first_start_to_the_last_end_of_any_processor(folde
     assert bench.time(bench.stamp(program)).samples_us[0] == pytest.approx(bench.true_cycles(program), abs=CYCLES)
 
 
+@pytest.mark.slow
 def test_a_launch_may_last_longer_than_the_low_word_takes_to_wrap(folder):
     bench = Bench(folder)
     program = Program((bench.kernel(WAIT, READER, {Core(0, 0): (5, 5), Core(3, 3): (3 * 2**30, 3 * 2**30)}),))

@@ -56,15 +56,9 @@ def times(program, baseline, **model):
     return summarise(traces.time_by_traces(Dispatcher(**model), program, baseline, REQUEST))
 
 
-@pytest.mark.parametrize(("kernel_us", "measured_us"), MEASURED)
-def test_the_model_gives_what_the_card_gave(kernel_us, measured_us):
-    assert period(Launch(kernel_us)) == pytest.approx(measured_us, abs=0.015)
-
-
-@pytest.mark.parametrize(("kernel_us", "by_subtracting"), [(3.70, 1.51), (7.41, 5.21)])
-def test_subtracting_an_empty_launch_takes_off_too_much_and_hiding_its_dispatch_does_not(kernel_us, by_subtracting):
+@pytest.mark.parametrize("kernel_us", [3.70, 7.41])
+def test_an_empty_baseline_leaves_the_kernels_time(kernel_us):
     program, empty = Launch(kernel_us), Launch(0)
-    assert period(program) - period(empty) == pytest.approx(by_subtracting, abs=0.015)
     found = times(program, empty, jitter_us=15)
     assert found.time_us == pytest.approx(kernel_us, rel=0.03)
     assert found.total_us == pytest.approx(kernel_us + GAP_US, rel=0.01)

@@ -11,6 +11,7 @@ import pytest
 
 import xbench
 
+pytestmark = pytest.mark.slow
 WORKSPACE = Path(__file__).with_name("bugs")
 LAGS = "lag=0,8000"  # a stall, which changes who comes first
 

@@ -15,7 +15,9 @@ OTHERS = [page for page in FOR_USERS if page not in (README, WITH_TTNN, WITH_SLU
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("page", [page for page in OTHERS if BLOCK.search(page.read_text())], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in OTHERS if BLOCK.search(page.read_text())], ids=lambda page: page.stem
+)
 def test_a_page(page, tmp_path):
     follow(page, tmp_path, sys.executable, os.environ | NO_CARD)
 
@@ -28,6 +30,7 @@ def test_the_tutorial(tmp_path):
 
 
 @pytest.mark.slurm
+@pytest.mark.xdist_group("slurm")
 def test_long_runs(tmp_path, cluster):
     follow(WITH_SLURM, tmp_path, sys.executable, os.environ | NO_CARD)
 

@@ -56,7 +56,8 @@ def test_no_example_hides_from_the_tests_in_an_indented_block():
 
 
 @pytest.mark.parametrize(
-    ("page", "names"), [("commands", [f"`xbench {verb}" for verb in VERBS]), ("checks", map("`{}`".format, _core.CHECKS))]
+    ("page", "names"),
+    [("commands", [f"`xbench {verb}" for verb in VERBS]), ("checks", map("`{}`".format, _core.CHECKS))],
 )
 def test_the_reference_lacks_nothing(page, names):
     text = (DOCS / f"reference/{page}.md").read_text()

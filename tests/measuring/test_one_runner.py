@@ -66,7 +66,7 @@ def test_outputs_are_checked_again_after_timing(user):
 
 
 @pytest.mark.rig
-@pytest.mark.parametrize("timing", ["stamps", "trace"])
+@pytest.mark.parametrize("timing", ["stamps", pytest.param("trace", marks=pytest.mark.ttsim)])
 def test_on_real_ttnn_too(user, timing):
     """Under slow dispatch `trace` becomes the host's clock, whose launches can be restored."""
     expected = user.xbench("+exp=sort").rows[0]

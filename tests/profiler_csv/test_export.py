@@ -66,6 +66,7 @@ def test_a_file_of_the_users_is_not_written_over(user):
 
 
 @pytest.mark.ttnn
+@pytest.mark.slow
 def test_a_file_gives_the_models_error_op_by_op(user):
     user.write("model.py", SCRIPT)
     done = rig.as_a_user(user, "script", "model.py")

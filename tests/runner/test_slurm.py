@@ -4,24 +4,10 @@ import time
 
 import pytest
 
-from tests import slurm_cluster
 from tests.user import wait_until
 
-pytestmark = [pytest.mark.slurm, pytest.mark.xdist_group("slurm")]
+pytestmark = [pytest.mark.slurm, pytest.mark.xdist_group("slurm"), pytest.mark.usefixtures("cluster")]
 SWEEP = ("+exp=fill", "-m", "trouble=slow", "value=range(40)", "launcher=slurm")
-
-
-@pytest.fixture(scope="module")
-def _cluster():
-    if reason := slurm_cluster.why_unavailable():
-        pytest.skip(reason)
-    with slurm_cluster.cluster() as config:
-        yield config
-
-
-@pytest.fixture(autouse=True)
-def _on_the_cluster(_cluster, monkeypatch):
-    monkeypatch.setenv("SLURM_CONF", str(_cluster))
 
 
 def queued():

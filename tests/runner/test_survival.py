@@ -12,6 +12,7 @@ import pytest
 
 from tests.user import wait_until
 
+pytestmark = pytest.mark.slow
 SWEEP = ("+exp=fill", "-m", "trouble=slow", "value=range(12)")
 
 

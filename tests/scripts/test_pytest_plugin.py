@@ -112,6 +112,8 @@ SHARED = """\
 import os, pytest
 from harness import *
 
+
+pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def result():
     return bump(zeros(ttnn.open_device(device_id=0)))

@@ -22,6 +22,7 @@ def test_the_emulator_passes_and_leaves_one_file(user):
     assert checks(file) == dict.fromkeys([*RESULTS, "time by model", "time by timer", *NOC], True)
 
 
+@pytest.mark.slow
 def test_a_card_is_timed_and_set_beside_the_emulator(machine, user):  # noqa: F811
     machine.add(1, 0)
     machine.set_clock(1200)
@@ -33,6 +34,7 @@ def test_a_card_is_timed_and_set_beside_the_emulator(machine, user):  # noqa: F8
     assert done.out.count("cycles, beside") == len(NOC)
 
 
+@pytest.mark.slow
 def test_a_card_with_a_wrong_clock_wrong_offsets_and_no_restoring_fails_those_checks(machine, user):  # noqa: F811
     machine.add(1, 0)
     machine.write("true-mhz", 900)

@@ -37,9 +37,15 @@ class Extras(Strict):
 
     budget: Seconds = _option(2.0, "The most seconds of sampling for each point, unless `reps` is set.")
     fail_fast: bool = _option(False, "Stop at the first point that fails.")
-    shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(0, "How often the emulator repeats each checked launch with random delays.")
-    shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(None, "Replays the shaken launch with this seed.")
-    ttnn: Literal["auto", "real", "lookalike"] = _option("auto", "Or `real` or `lookalike`: which ttnn runs scripts and ops on the emulator.")
+    shake: Annotated[NonNegativeInt, Field(le=100_000)] = _option(
+        0, "How often the emulator repeats each checked launch with random delays."
+    )
+    shake_seed: Annotated[NonNegativeInt, Field(lt=2**63)] | None = _option(
+        None, "Replays the shaken launch with this seed."
+    )
+    ttnn: Literal["auto", "real", "lookalike"] = _option(
+        "auto", "Or `real` or `lookalike`: which ttnn runs scripts and ops on the emulator."
+    )
     expect: Annotated[Text, AfterValidator(_as_pattern)] | None = _option(
         None, "A regular expression that a script's printed output must match."
     )
@@ -73,7 +79,9 @@ class RunOptions(Strict):
     seed: Annotated[NonNegativeInt, Field(lt=2**63)] = _option(0, "For `init: random` and `rng`.")
     verify: bool = _option(True, "Run the checks.")
     time: bool = _option(True, "Time the points that pass.")
-    reps: Annotated[PositiveInt, Field(le=100_000)] | None = _option(None, "Samples for each point. By default, as many as make the median steady.")
+    reps: Annotated[PositiveInt, Field(le=100_000)] | None = _option(
+        None, "Samples for each point. By default, as many as make the median steady."
+    )
     prof: bool = _option(False, "Also make a timeline and, on the emulator, a profile.")
     timeout: Seconds = _option(300.0, "Seconds for each point, compiling included.")
     resume: bool = _option(False, "Run only the points that this round lacks.")

@@ -22,13 +22,16 @@ class DeviceSettings(BaseModel):
     id: Annotated[tuple[NonNegativeInt, ...], BeforeValidator(_listed), Field(min_length=1)] = _key(
         (0,), "On a card, the chip's number, or a list for one worker each. If left out, it is the first visible chip."
     )
-    dispatch: Literal["auto", "eth", "worker"] = _key("auto", "Or `eth` or `worker`: how programs reach a card's cores.")
+    dispatch: Literal["auto", "eth", "worker"] = _key(
+        "auto", "Or `eth` or `worker`: how programs reach a card's cores."
+    )
     l1_small_size: NonNegativeInt = _key(32 * 1024, "ttnn's argument of that name, in bytes.")
     trace_region_size: NonNegativeInt = _key(32 * 1024 * 1024, "ttnn's argument of that name, in bytes.")
     path: str | None = _key(None, "For `sim`, ttsim's library or wolfpine's folder. By default `TT_METAL_SIMULATOR`.")
 
     reset: str | None = _key(
-        None, "The command that resets a hung card, or empty for none. By default `tt-smi -r {address}`; `{id}` works too."
+        None,
+        "The command that resets a hung card, or empty for none. By default `tt-smi -r {address}`; `{id}` works too.",
     )
     reset_timeout: PositiveFloat = _key(120, "Seconds for that command.")
     max_resets: NonNegativeInt = _key(3, "For each chip in one run. After that, its points are `not_run`.")
@@ -36,7 +39,9 @@ class DeviceSettings(BaseModel):
     timing: Literal["auto", "stamps", "trace"] = _key("auto", "Or `stamps` or `trace`: how a card times a launch.")
     tt_metal: str | None = _key(None, "Whose headers the emulator builds with: `auto`, `pinned` or a folder.")
     chip: Literal["p150", "p100", "n150", "n300"] = _key("p150", "Which chip the emulator is.")
-    grid: tuple[PositiveInt, PositiveInt] | None = _key(None, "`[columns, rows]`, if your card's differ from that chip's.")
+    grid: tuple[PositiveInt, PositiveInt] | None = _key(
+        None, "`[columns, rows]`, if your card's differ from that chip's."
+    )
     model: str | None = _key(None, "A file from `xbench calibrate`, in place of `chip`.")
     workers: Annotated[PositiveInt, Field(le=256)] = _key(
         1, "How many points the emulator runs at once. If left out, a sweep takes as many as there is room for."

@@ -61,9 +61,7 @@ COLUMNS: dict[str, Column] = {
     "xb_build": Column("text", "a hash of everything that went into the point's build"),
     "xb_program": Column("text", "a hash of the defines, arguments and CBs that the formulas came to"),
     "xb_inputs": Column("text", "a hash of each file and variable that the point read, as a JSON object"),
-    "xb_name": Column(
-        "text", "its kernels and tensors: `reader+writer 480x512 (2)` has two tensors of 480x512"
-    ),
+    "xb_name": Column("text", "its kernels and tensors: `reader+writer 480x512 (2)` has two tensors of 480x512"),
     "xb_launches": Column("int", "how often it was launched"),
     "xb_region": Column("text", "the last `tracy.signpost` before those launches"),
     "xb_chip": Column("text", "the emulator's `device.chip`. It is null on a card, and with `device.model`"),
@@ -85,9 +83,7 @@ COLUMNS: dict[str, Column] = {
     "xb_dispatched_programs": Column("int", "how many programs that launch is"),
     "xb_region_modelled_with_dispatch_us": Column("float", "the same time for all launches of its region"),
     "xb_run_modelled_with_dispatch_us": Column("float", "the same for that run of the script or test"),
-    "xb_clock_mhz": Column(
-        "float", "the card's clock during the point, at which its cycles became microseconds"
-    ),
+    "xb_clock_mhz": Column("float", "the card's clock during the point, at which its cycles became microseconds"),
     "xb_counted_mhz": Column("float", "the card's clock by its own count of cycles, against the host's time"),
     "xb_start_skew_cycles": Column("int", "from the first core's start to the last one's"),
     "xb_instruments": Column("text", "the variables that built extra code into the kernels"),

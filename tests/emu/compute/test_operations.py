@@ -86,6 +86,7 @@ def test_infinities_keep_their_sign_and_never_make_a_nan(emu, tmp_path, setting,
 
 
 @pytest.mark.parametrize(("dtype", "wide"), [("uint16", False), ("uint32", True), ("int32", True)])
+@pytest.mark.slow
 def test_integers_can_be_moved(emu, tmp_path, dtype, wide):
     bench = Bench(emu, tmp_path, Setting(dtype, dtype, Compute(fp32_accumulation=wide)))
     for name in ("copy", "transpose", "tilize", "pack_untilize"):

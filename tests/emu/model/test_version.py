@@ -5,6 +5,7 @@ from xbench.config.workspace import Workspace
 
 
 @pytest.mark.parametrize("command", corpus.COMMANDS)
+@pytest.mark.slow
 def test_times_change_only_with_the_version(command, tmp_path):
     record = corpus.recorded()
     assert corpus.measure(command, tmp_path) == (record["version"], record["programs"][command]), corpus.__doc__

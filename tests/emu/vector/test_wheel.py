@@ -8,6 +8,7 @@ from tests import rig
 from tests.emu.vector.bench import API, bench_for, carrier, excess, includes
 from tests.emu.vector.wheel import CASES
 
+pytestmark = pytest.mark.slow
 # By chip and dtype. Between them they use SFPI, raw instructions, tables, the replay buffer and SFPLOADMACRO.
 CHOSEN = {
     (

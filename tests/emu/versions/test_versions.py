@@ -7,6 +7,7 @@ import pytest
 
 from tests import rig
 
+pytestmark = pytest.mark.slow
 WORKSPACE = Path(__file__).with_name("workspace")
 INITS = {
     rig.OLDEST: ("matmul_init=mm_init_short", "add_init=add_tiles_init"),

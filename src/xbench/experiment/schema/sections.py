@@ -44,9 +44,14 @@ class Tensor(Strict):
     shape: forms.Integers = _key(_REQUIRED, "A list of sizes.")
     dtype: forms.DType = _key(_REQUIRED, f"One of {_DTYPES}. Block formats need tiles.")
     layout: forms.Layout = _key("row_major", "Or `tile`: whether a page is a row or a tile.")
-    tile: forms.Tile = _key([32, 32], "`[height, width]`, or `{height, width, transpose}`. The height is a power of two up to 32, the width 16 or 32.")
+    tile: forms.Tile = _key(
+        [32, 32],
+        "`[height, width]`, or `{height, width, transpose}`. The height is a power of two up to 32, the width 16 or 32.",
+    )
     memory: forms.Memory = _key(None, "By default `dram`, or `l1` if it has a shard.")
-    init: forms.Init = _key(None, "`random`, `zeros` or a formula. Without it the tensor is an output. Random floats are standard normal.")
+    init: forms.Init = _key(
+        None, "`random`, `zeros` or a formula. Without it the tensor is an output. Random floats are standard normal."
+    )
     shard: Shard | None = _key(None, "Without it, pages are interleaved over the banks.")
     guard: forms.Integer = _key(0, "Adds this many words before and after it in each bank, which must stay intact.")
     unchanged: forms.Truth = _key(False, "Checks that the launch leaves it as it was.")
@@ -60,7 +65,9 @@ class CircularBuffer(Strict):
     dtype: forms.DType = _key(None, "Needed unless it has a tensor or shares a buffer.")
     tile: forms.Tile = _key(None, "As for a tensor.")
     face_geometry: forms.Pair = _key(None, "`[rows in a face, faces in a page]`, where `tile` does not say it.")
-    tensor: forms.Text = _key(None, "A tensor, sharded in L1, whose memory it uses. The other keys default to the tensor's.")
+    tensor: forms.Text = _key(
+        None, "A tensor, sharded in L1, whose memory it uses. The other keys default to the tensor's."
+    )
     offset: forms.Integer = _key(0, "How many bytes into the tensor's shard it starts.")
     shares: forms.Text = _key(None, "Another CB. This one is a second index of its buffer, perhaps of another `dtype`.")
     cores: forms.Cores = _cores()
@@ -81,7 +88,9 @@ class Kernel(Strict):
     config: forms.KernelConfig = _key(None, "`reader`, `writer`, `compute`, or a mapping of settings.")
     opt_level: forms.OptLevel = _key(None, "`O0` to `O3`, `Os`, `Oz` or `Ofast`. By default tt-metal's own.")
     cores: forms.Cores = _cores()
-    defines: forms.Defines = _key({}, "Macros. False or null leaves one out, since kernels use `#ifdef`, and true is 1.")
+    defines: forms.Defines = _key(
+        {}, "Macros. False or null leaves one out, since kernels use `#ifdef`, and true is 1."
+    )
     flags: forms.Flags = _key([], "Names, each defined as 1.")
     compile_args: forms.Args = _key([], "Compile-time args. Nested lists are spliced flat.")
     named_args: forms.NamedArgs = _key({}, "Named compile-time args.")
@@ -114,7 +123,9 @@ class Check(Strict):
     atol: forms.Tolerance = _key(None, "The error is at most `atol + rtol * abs(expect)`.")
     rtol: forms.Tolerance = _key(None, "The relative part of that tolerance.")
     ulp: forms.Tolerance = _key(None, "The error is at most this many steps of the type of `actual`.")
-    pcc: forms.Correlation = _key(None, "Pearson's correlation is at least this. It does not see a wrong scale or offset.")
+    pcc: forms.Correlation = _key(
+        None, "Pearson's correlation is at least this. It does not see a wrong scale or offset."
+    )
     part: forms.Data = _key(None, "A mask, or an index such as `=np.s_[8:]`. Only those values count.")
     when: forms.Truth = _when()
     explain: Any = _key(None, "Text to add to a failure. A formula here sees `actual`, `expect` and `wrong`.")
@@ -132,19 +143,27 @@ class Timer(Strict):
 
 
 class Sections(Strict):
-    host: str | None = _key(None, "A Python file, relative to `kernels/`. Its functions may return numpy arrays or torch tensors.")
+    host: str | None = _key(
+        None, "A Python file, relative to `kernels/`. Its functions may return numpy arrays or torch tensors."
+    )
     let: dict[str, Any] = _key({}, "Named formulas, each worked out when it is first used.")
     require: dict[str, forms.Truth] = _key({}, "`reason: formula`. A false one skips the point with that reason.")
     grid: forms.Grid = _key(None, "`[cols, rows]`, or `{first: n}` for the device's first n cores.")
     tensors: dict[str, Tensor] = _key({}, "Tensors by name.")
     cbs: dict[str, CircularBuffer] = _key({}, "Circular buffers by name.")
-    semaphores: Annotated[Any, AfterValidator(_semaphores)] = _key(0, "How many; or a list of their initial values, or of `{initial, cores, id}`.")
+    semaphores: Annotated[Any, AfterValidator(_semaphores)] = _key(
+        0, "How many; or a list of their initial values, or of `{initial, cores, id}`."
+    )
     kernels: dict[str, Kernel] = _key({}, "Kernels by name.")
-    script: Script | None = _key(None, "`{path, args}` of a ttnn script, in place of `kernels`. The path is relative to `kernels/`.")
+    script: Script | None = _key(
+        None, "`{path, args}` of a ttnn script, in place of `kernels`. The path is relative to `kernels/`."
+    )
     checks: dict[str, Check] = _key({}, "Comparisons that a point must pass to get a time.")
     repeats: forms.Positive = _key(1, "How many checked launches, each with fresh random data.")
     metrics: dict[str, Metric] = _key({}, "Columns that are worked out for each point that passes.")
-    baseline: dict[str, Any] = _key({}, "Values for parameters or `let` entries. The time of that second program is subtracted.")
+    baseline: dict[str, Any] = _key(
+        {}, "Values for parameters or `let` entries. The time of that second program is subtracted."
+    )
     timer: Timer | None = _key(None, "For kernels that time themselves.")
 
     @field_validator("tensors", "cbs", "kernels", "checks", "metrics", "require", mode="before")
