@@ -104,6 +104,7 @@ def test_a_large_unchanged_comparison_is_seldom_called_changed_and_one_slow_poin
     assert judge((runs([100]), runs([110])), *pairs[:199])[0] == "slower"
 
 
+@pytest.mark.parametrize("given", [{"min_change": 2}, {"confidence": 99}, {"drift": math.nan}, {"min_change_us": -1}])
 def test_a_limit_out_of_range_is_refused(given):
     with pytest.raises(UserError, match=next(iter(given))):
         Thresholds(**given)

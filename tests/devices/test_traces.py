@@ -16,8 +16,6 @@ from xbench.measuring.noise import summarise
 REQUEST = TimingRequest(reps=20, budget_s=1, profile=False, file_stem=Path())
 GAP_US = 0.88
 FULL_GRID_US, WITH_ARGS_US = 3.08, 5.27
-# What the kernel takes, and what a launch of it took in a trace.
-MEASURED = [(0, 3.08), (3.70, 4.59), (7.41, 8.29)]
 
 
 class Launch(NamedTuple):
@@ -45,11 +43,6 @@ class Dispatcher:
             starts.append(max(prepared, free))
             free = starts[-1] + launch.kernel_us + GAP_US
         yield lambda: 40 + free + self._rng.exponential(self._jitter_us)
-
-
-def period(launch):
-    with Dispatcher().period([launch]) as take:
-        return take()
 
 
 def times(program, baseline, **model):

@@ -41,7 +41,7 @@ def steps(page):
 def follow(page, folder, python, env):
     """In a copy of the example, with the programs of this Python's environment first on the PATH."""
     shutil.copytree(ROOT / "example", folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("outputs"))
-    env = {**env, "PATH": f"{Path(python).parent}{os.pathsep}{env['PATH']}"}
+    env = {**env, "COLUMNS": "100", "PATH": f"{Path(python).parent}{os.pathsep}{env['PATH']}"}
     for command, shows, given in steps(page):
         if command.startswith(SETTING_UP):
             continue

@@ -43,7 +43,9 @@ def test_an_index_links_every_page():
 def test_the_pages_and_benchmarks_that_code_and_pages_name_exist():
     sources = [path for top in ("src", "tests", "conf") for path in (ROOT / top).rglob("*.[py][ya]*")]
     texts = [path.read_text() for path in (*PAGES, *sources) if path.suffix in (".md", ".py", ".yaml")]
-    named = {name for text in texts for name in re.findall(r"(?<![\w/])(?:docs/\S+?\.md|benchmarks/\w+\.py)", text)}
+    named = {
+        name for text in texts for name in re.findall(r"(?<![\w/])(?:docs/[\w/-]+\.md|benchmarks/[a-z_]+\.py)", text)
+    }
     assert [name for name in named if not (ROOT / name).exists()] == []
 
 

@@ -95,6 +95,42 @@ def test_the_look_alikes_ops_give_what_the_real_ones_do(user):
     assert [call for call in real if not np.allclose(alike[call][1], real[call][1], rtol=0.04, atol=0.03)] == []
 
 
+def test_the_example_races_stock_ops_against_a_fused_kernel(user):
+    shutil.copytree(rig.ROOT / "example", user.folder, dirs_exist_ok=True)
+    done = rig.as_a_user(user, "script", "race.py", "prof=1")
+    assert [(row["xb_region"], row["xb_op"]) for row in done.rows] == [
+        ("stock", "ttnn.add"),
+        ("stock", "ttnn.relu"),
+        ("fused", None),
+    ]
+    assert all(row["xb_bound"] and (user.outputs / row["xb_timeline_file"]).exists() for row in done.rows)
+    [total] = json.loads(user.xbench("compare", "race", "stock", "fused", "--by", "region", "--format", "json").out)
+    assert (total["verdict"], total["bit_identical"]) == ("faster", True)
+
+
+OP = """\
+# @package _global_
+side: stock
+host: race.py
+grid: [1, 1]
+tensors:
+  a: {shape: [64, 64], dtype: bfloat16, layout: tile, init: random}
+  out: {shape: [64, 64], dtype: bfloat16, layout: tile}
+kernels:
+  stock: {op: =side}
+checks:
+  doubled: {actual: =out.data, expect: "=np.maximum(a.initial + a.initial, 0)"}
+"""
+HOST = """\
+def stock(ttnn, a):
+    return ttnn.relu(a + a)
+
+
+def fused(ttnn, a, out):
+    ttnn.add(a, a, activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.RELU)], output_tensor=out)
+"""
+
+
 def test_an_op_of_an_experiment_file_gets_the_time_of_all_its_launches(user):
     user.write("conf/exp/race.yaml", OP)
     user.write("kernels/race.py", HOST)

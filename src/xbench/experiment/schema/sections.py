@@ -46,7 +46,7 @@ class Tensor(Strict):
     layout: forms.Layout = _key("row_major", "Or `tile`: whether a page is a row or a tile.")
     tile: forms.Tile = _key(
         [32, 32],
-        "`[height, width]`, or `{height, width, transpose}`. The height is a power of two up to 32, the width 16 or 32.",
+        "`[height, width]`, or `{height, width, transpose}`. From 1x16 to 32x32, in powers of two.",
     )
     memory: forms.Memory = _key(None, "By default `dram`, or `l1` if it has a shard.")
     init: forms.Init = _key(

@@ -23,6 +23,8 @@ export const axisStyle = (title, more) => ({
   linecolor: colour("line"),
   zeroline: false,
   automargin: true,
+  // Or plotly hides a long label at the edge, where the margin should grow.
+  ticklabeloverflow: "allow",
   fixedrange: true,
   exponentformat: "SI",
   ...more,
