@@ -3,10 +3,12 @@
 import re
 
 import pytest
+import yaml
 
 from tests.manual.reader import BLOCK, DOCS, FOR_USERS, PAGES, README, ROOT
 from tools import manual_tables
 from xbench.cli.main import VERBS
+from xbench.config.options import RunOptions
 from xbench.emu import _core
 
 
@@ -64,3 +66,9 @@ def test_no_example_hides_from_the_tests_in_an_indented_block():
 def test_the_reference_lacks_nothing(page, names):
     text = (DOCS / f"reference/{page}.md").read_text()
     assert [name for name in names if name not in text] == []
+
+
+def test_the_bundled_config_shows_every_run_option_with_its_default():
+    config = yaml.safe_load((ROOT / "conf/config.yaml").read_text())
+    del config["defaults"]
+    assert config == RunOptions().model_dump(exclude={"launcher"})
