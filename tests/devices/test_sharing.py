@@ -13,6 +13,8 @@ from tests.devices.machine import STAND_INS
 from tests.user import wait_until
 from xbench.runner.supervision import supervisor
 
+pytestmark = pytest.mark.slow
+
 HANG, FINE = {"defs": ["HANG"]}, {"value": 1}
 
 
@@ -125,8 +127,6 @@ holder.hold({root!r}, 0)
 os.environ["TT_METAL_OPERATION_TIMEOUT_SECONDS"] = "1"
 import ttnn
 from harness import *
-
-pytestmark = pytest.mark.slow
 device = ttnn.open_device(device_id=0)
 assert bump(zeros(device)) == 1 and "TT_METAL_OPERATION_TIMEOUT_SECONDS" not in os.environ
 ttnn.close_device(device)

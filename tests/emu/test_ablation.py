@@ -6,6 +6,8 @@ import pytest
 
 from tests.emu.snippets import Snippets
 
+pytestmark = pytest.mark.slow
+
 STREAM = ("+exp=stream", "tiles=256", "cores=8")
 STUBBED = {
     "reads free": ["reads=false", "compute=clamped_square"],

@@ -2,6 +2,8 @@ import pytest
 
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run, shipped_host
 
+pytestmark = pytest.mark.slow
+
 # Two cores with caches so small that blocks are evicted.
 SMALL = {"height": 9, "width": 40, "channels": 64, "block_tiles": 1, "max_cores": 2, "cache_kb": 26}
 

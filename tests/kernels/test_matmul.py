@@ -3,6 +3,8 @@ import pytest
 from tests import rig
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run
 
+pytestmark = pytest.mark.slow
+
 # Blocks that pass both edges of the output, on a grid of 3x2.
 RAGGED = {"m": 96, "k": 128, "n": 160, "block_k": 2, "max_cols": 3, "max_rows": 2}
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run
 
+pytestmark = pytest.mark.slow
+
 KERNEL = "mcast/send.cpp"
 SMALL = {"cols": 9, "rows": 3, "receivers": [[6, 1], [7, 1], [2, 2]], "count": 64}
 

@@ -7,7 +7,7 @@ from tests import rig
 from tests.kernels.shipped import edit_copy, run
 from tests.ttsim import apart
 
-pytestmark = pytest.mark.parametrize("chip", rig.CHIPS)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("chip", rig.CHIPS)]
 
 RING = "[5,0],[6,0],[7,0],[5,1],[7,1],[0,7]"
 MOVING = {

@@ -2,6 +2,8 @@ import pytest
 
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run
 
+pytestmark = pytest.mark.slow
+
 # Cores of three, two and two rows.
 SMALL = {"height": 7, "width": 64, "max_cores": 3}
 

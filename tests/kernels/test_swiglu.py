@@ -2,6 +2,8 @@ import pytest
 
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"rows": 64, "cols": 128, "block": 4, "max_cores": 2}
 
 

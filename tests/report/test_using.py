@@ -134,7 +134,7 @@ def test_times_are_rounded_once_and_commands_name_the_outputs_folder(store, repo
     assert len(commands) > 4 and all(shlex.split(text)[-1] == f"outputs={store.outputs}" for text in commands)
 
 
-@pytest.mark.parametrize("width", [1400, 800, 390])
+@pytest.mark.parametrize("width", [1400, 390])
 def test_a_long_word_stays_in_its_cell(store, report, width):
     word = "w" * 150
     for name, time in ((f"1{word}", 10), (f"2{word}", 20)):

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 TESTS = """\
 import pytest
 from harness import *
@@ -112,8 +114,6 @@ SHARED = """\
 import os, pytest
 from harness import *
 
-
-pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def result():
     return bump(zeros(ttnn.open_device(device_id=0)))

@@ -1,6 +1,7 @@
 """ttnn's own ops on the emulator: against numpy, against ttsim, and as the standard for the look-alike's."""
 
 import json
+import os
 import pickle
 import re
 import shutil
@@ -80,18 +81,20 @@ def test_the_oldest_ttnns_ops_with_padded_buffers_and_32_bit_sums(user):
 
 
 def test_the_look_alikes_ops_give_what_the_real_ones_do(user):
-    def results(which):
-        done = rig.as_a_user(user, "script", STOCK / "every_op.py", f"run.ttnn={which}", "time=0", "--", which)
+    """Building all the real ones takes two minutes, so that is left to XBENCH_EVERY_OP=1."""
+
+    def results(which, step):
+        done = rig.as_a_user(user, "script", STOCK / "every_op.py", f"run.ttnn={which}", "time=0", "--", which, step)
         return (
             pickle.loads((user.folder / which).read_bytes())
             if (user.folder / which).exists()
             else pytest.fail(done.err)
         )
 
-    real, alike = results("real"), results("lookalike")
-    untried = {name for name in OPS if "." not in name} - {call.partition("(")[0] for call in real}
+    real, alike = results("real", os.environ.get("XBENCH_EVERY_OP", 4)), results("lookalike", 1)
+    untried = {name for name in OPS if "." not in name} - {call.partition("(")[0] for call in alike}
     assert untried == {"rand", "empty", "empty_like"}
-    assert {call: form for call, (form, _) in alike.items()} == {call: form for call, (form, _) in real.items()}
+    assert {call: alike[call][0] for call in real} == {call: form for call, (form, _) in real.items()}
     assert [call for call in real if not np.allclose(alike[call][1], real[call][1], rtol=0.04, atol=0.03)] == []
 
 

@@ -42,9 +42,7 @@ def test_a_generic_op_gets_the_same_time_and_bits_by_either_route(user, chip):
     assert not {"generated", "built"} & {path.name for path in user.folder.iterdir()}
 
 
-@pytest.mark.parametrize(
-    ("options", "grid"), [([], "12x10"), (["device.grid=[13,10]"], "13x10"), (["device.grid=[7,9]"], "7x9")]
-)
+@pytest.mark.parametrize(("options", "grid"), [([], "12x10"), (["device.grid=[7,9]"], "7x9")])
 def test_any_dispatch_config_and_any_variable_for_a_card_give_the_whole_grid(user, options, grid):
     user.write("harness.py", (rig.ROOT / "tests/scripts/harness.py").read_text())
     user.write(

@@ -12,7 +12,7 @@ from xbench.hardware.dtypes import DTYPES, tile_bytes
 from xbench.hardware.program import READER, CircularBuffer, Compute, Kernel, Program
 from xbench.hardware.tensors import Sharding, TensorSpec
 
-pytestmark = pytest.mark.parametrize("chip", rig.CHIPS)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("chip", rig.CHIPS)]
 
 
 def digests_on_ttnn(exp, chip, folder):

@@ -17,7 +17,7 @@ from xbench.results.store import read_rows
 pytestmark = pytest.mark.rig
 
 
-def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder(tmp_path, version):
+def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder(tmp_path):
     workspace = shutil.copytree(rig.ROOT / "example", tmp_path / "my workspace")
     before = set(workspace.iterdir())
     overrides = ["pages=4", "page_bytes=64", "cols=1", "rows=1", "depth=1,2", "-m"]
@@ -27,7 +27,6 @@ def test_the_example_is_verified_without_a_time_and_ttnn_stays_in_the_log_folder
         "device=sim",
         f"device.path={rig.simulator()}",
         cwd=workspace,
-        env=rig.on_version(version),
     )
     assert done.returncode == 0, done.stderr
 

@@ -11,6 +11,8 @@ from tests.emu.compute.programs import open_emulator, tiles
 from xbench.errors import Fault
 from xbench.hardware.program import Compute
 
+pytestmark = pytest.mark.slow
+
 BFLOAT16, WIDE = SETTINGS[:2]
 SAME = 1e-8  # a sketch keeps eight digits
 

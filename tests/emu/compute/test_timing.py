@@ -9,6 +9,8 @@ from tests.emu.compute.programs import backed_cb, program, tiles
 from xbench.devices.base import TimingRequest
 from xbench.hardware.program import Compute
 
+pytestmark = pytest.mark.slow
+
 CLOCK_GHZ = 1.35
 
 

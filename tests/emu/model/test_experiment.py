@@ -4,6 +4,8 @@ import pytest
 from tests import rig
 from tests.kernels.shipped import assert_verified, edit_copy, failure, run, shipped_host
 
+pytestmark = pytest.mark.slow
+
 CHECKS = ("arrived", "all_reported")
 SMALL = ("peer_w=2", "peer_h=2", "transactions=3")
 TWO_ISSUERS = (*SMALL, "issuer_w=2", "bytes=128")

@@ -12,6 +12,8 @@ from xbench.emu.toolchain import tt_metal, vector_api
 from xbench.errors import Fault
 from xbench.hardware.arrays import numpy_dtype
 
+pytestmark = pytest.mark.slow
+
 PRELUDE = (
     API
     + includes("comp exp rounding softplus typecast", "api/compute/eltwise_unary/")

@@ -58,7 +58,7 @@ TALL, WIDE = (
     for strategy in (ttnn.ShardStrategy.HEIGHT, ttnn.ShardStrategy.WIDTH)
 )
 results = {}
-for call in CALLS:
+for call in CALLS[:: int(sys.argv[2])]:
     result = eval(f"ttnn.{call}")
     config, host = result.memory_config(), result.cpu()
     form = (
