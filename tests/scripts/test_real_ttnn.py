@@ -39,13 +39,10 @@ def digests(rows):
     return {row["xb_params"]: (row["status"], row["message"] or "", row["output_digest"]) for row in rows}
 
 
-@pytest.mark.parametrize(
-    ("option", "version"),
-    [
-        ("time=0", rig.PINNED),
-        *(pytest.param("time=1", each, marks=pytest.mark.ttsim) for each in (rig.PINNED, rig.OLDEST)),
-    ],
-)
+TIMED = [pytest.param("time=1", version, marks=pytest.mark.ttsim) for version in (rig.PINNED, rig.OLDEST)]
+
+
+@pytest.mark.parametrize(("option", "version"), [("time=0", rig.PINNED), *TIMED])
 def test_the_same_script_gives_the_same_rows(user, bench, option, version):
     """Neither preflight nor timing may leave more than the one launch left."""
     user.write("ttnn/ttnn/operations/examples/mine.py", "STEPS = 1, 1, 5")
